@@ -1,0 +1,44 @@
+"""What a phone knew when it took a photo."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+Latitude = Annotated[float, Field(ge=-90, le=90)]
+Longitude = Annotated[float, Field(ge=-180, le=180)]
+Heading = Annotated[float, AfterValidator(lambda degrees: degrees % 360)]
+
+
+class Tags(BaseModel):
+    """Position in WGS 84 degrees, its reported error, and heading clockwise from true north."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    latitude: Latitude | None = None
+    longitude: Longitude | None = None
+    accuracy_m: Annotated[float, Field(ge=0)] | None = None
+    heading: Heading | None = None
+
+    @model_validator(mode="after")
+    def _position_is_whole(self) -> Self:
+        if self.latitude is not None and self.longitude is None:
+            raise ValueError(f"latitude {self.latitude} has no longitude")
+        if self.longitude is not None and self.latitude is None:
+            raise ValueError(f"longitude {self.longitude} has no latitude")
+        return self
+
+    @property
+    def position(self) -> tuple[float, float] | None:
+        if self.latitude is None or self.longitude is None:
+            return None
+        return self.latitude, self.longitude
+
+    def over(self, recorded: "Tags") -> "Tags":
+        """These tags, with their gaps filled from `recorded`."""
+        located = self if self.position else recorded
+        return Tags(
+            latitude=located.latitude,
+            longitude=located.longitude,
+            accuracy_m=located.accuracy_m if self.accuracy_m is None else self.accuracy_m,
+            heading=recorded.heading if self.heading is None else self.heading,
+        )

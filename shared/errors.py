@@ -1,0 +1,29 @@
+"""Errors meant for people: each message is one line that names the cause."""
+
+
+class ViewconeError(Exception):
+    """Something the user can understand and act on, shown without a traceback."""
+
+
+class BadInputError(ViewconeError):
+    """A value, table or folder that cannot be used as given."""
+
+
+class UnreadablePhotoError(BadInputError):
+    """Bytes that are not a photo within the limits."""
+
+
+class NotFoundError(ViewconeError):
+    """No landmark, photo, model or job goes by this name."""
+
+
+class ConflictError(ViewconeError):
+    """The request is sound, but the store's present state does not allow it."""
+
+
+class UnavailableError(ViewconeError):
+    """A server or disk cannot be used right now. The same call may work later."""
+
+
+class NewerFormatError(ViewconeError):
+    """A stored object or a task comes from a later release."""

@@ -1,0 +1,1 @@
+"""The store, which is the only truth: photos, catalogue, jobs and models."""

@@ -1,0 +1,1 @@
+"""Local features, codebooks, matching and geometric verification."""
