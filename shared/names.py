@@ -1,0 +1,45 @@
+"""Names as people type them, and any text as it may safely be shown."""
+
+import os
+import re
+import unicodedata
+
+from shared.errors import BadInputError
+
+UNKNOWN_FOLDER = "_unknown"
+MAX_NAME_CHARACTERS = 500  # twice what a folder's name can hold
+
+# Controls, line separators, lone surrogates (a file name's undecodable bytes), non-characters,
+# and the marks that reorder the text after them. Joiners stay: Persian and emoji need them.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# What copying from a web page leaves behind: zero-width spaces and direction marks.
+_INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+
+
+def clean_name(text: str) -> str:
+    """The one spelling of a name: composed accents, single spaces, nothing unprintable."""
+    spaced = " ".join(_INVISIBLE.sub("", text).split())
+    name = printable(unicodedata.normalize("NFC", spaced))
+    if not name:
+        raise BadInputError("a name cannot be empty")
+    if len(name) > MAX_NAME_CHARACTERS:
+        raise BadInputError(
+            f"the name '{name[:40]}…' has {len(name)} characters, "
+            f"over the limit of {MAX_NAME_CHARACTERS}"
+        )
+    return name
+
+
+def printable(text: str | os.PathLike[str]) -> str:
+    """One line of valid Unicode, with unsafe characters spelled out, as in `\\x1b`.
+
+    Square brackets stay as they are, so give the result to Rich as `Text`, not as markup.
+    """
+    return _UNSAFE.sub(_spelled_out, os.fspath(text))
+
+
+def _spelled_out(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    if 0xDC80 <= code <= 0xDCFF:  # how Python carries a file name's undecodable byte
+        code -= 0xDC00
+    return f"\\x{code:02x}" if code <= 0xFF else f"\\u{code:04x}"

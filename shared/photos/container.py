@@ -1,0 +1,56 @@
+"""Opens a photo's bytes without decoding its pixels: format, limits, EXIF and orientation."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+
+import pillow_heif
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from shared.errors import UnreadablePhotoError
+from shared.photos.formats import FORMAT_NAMES, photo_format
+from shared.photos.limits import check_dimensions, check_file_size
+
+pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
+Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit would refuse a 200-megapixel phone photo
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # about broken metadata
+
+
+@contextmanager
+def opened(data: bytes) -> Iterator[Image.Image]:
+    """The photo, not yet decoded. A decoder's failure in the block becomes UnreadablePhotoError."""
+    check_file_size(len(data))
+    name = photo_format(data)
+    if name is None:
+        raise UnreadablePhotoError(f"not a {FORMAT_NAMES} photo" if data else "the file is empty")
+    try:
+        image = Image.open(BytesIO(data), formats=[name])
+        check_dimensions(*image.size)
+        yield image
+    except UnreadablePhotoError:
+        raise
+    except MemoryError as error:
+        raise UnreadablePhotoError(f"not enough memory to decode this {name} file") from error
+    except Exception as error:  # decoders raise nearly every built-in type on damaged files
+        detail = "bad header" if isinstance(error, UnidentifiedImageError) else str(error)
+        raise UnreadablePhotoError(
+            f"the {name} file is cut short or damaged: {' '.join(detail.split())}"
+        ) from error
+
+
+def exif_directory(image: Image.Image, directory: ExifTags.IFD | None = None) -> dict[int, object]:
+    """The readable tags of one EXIF directory, by default the main one."""
+    try:
+        exif = Image.Image.getexif(image)  # PNG's override would decode the pixels
+        return dict(exif if directory is None else exif.get_ifd(directory))
+    except Exception:  # broken metadata costs the tag, never the photo
+        return {}
+
+
+def pending_orientation(image: Image.Image) -> int:
+    """The EXIF orientation, 1 to 8, that the decoder leaves for its caller to apply."""
+    if image.format in ("HEIF", "TIFF"):
+        return 1
+    orientation = exif_directory(image).get(ExifTags.Base.Orientation)
+    return orientation if isinstance(orientation, int) and 1 <= orientation <= 8 else 1

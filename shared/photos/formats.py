@@ -1,0 +1,25 @@
+"""Tells a photo's format from its first bytes, whatever the file is called."""
+
+import re
+
+SIGNATURE_BYTES = 64
+FORMAT_NAMES = "JPEG, HEIC, AVIF, WebP, PNG or TIFF"
+
+# Keyed by Pillow's name for the format. AVIF comes before HEIF, whose general brands it shares.
+_SIGNATURES = {
+    "JPEG": rb"\xff\xd8\xff",
+    "PNG": rb"\x89PNG\r\n\x1a\n",
+    "WEBP": rb"RIFF....WEBP",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "AVIF": rb"....ftyp(avi[fs]|m[is]f1(....)+avi[fs])",
+    "HEIF": rb"....ftyp(he[iv][cxms]|m[is]f1)",
+}
+
+
+def photo_format(data: bytes) -> str | None:
+    """The format of a file that starts with `data`, or None if it is not a photo."""
+    start = data[:SIGNATURE_BYTES]
+    for name, signature in _SIGNATURES.items():
+        if re.match(signature, start, re.DOTALL):
+            return name
+    return None

@@ -1,0 +1,24 @@
+"""The largest photo accepted. Anything past these limits is refused before it is decoded."""
+
+from shared.errors import UnreadablePhotoError
+
+MAX_FILE_BYTES = 256 * 2**20  # a 200-megapixel phone JPEG stays under 100 MiB
+MAX_PIXELS = 250_000_000  # the largest phone sensors give 16384 × 12288, or 201 million
+MAX_SIDE = 65_535  # the most that a JPEG can state
+
+
+def check_file_size(size_bytes: int) -> None:
+    if size_bytes > MAX_FILE_BYTES:
+        raise UnreadablePhotoError(
+            f"the file has {size_bytes:,} bytes, over the limit of {MAX_FILE_BYTES // 2**20} MiB"
+        )
+
+
+def check_dimensions(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        limit = f"{MAX_PIXELS // 10**6} megapixels"
+    elif max(width, height) > MAX_SIDE:
+        limit = f"{MAX_SIDE} pixels a side"
+    else:
+        return
+    raise UnreadablePhotoError(f"the picture is {width} × {height}, over the limit of {limit}")
