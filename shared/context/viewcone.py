@@ -1,0 +1,43 @@
+"""Which landmarks a photo can show, by its position and heading (Chen et al. 2014, section IV).
+
+What is not known excludes nothing: a photo with no tags, or a landmark with no place.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from shared.context.geodesy import Position, angle_between, destination, distances_and_bearings
+from shared.context.place import Place
+from shared.context.tags import Tags
+
+HALF_ANGLE = 30.0
+APEX_BEHIND_M = 50.0
+
+
+def nearby(places: Sequence[Place | None], tags: Tags) -> np.ndarray:
+    """(n,) mask of the landmarks within reach of the camera: 200 m, or more for a tower."""
+    if tags.position is None:
+        return np.ones(len(places), dtype=bool)
+    distances, _ = sightlines(places, tags.position)
+    reaches = np.array([place.reach_m if place else np.inf for place in places])
+    return np.isnan(distances) | (distances <= reaches)
+
+
+def in_viewcone(places: Sequence[Place | None], tags: Tags) -> np.ndarray:
+    """(n,) mask of the nearby landmarks within ±30° of the heading, seen from 50 m behind."""
+    mask = nearby(places, tags)
+    if tags.position is None or tags.heading is None:
+        return mask
+    apex = destination(tags.position, tags.heading + 180, APEX_BEHIND_M)
+    _, (axis,) = distances_and_bearings(apex, tags.position)
+    near = np.flatnonzero(mask)
+    _, bearings = sightlines([places[index] for index in near], apex)
+    mask[near] = np.isnan(bearings) | (angle_between(bearings, axis) <= HALF_ANGLE)
+    return mask
+
+
+def sightlines(places: Sequence[Place | None], origin: Position) -> tuple[np.ndarray, np.ndarray]:
+    """(n,) distances in metres and bearings from `origin`; NaN for a landmark with no place."""
+    positions = [place.position if place else (np.nan, np.nan) for place in places]
+    return distances_and_bearings(origin, positions)
