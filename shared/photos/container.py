@@ -11,6 +11,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from shared.errors import UnreadablePhotoError
 from shared.photos.formats import FORMAT_NAMES, photo_format
 from shared.photos.limits import check_dimensions, check_file_size
+from shared.photos.repair import split_png, with_metadata_hidden
 
 pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit would refuse a 200-megapixel phone photo
@@ -25,8 +26,10 @@ def opened(data: bytes) -> Iterator[Image.Image]:
     if name is None:
         raise UnreadablePhotoError(f"not a {FORMAT_NAMES} photo" if data else "the file is empty")
     try:
-        image = Image.open(BytesIO(data), formats=[name])
+        image = _open(data, name)
         check_dimensions(*image.size)
+        if name == "TIFF" and exif_directory(image).get(ExifTags.Base.NewSubfileType) == 1:
+            raise UnreadablePhotoError("a camera's raw file: export it as JPEG first")
         yield image
     except UnreadablePhotoError:
         raise
@@ -39,8 +42,20 @@ def opened(data: bytes) -> Iterator[Image.Image]:
         ) from error
 
 
+def _open(data: bytes, name: str) -> Image.Image:
+    if name == "PNG":
+        pixels_only, metadata = split_png(data)
+        image = Image.open(BytesIO(pixels_only), formats=[name])
+        image.info.update(metadata)
+        return image
+    try:
+        return Image.open(BytesIO(data), formats=[name])
+    except Exception:
+        return Image.open(BytesIO(with_metadata_hidden(data)), formats=[name])
+
+
 def exif_directory(image: Image.Image, directory: ExifTags.IFD | None = None) -> dict[int, object]:
-    """The readable tags of one EXIF directory, by default the main one."""
+    """The tags of one EXIF directory, by default the main one."""
     try:
         exif = Image.Image.getexif(image)  # PNG's override would decode the pixels
         return dict(exif if directory is None else exif.get_ifd(directory))

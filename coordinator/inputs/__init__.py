@@ -1,0 +1,1 @@
+"""Readers for what people bring: folders, tables and typed tags."""
