@@ -97,7 +97,7 @@ LAYOUTS: list[tuple[Literal["hall", "wing", "tower"], ...]] = [
 
 
 def pick(rng: np.random.Generator, choices: Sequence[Choice]) -> Choice:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def shade(colour: Colour, light: float) -> Colour:

@@ -9,6 +9,7 @@ from coordinator.demo.architecture import Design
 
 EYE_HEIGHT = 1.7
 WIDEST_ANGLE = np.radians(32)  # from straight in front of the building
+LOWEST_PITCH = np.radians(9)  # more sky than lawn
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -42,6 +43,7 @@ def place_camera(
     position = np.array([distance * np.sin(angle), -distance * np.cos(angle), EYE_HEIGHT])
     yaw = rng.normal(-angle, 0.03)
     pitch = np.arctan2(design.height * rng.uniform(0.4, 0.48) - EYE_HEIGHT, distance)
+    pitch = max(pitch, LOWEST_PITCH)
     lens = np.array([(focal, 0, size[0] / 2), (0, focal, size[1] / 2), (0, 0, 1)])
     return Camera(position, yaw, lens @ _rotation(yaw, pitch, rng.normal(0, 0.015)), size)
 

@@ -10,6 +10,19 @@ from coordinator.demo.canvas import Canvas
 GOLD = (232, 196, 110)
 IRON = (36, 36, 42)
 GLAZES = [(44, 84, 150), (178, 58, 48), (226, 180, 70), (52, 122, 96), (236, 230, 214), IRON]
+MOTTOES = [
+    "ANNO",
+    "ARS",
+    "FIDES",
+    "FORUM",
+    "LUMEN",
+    "LUX",
+    "OPUS",
+    "PAX",
+    "SALVE",
+    "SPES",
+    "VERITAS",
+]
 
 
 def carve_panel(
@@ -56,11 +69,10 @@ def hang_clock(canvas: Canvas, rng: np.random.Generator, style: Style, x: float,
 
 
 def hang_sign(canvas: Canvas, rng: np.random.Generator, style: Style, x: float, y: float) -> None:
-    """A motto in no language, and the year. It is not the name, which look-alikes don't share."""
-    motto = "".join(pick(rng, "BCDFGLMNPRSTV") + pick(rng, "AEIOU") for _ in range(3))
+    """A motto and the year. It is not the name, which look-alikes don't share."""
     canvas.box(x - 3.7, y - 0.6, 7.4, 1.2, GOLD)
     canvas.box(x - 3.6, y - 0.5, 7.2, 1.0, style.paint)
-    canvas.text(f"{motto} {style.year}", x, y, rng.uniform(0.7, 0.85), GOLD)
+    canvas.text(f"{pick(rng, MOTTOES)} {style.year}", x, y, rng.uniform(0.7, 0.85), GOLD)
 
 
 def grow_ivy(canvas: Canvas, rng: np.random.Generator) -> None:

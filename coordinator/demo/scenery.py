@@ -48,8 +48,8 @@ def draw_ground(
 ) -> None:
     """A far wood, a lawn, and a path to the door."""
     haze = _lit(np.add(weather.horizon, (40, 90, 70)) / 2.3, weather)
-    for right in np.linspace(-220, 220, 45):
-        crown = camera.ground_point(260, right) + np.array([0, 0, rng.uniform(2, 9)])
+    for right in np.linspace(-180, 180, 50):
+        crown = camera.ground_point(260, right) + np.array([0, 0, rng.uniform(0, 6)])
         _ball(picture, camera, crown, rng.uniform(6, 10), shade(haze, rng.uniform(0.94, 1.06)))
     lawn = [(250, -400), (250, 400), (2, 12), (2, -12)]
     grass = _lit(shade((104, 140, 74), rng.uniform(0.9, 1.1)), weather)

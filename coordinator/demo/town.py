@@ -39,6 +39,7 @@ class Building:
 def plan_town(landmarks: int, seed: int = 0, look_alikes: int = 0) -> list[Building]:
     """Lay out `landmarks` buildings. A larger town begins with the same ones.
 
+    `seed` decides how they look and face; names and plots are the same in every town.
     Even and odd buildings stand on opposite banks of a river. The first `look_alikes` pairs
     (0 and 1, 2 and 3, ...) share a design, so that only context tells them apart.
     """
