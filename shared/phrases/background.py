@@ -1,0 +1,75 @@
+"""The frozen part that every landmark is measured against: a sample of photos and its topics."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shared.phrases.encoding import look_up, phrase_histogram, word_counts
+from shared.phrases.settings import PhraseSettings
+from shared.phrases.topics import fit_topics, topic_weights
+from shared.phrases.wording import Wording
+
+
+@dataclass(frozen=True)
+class Background:
+    """Holds each sampled photo's histograms, so erasing one of them means learning it again."""
+
+    photo_topics: np.ndarray  # (photos, topics) P(d, z)
+    topic_words: np.ndarray  # (topics, words) P(w|z)
+    topic_weights: np.ndarray  # (topics,) λ(z)
+    word_counts: np.ndarray  # (photos, words)
+    phrase_totals: np.ndarray  # (photos,)
+    # An inverted file, sorted by phrase, so that a landmark reads only its own phrases.
+    phrases: np.ndarray  # (entries,) int32
+    photos: np.ndarray  # (entries,) uint16
+    counts: np.ndarray  # (entries,) float16
+
+    def encode(self, phrases: np.ndarray) -> np.ndarray:
+        """(photos, phrases) soft counts."""
+        columns, entries = look_up(phrases, self.phrases)
+        counts = np.zeros((len(self.word_counts), len(phrases)), np.float32)
+        counts[self.photos[entries], columns] = self.counts[entries]
+        return counts
+
+
+def choose_sample(
+    labels: Sequence[object] | np.ndarray, settings: PhraseSettings, seed: int
+) -> np.ndarray:
+    """Sorted indices of the background's photos, given each photo's landmark.
+
+    Landmarks take turns to give a random photo, so that small ones are heard too.
+    """
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
+    landmarks = np.asarray(labels)[shuffled]
+    grouped = np.argsort(landmarks, kind="stable")
+    turns = np.empty(len(labels), int)
+    turns[grouped] = np.arange(len(labels)) - np.searchsorted(
+        landmarks[grouped], landmarks[grouped]
+    )
+    return np.sort(shuffled[np.argsort(turns, kind="stable")[: settings.sample_photos]])
+
+
+def learn_background(
+    wordings: Sequence[Wording],
+    labels: Sequence[object] | np.ndarray,
+    settings: PhraseSettings,
+    seed: int,
+) -> Background:
+    """From the sampled photos' wordings and landmarks. Rows keep the order of `wordings`."""
+    words = word_counts(wordings, settings.words)
+    topics = min(len(set(labels)), settings.max_topics)
+    photo_topics, topic_words = fit_topics(words, topics, seed)
+    phrases, counts = zip(*map(phrase_histogram, wordings), strict=True)
+    photos = np.repeat(np.arange(len(wordings), dtype=np.uint16), [len(each) for each in phrases])
+    order = np.argsort(np.concatenate(phrases), kind="stable")
+    return Background(
+        photo_topics=photo_topics,
+        topic_words=topic_words,
+        topic_weights=topic_weights(photo_topics) if settings.weigh_topics else np.ones(topics),
+        word_counts=words,
+        phrase_totals=np.array([each.sum() for each in counts], np.float32),
+        phrases=np.concatenate(phrases)[order],
+        photos=photos[order],
+        counts=np.concatenate(counts).astype(np.float16)[order],
+    )

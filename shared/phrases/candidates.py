@@ -1,0 +1,39 @@
+"""A landmark's candidate phrases: word pairs that meet more often than chance (section II)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import xlogy
+
+from shared.phrases.encoding import phrase_ids, phrase_words
+from shared.phrases.settings import PhraseSettings
+from shared.phrases.wording import Wording
+
+_SIGNIFICANT = 3.84  # χ² with one degree of freedom, at 5%
+
+
+def find_candidates(wordings: Sequence[Wording], settings: PhraseSettings) -> np.ndarray:
+    """Sorted phrase ids: the most frequent of those that pass the test. 2012 has no test."""
+    ends = np.concatenate([wording.words[wording.pairs, 0] for wording in wordings])
+    phrases, counts = np.unique(phrase_ids(*ends.T), return_counts=True)
+    ratios = likelihood_ratios(phrases, counts, np.bincount(ends.ravel()))
+    best = np.lexsort((-ratios, -counts))
+    if settings.paper == 2014:
+        best = best[ratios[best] >= _SIGNIFICANT]
+    return np.sort(phrases[best[: settings.max_candidates]])
+
+
+def likelihood_ratios(phrases: np.ndarray, counts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Dunning's G² of each phrase against chance; negative where its words avoid each other.
+
+    `ends` counts, for each word, the ends of keypoint pairs that it stands at.
+    """
+    first, second = phrase_words(phrases)
+    pairs = ends.sum() / 2
+    orders = np.where(first == second, 1, 2)
+    expected = orders * ends[first] * ends[second] / (4 * pairs)
+    rest = pairs - counts
+    ratios = 2 * (
+        xlogy(counts, counts / expected) + xlogy(rest, rest / np.maximum(pairs - expected, 1e-9))
+    )
+    return np.copysign(ratios, counts - expected)

@@ -1,0 +1,47 @@
+"""What one landmark learns from: its own photos, then the background's other photos."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from shared.phrases.background import Background
+from shared.phrases.encoding import encode, frequencies, word_counts
+from shared.phrases.settings import PhraseSettings
+from shared.phrases.topics import fold_in, normalised
+from shared.phrases.wording import Wording
+
+
+class Examples:
+    """`own` is a (sampled photos,) mask of the background's photos that show this landmark."""
+
+    def __init__(
+        self,
+        wordings: Sequence[Wording],
+        background: Background,
+        own: np.ndarray,
+        settings: PhraseSettings,
+    ) -> None:
+        kept = np.linspace(0, len(wordings) - 1, min(len(wordings), settings.max_photos))
+        self.wordings = [wordings[round(index)] for index in kept]
+        self._background = background
+        self._others = np.flatnonzero(np.logical_not(own))
+        self._own_words = word_counts(self.wordings, settings.words)
+        self.positive = np.arange(len(kept) + len(self._others)) < len(kept)
+
+    def word_frequencies(self) -> np.ndarray:
+        """P(w|d) as (photos, words)."""
+        counts = np.vstack([self._own_words, self._background.word_counts[self._others]])
+        return frequencies(counts, counts.sum(axis=1))
+
+    def phrase_frequencies(self, phrases: np.ndarray) -> np.ndarray:
+        """P(p|d) as (photos, phrases): shares of all the photo's phrases, not only of these."""
+        counts, totals = encode(self.wordings, phrases)
+        return frequencies(
+            np.vstack([counts, self._background.encode(phrases)[self._others]]),
+            np.concatenate([totals, self._background.phrase_totals[self._others]]),
+        )
+
+    def topic_mixtures(self) -> np.ndarray:
+        """P(z|d) as (photos, topics)."""
+        own = fold_in(self._own_words, self._background.topic_words)
+        return np.vstack([own, normalised(self._background.photo_topics[self._others], 1)])

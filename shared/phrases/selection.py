@@ -1,0 +1,56 @@
+"""One landmark's discriminative visual phrases (section 3.1)."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shared.phrases.background import Background
+from shared.phrases.candidates import find_candidates
+from shared.phrases.examples import Examples
+from shared.phrases.phraserank import Candidates, phrase_rank
+from shared.phrases.settings import PhraseSettings
+from shared.phrases.wording import Wording
+
+Ranking = Callable[[Candidates, PhraseSettings], np.ndarray]
+
+
+@dataclass(frozen=True)
+class RankedPhrases:
+    phrases: np.ndarray  # (n,) int32 ids, best first
+    ranks: np.ndarray  # (n,) float32
+
+
+def select_phrases(
+    wordings: Sequence[Wording],
+    background: Background,
+    own: np.ndarray,
+    settings: PhraseSettings,
+    ranking: Ranking = phrase_rank,
+) -> RankedPhrases:
+    """The best phrases of the landmark whose photos are `wordings`.
+
+    `own` is a (sampled photos,) mask of the background's photos that show this landmark.
+    """
+    examples = Examples(wordings, background, own, settings)
+    phrases = find_candidates(examples.wordings, settings)
+    if not len(phrases):
+        return RankedPhrases(phrases, np.empty(0, np.float32))
+    ranks = ranking(_measure(phrases, examples, background), settings)
+    best = np.argsort(-ranks, kind="stable")[: settings.phrases_per_landmark]
+    return RankedPhrases(phrases[best], ranks[best].astype(np.float32))
+
+
+def _measure(phrases: np.ndarray, examples: Examples, background: Background) -> Candidates:
+    frequencies = examples.phrase_frequencies(phrases)
+    elsewhere = frequencies[~examples.positive]
+    one_occurrence = 1 / background.phrase_totals.mean().clip(min=1)
+    return Candidates(
+        phrases=phrases,
+        inside=frequencies[examples.positive].mean(axis=0),
+        outside=(elsewhere.sum(axis=0) + one_occurrence) / max(len(elsewhere), 1),
+        # Eq. 12 times P(z): Σ P(p|d) P(z|d) P(d).
+        phrase_topics=frequencies.T @ examples.topic_mixtures() / len(frequencies),
+        word_topics=background.topic_words.T * background.photo_topics.sum(axis=0),
+        topic_weights=background.topic_weights,
+    )

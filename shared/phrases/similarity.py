@@ -1,0 +1,68 @@
+"""Semantic distances between words or phrases, by the topics that they vote for."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from shared.phrases.topics import gaussian, normalised
+
+# From P(x, z) as (n, topics) and λ as (topics,), to (n, n) distances.
+Distance = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+_SMOOTHING = 0.01  # the share of P(z|x) that is spread evenly, which keeps KL finite
+
+
+def weighted_kl(joint: np.ndarray, topic_weights: np.ndarray) -> np.ndarray:
+    """KL_λ(i‖j), eq. 7, with each topic's term as p log(p/q) − p + q.
+
+    The added part cancels when λ is constant, and keeps the sum from going negative when not.
+    """
+    votes, weights = topic_votes(joint), topic_weights.astype(np.float32)
+    divergences = (votes * weights) @ -np.log(votes).T
+    divergences += ((votes * np.log(votes) - votes) @ weights)[:, None]
+    divergences += votes @ weights
+    return np.maximum(divergences, 0, out=divergences)
+
+
+def symmetric_kl(joint: np.ndarray, topic_weights: np.ndarray) -> np.ndarray:
+    """Eqs. 8 and 9: KL_λ in both directions, weighted by how common each of the two is."""
+    return _both_ways(weighted_kl(joint, topic_weights), joint)
+
+
+def kl_to_mean(joint: np.ndarray, topic_weights: np.ndarray) -> np.ndarray:
+    """2012's eqs. 3 and 4: the divergence of each of the two from their mean distribution."""
+    divergences = np.zeros((len(joint), len(joint)), np.float32)
+    for votes, weight in zip(topic_votes(joint).T, topic_weights.tolist(), strict=True):
+        own = votes[:, None]
+        divergences += weight * own * np.log(2 * own / (own + votes))
+    return _both_ways(np.maximum(divergences, 0), joint)
+
+
+def best_matching(word_distances: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """2012's eq. 5: (n, n) distances of the phrases (first, second), by the better word order."""
+    from_first, from_second = word_distances[first], word_distances[second]
+    return np.minimum(
+        from_first[:, first] + from_second[:, second], from_first[:, second] + from_second[:, first]
+    )
+
+
+def gaussian_similarity(distances: np.ndarray) -> np.ndarray:
+    """Eq. 13, on distances measured in their median, which some hundred rows give well enough."""
+    return gaussian(distances, float(np.median(distances[:: 1 + len(distances) // 100])))
+
+
+def log_similarity(distances: np.ndarray) -> np.ndarray:
+    """2012's eq. 6, ln(1 + 1/d), held to the [0, 1] that the paper claims for it."""
+    return np.log1p(1 / np.maximum(distances, 1 / (np.e - 1)))
+
+
+def topic_votes(joint: np.ndarray) -> np.ndarray:
+    """P(z|x), eqs. 4 and 11, smoothed."""
+    votes = (1 - _SMOOTHING) * normalised(joint, 1) + _SMOOTHING / joint.shape[1]
+    return votes.astype(np.float32)
+
+
+def _both_ways(divergences: np.ndarray, joint: np.ndarray) -> np.ndarray:
+    priors = normalised(joint.sum(axis=1), 0).astype(np.float32)
+    weighted = priors[:, None] * divergences
+    return (weighted + weighted.T) / (priors[:, None] + priors)

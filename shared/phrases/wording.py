@@ -1,0 +1,53 @@
+"""A photo as visual words and pairs of neighbouring keypoints (section III, eq. 15)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from shared.phrases.settings import PhraseSettings
+from shared.vision.codebook import learn_codebook, nearest_words
+from shared.vision.features import Features, root_sift
+
+
+@dataclass(frozen=True)
+class Wording:
+    """All that the later steps need of a photo. Keypoints keep the order of its features."""
+
+    words: np.ndarray  # (keypoints, soft_words) int16, nearest first
+    weights: np.ndarray  # (keypoints, soft_words) float16, each row summing to 1
+    pairs: np.ndarray  # (pairs, 2) int32 keypoint indices, the smaller first
+
+
+def learn_words(descriptors: np.ndarray, settings: PhraseSettings, seed: int) -> np.ndarray:
+    """The (words, 128) float32 codebook of a sample of (n, 128) uint8 SIFT descriptors."""
+    return learn_codebook(root_sift(descriptors), settings.words, seed)
+
+
+def word_photo(features: Features, codebook: np.ndarray, settings: PhraseSettings) -> Wording:
+    words, distances = nearest_words(root_sift(features.descriptors), codebook, settings.soft_words)
+    return Wording(
+        words=words.astype(np.int16),
+        weights=soft_assignment(distances, settings.bandwidth).astype(np.float16),
+        pairs=neighbour_pairs(
+            features.points, settings.radius * features.sizes, settings.neighbours
+        ),
+    )
+
+
+def soft_assignment(squared_distances: np.ndarray, bandwidth: float) -> np.ndarray:
+    """c(j), eq. 15: a softmax over each row of distances, which are given nearest first."""
+    weights = np.exp((squared_distances[:, :1] - squared_distances) / bandwidth)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def neighbour_pairs(points: np.ndarray, radii: np.ndarray, neighbours: int) -> np.ndarray:
+    """(pairs, 2): each point with its nearest neighbours within its radius, each pair once."""
+    count = len(points)
+    if count < 2:
+        return np.empty((0, 2), np.int32)
+    distances, nearest = KDTree(points).query(points, neighbours + 1)
+    within = (distances <= radii[:, None]) & (nearest != np.arange(count)[:, None])
+    centres, others = np.nonzero(within)[0], nearest[within]
+    distinct = np.unique(np.minimum(centres, others) * count + np.maximum(centres, others))
+    return np.column_stack(np.divmod(distinct, count)).astype(np.int32)
