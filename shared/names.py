@@ -12,8 +12,8 @@ MAX_NAME_CHARACTERS = 500  # twice what a folder's name can hold
 # Controls, line separators, lone surrogates (a file name's undecodable bytes), non-characters,
 # and the marks that reorder the text after them. Joiners stay: Persian and emoji need them.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-# What copying from a web page leaves behind: zero-width spaces and direction marks.
-_INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+# What exports and web pages leave behind: NULs, zero-width spaces and direction marks.
+_INVISIBLE = re.compile(r"[\x00\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 
 
 def clean_name(text: str) -> str:

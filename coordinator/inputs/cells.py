@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from unicodedata import normalize
 
 from coordinator.inputs.given_tags import given_tags
 from coordinator.inputs.tables import Columns, quoted
@@ -9,11 +10,8 @@ from shared.context.tags import Tags
 from shared.errors import BadInputError
 
 POSITION_COLUMNS: Columns = {
-    "latitude": ("latitude", "lat", "gpslatitude", "gpslat", "latitudedeg", "latdeg"),
-    "longitude": (
-        *("longitude", "lon", "lng", "long"),
-        *("gpslongitude", "gpslon", "gpslng", "longitudedeg", "londeg"),
-    ),
+    "latitude": ("latitude", "lat", "gpslatitude", "gpslat"),
+    "longitude": ("longitude", "lon", "lng", "long", "gpslongitude", "gpslon", "gpslng"),
 }
 
 _NO_VALUE = {"", "-", "–", "—", "#n/a", "n/a", "na", "nan", "none", "null", "\\n"}
@@ -36,9 +34,9 @@ def tags_in(cells: Mapping[str, str]) -> Tags:
     longitude = _coordinate(cells.get("longitude", ""), "longitude", "e", "w")
     if latitude == longitude == 0:  # how exports say "no position"
         latitude = longitude = None
-    return given_tags(
-        latitude, longitude, _metres(cells.get("accuracy", "")), _heading(cells.get("heading", ""))
-    )
+    decimal_comma = "," in cells.get("latitude", "") + cells.get("longitude", "")
+    accuracy_m = _metres(cells.get("accuracy", ""), thousands_mark="." if decimal_comma else ",")
+    return given_tags(latitude, longitude, accuracy_m, _heading(cells.get("heading", "")))
 
 
 def yes_or_no(cell: str, column: str) -> bool | None:
@@ -52,7 +50,7 @@ def yes_or_no(cell: str, column: str) -> bool | None:
 
 def _plain(cell: str, column: str) -> str | None:
     """A numeric cell in lower case with ASCII signs, or None if it holds no value."""
-    text = " ".join(cell.casefold().translate(_SIGNS).lstrip("'").split())
+    text = " ".join(normalize("NFKC", cell.translate(_SIGNS)).casefold().lstrip("'").split())
     if len(text) > _LONGEST_NUMBER:
         raise BadInputError(f"{column} {quoted(cell)} is too long for a number")
     return None if text in _NO_VALUE else text
@@ -95,15 +93,17 @@ def _heading(cell: str) -> float | None:
     return degrees
 
 
-def _metres(cell: str) -> float | None:
+def _metres(cell: str, thousands_mark: str) -> float | None:
     if (text := _plain(cell, "accuracy")) is None:
         return None
     if not (match := re.fullmatch(rf"±? ?({_NUMBER}) ?m?", text)):
         raise BadInputError(f"accuracy {quoted(cell)} is not a number of metres, such as 12.5")
-    # Degrees never reach a thousand, so only here can a comma be read in two ways.
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", match[1]):
+    # Degrees never reach a thousand, so only here can a mark be read in two ways.
+    if re.fullmatch(rf"[1-9]\d{{0,2}}[{thousands_mark}]\d{{3}}", match[1]):
+        whole, rest = match[1].split(thousands_mark)
+        decimal_mark = "," if thousands_mark == "." else "."
         raise BadInputError(
             f"accuracy {quoted(cell)} is ambiguous: "
-            f"write {match[1].replace(',', '')} or {match[1].replace(',', '.')}"
+            f"write {whole}{rest} or {whole}{decimal_mark}{rest}"
         )
     return _decimal(match[1])

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 
 from coordinator.inputs.layout import is_junk, is_photo, landmark_named, landmark_of
 from shared.context.tags import Tags
+from shared.names import UNKNOWN_FOLDER
 from shared.photos.formats import SIGNATURE_BYTES
 
 _NO_TAGS = Tags()
@@ -45,11 +46,15 @@ def find_photos(paths: Iterable[Path]) -> Found:
 
 
 def find_labelled(paths: Iterable[Path], landmark: str | None = None) -> Found:
-    """The photos of folders laid out as `<landmark>/…/<photos>`, or all as one `landmark`."""
+    """The photos of folders laid out as `<landmark>/…/<photos>`, or all as one `landmark`.
+
+    A folder called `_unknown` holds negatives, also when it is given by itself.
+    """
     found = Found()
     for root in paths:
+        label = root.name if landmark is None and root.name.lower() == UNKNOWN_FOLDER else landmark
         for path, relative in _photos_at(root, found):
-            name = landmark_of(relative) if landmark is None else landmark_named(landmark)
+            name = landmark_of(relative) if label is None else landmark_named(label)
             found.photos.append(PhotoFile(path, name, negative=name is None))
     found.photos = list(dict.fromkeys(found.photos))
     return found

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 from coordinator.inputs.cells import POSITION_COLUMNS, tags_in
 from coordinator.inputs.geojson import read_features
@@ -25,6 +26,7 @@ _COLUMNS: Columns = {
     "id": ("id", "landmarkid"),
     **POSITION_COLUMNS,
 }
+_RESERVED_HEADINGS = {"name", "id", *POSITION_COLUMNS["latitude"], *POSITION_COLUMNS["longitude"]}
 _JSON_START = re.compile(rb"(\xef\xbb\xbf)?\s*(\{|\[\s*[{\]])")
 
 
@@ -80,11 +82,8 @@ def _feature(row: LandmarkRow) -> dict[str, object]:
 
 def _escaped(heading: str) -> str:
     """A free field called `name` or `id` is written as `field:name`, to keep it apart."""
-    return (
-        f"field:{heading}"
-        if heading_key(heading) in _COLUMNS or heading.startswith("field:")
-        else heading
-    )
+    taken = heading_key(heading) in _RESERVED_HEADINGS or heading.startswith("field:")
+    return f"field:{heading}" if taken else heading
 
 
 def _csv_entries(data: bytes) -> Iterator[tuple[str, LandmarkRow]]:
@@ -120,7 +119,9 @@ def _landmark(
         own_id=clean_name(cells["id"]) if "id" in cells else None,
         position=position,
         fields={
-            clean_name(heading.removeprefix("field:")): value.replace("\r\n", "\n")
+            clean_name(heading.removeprefix("field:")): normalize("NFC", value).replace(
+                "\r\n", "\n"
+            )
             for heading, value in others.items()
         },
     )

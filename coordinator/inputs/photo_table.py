@@ -17,12 +17,12 @@ _COLUMNS: Columns = {
         *("path", "filepath", "photopath", "imagepath", "sourcefile"),
         *("file", "filename", "photo", "image", "picture"),
     ),
-    "landmark": ("landmark", "landmarkname", "label", "building", "place", "name"),
+    "landmark": ("landmark", "landmarkname", "label", "building", "place"),
     "landmark_id": ("landmarkid",),
     "id": ("photoid", "imageid", "id"),
     **POSITION_COLUMNS,
-    "accuracy": ("accuracy", "accuracym", "gpsaccuracy", "gpshpositioningerror"),
-    "heading": ("heading", "headingdeg", "bearing", "azimuth", "direction", "gpsimgdirection"),
+    "accuracy": ("accuracy", "accuracym", "gpsaccuracy", "gpsaccuracym", "gpshpositioningerror"),
+    "heading": ("heading", "bearing", "azimuth", "direction", "gpsimgdirection"),
     "author": ("author", "photographer", "creator", "artist", "credit"),
     "licence": ("licence", "license"),
     "showable": ("showable", "show"),
@@ -93,8 +93,9 @@ def _name(cells: dict[str, str], column: str) -> str | None:
 
 def _locate(written: str, folder: Path) -> Path:
     """The file that a cell means, though the table was made on another system."""
-    spellings = [written, written.replace("\\", "/")]
-    windows = PureWindowsPath(written)
+    bare = written.strip('"')  # Explorer's "Copy as path" adds the quotes
+    spellings = [written, bare.replace("\\", "/")]
+    windows = PureWindowsPath(bare)
     if windows.drive:
         # C:\Users\me\photos\hall\1.jpg: the longest tail that exists beside the table. The bare
         # file name counts only in a folder of the same name, since IMG_0001.jpg is everywhere.
@@ -106,4 +107,4 @@ def _locate(written: str, folder: Path) -> Path:
         for form in (spelling, *(unicodedata.normalize(form, spelling) for form in _ACCENT_FORMS)):
             if file_problem(folder / form) is None:
                 return folder / form
-    return Path(written) if windows.drive else folder / spellings[1]
+    return Path(bare) if windows.drive else folder / spellings[1]

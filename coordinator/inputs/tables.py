@@ -16,6 +16,7 @@ from shared.names import printable
 MAX_TABLE_BYTES = 64 * 2**20  # half a million photos at 130 bytes a row
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_ROWS = 50
+_UNIT = re.compile(r"(?<=.)(in)?((decimal)?deg(rees)?|decimal|dd|wgs84|metres|meters)$")
 
 # For each column, the headings that it may go by. The first wins where a table has several.
 Columns = Mapping[str, tuple[str, ...]]
@@ -37,7 +38,7 @@ def read_rows(data: bytes, columns: Columns, needed: Collection[str]) -> Iterato
     with errors_at(f"row {header_number}"):
         known = assign_columns(headings, columns)
     for number, cells in islice(_records(text, delimiter), header_number, None):
-        if not any(cells) or cells == headings:  # the header comes again in joined files
+        if cells == headings:  # the header comes again in joined files
             continue
         row = Row(number, {}, {})
         for index, cell in enumerate(cells):
@@ -45,7 +46,7 @@ def read_rows(data: bytes, columns: Columns, needed: Collection[str]) -> Iterato
             if cell and heading is None:
                 raise BadInputError(
                     f"row {number}: {quoted(cell)} lies past the header's last column. "
-                    f"Put double quotes around any value that contains {delimiter!r}"
+                    f"Give it a heading, or put double quotes around values with {delimiter!r}"
                 )
             if cell and heading in known:
                 row.cells[known[heading]] = cell
@@ -76,8 +77,8 @@ def assign_columns(headings: Collection[str], columns: Columns) -> dict[str, str
 
 
 def heading_key(heading: str) -> str:
-    """A heading without case, punctuation or unit: "GPS_Accuracy (m)" gives "gpsaccuracy"."""
-    return re.sub(r"[(\[][^()\[\]]*[)\]]$|[\W_]", "", heading.casefold())
+    """A heading without case, punctuation or unit: "GPS_Lat (deg)" gives "gpslat"."""
+    return _UNIT.sub("", re.sub(r"[\W_]", "", heading.casefold()))
 
 
 def check_table_size(size_bytes: int) -> None:
@@ -117,7 +118,10 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     number = 0
     try:
         for number, cells in enumerate(reader, start=1):
-            yield number, [unguarded(cell.strip()).strip() for cell in cells]
+            cells = [unguarded(cell.strip()).strip() for cell in cells]
+            while cells and not cells[-1]:
+                cells.pop()
+            yield number, cells
     except csv.Error as error:
         raise BadInputError(
             f"row {number + 1}: a double quote is unclosed or misplaced ({printable(str(error))})"
@@ -135,7 +139,8 @@ def _find_header(
             for number, cells in islice(_records(text, delimiter), _HEADER_SEARCH_ROWS):
                 named = {column_of.get(heading_key(cell)) for cell in cells} - {None}
                 if not named.isdisjoint(needed):
-                    candidates.append(((len(named), -number), delimiter, number, cells))
+                    rank = len(named), sum(map(bool, cells)) > 1, -number  # a title is one cell
+                    candidates.append((rank, delimiter, number, cells))
     if not candidates:
         wanted = " or ".join(f"'{columns[column][0]}'" for column in needed)
         raise BadInputError(f"the table has no header row with a column named {wanted}")

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO
 
 import pillow_heif
@@ -51,7 +51,10 @@ def _open(data: bytes, name: str) -> Image.Image:
     try:
         return Image.open(BytesIO(data), formats=[name])
     except Exception:
-        return Image.open(BytesIO(with_metadata_hidden(data)), formats=[name])
+        for plainer in with_metadata_hidden(data):
+            with suppress(Exception):
+                return Image.open(BytesIO(plainer), formats=[name])
+        raise
 
 
 def exif_directory(image: Image.Image, directory: ExifTags.IFD | None = None) -> dict[int, object]:

@@ -23,22 +23,41 @@ _MOST_PNG_METADATA_CHUNKS = 64  # each may unpack to a megabyte
 
 def with_jpeg_ending(data: bytes) -> bytes:
     """A JPEG that decodes if only its end marker was lost, and fails if part of the picture was."""
-    if not Image.open(BytesIO(data), formats=["JPEG"]).info.get("progressive"):
+    file = BytesIO(data)
+    image = Image.open(file, formats=["JPEG"])
+    if not image.info.get("progressive"):
         return data + _JPEG_READ_AHEAD
     # A progressive decoder insists on the marker, and then makes up whatever is missing.
-    # Filler before the marker changes the picture only if the decoder still wanted data.
-    if _pixel_checksum(data + _JPEG_END) != _pixel_checksum(data + _JPEG_FILLER + _JPEG_END):
-        raise OSError("image file is truncated")
-    return data + _JPEG_END
+    # Filler before the marker changes the picture only if the last scan still wanted data.
+    scans = data[data.rfind(b"\xff\xda", 0, file.tell()) :]  # past any preview in the metadata
+    every_scan_starts = _finished_coefficients(scans) >= 64 * len(image.getbands())
+    if every_scan_starts and _checksum(data) == _checksum(data + _JPEG_FILLER):
+        return data + _JPEG_END
+    raise OSError("image file is truncated")
 
 
-def _pixel_checksum(jpeg: bytes) -> int:
-    return zlib.crc32(Image.open(BytesIO(jpeg), formats=["JPEG"]).tobytes())
+def _finished_coefficients(scans: bytes) -> int:
+    """How many DCT coefficients, over all components, get their last bit (ITU T.81, B.2.3)."""
+    finished = 0
+    for scan in re.finditer(rb"\xff\xda\0.([\1-\4])", scans, re.DOTALL):
+        components = scan[1][0]
+        start = scan.end() + 2 * components
+        first, last, bits = scans[start : start + 3].ljust(3, b"\xff")
+        if bits & 0x0F == 0:
+            finished += components * (last - first + 1)
+    return finished
 
 
-def with_metadata_hidden(data: bytes) -> bytes:
-    """A JPEG, HEIC or AVIF whose EXIF and colour profile go by labels that no reader knows."""
-    return re.sub(rb"Exif(?=\0)|ICC_PROFILE|Photoshop 3", lambda label: label[0].swapcase(), data)
+def _checksum(unended_jpeg: bytes) -> int:
+    return zlib.crc32(Image.open(BytesIO(unended_jpeg + _JPEG_END), formats=["JPEG"]).tobytes())
+
+
+def with_metadata_hidden(data: bytes) -> Iterator[bytes]:
+    """Copies of a JPEG, HEIC or AVIF in which one more kind of metadata has an unknown label."""
+    for label in (b"ICC_PROFILE\0", b"Photoshop 3.0\0", b"Exif"):  # the most useful goes last
+        if label in data:
+            data = data.replace(label, label.swapcase())
+            yield data
 
 
 def split_png(data: bytes) -> tuple[bytes, dict[str | tuple[int, int], object]]:
