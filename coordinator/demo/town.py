@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from geographiclib.geodesic import Geodesic
 from PIL import Image
 from PIL.ExifTags import GPS, IFD
 
@@ -17,6 +16,7 @@ from coordinator.demo.camera import GOLDEN_RATIO, Camera, place_camera
 from coordinator.demo.names import building_name
 from coordinator.demo.render import render_view
 from coordinator.demo.solids import build_faces
+from shared.context.geodesy import Position, destination
 
 TOWN_CENTRE = 47.0, -14.0  # open sea, so that no real place is meant
 RIVER_WIDTH_M = 500  # keeps look-alikes further apart than a viewcone reaches
@@ -34,6 +34,10 @@ class Building:
     longitude: float
     facing: float  # where its front looks, in degrees clockwise from true north
     design: int  # the seed that alone decides how it looks
+
+    @property
+    def position(self) -> Position:
+        return self.latitude, self.longitude
 
 
 def plan_town(landmarks: int, seed: int = 0, look_alikes: int = 0) -> list[Building]:
@@ -101,9 +105,11 @@ def _plan_building(seed: int, number: int) -> Building:
     plot, east_bank = divmod(number, 2)
     # Each bank is half a sunflower head: evenly dense, however far it grows.
     bearing = 90 if east_bank else 270
-    landing = _walk(*TOWN_CENTRE, bearing, RIVER_WIDTH_M / 2)
+    landing = destination(TOWN_CENTRE, bearing, RIVER_WIDTH_M / 2)
     turn = 180 * ((0.5 + plot * GOLDEN_RATIO) % 1) - 90
-    latitude, longitude = _walk(*landing, bearing + turn, PLOT_SPACING_M * math.sqrt(plot + 0.5))
+    latitude, longitude = destination(
+        landing, bearing + turn, PLOT_SPACING_M * math.sqrt(plot + 0.5)
+    )
     design = int(rng.integers(2**63))
     return Building(
         name=building_name(number),
@@ -117,7 +123,7 @@ def _plan_building(seed: int, number: int) -> Building:
 
 def _plan_stranger(neighbour: Building, number: int) -> Building:
     rng = np.random.default_rng([neighbour.design, number, 2])
-    latitude, longitude = _walk(neighbour.latitude, neighbour.longitude, neighbour.facing + 90, 60)
+    latitude, longitude = destination(neighbour.position, neighbour.facing + 90, 60)
     return replace(
         neighbour, latitude=latitude, longitude=longitude, design=int(rng.integers(2**63))
     )
@@ -129,9 +135,7 @@ def _gps_tags(rng: np.random.Generator, building: Building, camera: Camera) -> d
     # Two thirds of such fixes fall within the reported error, as on a phone.
     right, back = camera.position[:2] + rng.normal(0, accuracy_m / 1.5, 2)
     bearing = building.facing + 180 + math.degrees(math.atan2(right, back))
-    latitude, longitude = _walk(
-        building.latitude, building.longitude, bearing, math.hypot(right, back)
-    )
+    latitude, longitude = destination(building.position, bearing, math.hypot(right, back))
     heading = rng.normal(building.facing + 180 + math.degrees(camera.yaw), COMPASS_ERROR_DEGREES)
     return {
         GPS.GPSVersionID: bytes([2, 3, 0, 0]),
@@ -148,11 +152,6 @@ def _gps_tags(rng: np.random.Generator, building: Building, camera: Camera) -> d
 def _sexagesimal(angle: float) -> tuple[float, float, float]:
     minutes, milliseconds = divmod(round(abs(angle) * 3_600_000), 60_000)
     return *divmod(minutes, 60), milliseconds / 1000
-
-
-def _walk(latitude: float, longitude: float, bearing: float, metres: float) -> tuple[float, float]:
-    end = Geodesic.WGS84.Direct(latitude, longitude, bearing, metres)
-    return end["lat2"], end["lon2"]
 
 
 def _write(path: Path, jpeg: bytes) -> None:

@@ -5,9 +5,9 @@ from itertools import combinations
 import cv2
 import numpy as np
 import pytest
-from geographiclib.geodesic import Geodesic
 from PIL import Image
 from PIL.ExifTags import GPS, IFD
+from pyproj import Geod
 
 from coordinator.demo.names import building_name
 from coordinator.demo.town import photograph, plan_town, write_town
@@ -32,8 +32,8 @@ def position(tags):
 
 def path_to(building, latitude, longitude):
     """Metres and bearing from a point to the building."""
-    path = Geodesic.WGS84.Inverse(latitude, longitude, building.latitude, building.longitude)
-    return path["s12"], path["azi1"]
+    bearing, _, metres = Geod(ellps="WGS84").inv(longitude, latitude, *building.position[::-1])
+    return metres, bearing
 
 
 def metres_between(first, second):
