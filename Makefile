@@ -1,0 +1,44 @@
+# Needs Python 3.11 or newer. To choose one: make demo PYTHON=python3.12
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check
+
+.PHONY: demo test lint install install-dev servers lock
+
+demo: install
+	$(BIN)/viewcone demo
+
+test: install-dev servers
+	$(BIN)/pytest --no-fold-skipped
+
+lint: install-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/installed
+
+install-dev: .venv/installed-dev
+
+servers:
+	@sh deploy/install-servers.sh
+
+# Pins all that .venv holds: run it after changing dependencies, with the deep extra installed.
+# A build's label, such as +cpu, is dropped so that the pins serve every machine.
+lock: | $(BIN)/pip
+	$(INSTALL) --editable ".[dev]"
+	$(BIN)/python -m pip freeze --exclude-editable > .venv/frozen
+	{ echo '# Written by `make lock`.'; sed 's/+.*//' .venv/frozen; } > constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --constraint constraints.txt --editable ".[dev]"
+	@touch $@ .venv/installed
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Viewcone needs Python 3.11 or newer: name one with PYTHON=")'
+	$(PYTHON) -m venv .venv
