@@ -134,6 +134,15 @@ def test_broken_exif_costs_only_the_tags(scene, saved, file_format, damage):
     assert (decode_grey(broken, 96) == decode_grey(data, 96)).all()
 
 
+@pytest.mark.parametrize("pointer", [3, 2**31 - 1])
+def test_a_tiff_with_a_stray_gps_pointer_keeps_its_picture(scene, saved, pointer):
+    data = saved(scene, "TIFF", {IFD.GPSInfo: SEATTLE})
+    start = data.index(struct.pack("<HHI", IFD.GPSInfo, 4, 1)) + 8
+    broken = data[:start] + struct.pack("<I", pointer) + data[start + 4 :]
+    assert read_header(broken).tags == Tags()
+    assert (decode_grey(broken, 96) == decode_grey(data, 96)).all()
+
+
 def test_a_broken_colour_profile_costs_nothing(scene, saved):
     data = saved(scene, tags={IFD.GPSInfo: SEATTLE})
     broken = data[:2] + b"\xff\xe2\0\x0eICC_PROFILE\0" + data[2:]
