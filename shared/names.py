@@ -43,3 +43,8 @@ def _spelled_out(match: re.Match[str]) -> str:
     if 0xDC80 <= code <= 0xDCFF:  # how Python carries a file name's undecodable byte
         code -= 0xDC00
     return f"\\x{code:02x}" if code <= 0xFF else f"\\u{code:04x}"
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 photo" and "1,200 photos"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

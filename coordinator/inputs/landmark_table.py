@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from pathlib import Path
 from unicodedata import normalize
 
 from coordinator.inputs.cells import POSITION_COLUMNS, tags_in
@@ -17,9 +17,11 @@ from coordinator.inputs.tables import (
     heading_key,
     quoted,
     read_rows,
+    table_bytes,
 )
+from shared.catalogue.landmark_edits import LandmarkRow
 from shared.errors import BadInputError
-from shared.names import UNKNOWN_FOLDER, clean_name
+from shared.names import UNKNOWN_FOLDER, clean_name, printable
 
 _COLUMNS: Columns = {
     "name": ("name", "landmark", "landmarkname", "title", "label", "building", "place"),
@@ -30,14 +32,9 @@ _RESERVED_HEADINGS = {"name", "id", *POSITION_COLUMNS["latitude"], *POSITION_COL
 _JSON_START = re.compile(rb"(\xef\xbb\xbf)?\s*(\{|\[\s*[{\]])")
 
 
-@dataclass(frozen=True, slots=True)
-class LandmarkRow:
-    """A landmark as a table gives it: it has a name, an id of the caller's own, or both."""
-
-    name: str | None = None
-    own_id: str | None = None
-    position: tuple[float, float] | None = None  # latitude, longitude
-    fields: dict[str, str] = field(default_factory=dict)
+def read_landmark_table(path: Path) -> list[LandmarkRow]:
+    with errors_at(printable(path)):
+        return parse_landmarks(table_bytes(path))
 
 
 def parse_landmarks(data: bytes) -> list[LandmarkRow]:

@@ -7,7 +7,7 @@ from typing import Literal
 from coordinator.inputs.cells import POSITION_COLUMNS, tags_in, yes_or_no
 from coordinator.inputs.folders import Found, PhotoFile, file_problem
 from coordinator.inputs.layout import landmark_named
-from coordinator.inputs.tables import MAX_TABLE_BYTES, Columns, errors_at, quoted, read_rows
+from coordinator.inputs.tables import Columns, errors_at, quoted, read_rows, table_bytes
 from shared.errors import BadInputError
 from shared.names import clean_name, printable
 
@@ -38,7 +38,7 @@ def read_photo_table(path: Path, landmark: str | None = None) -> Found:
     listed: set[PhotoFile] = set()
     first_with_id: dict[str, tuple[int, Path]] = {}
     with errors_at(printable(path)):
-        for row in read_rows(_read(path), _COLUMNS, needed=["path"]):
+        for row in read_rows(table_bytes(path), _COLUMNS, needed=["path"]):
             with errors_at(f"row {row.number}"):
                 photo = _photo(row.cells, path.parent, landmark)
                 if photo.own_id:
@@ -53,14 +53,6 @@ def read_photo_table(path: Path, landmark: str | None = None) -> Found:
             else:
                 found.photos.append(photo)
     return found
-
-
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_TABLE_BYTES + 1)
-    except OSError as error:
-        raise BadInputError((error.strerror or "cannot be read").lower()) from error
 
 
 def _photo(cells: dict[str, str], folder: Path, default_landmark: str | None) -> PhotoFile:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 from coordinator.inputs.spreadsheet import unguarded
 from shared.errors import BadInputError
@@ -79,6 +80,14 @@ def assign_columns(headings: Collection[str], columns: Columns) -> dict[str, str
 def heading_key(heading: str) -> str:
     """A heading without case, punctuation or unit: "GPS_Lat (deg)" gives "gpslat"."""
     return _UNIT.sub("", re.sub(r"[\W_]", "", heading.casefold()))
+
+
+def table_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_TABLE_BYTES + 1)
+    except OSError as error:
+        raise BadInputError((error.strerror or "cannot be read").lower()) from error
 
 
 def check_table_size(size_bytes: int) -> None:

@@ -1,0 +1,149 @@
+"""Turning folders and tables into an ingest job."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from coordinator.actions.jobs import accept, open_twin
+from coordinator.actions.uploads import OnProgress, each_uploaded, read_photo_file
+from coordinator.inputs.folders import Found, PhotoFile, find_labelled
+from coordinator.inputs.photo_table import read_photo_table
+from shared.catalogue.admission import Failure, Offer
+from shared.catalogue.records import CATALOGUE, Catalogue
+from shared.errors import BadInputError, UnavailableError, UnreadablePhotoError
+from shared.jobs.records import Job, new_job_id
+from shared.jobs.requests import IngestRequest
+from shared.names import counted, printable
+from shared.store import keys
+from shared.store.store import Marker, Store
+
+TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
+RENEW_MARK_EVERY = 500
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What an ingest is given."""
+
+    folders: Found
+    tables: Found
+    # How a file is recorded as a photo's source.
+    name_of: Callable[[Path], str] = lambda path: printable(path.absolute())
+
+    def files(self) -> list[tuple[PhotoFile, bool]]:
+        """Each file, and whether a table listed it."""
+        listed = [(file, True) for file in self.tables.photos]
+        return listed + [(file, False) for file in self.folders.photos]
+
+
+def find_delivery(paths: Sequence[Path], landmark: str | None) -> Delivery:
+    tables = [path for path in paths if path.suffix.lower() in TABLE_SUFFIXES and path.is_file()]
+    listed = Found()
+    for table in tables:
+        found = read_photo_table(table, landmark)
+        listed.photos += found.photos
+        listed.problems += found.problems
+    folders = find_labelled([path for path in paths if path not in tables], landmark)
+    if not (folders.photos or folders.problems or listed.photos or listed.problems):
+        raise BadInputError(f"there are no photos in {', '.join(map(printable, paths))}")
+    return Delivery(folders, listed)
+
+
+def submit_ingest(
+    store: Store, delivery: Delivery, restore: bool = False, on_file: OnProgress = lambda: None
+) -> Job:
+    """Upload what the store lacks, then accept the job."""
+    job_id = new_job_id()
+    with _uploading(store, job_id) as count_upload:
+
+        def keep(photo: str, data: bytes) -> None:
+            if not store.has(keys.original(photo)):
+                store.backend.put(keys.original(photo), data)
+
+        def on_offer() -> None:
+            count_upload()
+            on_file()
+
+        request = ingest_request(CATALOGUE.read(store), delivery, restore, keep, on_offer)
+        summary = counted(len(request.offers) + len(request.failures), "file")
+        return open_twin(store, request) or accept(store, request, "ingest", summary, job_id)
+
+
+def ingest_request(
+    catalogue: Catalogue,
+    delivery: Delivery,
+    restore: bool,
+    keep: Callable[[str, bytes], None],
+    on_file: OnProgress,
+) -> IngestRequest:
+    """Read every file, and hand `keep` the id and bytes of each that may go in."""
+    barred = catalogue.erased_photos | (set() if restore else catalogue.removed_photos)
+
+    def offer(entry: tuple[PhotoFile, bool]) -> Offer | Failure:
+        file, from_table = entry
+        try:
+            data = read_photo_file(file.path)
+        except UnreadablePhotoError as error:
+            return Failure(delivery.name_of(file.path), str(error))
+        photo = keys.photo_id(data)
+        if photo not in barred:
+            keep(photo, data)
+        return _offer(photo, delivery.name_of(file.path), file, from_table)
+
+    problems = delivery.tables.problems + delivery.folders.problems
+    offers, failures = [], [Failure(delivery.name_of(path), cause) for path, cause in problems]
+    for outcome in each_uploaded(offer, delivery.files()):
+        on_file()
+        if isinstance(outcome, Offer):
+            offers.append(outcome)
+        else:
+            failures.append(outcome)
+    offered = dict.fromkeys(offer.photo for offer in offers)
+    return IngestRequest(
+        # What a table says about an erased photo is not stored either.
+        offers=[_bare(offer) if offer.photo in barred else offer for offer in offers],
+        new_photos=[id_ for id_ in offered if id_ not in catalogue.photos and id_ not in barred],
+        restore=restore,
+        passed_over=delivery.folders.passed_over,
+        failures=failures,
+    )
+
+
+def _offer(photo: str, source: str, file: PhotoFile, from_table: bool) -> Offer:
+    return Offer(
+        photo,
+        source,
+        file.landmark,
+        file.landmark_own_id,
+        file.tags,
+        file.own_id,
+        file.author,
+        file.licence,
+        file.showable,
+        from_table,
+    )
+
+
+def _bare(offer: Offer) -> Offer:
+    return Offer(offer.photo, offer.source, offer.landmark, offer.landmark_own_id)
+
+
+@contextmanager
+def _uploading(store: Store, job_id: str) -> Iterator[OnProgress]:
+    """Tell `reclaim` that photos are arriving which no record mentions yet."""
+    uploads = 0
+
+    def count_upload() -> None:
+        nonlocal uploads
+        if uploads % RENEW_MARK_EVERY == 0:
+            store.save(keys.UPLOADS + job_id, Marker(id=job_id))
+        uploads += 1
+
+    count_upload()
+    try:
+        yield count_upload
+    finally:
+        # The job may be accepted by now. A mark that stays behind expires by itself.
+        with suppress(UnavailableError):
+            store.backend.delete(keys.UPLOADS + job_id)

@@ -1,0 +1,82 @@
+"""Accepting jobs, and following them to their end."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from coordinator.service import Service
+from shared.errors import UnavailableError
+from shared.jobs import ledger
+from shared.jobs.progress import read_progress
+from shared.jobs.records import Job, new_job_id
+from shared.jobs.requests import Queue, Request
+from shared.store.changing import Seen
+from shared.store.store import Store
+
+# The pause between looks grows with the wait, so that polling adds about 3% to any job.
+PAUSE_SHARE, SHORTEST_PAUSE_S, LONGEST_PAUSE_S = 0.03, 0.005, 0.25
+REPORT_INTERVAL_S = 0.25
+
+
+def accept(store: Store, request: Request, queue: Queue, summary: str, job_id: str = "") -> Job:
+    """Store a job's record. From here on it cannot be lost, though it has yet to be started."""
+    job = Job(
+        id=job_id or new_job_id(),
+        kind=request.kind,
+        queue=queue,
+        summary=summary,
+        created_at=datetime.now(UTC),
+        request=request,
+    )
+    ledger.accept(store, job)
+    return job
+
+
+def open_twin(store: Store, request: Request) -> Job | None:
+    """An open job that was asked the same, as one is whose command was killed."""
+    jobs = ledger.read_jobs(store, ledger.open_job_ids(store))
+    return next((job for job in jobs if not job.has_ended and job.request == request), None)
+
+
+def with_progress(store: Store, job: Job) -> Job:
+    if job.has_ended:
+        return job
+    return job.model_copy(update={"progress": read_progress(store, job.id)})
+
+
+@dataclass(frozen=True)
+class Sighting:
+    job: Job
+    hindrance: str | None = None  # why it is not moving
+
+
+def follow(service: Service, job: Job) -> Iterator[Sighting]:
+    """Report on a started job through any outage. The last sighting is of its end."""
+    started = reported = time.monotonic()
+    seen = Seen(job, None)
+    while not seen.record.has_ended:
+        waited = time.monotonic() - started
+        time.sleep(min(max(PAUSE_SHARE * waited, SHORTEST_PAUSE_S), LONGEST_PAUSE_S))
+        try:
+            if not seen.version or not ledger.is_unchanged(service.store, seen):
+                seen = ledger.look_up(service.store, job.id)
+            if not seen.record.has_ended and time.monotonic() > reported + REPORT_INTERVAL_S:
+                reported = time.monotonic()
+                yield Sighting(with_progress(service.store, seen.record), _hindrance(service, job))
+        except UnavailableError as error:
+            yield Sighting(seen.record, str(error))
+    yield Sighting(seen.record)
+
+
+def run_to_end(service: Service, job: Job) -> Job:
+    service.engine.start(job)
+    for sighting in follow(service, job):
+        job = sighting.job
+    return job
+
+
+def _hindrance(service: Service, job: Job) -> str | None:
+    if service.engine.is_served(job.queue):
+        return None
+    return f"no worker serves the '{job.queue}' queue: start one with `viewcone worker`"

@@ -1,0 +1,155 @@
+"""Landmarks, photos, models and jobs as lists show them."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from coordinator.actions.jobs import with_progress
+from shared.catalogue.admission import Failure
+from shared.catalogue.landmark_edits import LandmarkRow
+from shared.catalogue.records import Catalogue, Landmark, Photo
+from shared.jobs.records import Job, StageProgress, State
+from shared.models.manifest import Recipe, load_manifest
+from shared.models.registry import ModelEntry, Registry
+from shared.store.store import Store
+
+
+class LandmarkView(BaseModel):
+    id: str
+    name: str
+    own_id: str | None
+    photos: int
+    latitude: float | None
+    longitude: float | None
+    placed_by: str | None  # "catalogue" or "photos"
+    fields: dict[str, str]
+
+
+class PhotoView(BaseModel):
+    id: str
+    photo: str  # the path it was ingested from
+    landmark: str | None  # None: a negative
+    landmark_id: str | None
+    own_id: str | None
+    latitude: float | None
+    longitude: float | None
+    heading: float | None
+    author: str | None
+    licence: str | None
+    showable: bool
+    ingest: str
+
+
+class ModelView(ModelEntry):
+    published: bool
+
+
+class JobView(BaseModel):
+    id: str
+    kind: str
+    state: State
+    summary: str
+    created_at: datetime
+    ended_at: datetime | None
+    stages: dict[str, StageProgress]
+    error: str | None
+    failures: list[Failure]
+
+
+class LandmarkChange(BaseModel):
+    landmark: str
+    photos_before: int
+    photos_after: int
+
+
+class ModelComparison(BaseModel):
+    before: str
+    after: str
+    recipes: tuple[Recipe, Recipe]
+    same_frozen_parts: bool
+    changes: list[LandmarkChange]
+
+
+def landmark_views(catalogue: Catalogue) -> list[LandmarkView]:
+    photos = catalogue.photos_by_landmark()
+    return [_landmark_view(each, len(photos[each.id])) for each in catalogue.live_landmarks()]
+
+
+def landmark_view(catalogue: Catalogue, landmark_id: str) -> LandmarkView:
+    photos = catalogue.photos_by_landmark()[landmark_id]
+    return _landmark_view(catalogue.landmarks[landmark_id], len(photos))
+
+
+def _landmark_view(landmark: Landmark, photos: int) -> LandmarkView:
+    place = landmark.place
+    return LandmarkView(
+        id=landmark.id,
+        name=landmark.name,
+        own_id=landmark.own_id,
+        photos=photos,
+        latitude=place.latitude if place else None,
+        longitude=place.longitude if place else None,
+        placed_by="catalogue" if landmark.position else "photos" if place else None,
+        fields=landmark.fields,
+    )
+
+
+def landmark_rows(catalogue: Catalogue) -> list[LandmarkRow]:
+    return [
+        LandmarkRow(
+            each.name, each.own_id, each.place.position if each.place else None, each.fields
+        )
+        for each in catalogue.live_landmarks()
+    ]
+
+
+def photo_view(catalogue: Catalogue, photo: Photo) -> PhotoView:
+    tags, details = photo.tags, photo.details
+    return PhotoView(
+        id=photo.id,
+        photo=photo.source,
+        landmark=catalogue.landmarks[photo.landmark].name if photo.landmark else None,
+        landmark_id=photo.landmark,
+        own_id=details.own_id,
+        latitude=tags.latitude,
+        longitude=tags.longitude,
+        heading=tags.heading,
+        author=details.author,
+        licence=details.licence,
+        showable=details.showable,
+        ingest=photo.added_by,
+    )
+
+
+def model_views(registry: Registry) -> list[ModelView]:
+    return [
+        ModelView(**dict(entry), published=entry.id == registry.published)
+        for entry in registry.newest_first()
+    ]
+
+
+def job_view(store: Store, job: Job) -> JobView:
+    return JobView(
+        **job.model_dump(include=set(JobView.model_fields)),
+        stages=with_progress(store, job).progress.stages,
+        failures=job.result.failures if job.result else [],
+    )
+
+
+def compare_models(store: Store, catalogue: Catalogue, before: str, after: str) -> ModelComparison:
+    old, new = (load_manifest(store, model).design for model in (before, after))
+    changes = []
+    for landmark in old.current.landmarks | new.current.landmarks:
+        then, now = (design.current.landmarks.get(landmark, []) for design in (old, new))
+        if then != now:
+            name = catalogue.landmarks[landmark].name
+            changes.append(
+                LandmarkChange(landmark=name, photos_before=len(then), photos_after=len(now))
+            )
+    return ModelComparison(
+        before=before,
+        after=after,
+        recipes=(old.recipe, new.recipe),
+        same_frozen_parts=(old.recipe, old.frozen) == (new.recipe, new.frozen),
+        changes=sorted(changes, key=lambda change: change.landmark),
+    )

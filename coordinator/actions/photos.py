@@ -1,0 +1,46 @@
+"""Listing, moving and removing reference photos."""
+
+from collections.abc import Sequence
+
+from shared.catalogue import photo_edits
+from shared.catalogue.directory import LandmarkDirectory, PhotoDirectory
+from shared.catalogue.editing import edit_catalogue
+from shared.catalogue.records import Catalogue, Photo
+from shared.names import UNKNOWN_FOLDER
+from shared.store.store import Store
+
+
+def photos_of(catalogue: Catalogue, landmark: str | None) -> list[Photo]:
+    """One landmark's photos, the negatives for `_unknown`, or with None all photos."""
+    if landmark is None:
+        return list(catalogue.photos.values())
+    return catalogue.photos_by_landmark()[_label(catalogue, landmark)]
+
+
+def move_photos(store: Store, references: Sequence[str], landmark: str) -> list[str]:
+    def edit(draft: Catalogue) -> list[str]:
+        ids = photo_ids(draft, references)
+        photo_edits.move_photos(draft, ids, _label(draft, landmark))
+        return ids
+
+    return edit_catalogue(store, edit)
+
+
+def remove_photos(store: Store, references: Sequence[str]) -> list[str]:
+    def edit(draft: Catalogue) -> list[str]:
+        ids = photo_ids(draft, references)
+        photo_edits.remove_photos(draft, ids)
+        return ids
+
+    return edit_catalogue(store, edit)
+
+
+def photo_ids(catalogue: Catalogue, references: Sequence[str]) -> list[str]:
+    directory = PhotoDirectory(catalogue)
+    return list(dict.fromkeys(directory.find(reference).id for reference in references))
+
+
+def _label(catalogue: Catalogue, landmark: str) -> str | None:
+    if landmark.casefold() == UNKNOWN_FOLDER:
+        return None
+    return LandmarkDirectory(catalogue).find(landmark).id

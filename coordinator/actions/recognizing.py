@@ -1,0 +1,69 @@
+"""Queuing photos for recognition."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from coordinator.actions.jobs import accept
+from coordinator.actions.uploads import OnProgress, Source, each_uploaded, file_source
+from coordinator.inputs.folders import Found
+from shared.catalogue.records import NO_TAGS
+from shared.context.tags import Tags
+from shared.errors import UnavailableError, UnreadablePhotoError
+from shared.jobs import ledger
+from shared.jobs.records import Job, new_job_id
+from shared.jobs.requests import Query, RecognizeRequest
+from shared.models.registry import REGISTRY
+from shared.names import counted, printable
+from shared.store import keys
+from shared.store.store import Store
+
+
+@dataclass(frozen=True)
+class QueryOptions:
+    tags: Tags = NO_TAGS  # these beat each photo's own
+    use_context: bool = True
+    model: str | None = None  # None: the published one
+
+
+def sources_of(found: Found) -> list[Source]:
+    """The photos found, then a source that fails for each path that could not be searched."""
+    failing = [Source(printable(path), partial(_refuse, cause)) for path, cause in found.problems]
+    return [file_source(file.path) for file in found.photos] + failing
+
+
+def submit_recognition(
+    store: Store,
+    sources: Sequence[Source],
+    options: QueryOptions,
+    on_photo: OnProgress = lambda: None,
+) -> Job:
+    """Store the photos under the job's own id, then accept it."""
+    model = REGISTRY.read(store).find(options.model).id
+    job_id = new_job_id()
+
+    def upload(source: Source) -> Query:
+        try:
+            data = source.read()
+        except UnreadablePhotoError as error:
+            return Query(source.name, None, error=str(error))
+        key = keys.job_work(job_id, ledger.QUERY_PHOTOS + keys.photo_id(data))
+        store.backend.put(key, data)
+        return Query(source.name, key, options.tags if options.use_context else NO_TAGS)
+
+    try:
+        queries = []
+        for query in each_uploaded(upload, sources):
+            queries.append(query)
+            on_photo()
+        request = RecognizeRequest(model=model, queries=queries, use_context=options.use_context)
+        return accept(store, request, "recognize", counted(len(queries), "photo"), job_id)
+    except BaseException:
+        with suppress(UnavailableError):
+            ledger.forget_job(store, job_id)
+        raise
+
+
+def _refuse(cause: str) -> bytes:
+    raise UnreadablePhotoError(cause)

@@ -1,0 +1,81 @@
+"""The `viewcone` command. Each subcommand is a module here, with a `command`."""
+
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+from shared.errors import ViewconeError
+
+COMMANDS = {
+    "demo": "Draw a small synthetic town, learn it, and recognise new views.",
+    "ingest": "Add reference photos from folders or a CSV table.",
+    "train": "Build a model of the catalogue and publish it.",
+    "recognize": "Name the landmark in each photo.",
+    "evaluate": "Score a model on labelled photos.",
+    "inspect": "Show what is read from each photo.",
+    "landmarks": "List and change landmarks.",
+    "photos": "List and change reference photos.",
+    "models": "List, compare, publish and roll back models.",
+    "jobs": "List, follow, cancel and retry jobs.",
+    "store": "Check, clean up, export and import the store.",
+    "worker": "Run a Celery worker.",
+}
+
+
+def main() -> None:
+    try:
+        _app(sys.argv[1] if sys.argv[1:] else None)(prog_name="viewcone")
+    except ViewconeError as error:
+        _fail(str(error))
+    except OSError as error:
+        if error.filename is None:
+            raise
+        _fail(f"{os.fsdecode(error.filename)}: {error.strerror}")
+
+
+def _fail(message: str) -> None:
+    from coordinator.cli.output import complain
+
+    complain(message)
+    sys.exit(1)
+
+
+def _app(wanted: str | None) -> typer.Typer:
+    """Only the wanted subcommand is imported, so that none waits for another's libraries."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_root)
+    for name, summary in COMMANDS.items():
+        command = import_module(f"{__name__}.{name}").command if name == wanted else lambda: None
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, short_help=summary)
+        else:
+            app.command(name, short_help=summary)(command)
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"viewcone {version('viewcone')}")
+        raise typer.Exit
+
+
+def _root(
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, is_eager=True, help="Show the version."
+    ),
+) -> None:
+    """Recognise landmarks in phone photos. Start with `viewcone demo`.
+
+    VIEWCONE_STORE names the store: a folder, or s3://bucket. With VIEWCONE_BROKER set to a
+    redis:// address, jobs run on workers; without it, they run here.
+    """

@@ -1,0 +1,91 @@
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coordinator.actions.ingesting import find_delivery, submit_ingest
+from coordinator.actions.recognizing import QueryOptions, sources_of, submit_recognition
+from coordinator.actions.training import submit_training
+from coordinator.cli.options import AsJson
+from coordinator.cli.output import note, print_json, print_table, say
+from coordinator.cli.results import finish
+from coordinator.cli.waiting import run_job, service_for_jobs
+from coordinator.demo.town import plan_town, write_town
+from coordinator.evaluation.scores import Trial, score
+from coordinator.evaluation.trials import trials_of
+from coordinator.inputs.folders import find_labelled
+from coordinator.service import Service
+from shared.catalogue.records import CATALOGUE
+from shared.errors import BadInputError
+from shared.jobs.records import Job
+from shared.jobs.requests import Answers
+from shared.models.manifest import Recipe
+from shared.settings import read_settings
+
+LANDMARKS, REFERENCE_VIEWS, NEW_VIEWS, STRANGERS = 6, 8, 2, 2
+
+
+def command(
+    keep: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the town's photos and store here.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Draw a small synthetic town, then ingest, train and recognise views not seen before.
+
+    It runs here, in a store of its own, whatever VIEWCONE_STORE and VIEWCONE_BROKER say.
+    """
+    if keep and keep.exists() and any(keep.iterdir()):
+        raise BadInputError(f"{keep} is not empty: give --keep a new folder")
+    with tempfile.TemporaryDirectory(prefix="viewcone-demo-") as scratch:
+        folder = keep or Path(scratch)
+        note(f"Drawing a synthetic town of {LANDMARKS} buildings, with GPS and headings…")
+        write_town(folder, plan_town(LANDMARKS), REFERENCE_VIEWS, NEW_VIEWS, STRANGERS)
+        own = {"store": str(folder / "store"), "broker": None}
+        with service_for_jobs(read_settings().model_copy(update=own)) as service:
+            trials = _learn_and_recognise(service, folder)
+    if as_json:
+        print_json(*(trial.answer for trial in trials))
+    else:
+        _print_trials(trials)
+    if keep:
+        note(f"To go on with this town: export VIEWCONE_STORE={keep.absolute() / 'store'}")
+
+
+def _learn_and_recognise(service: Service, folder: Path) -> list[Trial]:
+    store = service.store
+    note(f"Ingesting {LANDMARKS * REFERENCE_VIEWS} photos…")
+    _run(service, submit_ingest(store, find_delivery([folder / "train"], None)))
+    note("Training…")
+    _run(service, submit_training(store, Recipe()))
+    note("Recognising new views, and buildings that are not in the town…")
+    found = find_labelled([folder / "test"])
+    result = _run(service, submit_recognition(store, sources_of(found), QueryOptions())).result
+    assert isinstance(result, Answers)
+    return trials_of(CATALOGUE.read(store), found.photos, result.answers).trials
+
+
+def _run(service: Service, job: Job) -> Job:
+    job = run_job(service, job)
+    if not job.went_well:
+        finish(job, as_json=False)
+    return job
+
+
+def _print_trials(trials: list[Trial]) -> None:
+    rows = [
+        (
+            trial.truth.name if trial.truth else "(a stranger)",
+            trial.answer.landmark or "unknown",
+            f"{trial.answer.confidence:.2f}" if trial.is_named else None,
+            trial.answer.context,
+        )
+        for trial in trials
+    ]
+    print_table(["Photo of", "Answer", ">Confidence", "Context"], rows)
+    scores = score(trials, trials[0].answer.model)
+    say(
+        f"Named {scores.named_rightly} of {scores.known} new views rightly, "
+        f"and {scores.strangers_named} of {scores.strangers} strangers."
+    )

@@ -1,0 +1,47 @@
+import typer
+
+from coordinator.actions.recognizing import sources_of
+from coordinator.actions.uploads import Source
+from coordinator.cli.options import AsJson, Photos
+from coordinator.cli.output import position_text, print_json, print_table
+from coordinator.cli.results import print_failures
+from coordinator.inputs.folders import find_photos
+from shared.catalogue.admission import Failure
+from shared.errors import BadInputError, UnreadablePhotoError
+from shared.photos.header import Header, read_header
+
+
+class Inspection(Header):
+    photo: str
+
+
+def command(paths: Photos, as_json: AsJson = False) -> None:
+    """Show each photo's upright size, position and heading, as Viewcone reads them."""
+    outcomes = [_inspect(source) for source in sources_of(find_photos(paths))]
+    if not outcomes:
+        raise BadInputError(f"there are no photos in {', '.join(map(str, paths))}")
+    if as_json:
+        print_json(*outcomes)
+    elif rows := [_row(outcome) for outcome in outcomes if isinstance(outcome, Inspection)]:
+        print_table(["Photo", ">Size", "Position", ">Error", ">Heading"], rows)
+    if failures := [outcome for outcome in outcomes if isinstance(outcome, Failure)]:
+        print_failures(failures)
+        raise typer.Exit(1)
+
+
+def _inspect(source: Source) -> Inspection | Failure:
+    try:
+        return Inspection(photo=source.name, **dict(read_header(source.read())))
+    except UnreadablePhotoError as error:
+        return Failure(source.name, str(error))
+
+
+def _row(read: Inspection) -> tuple[str | None, ...]:
+    north = {"T": " true", "M": " magnetic"}.get(read.heading_ref or "", "")
+    return (
+        read.photo,
+        f"{read.width} × {read.height}",
+        position_text(read.latitude, read.longitude),
+        None if read.accuracy_m is None else f"{read.accuracy_m:.0f} m",
+        None if read.heading is None else f"{read.heading:.0f}°{north}",
+    )

@@ -1,0 +1,129 @@
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coordinator.actions.listings import LandmarkView, landmark_rows, landmark_view, landmark_views
+from coordinator.cli.options import AsJson, Latitude, Longitude, as_usage_error
+from coordinator.cli.output import note, position_text, print_json, print_table, say
+from coordinator.inputs.given_tags import given_tags
+from coordinator.inputs.landmark_table import (
+    landmarks_as_csv,
+    landmarks_as_geojson,
+    read_landmark_table,
+)
+from coordinator.service import Service
+from shared.catalogue import landmark_edits as edits
+from shared.catalogue.editing import edit_catalogue
+from shared.catalogue.records import CATALOGUE, Catalogue, Landmark
+from shared.errors import BadInputError
+from shared.names import counted
+
+command = typer.Typer(help="List and change landmarks. Alone, it lists them.")
+
+Reference = Annotated[str, typer.Argument(metavar="LANDMARK", help="A name, an id or an own id.")]
+TableFile = Annotated[Path, typer.Argument(metavar="FILE", help="A .csv or .geojson file.")]
+
+
+@command.callback(invoke_without_command=True)
+def _default(context: typer.Context, as_json: AsJson = False) -> None:
+    if context.invoked_subcommand is None:
+        list_landmarks(as_json)
+
+
+@command.command("list")
+def list_landmarks(as_json: AsJson = False) -> None:
+    """List the landmarks."""
+    views = landmark_views(CATALOGUE.read(Service().store))
+    if as_json:
+        print_json(*views)
+    elif views:
+        print_table(["Landmark", "Id", ">Photos", "Position", "Placed by"], map(_row, views))
+    else:
+        note("There are no landmarks yet: run `viewcone ingest`.")
+
+
+@command.command()
+def rename(landmark: Reference, name: str, as_json: AsJson = False) -> None:
+    """Rename a landmark. Answers use the new name at once."""
+    _change(lambda draft: edits.rename_landmark(draft, landmark, name), "Renamed to", as_json)
+
+
+@command.command()
+def merge(landmark: Reference, into: str, as_json: AsJson = False) -> None:
+    """Make LANDMARK and its photos part of INTO."""
+    _change(lambda draft: edits.merge_landmarks(draft, landmark, into), "Merged into", as_json)
+
+
+@command.command()
+def place(
+    landmark: Reference,
+    latitude: Latitude = None,
+    longitude: Longitude = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Let its photos' tags decide.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Say where a landmark stands."""
+    with as_usage_error():
+        position = given_tags(latitude, longitude).position
+        if clear == bool(position):
+            raise BadInputError("give either --lat and --lon, or --clear")
+    _change(lambda draft: edits.place_landmark(draft, landmark, position), "Placed", as_json)
+
+
+@command.command()
+def describe(
+    landmark: Reference,
+    fields: Annotated[list[str], typer.Argument(metavar="FIELD=VALUE...")],
+    as_json: AsJson = False,
+) -> None:
+    """Set free fields, which come back with each answer. An empty value deletes its field."""
+    for field in fields:
+        if "=" not in field:
+            raise typer.BadParameter(f"{field!r} is not FIELD=VALUE, such as description=Old")
+    values = dict(field.split("=", 1) for field in fields)
+    _change(lambda draft: edits.describe_landmark(draft, landmark, values), "Described", as_json)
+
+
+@command.command()
+def remove(landmark: Reference, as_json: AsJson = False) -> None:
+    """Remove a landmark and its photos. No model will name it again."""
+    _change(lambda draft: edits.remove_landmark(draft, landmark), "Removed", as_json)
+
+
+@command.command("import")
+def import_table(file: TableFile, as_json: AsJson = False) -> None:
+    """Add or update names, own ids, positions and free fields from CSV or GeoJSON."""
+    rows = read_landmark_table(file)
+    report = edit_catalogue(Service().store, lambda draft: edits.import_landmarks(draft, rows))
+    if as_json:
+        print_json(report)
+        return
+    added = counted(report.added, "landmark")
+    say(f"Added {added}; {report.updated} updated; {report.unchanged} unchanged.")
+    for name in report.left_removed:
+        say(f"  '{name}' was removed or merged, and stays so")
+
+
+@command.command()
+def export(file: TableFile) -> None:
+    """Write the landmarks as GeoJSON if FILE ends in .geojson or .json, else as CSV."""
+    rows = landmark_rows(CATALOGUE.read(Service().store))
+    as_geojson = file.suffix.lower() in {".geojson", ".json"}
+    file.write_bytes(landmarks_as_geojson(rows) if as_geojson else landmarks_as_csv(rows))
+    say(f"Wrote {counted(len(rows), 'landmark')} to {file}.")
+
+
+def _change(edit: Callable[[Catalogue], Landmark], done: str, as_json: bool) -> None:
+    store = Service().store
+    landmark = edit_catalogue(store, edit)
+    if as_json:
+        print_json(landmark_view(CATALOGUE.read(store), landmark.id))
+    else:
+        say(f"{done} '{landmark.name}'.")
+
+
+def _row(view: LandmarkView) -> tuple[object, ...]:
+    position = position_text(view.latitude, view.longitude)
+    return view.name, view.own_id or view.id, view.photos, position, view.placed_by

@@ -1,0 +1,73 @@
+from typing import Annotated
+
+import typer
+
+from coordinator.actions.listings import ModelView, compare_models, model_views
+from coordinator.cli.options import AsJson
+from coordinator.cli.output import note, print_json, print_table, say
+from coordinator.service import Service
+from shared.catalogue.records import CATALOGUE
+from shared.models import registry
+from shared.models.registry import REGISTRY
+
+command = typer.Typer(help="List, compare, publish and roll back models. Alone, it lists them.")
+
+Model = Annotated[str, typer.Argument(metavar="MODEL", help="A model's id, or its start.")]
+OtherModel = Annotated[
+    str | None, typer.Argument(metavar="[OTHER]", help="Default: the published.")
+]
+
+
+@command.callback(invoke_without_command=True)
+def _default(context: typer.Context, as_json: AsJson = False) -> None:
+    if context.invoked_subcommand is None:
+        list_models(as_json)
+
+
+@command.command("list")
+def list_models(as_json: AsJson = False) -> None:
+    """List the models that the store keeps, newest first."""
+    views = model_views(REGISTRY.read(Service().store))
+    if as_json:
+        print_json(*views)
+    elif views:
+        print_table(["Model", "Method", ">Landmarks", ">Photos", "Trained", ""], map(_row, views))
+    else:
+        note("There are no models yet: run `viewcone train`.")
+
+
+@command.command()
+def compare(model: Model, other: OtherModel = None, as_json: AsJson = False) -> None:
+    """Show how two models' methods and photos differ. `evaluate --model` compares accuracy."""
+    store = Service().store
+    before, after = (REGISTRY.read(store).find(reference).id for reference in (model, other))
+    comparison = compare_models(store, CATALOGUE.read(store), before, after)
+    if as_json:
+        print_json(comparison)
+        return
+    for model_id, recipe in zip((before, after), comparison.recipes, strict=True):
+        say(f"{model_id}: {recipe.label}, seed {recipe.seed}")
+    say(f"Their frozen parts {'are the same' if comparison.same_frozen_parts else 'differ'}.")
+    rows = [(each.landmark, each.photos_before, each.photos_after) for each in comparison.changes]
+    if rows:
+        print_table(["Landmark whose photos differ", f">{before}", f">{after}"], rows)
+    else:
+        say("Their landmarks have the same photos.")
+
+
+@command.command()
+def publish(model: Model) -> None:
+    """Let a model answer from now on, even one of an older catalogue."""
+    say(f"Published model {registry.publish(Service().store, model).id}.")
+
+
+@command.command()
+def rollback() -> None:
+    """Go back to the model that was published before this one."""
+    say(f"Rolled back to model {registry.roll_back(Service().store).id}.")
+
+
+def _row(view: ModelView) -> tuple[object, ...]:
+    trained = f"{view.trained_at.astimezone():%Y-%m-%d %H:%M}"
+    status = "published" if view.published else None
+    return view.id, view.recipe.label, view.landmarks, view.photos, trained, status

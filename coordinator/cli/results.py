@@ -1,0 +1,79 @@
+"""How each kind of job's result is printed."""
+
+from collections.abc import Sequence
+
+import typer
+
+from coordinator.cli.output import complain, print_json, print_table, say
+from shared.catalogue.admission import Failure, IngestReport
+from shared.jobs.records import Job
+from shared.jobs.requests import Answers, TrainReport
+from shared.names import counted
+from shared.recognition.answers import Answer
+
+
+def finish(job: Job, as_json: bool) -> None:
+    """Print an ended job's result, and exit with 1 unless all went well."""
+    print_result(job, as_json)
+    if not job.went_well:
+        raise typer.Exit(1)
+
+
+def print_result(job: Job, as_json: bool) -> None:
+    match job.result:
+        case None:
+            complain(f"job {job.id} {job.state}" + (f": {job.error}" if job.error else ""))
+            return
+        case Answers(answers=answers) if as_json:
+            print_json(*answers)
+        case Answers(answers=answers):
+            print_answers(answers)
+        case report if as_json:
+            print_json({"job": job.id, **report.model_dump(mode="json")})
+        case IngestReport() as report:
+            print_ingest(report)
+        case TrainReport() as report:
+            print_training(report)
+    print_failures(job.result.failures)
+
+
+def print_failures(failures: Sequence[Failure]) -> None:
+    for failure in failures:
+        complain(f"{failure.photo}: {failure.error}")
+
+
+def print_answers(answers: Sequence[Answer | Failure]) -> None:
+    rows = [
+        (answer.photo, answer.landmark, f"{answer.confidence:.2f}", answer.context)
+        if answer.landmark
+        else (answer.photo, "unknown", None, answer.context)
+        for answer in answers
+        if isinstance(answer, Answer)
+    ]
+    if rows:
+        print_table(["Photo", "Landmark", ">Confidence", "Context"], rows)
+
+
+def print_ingest(report: IngestReport) -> None:
+    news = f" and {counted(len(report.new_landmarks), 'landmark')}" if report.new_landmarks else ""
+    counts = {
+        "updated": report.updated,
+        "already in": report.already_in,
+        "passed over as not photos": report.passed_over,
+        "failed": len(report.failures),
+    }
+    others = "".join(f"; {count:,} {what}" for what, count in counts.items() if count)
+    say(f"Added {counted(report.added, 'photo')}{news}{others}.")
+    for what, count in report.respected.items():
+        say(f"  {counted(count, 'file')} {what}")
+    if report.respected:
+        say("  Earlier changes stand. --restore lets these files undo removals and moves.", "dim")
+
+
+def print_training(report: TrainReport) -> None:
+    size = f"{counted(report.landmarks, 'landmark')}, {counted(report.photos, 'photo')}"
+    if report.published:
+        say(f"Published model {report.model}: {size}.")
+    else:
+        say(f"Built model {report.model}: {size}.")
+        say(f"It is not published. `viewcone models publish {report.model}` does that.")

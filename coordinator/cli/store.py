@@ -1,0 +1,81 @@
+from typing import Annotated
+
+import typer
+from rich.filesize import decimal
+
+from coordinator.cli.options import AsJson
+from coordinator.cli.output import complain, counting, print_json, print_table, say
+from coordinator.service import Service
+from shared.names import counted
+from shared.settings import read_settings
+from shared.store.store import backend_at
+from shared.upkeep import reclaiming
+from shared.upkeep.checking import check_store
+from shared.upkeep.copying import copy_store
+from workers.process import use_one_thread
+
+command = typer.Typer(help="Check, clean up, export and import the store.", no_args_is_help=True)
+
+Location = Annotated[
+    str, typer.Argument(metavar="PLACE", help="A folder, or s3://bucket[/prefix].")
+]
+
+
+@command.command()
+def check(as_json: AsJson = False) -> None:
+    """Read every object, and mend what can be mended. Exits with 1 if anything was wrong."""
+    use_one_thread()  # a rebuilt part must come out as a worker's would
+    with counting("check") as on_object:
+        report = check_store(Service().store, on_object)
+    if as_json:
+        print_json(report)
+    else:
+        say(f"Checked {counted(report.objects, 'object')}: {counted(len(report.faults), 'fault')}.")
+        rows = [(fault.key, "yes" if fault.mended else "no", fault.note) for fault in report.faults]
+        if rows:
+            print_table(["Object", "Mended", ""], rows)
+    if report.faults:
+        raise typer.Exit(1)
+
+
+@command.command()
+def reclaim(
+    keep_models: Annotated[
+        int, typer.Option(min=0, help="Models to keep for rollback, beside the published one.")
+    ] = 2,
+    as_json: AsJson = False,
+) -> None:
+    """Delete old models, removed photos and expired jobs. It is safe while jobs run."""
+    service = Service()
+    report = reclaiming.reclaim(service.store, service.settings, keep_models)
+    if as_json:
+        print_json(report)
+    else:
+        models = counted(len(report.dropped_models), "old model")
+        say(f"Freed {decimal(report.bytes)} in {counted(report.objects, 'object')}, with {models}.")
+
+
+@command.command()
+def export(place: Location, as_json: AsJson = False) -> None:
+    """Copy the catalogue, photos and models to PLACE, which is then a store itself."""
+    _copy(read_settings().store, place, as_json)
+
+
+@command.command("import")
+def import_store(place: Location, as_json: AsJson = False) -> None:
+    """Copy an export, or any other store, into this one, which must be empty."""
+    _copy(place, read_settings().store, as_json)
+
+
+def _copy(source: str, target: str, as_json: bool) -> None:
+    settings = read_settings()
+    with counting("copy") as on_object:
+        report = copy_store(backend_at(source, settings), backend_at(target, settings), on_object)
+    if as_json:
+        print_json(report)
+    else:
+        say(f"Copied {counted(report.objects, 'object')} ({decimal(report.bytes)}) to {target}.")
+    for key in report.damaged:
+        complain(f"{key} is damaged, and was left out: run `viewcone store check` on both")
+    if report.damaged:
+        raise typer.Exit(1)

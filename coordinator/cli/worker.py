@@ -1,0 +1,43 @@
+from typing import Annotated
+
+import typer
+
+from shared.errors import BadInputError, UnavailableError
+from shared.jobs.requests import Queue
+from shared.settings import Settings, read_settings
+from shared.store.store import open_store
+from workers.liveness import QUEUES, Liveness
+from workers.supervisor import host_role, run_worker
+
+
+def command(
+    queues: Annotated[str, typer.Option(help="Queues to serve, with commas.")] = ",".join(QUEUES),
+    concurrency: Annotated[
+        int | None, typer.Option(min=1, help="Processes.  [default: one a core]")
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only check that a worker on this machine serves them.")
+    ] = False,
+) -> None:
+    """Run a Celery worker for the store and broker in VIEWCONE_STORE and VIEWCONE_BROKER.
+
+    With two or more processes and more than one queue, one process is kept for recognition.
+    """
+    names = {name.strip() for name in queues.split(",")}
+    if wrong := sorted(names.difference(QUEUES)):
+        raise typer.BadParameter(f"there is no queue '{wrong[0]}': use {', '.join(QUEUES)}")
+    served = [queue for queue in QUEUES if queue in names]
+    settings = read_settings()
+    if not settings.broker:
+        raise BadInputError("a worker needs VIEWCONE_BROKER, such as redis://localhost:6379/0")
+    if check:
+        _check(settings, served)
+    elif not run_worker(settings, served, concurrency or settings.processes):
+        raise typer.Exit(1)
+
+
+def _check(settings: Settings, queues: list[Queue]) -> None:
+    liveness = Liveness(settings, open_store(settings).id)
+    for queue in queues:
+        if not liveness.is_served(host_role(queue)):
+            raise UnavailableError(f"no worker on this machine serves the '{queue}' queue")

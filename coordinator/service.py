@@ -1,0 +1,30 @@
+"""What every action works through: the settings, the store, and the engine that runs jobs."""
+
+from functools import cached_property
+from typing import Self
+
+from shared.settings import Settings, read_settings
+from shared.store.store import open_store
+from workers.engine import Engine, open_engine
+
+
+class Service:
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or read_settings()
+        self.store = open_store(self.settings)
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.settings.broker is None
+
+    @cached_property
+    def engine(self) -> Engine:
+        """Opened on first use, so that looking at the catalogue needs no broker."""
+        return open_engine(self.settings, self.store)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if "engine" in vars(self):
+            self.engine.close()

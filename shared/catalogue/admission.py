@@ -1,0 +1,227 @@
+"""Letting an ingest's photos into the catalogue, with respect for what people changed since."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from shared.catalogue.directory import LandmarkDirectory
+from shared.catalogue.records import NO_TAGS, Catalogue, Correction, Details, Landmark, Photo
+from shared.context.tags import Tags
+from shared.errors import BadInputError
+from shared.names import UNKNOWN_FOLDER
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """One file of an ingest, with what its folder or row says. None leaves a detail as it is."""
+
+    photo: str
+    source: str
+    landmark: str | None = None  # with no own id either, the photo is a negative
+    landmark_own_id: str | None = None
+    tags: Tags = NO_TAGS
+    own_id: str | None = None
+    author: str | None = None
+    licence: str | None = None
+    showable: bool | None = None
+    # A table's row corrects a photo's label. A second folder only contradicts it.
+    from_table: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.landmark or self.landmark_own_id or UNKNOWN_FOLDER
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What a photo's file says, or why it cannot be read."""
+
+    recorded: Tags = NO_TAGS
+    taken_at: datetime | None = None
+    camera: str | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    photo: str
+    error: str
+
+
+class IngestReport(BaseModel):
+    kind: Literal["ingest"] = "ingest"
+    added: int = 0
+    updated: int = 0
+    already_in: int = 0
+    passed_over: int = 0
+    new_landmarks: list[str] = []
+    # How many files each earlier change to the catalogue applied to.
+    respected: dict[str, int] = {}
+    failures: list[Failure] = []
+
+
+class _LeftOutError(Exception):
+    """A person took this photo or its landmark out, and an ingest does not bring it back."""
+
+
+class Admission:
+    """One ingest's changes to a draft. Repeating them changes nothing and reports the same."""
+
+    def __init__(self, draft: Catalogue, job: str, restore: bool) -> None:
+        self._draft, self._job, self._restore = draft, job, restore
+        self._directory = LandmarkDirectory(draft)
+        self._owners = {photo.details.own_id: photo for photo in draft.photos.values()}
+        self._respected: Counter[str] = Counter()
+
+    def admit(self, offers: Sequence[Offer], readings: Mapping[str, Reading]) -> IngestReport:
+        copies: dict[str, list[Offer]] = defaultdict(list)
+        for offer in offers:
+            copies[offer.photo].append(offer)
+        report = IngestReport()
+        for photo_id, same_photo in copies.items():
+            try:
+                self._admit(same_photo, readings.get(photo_id))
+            except _LeftOutError as reason:
+                self._respected[str(reason)] += len(same_photo)
+            except BadInputError as error:
+                report.failures += [Failure(offer.source, str(error)) for offer in same_photo]
+            else:
+                self._count(self._draft.photos[photo_id], len(same_photo), report)
+        report.respected = dict(self._respected)
+        report.new_landmarks = [
+            landmark.name
+            for landmark in self._draft.live_landmarks()
+            if landmark.added_by == self._job
+        ]
+        return report
+
+    def _admit(self, same_photo: Sequence[Offer], reading: Reading | None) -> None:
+        offer, known = same_photo[0], self._draft.photos.get(same_photo[0].photo)
+        self._refuse_if_taken_out(offer)
+        if reading and reading.error:
+            raise BadInputError(reading.error)
+        self._require_one_label(same_photo)
+        owner = self._owners.get(offer.own_id) if offer.own_id else None
+        if owner and owner.id != offer.photo:
+            raise BadInputError(f"its id '{offer.own_id}' already belongs to {owner.source}")
+        if known:
+            photo = self._corrected(known, offer)
+        elif reading:
+            photo = self._new(offer, reading)
+        else:
+            raise _LeftOutError("left out, as they were taken out while this ingest ran")
+        self._draft.photos[photo.id] = self._owners[photo.details.own_id] = photo
+
+    def _refuse_if_taken_out(self, offer: Offer) -> None:
+        if offer.photo in self._draft.erased_photos:
+            raise _LeftOutError("left out, as they were erased")
+        if self._restore:
+            return
+        named = self._named(offer)
+        if named and not self._draft.successor(named.id) and offer.photo not in self._draft.photos:
+            raise _LeftOutError(f"left out, as the landmark '{named.name}' was removed")
+        if offer.photo in self._draft.removed_photos:
+            raise _LeftOutError("left out, as they were removed")
+
+    def _require_one_label(self, same_photo: Sequence[Offer]) -> None:
+        labels = {self._meaning(offer): offer.label for offer in same_photo}
+        if len(labels) > 1:
+            names = " and ".join(f"'{label}'" for label in sorted(labels.values()))
+            raise BadInputError(f"the same photo is filed under {names}: keep it under one")
+
+    def _new(self, offer: Offer, reading: Reading) -> Photo:
+        details = _with_offer(Details(landmark=self._landmark_for(offer)), offer)
+        was_removed = offer.photo in self._draft.removed_photos
+        if was_removed:
+            self._draft.removed_photos -= {offer.photo}
+        return Photo(
+            offer.photo,
+            offer.source,
+            details,
+            added_by=self._job,
+            filed_under=details.landmark,
+            recorded=reading.recorded,
+            taken_at=reading.taken_at,
+            camera=reading.camera,
+            corrections=(Correction(self._job, None, details),) if was_removed else (),
+        )
+
+    def _corrected(self, photo: Photo, offer: Offer) -> Photo:
+        details = _with_offer(photo.details, offer)
+        meaning, named = self._meaning(offer), self._named(offer)
+        came_so = meaning == self._present_id(photo.filed_under) or (
+            named is not None and named.id == photo.filed_under
+        )
+        if meaning != photo.landmark and came_so and not self._restore:
+            self._respected[f"kept under '{self._label(photo)}', where they were moved"] += 1
+        elif meaning == photo.landmark or offer.from_table or self._restore:
+            details = replace(details, landmark=self._landmark_for(offer))
+            if details.landmark != photo.landmark:
+                photo = replace(photo, filed_under=details.landmark)
+        else:
+            raise BadInputError(
+                f"the same photo is already under '{self._label(photo)}' (from {photo.source}); "
+                f"`viewcone photos move` can file it under '{offer.label}'"
+            )
+        if details == photo.details:
+            return photo
+        correction = Correction(self._job, photo.details, details)
+        return replace(photo, details=details, corrections=(*photo.corrections, correction))
+
+    def _landmark_for(self, offer: Offer) -> str | None:
+        """The id to file an offer under, adding the landmark if it is new."""
+        named = self._named(offer)
+        if not named and offer.landmark:
+            return self._directory.add(offer.landmark, offer.landmark_own_id, self._job).id
+        if not named and offer.landmark_own_id:
+            raise BadInputError(f"no landmark has the id '{offer.label}', and no name is given")
+        if not named:
+            return None
+        if offer.landmark_own_id and offer.landmark_own_id not in (named.id, named.own_id):
+            named = self._directory.put(replace(named, own_id=offer.landmark_own_id))
+        landmark = self._draft.successor(named.id)
+        if not landmark and not self._restore:
+            raise _LeftOutError(f"not moved, as the landmark '{named.name}' was removed")
+        landmark = landmark or self._directory.put(replace(named, removed=False, merged_into=None))
+        if offer.landmark and offer.landmark != landmark.name:
+            self._respected[f"from '{offer.landmark}', which is now '{landmark.name}'"] += 1
+        return landmark.id
+
+    def _named(self, offer: Offer) -> Landmark | None:
+        return self._directory.labelled(offer.landmark, offer.landmark_own_id)
+
+    def _meaning(self, offer: Offer) -> str | tuple[str | None, str | None] | None:
+        """What an offer's label stands for: a landmark's id, a new label, or None if negative."""
+        if named := self._named(offer):
+            return self._present_id(named.id)
+        label = offer.landmark, offer.landmark_own_id
+        return label if any(label) else None
+
+    def _present_id(self, landmark_id: str | None) -> str | None:
+        successor = self._draft.successor(landmark_id)
+        return successor.id if successor else landmark_id
+
+    def _label(self, photo: Photo) -> str:
+        return self._draft.landmarks[photo.landmark].name if photo.landmark else UNKNOWN_FOLDER
+
+    def _count(self, photo: Photo, copies: int, report: IngestReport) -> None:
+        added = photo.added_by == self._job
+        updated = not added and any(change.job == self._job for change in photo.corrections)
+        report.added += added
+        report.updated += updated
+        report.already_in += copies - added - updated
+
+
+def _with_offer(details: Details, offer: Offer) -> Details:
+    return replace(
+        details,
+        tags=details.tags if offer.tags == NO_TAGS else offer.tags.over(details.tags),
+        own_id=offer.own_id or details.own_id,
+        author=offer.author or details.author,
+        licence=offer.licence or details.licence,
+        showable=details.showable if offer.showable is None else offer.showable,
+    )

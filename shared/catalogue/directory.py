@@ -1,0 +1,98 @@
+"""Finding landmarks and photos by what people call them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from shared.catalogue.records import Catalogue, Landmark, Photo
+from shared.errors import BadInputError, NotFoundError
+from shared.names import clean_name
+from shared.store import keys
+
+SHORTEST_PHOTO_ID = 8
+
+
+class LandmarkDirectory:
+    """An index of a catalogue's landmarks, which stays right if changes go through `put`."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._by_own_id: dict[str, str] = {}
+        self._by_name: dict[str, set[str]] = defaultdict(set)
+        for landmark in catalogue.landmarks.values():
+            self._index(landmark)
+
+    def find(self, reference: str) -> Landmark:
+        """The live landmark with this id, own id or name."""
+        reference = clean_name(reference)
+        named = self._catalogue.landmarks.get(reference) or self.labelled(reference, None)
+        if landmark := named and self._catalogue.successor(named.id):
+            return landmark
+        if named:
+            raise NotFoundError(f"the landmark '{reference}' was removed")
+        names = [landmark.name for landmark in self._catalogue.live_landmarks()]
+        hint = "".join(f"; did you mean '{n}'?" for n in get_close_matches(reference, names, 1))
+        raise NotFoundError(f"there is no landmark '{reference}'{hint}")
+
+    def labelled(self, name: str | None, own_id: str | None) -> Landmark | None:
+        """The landmark, live or not, that a folder's name or a table's row means."""
+        landmarks = self._catalogue.landmarks
+        if own_id and (known := self._by_own_id.get(own_id) or own_id) in landmarks:
+            return landmarks[known]
+        if name is None:
+            return None
+        namesakes = [landmarks[found] for found in sorted(self._by_name[name])]
+        if own_id:
+            # A new own id goes to the landmark of that name that has none yet.
+            return _only(name, (landmark for landmark in namesakes if not landmark.own_id))
+        return _only(name, namesakes) or landmarks.get(self._by_own_id.get(name, ""))
+
+    def add(self, name: str, own_id: str | None, job: str | None = None) -> Landmark:
+        # The same folders then give the same ids, and so the same model, in any store.
+        candidates = (keys.digest(name, own_id, turn)[:12] for turn in range(2**31))
+        free = next(found for found in candidates if found not in self._catalogue.landmarks)
+        return self.put(Landmark(free, name, own_id, added_by=job))
+
+    def put(self, landmark: Landmark) -> Landmark:
+        self._catalogue.landmarks[landmark.id] = landmark
+        self._index(landmark)
+        return landmark
+
+    def _index(self, landmark: Landmark) -> None:
+        if landmark.own_id:
+            self._by_own_id[landmark.own_id] = landmark.id
+        for name in (landmark.name, *landmark.former_names):
+            self._by_name[name].add(landmark.id)
+
+
+def _only(name: str, namesakes: Iterable[Landmark]) -> Landmark | None:
+    """Present names come before former ones, and live landmarks before removed ones."""
+    ranked: dict[tuple[bool, bool], list[Landmark]] = defaultdict(list)
+    for landmark in namesakes:
+        ranked[landmark.is_live, landmark.name == name].append(landmark)
+    if not ranked:
+        return None
+    best = ranked[max(ranked)]
+    if len(best) > 1 and best[0].is_live:
+        ids = " or ".join(landmark.own_id or landmark.id for landmark in best)
+        raise BadInputError(f"{len(best)} landmarks are called '{name}': give the id, {ids}")
+    return best[0]
+
+
+class PhotoDirectory:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._by_reference: dict[str, list[Photo]] = defaultdict(list)
+        for photo in catalogue.photos.values():
+            short_id = photo.id[:SHORTEST_PHOTO_ID]
+            for reference in {photo.id, short_id, photo.details.own_id or photo.id, photo.source}:
+                self._by_reference[reference].append(photo)
+
+    def find(self, reference: str) -> Photo:
+        """The photo with this id (whole, or as lists shorten it), own id or source path."""
+        found = self._by_reference.get(reference, [])
+        if not found:
+            raise NotFoundError(f"the catalogue has no photo '{reference}'")
+        if len(found) > 1:
+            ids = " or ".join(photo.id for photo in found[:3])
+            raise BadInputError(f"'{reference}' means {len(found)} photos: give the id, {ids}")
+        return found[0]

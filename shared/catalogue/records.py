@@ -1,0 +1,108 @@
+"""The catalogue: one record that holds every landmark and every reference photo."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from shared.context.place import Place
+from shared.context.tags import Tags
+from shared.store import keys
+from shared.store.changing import ChangingRecord
+
+NO_TAGS = Tags()
+
+
+@dataclass(frozen=True, slots=True)
+class Landmark:
+    id: str
+    name: str
+    own_id: str | None = None
+    # Folders by these names still belong here, after a rename.
+    former_names: tuple[str, ...] = ()
+    # As a person gave it. It wins over what the photos' tags suggest.
+    position: tuple[float, float] | None = None
+    place: Place | None = None
+    fields: dict[str, str] = field(default_factory=dict)
+    added_by: str | None = None  # the ingest job
+    # A removed or merged landmark stays on record, for old models and repeated ingests.
+    removed: bool = False
+    merged_into: str | None = None
+
+    @property
+    def is_live(self) -> bool:
+        return not self.removed and self.merged_into is None
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    """What people say about a photo, as opposed to what the file says."""
+
+    landmark: str | None = None  # None: a negative, which shows no landmark
+    tags: Tags = NO_TAGS
+    own_id: str | None = None
+    author: str | None = None
+    licence: str | None = None
+    showable: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """An ingest's change to a photo that was already in, kept so that it can be undone."""
+
+    job: str
+    before: Details | None  # None: the photo had been removed
+    after: Details
+
+
+@dataclass(frozen=True, slots=True)
+class Photo:
+    id: str
+    source: str  # the path it was ingested from
+    details: Details
+    added_by: str  # the ingest job
+    # The label that it came with. If `details` has another, a person moved it.
+    filed_under: str | None = None
+    recorded: Tags = NO_TAGS
+    taken_at: datetime | None = None
+    camera: str | None = None
+    corrections: tuple[Correction, ...] = ()
+
+    @property
+    def landmark(self) -> str | None:
+        return self.details.landmark
+
+    @property
+    def tags(self) -> Tags:
+        return self.details.tags.over(self.recorded)
+
+
+class Catalogue(BaseModel):
+    revision: int = 0
+    landmarks: dict[str, Landmark] = {}
+    photos: dict[str, Photo] = {}
+    # Only ids are kept of these, so that a repeated ingest leaves them out.
+    removed_photos: frozenset[str] = frozenset()
+    erased_photos: frozenset[str] = frozenset()
+
+    def live_landmarks(self) -> list[Landmark]:
+        live = (landmark for landmark in self.landmarks.values() if landmark.is_live)
+        return sorted(live, key=lambda landmark: (landmark.name.casefold(), landmark.id))
+
+    def successor(self, landmark_id: str | None) -> Landmark | None:
+        """The landmark that answers for this id today: itself, the one it joined, or none."""
+        landmark = self.landmarks.get(landmark_id or "")
+        while landmark and landmark.merged_into:
+            landmark = self.landmarks.get(landmark.merged_into)
+        return landmark if landmark and not landmark.removed else None
+
+    def photos_by_landmark(self) -> dict[str | None, list[Photo]]:
+        """Negatives are under None, and a landmark with no photos gives an empty list."""
+        grouped: dict[str | None, list[Photo]] = defaultdict(list)
+        for photo in self.photos.values():
+            grouped[photo.landmark].append(photo)
+        return grouped
+
+
+CATALOGUE = ChangingRecord(keys.CATALOGUE, Catalogue)

@@ -1,0 +1,52 @@
+"""Old jobs go, and so do query photos that no job needs."""
+
+import time
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from shared.errors import ConflictError
+from shared.jobs import ledger
+from shared.jobs.records import State
+from shared.settings import Settings
+from shared.store import keys
+from shared.store.store import Store
+
+# A client that has uploaded nothing for this long is taken to have died.
+ABANDONED_AFTER = timedelta(hours=6)
+
+
+def expire_jobs(store: Store, settings: Settings) -> None:
+    lifetime = timedelta(days=settings.job_days)
+    open_ids = ledger.open_job_ids(store)
+    if settings.broker is None:
+        _cancel_interrupted(store, open_ids, lifetime)
+    for entry in list(store.backend.entries(keys.JOBS)):
+        if _older_than(entry.modified, lifetime) and keys.last_name(entry.key) not in open_ids:
+            ledger.forget_job(store, keys.last_name(entry.key))
+    _clear_stray_work(store, open_ids)
+
+
+def _cancel_interrupted(store: Store, open_ids: list[str], lifetime: timedelta) -> None:
+    """With no workers, nothing else would ever end a job whose command was killed."""
+    for job in ledger.read_jobs(store, open_ids):
+        if job.created_at < datetime.now(UTC) - lifetime:
+            with suppress(ConflictError):
+                ledger.cancel_job(store, job.id)
+            ledger.forget_job(store, job.id)
+
+
+def _clear_stray_work(store: Store, open_ids: list[str]) -> None:
+    last_write: dict[str, float] = {}
+    for prefix in (keys.JOB_WORK, keys.UPLOADS):
+        for entry in store.backend.entries(prefix):
+            job_id = entry.key.removeprefix(prefix).partition("/")[0]
+            last_write[job_id] = max(entry.modified, last_write.get(job_id, 0))
+    for job_id in last_write.keys() - open_ids:
+        job = next(ledger.read_jobs(store, [job_id]), None)
+        if job.state is State.DONE if job else _older_than(last_write[job_id], ABANDONED_AFTER):
+            store.backend.delete_under(keys.job_work(job_id))
+            store.backend.delete(keys.UPLOADS + job_id)
+
+
+def _older_than(modified: float, age: timedelta) -> bool:
+    return modified < time.time() - age.total_seconds()

@@ -1,0 +1,144 @@
+"""Accepting, finding and ending jobs.
+
+While a job is open, a second copy of its record lies under `jobs/open/`. That copy is both the
+list that the reconciler reads and the spare from which a damaged record is restored.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from shared.errors import ConflictError, NotFoundError
+from shared.jobs.progress import read_progress
+from shared.jobs.records import Job, State
+from shared.jobs.requests import Result
+from shared.store import keys
+from shared.store.changing import Seen, read_or_restore
+from shared.store.seal import LostObjectError
+from shared.store.store import Store, parse_record, record_bytes
+
+QUERY_PHOTOS = "photos/"
+
+
+def accept(store: Store, job: Job) -> None:
+    store.save(keys.OPEN_JOBS + job.id, job)
+    # If this loses, a reconciler has already restored the record from the first copy.
+    store.backend.put_if(keys.JOBS + job.id, record_bytes(job), None)
+
+
+def look_up(store: Store, job_id: str) -> Seen[Job]:
+    if re.fullmatch(r"[\w-]{1,64}", job_id, re.ASCII):
+        with suppress(NotFoundError):
+            stored = read_or_restore(store, keys.JOBS + job_id, keys.OPEN_JOBS + job_id)
+            return Seen(parse_record(stored.data, Job), stored.version)
+    raise NotFoundError(f"there is no job '{job_id}'; it may have expired")
+
+
+def read_job(store: Store, job_id: str) -> Job:
+    return look_up(store, job_id).record
+
+
+def is_unchanged(store: Store, seen: Seen[Job]) -> bool:
+    return store.backend.version(keys.JOBS + seen.record.id) == seen.version
+
+
+def open_job_ids(store: Store) -> list[str]:
+    return [keys.last_name(key) for key in store.keys_under(keys.OPEN_JOBS)]
+
+
+def job_ids(store: Store) -> list[str]:
+    """Newest first."""
+    return sorted(map(keys.last_name, store.keys_under(keys.JOBS)), reverse=True)
+
+
+def read_jobs(store: Store, ids: list[str]) -> Iterator[Job]:
+    """Those of these jobs that can still be read."""
+    for job_id in ids:
+        with suppress(NotFoundError, LostObjectError):
+            yield read_job(store, job_id)
+
+
+def change_job(
+    store: Store, job_id: str, edit: Callable[[Job], Job], seen: Seen[Job] | None = None
+) -> Job:
+    """Apply `edit`, again if another writer came first. `seen` saves a read."""
+    while True:
+        before, version = seen or look_up(store, job_id)
+        after = edit(before)
+        if after is before or store.backend.put_if(
+            keys.JOBS + job_id, record_bytes(after), version
+        ):
+            return after
+        seen = None
+
+
+def change_open_job(store: Store, job_id: str, edit: Callable[[Job], Job]) -> Job:
+    """Like `change_job`, but an ended job is left as it is."""
+    job = change_job(store, job_id, lambda job: job if job.has_ended else edit(job))
+    if not job.has_ended:
+        store.save(keys.OPEN_JOBS + job_id, job)
+    return job
+
+
+def end_job(
+    store: Store, seen: Seen[Job], result: Result | None = None, error: str | None = None
+) -> Job:
+    """Record how a job ended, unless it already has: the first ending is the only one."""
+    state = State.FAILED if error else State.DONE
+
+    def edit(job: Job) -> Job:
+        return job if job.has_ended else _ended(store, job, state, result=result, error=error)
+
+    return tidy(store, change_job(store, seen.record.id, edit, seen))
+
+
+def cancel_job(store: Store, job_id: str) -> Job:
+    def edit(job: Job) -> Job:
+        if job.state is State.CONCLUDING:
+            raise ConflictError(f"job {job_id} is recording its result, and cannot be cancelled")
+        if job.has_ended and job.state is not State.CANCELLED:
+            raise ConflictError(f"job {job_id} has already ended: {job.state}")
+        return job if job.has_ended else _ended(store, job, State.CANCELLED)
+
+    return tidy(store, change_job(store, job_id, edit))
+
+
+def reopen_job(store: Store, job_id: str) -> Job:
+    """Clear a failed or cancelled job's failures and open it again."""
+
+    def edit(job: Job) -> Job:
+        if job.state not in (State.FAILED, State.CANCELLED) or job.request is None:
+            raise ConflictError(f"job {job_id} is {job.state}: there is nothing to retry")
+        for key in store.keys_under(keys.job_work(job_id)):
+            if not key.startswith(keys.job_work(job_id, QUERY_PHOTOS)):
+                store.backend.delete(key)
+        cleared = {"state": State.OPEN, "ended_at": None, "result": None, "error": None}
+        reopened = job.model_copy(update=cleared)
+        store.save(keys.OPEN_JOBS + job_id, reopened)
+        return reopened
+
+    change_job(store, job_id, edit)
+    # A reconciler that saw the ended record in between will have dropped the open copy.
+    return change_open_job(store, job_id, lambda job: job)
+
+
+def tidy(store: Store, job: Job) -> Job:
+    """Clear up after an ended job. The open copy goes last, so a crash here is made good."""
+    if job.state is State.DONE:
+        store.backend.delete_under(keys.job_work(job.id))
+    store.backend.delete(keys.OPEN_JOBS + job.id)
+    return job
+
+
+def forget_job(store: Store, job_id: str) -> None:
+    store.backend.delete(keys.OPEN_JOBS + job_id)
+    store.backend.delete(keys.JOBS + job_id)
+    store.backend.delete_under(keys.job_work(job_id))
+
+
+def _ended(store: Store, job: Job, state: State, **outcome: object) -> Job:
+    progress = read_progress(store, job.id)
+    request = None if state is State.DONE else job.request
+    ending = {"state": state, "ended_at": datetime.now(UTC), "request": request}
+    return job.model_copy(update=ending | outcome | {"progress": progress})

@@ -1,0 +1,24 @@
+"""Which plan serves which request."""
+
+from shared.jobs.records import Job
+from shared.jobs.requests import IngestRequest, RecognizeRequest, TrainRequest
+from shared.jobs.steps import Plan
+
+
+def plan_of(job: Job) -> Plan:
+    """The same job always gives the same plan, in any process."""
+    # Imported on demand: a process that only answers queries need not load what trains.
+    match job.request:
+        case IngestRequest():
+            from shared.catalogue.ingestion import plan_ingest
+
+            return plan_ingest(job.id, job.request)
+        case TrainRequest():
+            from shared.training.job import plan_training
+
+            return plan_training(job.request, job.created_at)
+        case RecognizeRequest():
+            from shared.recognition.job import plan_recognition
+
+            return plan_recognition(job.id, job.request)
+    raise AssertionError(f"job {job.id} is open, yet has no request")

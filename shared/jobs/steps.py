@@ -1,0 +1,114 @@
+"""The build graph. A step is done when its key exists, so the store alone says what is left."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar, get_type_hints
+
+from pydantic_core import to_jsonable_python
+
+from shared.jobs.requests import Result
+from shared.store import keys
+from shared.store.store import Store
+
+if TYPE_CHECKING:
+    from shared.jobs.workshop import Workshop
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Generic[T]):
+    stage: str
+    key: str
+    build: Callable[["Workshop"], T]
+    kind: type[T]
+    needs: tuple["Step[Any]", ...] = ()
+    # It counts crashes photo by photo, so a crash is not held against the step as a whole.
+    decodes_photos: bool = False
+
+
+def stage(
+    name: str, version: int, decodes_photos: bool = False
+) -> Callable[[Callable[Concatenate["Workshop", P], T]], Callable[P, Step[T]]]:
+    """Make a function that builds a part into one that returns the step which would.
+
+    The key is a hash of the arguments, so a part can depend on nothing else. Arguments that are
+    steps, alone or in lists and dicts, are built first. Raise `version` when the same arguments
+    would now give another result.
+    """
+
+    def decorate(build: Callable[Concatenate["Workshop", P], T]) -> Callable[P, Step[T]]:
+        kind = get_type_hints(build)["return"]
+
+        @wraps(build)
+        def plan(*args: P.args, **kwargs: P.kwargs) -> Step[T]:
+            needs: list[Step[Any]] = []
+            inputs = _described([args, kwargs], needs)
+            return Step(
+                stage=name,
+                key=f"{keys.PARTS}{name}/{keys.digest(build.__name__, version, inputs)}",
+                build=lambda workshop: build(workshop, *args, **kwargs),
+                kind=kind,
+                needs=tuple(needs),
+                decodes_photos=decodes_photos,
+            )
+
+        return plan
+
+    return decorate
+
+
+def _described(value: object, needs: list[Step[Any]]) -> object:
+    """`value` as JSON, with each step replaced by its key and added to `needs`."""
+    if isinstance(value, Step):
+        needs.append(value)
+        return value.key
+    if isinstance(value, dict):
+        return [[name, _described(member, needs)] for name, member in value.items()]
+    if isinstance(value, list | tuple):
+        return [_described(member, needs) for member in value]
+    return value if isinstance(value, str) else to_jsonable_python(value)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A job's steps, and what it does once they are built. `conclude` may run twice."""
+
+    goals: Sequence[Step[Any]]
+    conclude: Callable[["Workshop"], Result]
+    # Whether concluding changes the catalogue or the models.
+    commits: bool = False
+
+    @cached_property
+    def steps(self) -> dict[str, Step[Any]]:
+        return {step.key: step for step in in_build_order(self.goals)}
+
+    def missing_steps(self, store: Store) -> list[Step[Any]]:
+        """What is still to build, in order. What a finished step once needed is not missed."""
+        seen: set[str] = set()
+        missing: set[str] = set()
+        wanted = {step.key for step in self.goals}
+        while wanted:
+            seen |= wanted
+            absent = wanted - store.existing(wanted)
+            missing |= absent
+            wanted = {need.key for key in absent for need in self.steps[key].needs} - seen
+        return [step for key, step in self.steps.items() if key in missing]
+
+
+def ready_steps(missing: Sequence[Step[Any]]) -> list[Step[Any]]:
+    """Those missing steps that wait for no other."""
+    absent = {step.key for step in missing}
+    return [step for step in missing if not any(need.key in absent for need in step.needs)]
+
+
+def in_build_order(steps: Iterable[Step[Any]], seen: set[str] | None = None) -> Iterator[Step[Any]]:
+    """Each step once, after all that it needs."""
+    seen = set() if seen is None else seen
+    for step in steps:
+        if step.key not in seen:
+            seen.add(step.key)
+            yield from in_build_order(step.needs, seen)
+            yield step

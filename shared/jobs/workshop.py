@@ -1,0 +1,83 @@
+"""What a step may touch while it runs."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+
+from shared.catalogue.records import CATALOGUE
+from shared.errors import UnreadablePhotoError, ViewconeError
+from shared.jobs.attempts import CrashesError, counted_attempt
+from shared.jobs.steps import Step
+from shared.store import keys
+from shared.store.arrays import drop_rows, load_arrays, save_arrays
+from shared.store.parts import load_part, save_part
+from shared.store.seal import LostObjectError
+from shared.store.store import Store
+
+T = TypeVar("T")
+
+RECALLED_PARTS = 8
+
+
+class UnusablePhotoError(ViewconeError):
+    """A stored photo that nothing can be learnt from. A training goes on without it."""
+
+    def __init__(self, photo: str, cause: str) -> None:
+        super().__init__(cause)
+        self.photo = photo
+
+
+@dataclass(frozen=True)
+class Workshop:
+    store: Store
+    job_id: str
+    # This work was interrupted before, perhaps by its own doing.
+    after_crash: bool = False
+
+    def attempt(self, subject: str) -> AbstractContextManager[None]:
+        """Guard work that may kill its process. Raises `CrashesError` if it keeps doing so."""
+        if self.after_crash:
+            return counted_attempt(self.store, self.job_id, subject)
+        return nullcontext()
+
+    def erased(self) -> frozenset[str]:
+        return CATALOGUE.read(self.store).erased_photos
+
+    def build(self, step: Step[Any]) -> None:
+        part = step.build(self)
+        save_part(self.store, step.key, part)
+        # An erasure marks its photos and then sweeps. Looking after the write, one of us sees it.
+        if isinstance(part, dict) and (erased := self.erased().intersection(part)):
+            drop_rows(self.store, step.key, erased)
+
+    def read(self, step: Step[T]) -> T:
+        return load_part(self.store, step.key, step.kind)
+
+    def recall(self, step: Step[T]) -> T:
+        """Like `read`, for a part that many steps share: the process keeps it in memory."""
+        return cast(T, _recalled(self.store, step.key, cast(Any, step.kind), len(self.erased())))
+
+    def derived(self, photo: str, recipe: str, kind: type[T], derive: Callable[[bytes], T]) -> T:
+        """What `derive` makes of a stored photo's bytes, computed once for all jobs."""
+        key = keys.per_photo(recipe, photo)
+        with suppress(LostObjectError):
+            return load_arrays(self.store, key, kind)
+        try:
+            with self.attempt(photo):
+                value = derive(self.store.original(photo))
+        except LostObjectError:
+            cause = "its stored copy is missing or damaged: ingest the file again"
+            raise UnusablePhotoError(photo, cause) from None
+        except (UnreadablePhotoError, CrashesError) as error:
+            raise UnusablePhotoError(photo, str(error)) from None
+        save_arrays(self.store, key, value)
+        if photo in self.erased():
+            self.store.backend.delete(key)
+        return value
+
+
+@lru_cache(RECALLED_PARTS)
+def _recalled(store: Store, key: str, kind: type, erasures: int) -> object:
+    return load_part(store, key, kind)

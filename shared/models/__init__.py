@@ -1,0 +1,1 @@
+"""Immutable models, and the one pointer that says which of them answers."""

@@ -1,0 +1,96 @@
+"""What a model is: a recipe, the photos that it learnt from, and the keys of its parts."""
+
+from enum import StrEnum
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict
+
+from shared.catalogue.records import Catalogue
+from shared.store import keys
+from shared.store.changing import read_or_restore
+from shared.store.store import Store, parse_record
+
+
+class Method(StrEnum):
+    PAPER = "paper"
+    PAPER_2012 = "paper-2012"
+
+
+class Recipe(BaseModel):
+    """What a person chooses about a training. With the photos, it fixes the model."""
+
+    model_config = ConfigDict(frozen=True)
+
+    method: Method = Method.PAPER
+    seed: int = 0
+
+    @property
+    def label(self) -> str:
+        return self.method
+
+
+class Snapshot(BaseModel):
+    """Which photo showed which landmark at one moment. Ids only: no names and no positions."""
+
+    landmarks: dict[str, list[str]]
+    negatives: list[str] = []
+
+    @classmethod
+    def of(cls, catalogue: Catalogue) -> Self:
+        ids = {
+            landmark: sorted(photo.id for photo in photos)
+            for landmark, photos in catalogue.photos_by_landmark().items()
+        }
+        negatives = ids.pop(None, [])
+        return cls(
+            landmarks={key: ids[key] for key in sorted(filter(None, ids))}, negatives=negatives
+        )
+
+    def labels(self) -> dict[str, str | None]:
+        """Each photo's landmark, or None for a negative."""
+        known = {photo: landmark for landmark, ids in self.landmarks.items() for photo in ids}
+        return {**known, **dict.fromkeys(self.negatives)}
+
+    def without(self, photos: set[str]) -> "Snapshot":
+        kept = {key: sorted(set(ids) - photos) for key, ids in self.landmarks.items()}
+        return Snapshot(
+            landmarks={key: ids for key, ids in kept.items() if ids},
+            negatives=sorted(set(self.negatives) - photos),
+        )
+
+
+class Design(BaseModel):
+    """Everything that a model is built from."""
+
+    recipe: Recipe
+    # What every landmark depends on is learnt from these photos, until it is rebuilt.
+    frozen: Snapshot
+    current: Snapshot
+
+
+class Manifest(BaseModel):
+    design: Design
+    # Keys by role. A role that every landmark has is in the order of `design.current.landmarks`.
+    parts: dict[str, list[str]]
+
+    @property
+    def id(self) -> str:
+        return keys.digest(self.parts, self.design.current.model_dump())[:12]
+
+    def part_keys(self) -> list[str]:
+        return [key for role in self.parts.values() for key in role]
+
+
+def manifest_key(model: str) -> str:
+    return keys.MANIFESTS + model
+
+
+def load_manifest(store: Store, model: str) -> Manifest:
+    data = read_or_restore(store, manifest_key(model), keys.spare(manifest_key(model))).data
+    return parse_record(data, Manifest)
+
+
+def save_manifest(store: Store, manifest: Manifest) -> None:
+    # Parts can be built again from their manifest, but a manifest from nothing.
+    for key in (keys.spare(manifest_key(manifest.id)), manifest_key(manifest.id)):
+        store.save(key, manifest)

@@ -1,0 +1,91 @@
+"""The models that a store keeps, and which one is published."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from shared.errors import ConflictError, NotFoundError
+from shared.models.manifest import Recipe
+from shared.store import keys
+from shared.store.changing import ChangingRecord
+from shared.store.store import Store
+
+
+class ModelEntry(BaseModel):
+    id: str
+    recipe: Recipe
+    landmarks: int
+    photos: int
+    # The catalogue's revision and the time at which its training was asked for.
+    revision: int
+    trained_at: datetime
+
+
+class Registry(BaseModel):
+    models: dict[str, ModelEntry] = {}
+    # Oldest first. The last one answers, and a rollback drops it.
+    publications: list[str] = []
+
+    @property
+    def published(self) -> str | None:
+        return self.publications[-1] if self.publications else None
+
+    def newest_first(self) -> list[ModelEntry]:
+        return sorted(self.models.values(), key=lambda entry: entry.trained_at, reverse=True)
+
+    def find(self, reference: str | None) -> ModelEntry:
+        """The model whose id starts like this, or with None the published one."""
+        if reference is None:
+            if self.published is None:
+                raise ConflictError("no model is published yet: run `viewcone train`")
+            return self.models[self.published]
+        found = [entry for entry in self.models.values() if entry.id.startswith(reference)]
+        if len(found) != 1:
+            raise NotFoundError(f"'{reference}' is not one model's id: see `viewcone models`")
+        return found[0]
+
+    def publishing(self, model: str) -> "Registry":
+        earlier = [published for published in self.publications if published != model]
+        return Registry(models=self.models, publications=[*earlier, model])
+
+
+REGISTRY = ChangingRecord(keys.REGISTRY, Registry)
+
+
+def register(store: Store, entry: ModelEntry, publish: bool) -> bool:
+    """Keep a trained model, and say whether it is the published one now.
+
+    Of two trainings at once the one asked for later wins, whichever ends first.
+    """
+
+    def edit(registry: Registry) -> tuple[Registry, bool]:
+        known = registry.models.get(entry.id, entry)
+        latest = max(known, entry, key=_age)
+        after = registry.model_copy(update={"models": registry.models | {entry.id: latest}})
+        if publish and (not after.published or _age(entry) >= _age(after.find(None))):
+            after = after.publishing(entry.id)
+        return after, after.published == entry.id
+
+    return REGISTRY.change(store, edit)
+
+
+def publish(store: Store, reference: str) -> ModelEntry:
+    def edit(registry: Registry) -> tuple[Registry, ModelEntry]:
+        entry = registry.find(reference)
+        return registry.publishing(entry.id), entry
+
+    return REGISTRY.change(store, edit)
+
+
+def roll_back(store: Store) -> ModelEntry:
+    def edit(registry: Registry) -> tuple[Registry, ModelEntry]:
+        if len(registry.publications) < 2:
+            raise ConflictError("no model was published before this one")
+        after = Registry(models=registry.models, publications=registry.publications[:-1])
+        return after, after.find(None)
+
+    return REGISTRY.change(store, edit)
+
+
+def _age(entry: ModelEntry) -> tuple[int, datetime]:
+    return entry.revision, entry.trained_at

@@ -1,0 +1,97 @@
+"""The recognition job: one model answers each of its photos."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from shared.catalogue.admission import Failure
+from shared.catalogue.records import NO_TAGS
+from shared.errors import UnreadablePhotoError
+from shared.jobs.attempts import CrashesError
+from shared.jobs.requests import Answers, Query, RecognizeRequest
+from shared.jobs.steps import Plan, Step
+from shared.jobs.workshop import Workshop
+from shared.photos.header import read_header
+from shared.recognition.answers import Answer, Candidate
+from shared.recognition.loading import loaded_model
+from shared.recognition.verdict import Finding, Verdict
+from shared.store import keys
+from shared.store.store import is_sound
+
+# Another job's query waits behind at most this many.
+BATCH = 4
+CANDIDATES = 5
+
+
+def plan_recognition(job_id: str, request: RecognizeRequest) -> Plan:
+    queries = request.queries
+    if len(queries) <= BATCH:
+        # A phone is waiting: answer in the job's first task, with no step in between.
+        return Plan([], partial(_answer_all, request, queries))
+    batches = [
+        Step(
+            stage="recognize",
+            key=keys.job_work(job_id, f"answers/{start}"),
+            build=partial(_answer_all, request, queries[start : start + BATCH]),
+            kind=Answers,
+            decodes_photos=True,
+        )
+        for start in range(0, len(queries), BATCH)
+    ]
+    return Plan(batches, partial(_gather, batches))
+
+
+def _gather(batches: Sequence[Step[Answers]], workshop: Workshop) -> Answers:
+    return Answers(answers=[answer for step in batches for answer in workshop.read(step).answers])
+
+
+def _answer_all(request: RecognizeRequest, queries: Sequence[Query], workshop: Workshop) -> Answers:
+    return Answers(answers=[_answer(request, query, workshop) for query in queries])
+
+
+def _answer(request: RecognizeRequest, query: Query, workshop: Workshop) -> Answer | Failure:
+    if query.key is None:
+        return Failure(query.name, query.error or "it was not uploaded")
+    stored = workshop.store.backend.get(query.key)
+    if not stored or not is_sound(query.key, stored.data):
+        return Failure(query.name, "its stored copy is missing or damaged: send it again")
+    with workshop.attempt(request.model):
+        model, standing = loaded_model(workshop, request.model)
+    try:
+        with workshop.attempt(query.key):
+            tags = (
+                query.tags.over(read_header(stored.data).tags) if request.use_context else NO_TAGS
+            )
+            verdict = model.recogniser.judge(stored.data, tags, standing)
+    except (UnreadablePhotoError, CrashesError) as error:
+        return Failure(query.name, str(error))
+    return _worded(verdict, query.name, model.id)
+
+
+def _worded(verdict: Verdict, photo: str, model: str) -> Answer:
+    # Landmarks that were merged since the training appear once, with their best finding.
+    best: dict[str, Finding] = {}
+    for finding in verdict.findings:
+        best.setdefault(finding.landmark.id, finding)
+    candidates = [_candidate(finding) for finding in list(best.values())[:CANDIDATES]]
+    named = verdict.findings[0].landmark if verdict.named and candidates else None
+    return Answer(
+        photo=photo,
+        landmark=named.name if named else None,
+        confidence=candidates[0].score if candidates else 0,
+        candidates=candidates,
+        model=model,
+        landmark_id=named.id if named else None,
+        own_id=named.own_id if named else None,
+        fields=named.fields if named else {},
+        context=verdict.context,
+    )
+
+
+def _candidate(finding: Finding) -> Candidate:
+    landmark = finding.landmark
+    return Candidate(
+        landmark=landmark.name,
+        score=round(finding.score, 4),
+        landmark_id=landmark.id,
+        own_id=landmark.own_id,
+    )

@@ -1,0 +1,47 @@
+"""Models in memory. A process loads one when a job first names it, and keeps it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from shared.catalogue.records import CATALOGUE, Catalogue
+from shared.jobs.workshop import Workshop
+from shared.models.manifest import Manifest, load_manifest
+from shared.recognition.paper import PaperRecogniser
+from shared.recognition.verdict import Recogniser, Standing
+from shared.store.seal import LostObjectError
+from shared.store.store import Store
+from shared.training.blueprint import rebuild_part
+
+# During a switch, jobs for the old model and the new one alternate.
+MODELS_IN_MEMORY = 2
+
+
+@dataclass
+class LoadedModel:
+    id: str
+    manifest: Manifest
+    recogniser: Recogniser
+    _standing: Standing | None = None
+
+    def standing(self, catalogue: Catalogue) -> Standing:
+        if self._standing is None or self._standing.catalogue is not catalogue:
+            self._standing = Standing(self.manifest.design.current, catalogue)
+        return self._standing
+
+
+def loaded_model(workshop: Workshop, model: str) -> tuple[LoadedModel, Standing]:
+    """The model, mended first if it has lost parts, and its landmarks as they stand now."""
+    catalogue = CATALOGUE.read(workshop.store)
+    while True:
+        try:
+            loaded = _load(workshop.store, model, len(catalogue.erased_photos))
+        except LostObjectError as lost:
+            rebuild_part(workshop, load_manifest(workshop.store, model), lost.key)
+        else:
+            return loaded, loaded.standing(catalogue)
+
+
+@lru_cache(MODELS_IN_MEMORY)
+def _load(store: Store, model: str, erasures: int) -> LoadedModel:
+    manifest = load_manifest(store, model)
+    return LoadedModel(model, manifest, PaperRecogniser(store, manifest))

@@ -1,0 +1,49 @@
+"""Every setting, read from the environment."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_dir
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from shared.errors import BadInputError
+
+PREFIX = "VIEWCONE_"
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, frozen=True, populate_by_name=True
+    )
+
+    # A folder, or s3://bucket[/prefix].
+    store: str = Field(default_factory=lambda: str(Path(user_data_dir("viewcone")) / "store"))
+    # redis://…; without it, jobs run on a local pool.
+    broker: SecretStr | None = None
+
+    s3_endpoint: str | None = Field(default=None, validation_alias="AWS_ENDPOINT_URL")
+    s3_access_key: str | None = Field(default=None, validation_alias="AWS_ACCESS_KEY_ID")
+    s3_secret_key: SecretStr | None = Field(default=None, validation_alias="AWS_SECRET_ACCESS_KEY")
+
+    # The size of the local pool, and a worker's default concurrency.
+    processes: PositiveInt = Field(default_factory=_usable_cores)
+    # How long a job may show no sign of life before its work is sent again.
+    stall_seconds: PositiveFloat = 30
+    # How long an ended job stays, with its results and any query photos kept for a retry.
+    job_days: PositiveFloat = 7
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        variable = f"{PREFIX}{problem['loc'][0]}".upper()
+        raise BadInputError(f"{variable}={problem['input']}: {problem['msg']}") from None

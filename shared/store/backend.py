@@ -1,0 +1,39 @@
+"""What a folder and an S3 bucket have in common."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+
+class Entry(NamedTuple):
+    key: str
+    size: int
+    modified: float  # seconds since the epoch
+
+
+class Versioned(NamedTuple):
+    data: bytes
+    version: str
+
+
+class Backend(Protocol):
+    """Bytes under keys. A write is whole or absent. An outage raises `UnavailableError`."""
+
+    def prepare(self) -> None:
+        """Make the folder or bucket if there is none."""
+
+    def get(self, key: str) -> Versioned | None: ...
+
+    def version(self, key: str) -> str | None:
+        """A token that changes whenever the object does, or None if there is no object."""
+
+    def put(self, key: str, data: bytes) -> None: ...
+
+    def put_if(self, key: str, data: bytes, version: str | None) -> bool:
+        """Write only if the object is at `version` (None: absent), and say whether it was."""
+
+    def delete(self, key: str) -> None: ...
+
+    def delete_under(self, prefix: str) -> None: ...
+
+    def entries(self, prefix: str) -> Iterator[Entry]:
+        """Every object at any depth under `prefix`, which is empty or ends with a slash."""

@@ -1,0 +1,66 @@
+"""Where everything lies in a store. Keys hold hashes and ids, never a user's text."""
+
+import hashlib
+import json
+import re
+
+from shared.errors import BadInputError
+
+MARKER = "viewcone-store"
+CATALOGUE = "records/catalogue"
+REGISTRY = "records/models"
+
+RECORDS = "records/"  # the few things that change
+SPARES = "spares/"  # a second copy of each record and manifest
+ORIGINALS = "originals/"
+DAMAGED = "damaged/"  # originals that no longer match their hash
+PER_PHOTO = "derived/"  # features and the like, by recipe and photo
+PARTS = "parts/"  # what training builds, by stage and a hash of its inputs
+MANIFESTS = "models/"
+JOBS = "jobs/records/"
+OPEN_JOBS = "jobs/open/"
+JOB_WORK = "jobs/work/"
+UPLOADS = "jobs/uploads/"  # a mark for each ingest that is still uploading
+INCOMING = "incoming/"  # writes in progress, in a folder store
+
+# What makes up a store's content. Anything else in its folder or bucket is left alone.
+LASTING = (ORIGINALS, PER_PHOTO, PARTS, MANIFESTS, SPARES, RECORDS)
+CHECKED = (*LASTING, JOBS, OPEN_JOBS, JOB_WORK)
+
+_SAFE_KEY = re.compile(r"(\w[\w.-]*(/|$))*", re.ASCII)
+
+
+def checked(key: str) -> str:
+    if not _SAFE_KEY.fullmatch(key):
+        raise BadInputError(f"{key!r} cannot name anything in a store")
+    return key
+
+
+def photo_id(data: bytes) -> str:
+    """A photo is known by its content: the first 128 bits of its SHA-256."""
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def digest(*inputs: object) -> str:
+    """A stable name for values that JSON can hold."""
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def original(photo: str) -> str:
+    return ORIGINALS + photo
+
+
+def per_photo(recipe: str, photo: str) -> str:
+    return f"{PER_PHOTO}{recipe}/{photo}"
+
+
+def spare(record_key: str) -> str:
+    return SPARES + record_key
+
+
+def job_work(job: str, name: str = "") -> str:
+    return f"{JOB_WORK}{job}/{name}"
+
+
+def last_name(key: str) -> str:
+    return key.rpartition("/")[2]

@@ -1,0 +1,138 @@
+"""A store in a MinIO or other S3 bucket."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+
+import urllib3
+from minio import Minio
+from minio.error import MinioException, S3Error
+
+from shared.errors import BadInputError, UnavailableError
+from shared.settings import Settings
+from shared.store import keys
+from shared.store.backend import Entry, Versioned
+
+# The client's own timeouts are five minutes, which to a user is a hang.
+TIMEOUT = urllib3.Timeout(connect=2, read=60)
+FIRST_CONTACT_TIMEOUT = urllib3.Timeout(connect=2, read=3)
+CONNECTIONS = 16
+# Amazon answers 409 to the loser of a race, and 404 to If-Match on a deleted key.
+CONDITION_FAILED = {HTTPStatus.PRECONDITION_FAILED, HTTPStatus.CONFLICT, HTTPStatus.NOT_FOUND}
+
+
+class S3Backend:
+    """Not safe across a fork: each process makes its own."""
+
+    def __init__(self, location: str, settings: Settings) -> None:
+        self._bucket, _, prefix = location.removeprefix("s3://").partition("/")
+        if not re.fullmatch(r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]", self._bucket):
+            raise BadInputError(
+                f"{location}: a bucket's name is 3 to 63 lower-case letters, digits and hyphens"
+            )
+        self._prefix = f"{prefix.strip('/')}/".lstrip("/")
+        self._settings = settings
+        self._http = _connections(TIMEOUT)
+        self._client = _client(settings, self._http)
+
+    def prepare(self) -> None:
+        impatient = _client(self._settings, _connections(FIRST_CONTACT_TIMEOUT))
+        with self._reaching(ignoring="BucketAlreadyOwnedByYou"):
+            if not impatient.bucket_exists(self._bucket):
+                self._client.make_bucket(self._bucket)
+
+    def get(self, key: str) -> Versioned | None:
+        with self._reaching(ignoring="NoSuchKey"):
+            response = self._client.get_object(self._bucket, self._name(key))
+            try:
+                return Versioned(response.read(), response.headers["ETag"].strip('"'))
+            finally:
+                response.release_conn()
+        return None
+
+    def version(self, key: str) -> str | None:
+        with self._reaching(ignoring="NoSuchKey"):
+            return self._client.stat_object(self._bucket, self._name(key)).etag
+        return None
+
+    def put(self, key: str, data: bytes) -> None:
+        with self._reaching():
+            self._client.put_object(self._bucket, self._name(key), io.BytesIO(data), len(data))
+
+    def put_if(self, key: str, data: bytes, version: str | None) -> bool:
+        # put_object would store these headers as metadata and overwrite regardless.
+        condition = {"If-Match": f'"{version}"'} if version else {"If-None-Match": "*"}
+        with self._reaching():
+            url = self._client.presigned_put_object(self._bucket, self._name(key))
+            response = self._http.request("PUT", url, body=data, headers=condition)
+        if response.status in CONDITION_FAILED:
+            # A request that was sent twice fails on its own first write.
+            stored = self.get(key)
+            return stored is not None and stored.data == data
+        if response.status != HTTPStatus.OK:
+            raise self._outage(f"it answered {response.status} {response.reason}")
+        return True
+
+    def delete(self, key: str) -> None:
+        with self._reaching():
+            self._client.remove_object(self._bucket, self._name(key))
+
+    def delete_under(self, prefix: str) -> None:
+        for entry in list(self.entries(prefix)):
+            self.delete(entry.key)
+
+    def entries(self, prefix: str) -> Iterator[Entry]:
+        with self._reaching():
+            for found in self._client.list_objects(self._bucket, self._name(prefix), True):
+                assert found.object_name and found.last_modified
+                key = found.object_name.removeprefix(self._prefix)
+                yield Entry(key, found.size or 0, found.last_modified.timestamp())
+
+    def _name(self, key: str) -> str:
+        return self._prefix + keys.checked(key)
+
+    @contextmanager
+    def _reaching(self, ignoring: str | None = None) -> Iterator[None]:
+        # The client's errors cannot cross between processes, and may quote a signed URL.
+        try:
+            yield
+        except S3Error as error:
+            if error.code != ignoring:
+                raise self._outage(f"{error.message} ({error.code})") from None
+        except MinioException:
+            raise self._outage("it did not answer as a working S3 server does") from None
+        except urllib3.exceptions.HTTPError as error:
+            reason = getattr(error, "reason", error)
+            is_tls = isinstance(reason, urllib3.exceptions.SSLError)
+            raise self._outage(f"TLS failed: {reason}" if is_tls else "no answer") from None
+
+    def _outage(self, cause: str) -> UnavailableError:
+        endpoint = urllib3.util.parse_url(self._settings.s3_endpoint or "").netloc
+        return UnavailableError(f"cannot use MinIO (S3) at {endpoint}: {cause}")
+
+
+def _connections(timeout: urllib3.Timeout) -> urllib3.PoolManager:
+    # One retry replaces a kept connection that the server has closed.
+    return urllib3.PoolManager(timeout=timeout, maxsize=CONNECTIONS, retries=urllib3.Retry(1))
+
+
+def _client(settings: Settings, http: urllib3.PoolManager) -> Minio:
+    if not (settings.s3_endpoint and settings.s3_access_key and settings.s3_secret_key):
+        raise BadInputError(
+            "an s3:// store needs AWS_ENDPOINT_URL, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+        )
+    scheme, _, host = settings.s3_endpoint.rstrip("/").partition("://")
+    try:
+        if scheme not in {"http", "https"}:
+            raise ValueError("it must start with http:// or https://")
+        return Minio(
+            host,
+            access_key=settings.s3_access_key,
+            secret_key=settings.s3_secret_key.get_secret_value(),
+            secure=scheme == "https",
+            http_client=http,
+        )
+    except ValueError as error:
+        raise BadInputError(f"AWS_ENDPOINT_URL cannot be used: {error}") from None

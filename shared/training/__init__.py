@@ -1,0 +1,1 @@
+"""The steps that build a model, and the graph that orders them."""

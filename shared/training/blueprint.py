@@ -1,0 +1,50 @@
+"""The steps whose results are a model's parts, for each method."""
+
+from typing import Any
+
+from shared.errors import ConflictError
+from shared.jobs.steps import Step, in_build_order
+from shared.jobs.workshop import UnusablePhotoError, Workshop
+from shared.models.manifest import Design, Manifest, Method
+from shared.phrases.settings import PAPER_2012, PAPER_2014
+from shared.store.seal import LostObjectError
+from shared.training.phrase_parts import phrase_parts
+from shared.vision.features import PAPER_RECIPE
+
+Blueprint = dict[str, list[Step[Any]]]
+
+PHRASE_SETTINGS = {Method.PAPER: PAPER_2014, Method.PAPER_2012: PAPER_2012}
+
+
+def blueprint_of(design: Design) -> Blueprint:
+    if not design.current.landmarks:
+        raise ConflictError("no landmark has a usable photo: run `viewcone ingest` first")
+    return phrase_parts(design, PAPER_RECIPE, PHRASE_SETTINGS[design.recipe.method])
+
+
+def steps_of(blueprint: Blueprint) -> list[Step[Any]]:
+    return [step for role in blueprint.values() for step in role]
+
+
+def manifest_of(design: Design, blueprint: Blueprint) -> Manifest:
+    parts = {role: [step.key for step in steps] for role, steps in blueprint.items()}
+    return Manifest(design=design, parts=parts)
+
+
+def rebuild_part(workshop: Workshop, manifest: Manifest, key: str) -> None:
+    """Make a model's lost part again, here and now, with whatever else that takes."""
+    steps = {step.key: step for step in in_build_order(steps_of(blueprint_of(manifest.design)))}
+    pending = [key]
+    while pending:
+        try:
+            if pending[-1] not in steps:
+                raise LostObjectError(pending[-1])
+            workshop.build(steps[pending[-1]])
+            pending.pop()
+        except (LostObjectError, UnusablePhotoError) as error:
+            if not isinstance(error, LostObjectError) or error.key in pending:
+                raise ConflictError(
+                    f"model {manifest.id} has lost a part that cannot be made again: "
+                    "run `viewcone train --full`"
+                ) from error
+            pending.append(error.key)

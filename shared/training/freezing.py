@@ -1,0 +1,38 @@
+"""Whether a training keeps the frozen parts of an earlier model, or learns them again."""
+
+from shared.catalogue.records import Catalogue
+from shared.models.manifest import Design, Recipe, Snapshot, load_manifest
+from shared.models.registry import REGISTRY
+from shared.store.seal import LostObjectError
+from shared.store.store import Store
+
+# Frozen parts are outgrown once photos added, moved or removed exceed this share of theirs.
+OUTGROWN = 0.5
+
+
+def design_for(store: Store, catalogue: Catalogue, recipe: Recipe, full: bool) -> Design:
+    current = Snapshot.of(catalogue)
+    frozen = None if full else _earlier_frozen(store, recipe)
+    if frozen is None or _is_outgrown(frozen, current, catalogue.erased_photos):
+        frozen = current
+    return Design(recipe=recipe, frozen=frozen, current=current)
+
+
+def _earlier_frozen(store: Store, recipe: Recipe) -> Snapshot | None:
+    """That of the model last published with this recipe, else of the newest one trained."""
+    registry = REGISTRY.read(store)
+    published = [registry.models[model] for model in reversed(registry.publications)]
+    for entry in [*published, *registry.newest_first()]:
+        if entry.recipe == recipe:
+            try:
+                return load_manifest(store, entry.id).design.frozen
+            except LostObjectError:
+                return None
+    return None
+
+
+def _is_outgrown(frozen: Snapshot, current: Snapshot, erased: frozenset[str]) -> bool:
+    then, now = frozen.labels(), current.labels()
+    changed = {photo for photo, _ in then.items() ^ now.items()}
+    # An erased photo should leave no trace, not even in an average.
+    return len(changed) > OUTGROWN * len(then) or not erased.isdisjoint(then)

@@ -1,0 +1,82 @@
+"""Reading a whole store, and mending what can be mended."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from pydantic import BaseModel
+
+from shared.catalogue.records import CATALOGUE
+from shared.errors import ConflictError
+from shared.jobs import ledger
+from shared.jobs.workshop import Workshop
+from shared.models.manifest import load_manifest
+from shared.models.registry import REGISTRY
+from shared.store import keys
+from shared.store.changing import refresh_spare
+from shared.store.seal import LostObjectError
+from shared.store.store import Store, is_sound
+from shared.training.blueprint import rebuild_part
+
+
+class Fault(BaseModel):
+    key: str
+    mended: bool
+    note: str
+
+
+class CheckReport(BaseModel):
+    objects: int
+    faults: list[Fault]
+
+
+def check_store(store: Store, on_object: Callable[[], object] = lambda: None) -> CheckReport:
+    every = [key for prefix in keys.CHECKED for key in store.keys_under(prefix)]
+    faults: dict[str, Fault] = {}
+    for key in every:
+        stored = store.backend.get(key)
+        if stored and not is_sound(key, stored.data):
+            faults[key] = _mend(store, key)
+        on_object()
+    with suppress(LostObjectError):  # the catalogue or the registry, which is a fault by now
+        faults |= {fault.key: fault for fault in _missing_originals(store)}
+        faults |= {fault.key: fault for fault in _missing_parts(store)}
+    return CheckReport(objects=len(every), faults=list(faults.values()))
+
+
+def _mend(store: Store, key: str) -> Fault:
+    try:
+        if key.startswith((keys.RECORDS, keys.MANIFESTS, keys.SPARES)):
+            refresh_spare(store, key.removeprefix(keys.SPARES))
+            return Fault(key=key, mended=True, note="restored from its second copy")
+        if key.startswith((keys.JOBS, keys.OPEN_JOBS)):
+            ledger.change_open_job(store, keys.last_name(key), lambda job: job)
+            return Fault(key=key, mended=True, note="restored from its second copy")
+        if key.startswith(keys.ORIGINALS):
+            store.original(keys.last_name(key))
+    except LostObjectError:
+        if key.startswith(keys.JOBS):
+            ledger.forget_job(store, keys.last_name(key))
+            return Fault(key=key, mended=False, note="this job's record is lost")
+        if not key.startswith(keys.ORIGINALS):
+            return Fault(key=key, mended=False, note="both copies are damaged: restore a backup")
+    store.backend.delete(key)
+    return Fault(key=key, mended=True, note="deleted; it is made again if it is needed")
+
+
+def _missing_originals(store: Store) -> Iterator[Fault]:
+    photos = {keys.original(photo.id): photo for photo in CATALOGUE.read(store).photos.values()}
+    for key in sorted(photos.keys() - store.existing(photos)):
+        note = f"the photo is missing or damaged: ingest {photos[key].source} again"
+        yield Fault(key=key, mended=False, note=note)
+
+
+def _missing_parts(store: Store) -> Iterator[Fault]:
+    for model in REGISTRY.read(store).models:
+        manifest = load_manifest(store, model)
+        for key in sorted(set(manifest.part_keys()) - store.existing(manifest.part_keys())):
+            try:
+                rebuild_part(Workshop(store, "check"), manifest, key)
+            except ConflictError as error:
+                yield Fault(key=key, mended=False, note=str(error))
+            else:
+                yield Fault(key=key, mended=True, note=f"built again for model {model}")

@@ -1,0 +1,114 @@
+"""Deleting what no catalogue entry, kept model or unfinished job uses."""
+
+import time
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel
+
+from shared.catalogue.records import CATALOGUE
+from shared.jobs import ledger
+from shared.jobs.expiry import expire_jobs
+from shared.jobs.records import Job
+from shared.jobs.requests import IngestRequest, RecognizeRequest, TrainRequest
+from shared.jobs.steps import in_build_order
+from shared.models.manifest import Design, Manifest, load_manifest, manifest_key
+from shared.models.registry import REGISTRY, Registry
+from shared.settings import Settings
+from shared.store import keys
+from shared.store.backend import Entry
+from shared.store.store import Store
+from shared.training.blueprint import blueprint_of, manifest_of, steps_of
+
+# No write takes this long, so such a file was left by a crash.
+STALE_WRITE_S = 600
+RECLAIMABLE = (
+    keys.ORIGINALS,
+    keys.DAMAGED,
+    keys.PER_PHOTO,
+    keys.PARTS,
+    keys.MANIFESTS,
+    keys.spare(keys.MANIFESTS),
+    keys.INCOMING,
+)
+
+
+class ReclaimReport(BaseModel):
+    objects: int
+    bytes: int
+    dropped_models: list[str]
+
+
+@dataclass
+class InUse:
+    originals: set[str] = field(default_factory=set)
+    features: set[str] = field(default_factory=set)  # photos that only a model still needs
+    keys: set[str] = field(default_factory=set)
+    models: set[str] = field(default_factory=set)
+    uploading: bool = False
+
+    def add_design(self, design: Design) -> Manifest:
+        # Every step, and not just the model's parts: the next training goes on from them.
+        blueprint = blueprint_of(design)
+        self.keys |= {step.key for step in in_build_order(steps_of(blueprint))}
+        self.features |= {*design.current.labels(), *design.frozen.labels()}
+        return manifest_of(design, blueprint)
+
+    def add_manifest(self, manifest: Manifest) -> None:
+        key = manifest_key(manifest.id)
+        self.keys |= {key, keys.spare(key), *manifest.part_keys()}
+
+    def add_job(self, job: Job) -> None:
+        match job.request:
+            case IngestRequest(offers=offers):
+                self.originals |= {offer.photo for offer in offers}
+            case TrainRequest(design=design) if design.current.landmarks:
+                self.add_manifest(self.add_design(design))
+                self.originals |= {*design.current.labels(), *design.frozen.labels()}
+            case RecognizeRequest(model=model):
+                self.models.add(model)
+
+    def covers(self, entry: Entry) -> bool:
+        photo = keys.last_name(entry.key)
+        if entry.key.startswith(keys.INCOMING):
+            return entry.modified > time.time() - STALE_WRITE_S
+        if entry.key.startswith((keys.ORIGINALS, keys.DAMAGED)):
+            return self.uploading or photo in self.originals
+        if entry.key.startswith(keys.PER_PHOTO):
+            return photo in self.originals or photo in self.features
+        return entry.key in self.keys
+
+
+def reclaim(store: Store, settings: Settings, keep_models: int) -> ReclaimReport:
+    """Keep the published model, and `keep_models` others: earlier publications, then the newest."""
+    expire_jobs(store, settings)
+    # A thing is recorded as an upload, then as a job, then in the catalogue or the registry.
+    # Listing first and then reading in that order, nothing can slip through in between.
+    candidates = [entry for prefix in RECLAIMABLE for entry in store.backend.entries(prefix)]
+    in_use = InUse(uploading=bool(store.keys_under(keys.UPLOADS)))
+    for job in ledger.read_jobs(store, ledger.job_ids(store)):
+        in_use.add_job(job)  # failed and cancelled ones too, as they can be retried
+    in_use.originals |= CATALOGUE.read(store).photos.keys()
+    dropped = REGISTRY.change(store, lambda registry: _pruned(registry, keep_models, in_use.models))
+    for model in REGISTRY.read(store).models:
+        manifest = load_manifest(store, model)
+        in_use.add_design(manifest.design)
+        in_use.add_manifest(manifest)
+    unused = [entry for entry in candidates if not in_use.covers(entry)]
+    for entry in unused:
+        store.backend.delete(entry.key)
+    freed = sum(entry.size for entry in unused)
+    return ReclaimReport(objects=len(unused), bytes=freed, dropped_models=dropped)
+
+
+def _pruned(registry: Registry, others: int, busy: set[str]) -> tuple[Registry, list[str]]:
+    newest = [entry.id for entry in registry.newest_first()]
+    # A candidate that was trained after the published model may be waiting for its turn.
+    waiting = newest[: newest.index(registry.published)] if registry.published else newest
+    waiting = [model for model in waiting if model not in registry.publications][:1]
+    ranked = list(dict.fromkeys([*reversed(registry.publications), *newest]))
+    kept = {*ranked[: others + 1], *waiting, *busy}
+    pruned = Registry(
+        models={model: entry for model, entry in registry.models.items() if model in kept},
+        publications=[model for model in registry.publications if model in kept],
+    )
+    return pruned, [model for model in newest if model not in kept]

@@ -1,0 +1,63 @@
+import shutil
+
+import pytest
+
+from coordinator.demo.town import plan_town, write_town
+from shared.store.folder import FolderBackend
+from shared.store.store import Store
+from tests.product import Viewcone
+from tests.servers import MinioServer, RedisServer
+
+TOWN_SIZE = (400, 300)
+
+
+@pytest.fixture(scope="session")
+def town(tmp_path_factory):
+    """Four synthetic buildings, as train/<name>/, test/<name>/ and test/_unknown/. Read only."""
+    folder = tmp_path_factory.mktemp("town")
+    write_town(folder, plan_town(4), train=5, test=1, strangers=1, size=TOWN_SIZE)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trained_once(tmp_path_factory, town):
+    """The town, ingested and trained in embedded mode. Read only: `trained` is a copy."""
+    viewcone = Viewcone.embedded(tmp_path_factory.mktemp("trained") / "store")
+    viewcone.run("ingest", town / "train")
+    viewcone.run("train")
+    return viewcone
+
+
+@pytest.fixture
+def trained(trained_once, tmp_path):
+    shutil.copytree(trained_once.settings.store, tmp_path / "store")
+    return Viewcone.embedded(tmp_path / "store")
+
+
+@pytest.fixture(scope="session")
+def town_answers(trained_once, town):
+    """What an undisturbed installation says of the town's test photos."""
+    return trained_once.json("recognize", town / "test")
+
+
+@pytest.fixture
+def viewcone(tmp_path):
+    """An embedded installation with an empty store."""
+    return Viewcone.embedded(tmp_path / "store")
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(FolderBackend(tmp_path / "store"))
+
+
+@pytest.fixture
+def redis_server(tmp_path):
+    with RedisServer(tmp_path / "servers") as server:
+        yield server
+
+
+@pytest.fixture
+def minio_server(tmp_path):
+    with MinioServer(tmp_path / "servers") as server:
+        yield server

@@ -1,0 +1,131 @@
+"""Driving Viewcone as its users do: through the command, in processes of its own."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from shared.settings import Settings
+from shared.store.store import open_store
+
+COMMAND = [sys.executable, "-m", "coordinator"]
+REPOSITORY = Path(__file__).resolve().parents[1]
+PATIENCE_S = 240
+
+
+def until(condition, patience_s=PATIENCE_S):
+    """Poll until `condition` gives something true, and return that."""
+    deadline = time.monotonic() + patience_s
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return outcome
+
+
+@dataclass
+class Viewcone:
+    """One installation: a store, and the variables that lead to it."""
+
+    variables: dict
+
+    @classmethod
+    def embedded(cls, store, **variables):
+        return cls({"VIEWCONE_STORE": str(store), "VIEWCONE_PROCESSES": "2", **variables})
+
+    @classmethod
+    def on_servers(cls, redis, minio, bucket="viewcone", **variables):
+        addresses = {"VIEWCONE_STORE": f"s3://{bucket}", "VIEWCONE_BROKER": redis.url}
+        return cls({**addresses, **minio.environment, **variables})
+
+    @property
+    def environment(self):
+        clean = {k: v for k, v in os.environ.items() if not k.startswith(("VIEWCONE_", "AWS_"))}
+        return {**clean, "PYTHONPATH": str(REPOSITORY), **self.variables}
+
+    @property
+    def settings(self):
+        named = {
+            name.removeprefix("VIEWCONE_").lower() if name.startswith("VIEWCONE_") else name: value
+            for name, value in self.variables.items()
+            if name.startswith(("VIEWCONE_", "AWS_"))
+        }
+        return Settings(**{"broker": None, **named})
+
+    def store(self):
+        return open_store(self.settings)
+
+    def run(self, *arguments, status=0, **options):
+        """Run a command to its end, and require this exit status."""
+        done = subprocess.run(
+            [*COMMAND, *map(str, arguments)],
+            env=self.environment,
+            capture_output=True,
+            encoding="utf-8",
+            **{"timeout": PATIENCE_S, **options},
+        )
+        assert done.returncode == status, f"{done.returncode}\n{done.stdout}\n{done.stderr}"
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        """The command's JSON Lines."""
+        lines = self.run(*arguments, "--json", **options).stdout.splitlines()
+        return [json.loads(line) for line in lines]
+
+    def start(self, *arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        command = [*COMMAND, *map(str, arguments)]
+        return subprocess.Popen(
+            command, env=self.environment, encoding="utf-8", start_new_session=True, **options
+        )
+
+
+class Worker:
+    """`viewcone worker`, in a folder of its own, with its log there."""
+
+    def __init__(self, viewcone, folder, *arguments):
+        self.viewcone, self.folder, self.arguments = viewcone, Path(folder), arguments
+        self.log = self.folder / "worker.log"
+        self.process = None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *exception):
+        self.kill()
+
+    def start(self):
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with self.log.open("a") as log:
+            self.process = self.viewcone.start(
+                "worker", *self.arguments, cwd=self.folder, stdout=log, stderr=log
+            )
+        return self
+
+    def wait_until_ready(self, nodes=1):
+        until(lambda: self.log.read_text().count(" ready.") >= nodes or self.has_exited())
+        assert not self.has_exited(), self.log.read_text()
+        return self
+
+    def has_exited(self):
+        return self.process.poll() is not None
+
+    def kill(self):
+        """SIGKILL for it and all its processes, as when its machine dies."""
+        if self.process and not self.has_exited():
+            kill_tree(self.process)
+
+
+def kill_tree(process):
+    for member in [process, *psutil.Process(process.pid).children(recursive=True)]:
+        try:
+            os.kill(member.pid, signal.SIGKILL)
+        except ProcessLookupError:
+            continue
+    process.wait()

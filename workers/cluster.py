@@ -1,0 +1,30 @@
+"""Handing jobs to Celery workers."""
+
+from contextlib import suppress
+
+from shared.errors import UnavailableError
+from shared.jobs.records import Job
+from shared.jobs.requests import Queue
+from shared.settings import Settings
+from shared.store.store import Store
+from workers.app import ADVANCE, celery_app, message
+from workers.liveness import Liveness
+
+
+class ClusterEngine:
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self.liveness = Liveness(settings, store.id)
+        self.liveness.ping()
+        self._celery = celery_app(settings)
+
+    def start(self, job: Job, after_crash: bool = False) -> None:
+        # The job is accepted already. If Redis is away, the reconciler will find it.
+        with suppress(UnavailableError), self.liveness.reaching():
+            self.liveness.touch(job.id)
+            message(self._celery, ADVANCE, job.id, job.queue, after_crash=after_crash).apply_async()
+
+    def is_served(self, queue: Queue) -> bool:
+        return self.liveness.is_served(queue)
+
+    def close(self) -> None:
+        self._celery.close()

@@ -1,0 +1,157 @@
+"""Embedded mode: the task functions that Celery would run, on a pool of local processes."""
+
+import multiprocessing
+import signal
+import tempfile
+import threading
+import time
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+from pathlib import Path
+from queue import LifoQueue
+
+from filelock import FileLock
+
+from shared.errors import UnavailableError
+from shared.jobs import ledger
+from shared.jobs.records import Job
+from shared.jobs.requests import Queue
+from shared.settings import Settings
+from shared.store.store import Store
+from workers.process import prepare_process, store_of
+
+OUTAGE_PAUSE_S = 1.0
+# Counted attempts end a crashing step long before this. Past it, no process can even start.
+MOST_CRASHES = 100
+
+
+class _ClosedError(Exception):
+    pass
+
+
+class Slot:
+    """One process. A pool of several would lose all their work when any one of them crashes."""
+
+    def __init__(self) -> None:
+        self._executor: ProcessPoolExecutor | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def run(self, *arguments: object) -> list[str]:
+        try:
+            with self._lock:
+                if self._closed:
+                    raise _ClosedError
+                # Forking a process that has used OpenMP or OpenCV's threads can hang the child.
+                self._executor = self._executor or ProcessPoolExecutor(
+                    1, multiprocessing.get_context("spawn"), _prepare
+                )
+                outcome = self._executor.submit(_task, *arguments)  # type: ignore[arg-type]
+            return outcome.result()
+        except BrokenProcessPool:
+            self._executor = None
+            raise
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if executor := self._executor:
+                # Any work may be cut short. Python 3.14 calls this kill_workers.
+                for process in list(executor._processes.values()):
+                    process.kill()
+                executor.shutdown(cancel_futures=True)
+
+
+class Pool:
+    """Processes start when first needed, and a warm one is preferred."""
+
+    def __init__(self, size: int) -> None:
+        self.slots = [Slot() for _ in range(size)]
+        self._idle: LifoQueue[Slot] = LifoQueue()
+        for slot in self.slots:
+            self._idle.put(slot)
+
+    def run(self, *arguments: object) -> list[str]:
+        slot = self._idle.get()
+        try:
+            return slot.run(*arguments)
+        finally:
+            self._idle.put(slot)
+
+
+class LocalEngine:
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._settings, self._store = settings, store
+        self._locks: set[Path] = set()
+        # Queries have processes of their own, so that they never wait behind a training.
+        self._pools = {for_queries: Pool(settings.processes) for for_queries in (True, False)}
+        self._trouble: dict[Queue, dict[str, UnavailableError]] = defaultdict(dict)
+
+    def start(self, job: Job, after_crash: bool = False) -> None:
+        threading.Thread(target=self._drive, args=(job, after_crash), daemon=True).start()
+
+    def is_served(self, queue: Queue) -> bool:
+        for error in list(self._trouble[queue].values()):
+            raise UnavailableError(str(error))
+        return True
+
+    def close(self) -> None:
+        for pool in self._pools.values():
+            for slot in pool.slots:
+                slot.close()
+        for lock in list(self._locks):
+            lock.unlink(missing_ok=True)
+
+    def _drive(self, job: Job, after_crash: bool) -> None:
+        # A second command that waits for this job takes it over only if the first one dies.
+        lock = Path(tempfile.gettempdir(), f"viewcone-{job.id}.lock")
+        try:
+            with FileLock(lock):
+                self._locks.add(lock)
+                self._run_waves(job, after_crash)
+        except _ClosedError:
+            pass
+        except Exception as error:
+            ledger.end_job(self._store, ledger.look_up(self._store, job.id), error=str(error))
+        self._locks.discard(lock)
+        lock.unlink(missing_ok=True)
+
+    def _run_waves(self, job: Job, after_crash: bool) -> None:
+        while wave := self._run(job, after_crash, None):
+            with ThreadPoolExecutor(self._settings.processes) as threads:
+                list(threads.map(partial(self._run, job, after_crash), wave))
+            after_crash = False
+
+    def _run(self, job: Job, after_crash: bool, key: str | None) -> list[str]:
+        """Advance the job or, given a key, build that step: through crashes and outages."""
+        pool, crashes = self._pools[job.queue == "recognize"], 0
+        while True:
+            try:
+                wave = pool.run(self._settings, job.id, key, after_crash or crashes > 0)
+            except BrokenProcessPool:
+                crashes += 1
+                if crashes > MOST_CRASHES:
+                    raise
+            except UnavailableError as error:
+                self._trouble[job.queue][job.id] = error
+                time.sleep(OUTAGE_PAUSE_S)
+            else:
+                self._trouble[job.queue].pop(job.id, None)
+                return wave
+
+
+def _prepare() -> None:
+    # Ctrl-C reaches the whole process group, and is the command's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    prepare_process()
+
+
+def _task(settings: Settings, job_id: str, key: str | None, after_crash: bool) -> list[str]:
+    from shared.jobs import runner
+
+    if key is None:
+        return runner.advance(store_of(settings), job_id, after_crash)
+    runner.run_step(store_of(settings), job_id, key, after_crash)
+    return []

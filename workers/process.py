@@ -1,0 +1,43 @@
+"""What holds in any process that runs tasks, under Celery or in the local pool."""
+
+import multiprocessing
+import os
+import threading
+from functools import cache
+
+from threadpoolctl import threadpool_limits
+
+from shared.settings import Settings
+from shared.store.store import Store, open_store
+
+THREAD_SETTINGS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "OPENCV_FOR_THREADS_NUM",
+)
+
+
+def use_one_thread() -> None:
+    """For libraries not loaded yet, and for every process that this one starts."""
+    # Processes already fill the cores, and sums then come out the same on any number of them.
+    os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
+
+
+def prepare_process() -> None:
+    use_one_thread()
+    threadpool_limits(1)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+@cache
+def store_of(settings: Settings) -> Store:
+    """This process's own connection, with its caches. Never call it before a fork."""
+    return open_store(settings)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

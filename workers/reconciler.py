@@ -1,0 +1,39 @@
+"""Sending stalled jobs on again. The store says which are open; Redis only which look alive."""
+
+import logging
+
+from shared.jobs import ledger
+from shared.jobs.expiry import expire_jobs
+from shared.settings import Settings
+from shared.store.store import Store
+from workers.cluster import ClusterEngine
+
+log = logging.getLogger(__name__)
+
+EXPIRY_INTERVAL_S = 3600
+
+
+class Reconciler:
+    def __init__(self, settings: Settings, store: Store, engine: ClusterEngine) -> None:
+        self._settings, self._store, self._engine = settings, store, engine
+
+    def tick(self) -> None:
+        """Every worker calls this on its timer, and whichever gets the lease does the round."""
+        liveness = self._engine.liveness
+        if liveness.take_lease("reconcile", liveness.renewal_s * 0.9):
+            self._restart_stalled()
+        if liveness.take_lease("expire", EXPIRY_INTERVAL_S):
+            expire_jobs(self._store, self._settings)
+
+    def _restart_stalled(self) -> None:
+        liveness = self._engine.liveness
+        quiet = [job for job in ledger.open_job_ids(self._store) if not liveness.is_alive(job)]
+        queued = liveness.queued_jobs() if quiet else set()
+        # Asked again, as a message may have left its queue for a worker in between.
+        stalled = [job for job in quiet if job not in queued and not liveness.is_alive(job)]
+        for job in ledger.read_jobs(self._store, stalled):
+            if job.has_ended:
+                ledger.tidy(self._store, job)
+            else:
+                log.warning("job %s: stalled, so its work is sent again", job.id)
+                self._engine.start(job, after_crash=True)
