@@ -52,12 +52,10 @@ class Place(BaseModel):
 def estimate_place(tags: Sequence[Tags], given: Position | None = None) -> Place | None:
     """Place a landmark from its photos' tags, in any order. A `given` position wins."""
     views = _views(tags)
-    if given is not None:
-        position, uncertainty_m = given, _LEAST_UNCERTAINTY_M
-    elif len(views):
-        position, uncertainty_m = _locate(views)
-    else:
+    located = _locate(views) if given is None else (given, _LEAST_UNCERTAINTY_M)
+    if located is None:
         return None
+    position, uncertainty_m = located
     return Place(
         latitude=position[0],
         longitude=position[1],
@@ -84,13 +82,14 @@ def _is_stuck(views: np.ndarray) -> np.ndarray:
     return np.isin(views[:, 3], headings[counts >= max(_STUCK_AFTER, len(distinct) / 10)])
 
 
-def _locate(views: np.ndarray) -> tuple[Position, float]:
+def _locate(views: np.ndarray) -> tuple[Position, float] | None:
     """The posterior mean of the landmark's position, and the radius that holds two thirds."""
+    if not len(views):
+        return None
     middle = median_position(views[:, :2])
     distances, bearings = distances_and_bearings(middle, views[:, :2])
-    if distances.min() > _FARTHEST_VIEW_M:
-        # The tags contradict each other, so the middle is no better than any of them.
-        return middle, float(np.median(distances))
+    if np.median(distances) > _FARTHEST_VIEW_M:
+        return None  # the tags contradict each other, and a wrong place is worse than none
     kept = np.flatnonzero(~_is_stray(distances))
     kept = kept[:: -(-len(kept) // _MOST_VIEWS)]
     cameras = (distances * np.exp(1j * np.radians(bearings)))[kept].astype(np.complex64)
