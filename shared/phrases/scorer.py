@@ -12,8 +12,8 @@ from shared.phrases.encoding import frequencies, look_up, pair_votes, phrase_his
 from shared.phrases.kernel import MAP_WIDTH, chi2_map
 from shared.phrases.wording import Wording
 
-_TEMPERATURE = 0.1
-_NOTHING_KNOWN = -0.6
+_TEMPERATURE = 0.7
+_NOTHING_KNOWN = 2.0
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,14 @@ class Scorer:
         )
 
     def scores(self, wording: Wording, nearby: np.ndarray | None = None) -> np.ndarray:
-        """(landmarks,) SVM margins; −inf for those outside the (landmarks,) mask `nearby`."""
+        """(landmarks,) standard deviations above the background; −inf outside the mask `nearby`."""
         if nearby is None:
             nearby = np.ones(len(self._biases), bool)
         owners, _, votes = self._phrase_votes(wording, nearby)
         scores = self._biases + np.bincount(owners, votes, len(nearby))
         scores[nearby] += self._word_votes(wording, nearby)
-        scores[~nearby] = -np.inf
-        return scores
+        # With no keypoints, only the biases would be left to choose a landmark.
+        return np.where(nearby, scores if len(wording.words) else 0, -np.inf)
 
     def evidence(self, wording: Wording, landmark: int, count: int = 30) -> Evidence:
         """For each of the phrases that added most to the score, the pair that fits it best."""
@@ -73,10 +73,10 @@ class Scorer:
         bins, entries = look_up(phrases, self._dictionary.phrases)
         matches = self._rows[entries].tocoo()
         wanted = nearby[self._owners[matches.col]]
-        bins, rows = bins[matches.row[wanted]], matches.col[wanted]
-        features = chi2_map(counts[bins] / counts.sum())
+        present, rows = matches.row[wanted], matches.col[wanted]
+        features = chi2_map(counts[bins] / counts.sum())[present]
         votes = np.einsum("ij,ij->i", features, self._phrase_weights[rows])
-        return self._owners[rows], phrases[bins], votes
+        return self._owners[rows], phrases[bins[present]], votes
 
 
 def confidences(scores: np.ndarray) -> np.ndarray:

@@ -34,9 +34,9 @@ class PhraseSettings(BaseModel):
     # A landmark learns from at most this many of its photos: the SVM's kernel is their square.
     max_photos: PositiveInt = 1000
     # PhraseRank's matrix is the square of this.
-    max_candidates: PositiveInt = 3000
+    max_candidates: PositiveInt = 4000
     # Each landmark's share of the dictionary.
-    phrases_per_landmark: PositiveInt = 2000
+    phrases_per_landmark: PositiveInt = 3000
 
     # The kernel's weights (eq. 18).
     word_weight: float = Field(default=0.25, ge=0)

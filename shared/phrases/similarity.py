@@ -13,20 +13,18 @@ _SMOOTHING = 0.01  # the share of P(z|x) that is spread evenly, which keeps KL f
 
 
 def weighted_kl(joint: np.ndarray, topic_weights: np.ndarray) -> np.ndarray:
-    """KL_λ(i‖j), eq. 7, with each topic's term as p log(p/q) − p + q.
-
-    The added part cancels when λ is constant, and keeps the sum from going negative when not.
-    """
-    votes, weights = topic_votes(joint), topic_weights.astype(np.float32)
-    divergences = (votes * weights) @ -np.log(votes).T
-    divergences += ((votes * np.log(votes) - votes) @ weights)[:, None]
-    divergences += votes @ weights
-    return np.maximum(divergences, 0, out=divergences)
+    """KL_λ(i‖j), eq. 7."""
+    left, right = _kl_factors(joint, topic_weights)
+    return left @ right.T
 
 
 def symmetric_kl(joint: np.ndarray, topic_weights: np.ndarray) -> np.ndarray:
-    """Eqs. 8 and 9: KL_λ in both directions, weighted by how common each of the two is."""
-    return _both_ways(weighted_kl(joint, topic_weights), joint)
+    """Eqs. 8 and 9: (Pᵢ KL_λ(i‖j) + Pⱼ KL_λ(j‖i)) / (Pᵢ + Pⱼ)."""
+    left, right = _kl_factors(joint, topic_weights)
+    priors = _priors(joint)
+    distances = np.hstack([priors * left, right]) @ np.hstack([right, priors * left]).T
+    distances /= priors + priors.T
+    return distances
 
 
 def kl_to_mean(joint: np.ndarray, topic_weights: np.ndarray) -> np.ndarray:
@@ -35,7 +33,8 @@ def kl_to_mean(joint: np.ndarray, topic_weights: np.ndarray) -> np.ndarray:
     for votes, weight in zip(topic_votes(joint).T, topic_weights.tolist(), strict=True):
         own = votes[:, None]
         divergences += weight * own * np.log(2 * own / (own + votes))
-    return _both_ways(np.maximum(divergences, 0), joint)
+    priors = _priors(joint)
+    return (priors * divergences + priors.T * divergences.T) / (priors + priors.T)
 
 
 def best_matching(word_distances: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -62,7 +61,17 @@ def topic_votes(joint: np.ndarray) -> np.ndarray:
     return votes.astype(np.float32)
 
 
-def _both_ways(divergences: np.ndarray, joint: np.ndarray) -> np.ndarray:
-    priors = normalised(joint.sum(axis=1), 0).astype(np.float32)
-    weighted = priors[:, None] * divergences
-    return (weighted + weighted.T) / (priors[:, None] + priors)
+def _priors(joint: np.ndarray) -> np.ndarray:
+    """P(x), eqs. 3 and 10, as a column."""
+    return normalised(joint.sum(axis=1, keepdims=True), 0).astype(np.float32)
+
+
+def _kl_factors(joint: np.ndarray, topic_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two (n, topics + 2) matrices whose product is Σ λ (p log(p/q) − p + q) for all pairs.
+
+    The last two terms cancel when λ is constant, and keep the sum from going negative when not.
+    """
+    votes, weights = topic_votes(joint), topic_weights.astype(np.float32)
+    logs, ones = np.log(votes), np.ones(len(votes), np.float32)
+    left = np.column_stack([votes * weights, (votes * logs - votes) @ weights, ones])
+    return left, np.column_stack([-logs, ones, votes @ weights])

@@ -47,8 +47,12 @@ def topic_weights(photo_topics: np.ndarray) -> np.ndarray:
 
 def gaussian(values: np.ndarray, scale: float) -> np.ndarray:
     """The unit Gaussian of eq. 6, on values measured in `scale`."""
-    exponents = np.minimum(np.square(values / max(scale, 1e-6)) / 2, 40)  # denormals are slow
-    return np.exp(-exponents) / (2 * np.pi) ** 0.5
+    # In place, since PhraseRank passes millions of values. The floor keeps out slow denormals.
+    heights = np.square(values)
+    heights *= -0.5 / max(scale, 1e-6) ** 2
+    np.exp(np.maximum(heights, -40, out=heights), out=heights)
+    heights /= (2 * np.pi) ** 0.5
+    return heights
 
 
 def normalised(weights: np.ndarray, axis: int | None) -> np.ndarray:

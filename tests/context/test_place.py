@@ -82,7 +82,9 @@ def test_no_position_gives_no_place():
 
 
 def test_tags_that_contradict_each_other_give_no_place():
-    assert estimate_place([Tags(latitude=51, longitude=0), Tags(latitude=40, longitude=-74)]) is None
+    assert (
+        estimate_place([Tags(latitude=51, longitude=0), Tags(latitude=40, longitude=-74)]) is None
+    )
 
 
 def test_the_order_of_the_photos_does_not_matter():
