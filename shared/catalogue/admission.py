@@ -152,11 +152,8 @@ class Admission:
 
     def _corrected(self, photo: Photo, offer: Offer) -> Photo:
         details = _with_offer(photo.details, offer)
-        meaning, named = self._meaning(offer), self._named(offer)
-        came_so = meaning == self._present_id(photo.filed_under) or (
-            named is not None and named.id == photo.filed_under
-        )
-        if meaning != photo.landmark and came_so and not self._restore:
+        meaning = self._meaning(offer)
+        if meaning != photo.landmark and self._came_so(photo, offer) and not self._restore:
             self._respected[f"kept under '{self._label(photo)}', where they were moved"] += 1
         elif meaning == photo.landmark or offer.from_table or self._restore:
             details = replace(details, landmark=self._landmark_for(offer))
@@ -171,6 +168,13 @@ class Admission:
             return photo
         correction = Correction(self._job, photo.details, details)
         return replace(photo, details=details, corrections=(*photo.corrections, correction))
+
+    def _came_so(self, photo: Photo, offer: Offer) -> bool:
+        """Whether this is the label that the photo came with, whatever it means today."""
+        first = self._draft.landmarks.get(photo.filed_under or "")
+        if first and not offer.landmark_own_id and offer.landmark in first.former_names:
+            return True
+        return self._meaning(offer) == self._present_id(photo.filed_under)
 
     def _landmark_for(self, offer: Offer) -> str | None:
         """The id to file an offer under, adding the landmark if it is new."""

@@ -1,0 +1,74 @@
+import shutil
+
+import pytest
+from PIL import Image
+
+from coordinator.demo.town import plan_town, write_town
+from shared.models.manifest import Method, Recipe, load_manifest
+from shared.store import keys
+from tests.conftest import TOWN_SIZE
+
+FROZEN_STAGES = {"codebook", "topics"}
+
+
+def last_stages(viewcone):
+    return {name: stage["total"] for name, stage in viewcone.json("jobs")[0]["stages"].items()}
+
+
+def test_retraining_redoes_only_the_changed_landmark(trained, town, town_answers):
+    first_model = town_answers[0]["model"]
+    assert trained.json("train")[0]["model"] == first_model
+    assert last_stages(trained) == {}
+
+    folder = min((town / "test").iterdir())
+    trained.run("ingest", folder, "--landmark", folder.name)
+    second_model = trained.json("train")[0]["model"]
+    stages = last_stages(trained)
+    assert (stages["phrases"], stages["classifiers"]) == (1, 1)
+    assert not FROZEN_STAGES & stages.keys()
+    [comparison] = trained.json("models", "compare", first_model[:6])
+    assert comparison["same_frozen_parts"]
+    assert comparison["changes"] == [
+        {"landmark": folder.name, "photos_before": 5, "photos_after": 6}
+    ]
+
+    trained.run("train", "--full")
+    assert last_stages(trained).keys() >= FROZEN_STAGES
+    assert second_model in trained.run("models", "rollback").stdout
+
+
+def test_new_landmarks_join_until_the_frozen_parts_are_outgrown(trained, tmp_path):
+    def train_with(buildings, folder):
+        write_town(folder, buildings, train=5, test=1, size=TOWN_SIZE)
+        trained.run("ingest", folder / "train")
+        return load_manifest(trained.store(), trained.json("train")[0]["model"]).design
+
+    newcomer, *later = plan_town(7)[4:]
+    assert len(train_with([newcomer], tmp_path / "one").frozen.landmarks) == 4
+    assert trained.json("recognize", tmp_path / "one" / "test")[0]["landmark"] == newcomer.name
+    assert len(train_with(later, tmp_path / "more").frozen.landmarks) == 7
+
+
+@pytest.mark.parametrize("method", sorted({Recipe().method, Method.PAPER}))
+def test_the_smallest_catalogues_work(viewcone, town, tmp_path, method):
+    blank = tmp_path / "blank.png"
+    Image.new("L", (200, 150), 128).save(blank)
+    viewcone.run("ingest", blank, "--landmark", "Fog")
+    viewcone.run("train", "--method", method)
+    assert viewcone.json("recognize", blank)[0]["landmark"] is None
+
+    photo = shutil.copy(next((town / "train").rglob("*.jpg")), tmp_path)
+    viewcone.run("ingest", photo, "--landmark", "Hall")
+    viewcone.run("train", "--method", method)
+    assert viewcone.json("recognize", photo)[0]["landmark"] == "Hall"
+
+
+def test_a_photo_that_is_lost_is_named_and_an_ingest_brings_it_back(trained, town):
+    photo = trained.json("photos")[0]
+    trained.store().backend.put(keys.original(photo["id"]), b"damaged")
+    trained.store().backend.delete_under(keys.PER_PHOTO)
+    [report] = trained.json("train", "--seed", 1, status=1)
+    assert (report["photos"], report["published"]) == (19, True)
+    assert [failure["photo"] for failure in report["failures"]] == [photo["photo"]]
+    trained.run("ingest", town / "train")
+    assert trained.json("train", "--seed", 1)[0]["photos"] == 20

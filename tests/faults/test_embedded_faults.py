@@ -1,0 +1,91 @@
+"""With no servers: a kill, Ctrl-C, a crashing photo and a full disk."""
+
+import os
+import signal
+import subprocess
+
+import psutil
+import pytest
+
+from shared.store import keys
+from tests.product import Viewcone, until
+
+
+def test_after_ctrl_c_or_a_kill_the_same_command_goes_on(viewcone, town, town_answers):
+    store = viewcone.store()
+    ingest = viewcone.start("ingest", town / "train")
+    until(lambda: store.keys_under(keys.PER_PHOTO))
+    os.killpg(ingest.pid, signal.SIGINT)
+    assert "The same command goes on from here" in ingest.communicate()[1]
+    assert ingest.returncode == 130
+    extracted = list(store.backend.entries(keys.PER_PHOTO))
+    viewcone.run("ingest", town / "train")
+    assert set(extracted) <= set(store.backend.entries(keys.PER_PHOTO))
+
+    train = viewcone.start("train")
+    until(lambda: store.keys_under(f"{keys.PARTS}words/"))
+    pool = psutil.Process(train.pid).children()
+    train.kill()
+    train.communicate()
+    until(lambda: all(has_ended(process) for process in pool))
+    built = list(store.backend.entries(keys.PARTS))
+    viewcone.run("store", "check")
+    viewcone.run("train")
+    assert set(built) <= set(store.backend.entries(keys.PARTS))
+    assert viewcone.json("recognize", town / "test") == town_answers
+    assert [job["state"] for job in viewcone.json("jobs")] == ["done"] * 3 + ["cancelled"]
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_crashing_photo_is_set_aside_and_can_be_retried(trained, poisoned):
+    folder, variables = poisoned
+    fragile = Viewcone(trained.variables | variables)
+    answers = fragile.json("recognize", *sorted(folder.iterdir())[1:4], status=1)
+    assert ["error" in answer for answer in answers] == [False, True, False]
+
+    [report] = fragile.json("ingest", folder / "02.jpg", "--landmark", "Hall", status=1)
+    assert "crashed its process" in report["failures"][0]["error"]
+    assert trained.json("jobs", "retry", report["job"])[0]["added"] == 1
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    mounting = subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", disk], check=False
+    )
+    if mounting.returncode:
+        pytest.skip("mounting a small disk needs root on Linux")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def fill(disk):
+    with pytest.raises(OSError, match="No space left"), (disk / "filler").open("wb", 0) as filler:
+        while True:
+            filler.write(bytes(1 << 20))
+
+
+def test_a_full_disk_refuses_new_jobs_and_only_delays_accepted_ones(small_disk, town, town_answers):
+    viewcone = Viewcone.embedded(small_disk / "store")
+    store = viewcone.store()
+    fill(small_disk)
+    assert "No space left on device" in viewcone.run("ingest", town / "train", status=1).stderr
+    (small_disk / "filler").unlink()
+    viewcone.run("ingest", town / "train")
+
+    train = viewcone.start("train")
+    until(lambda: store.keys_under(keys.OPEN_JOBS) and store.keys_under(keys.PARTS))
+    fill(small_disk)
+    assert "No space left on device" in train.stderr.readline()
+    (small_disk / "filler").unlink()
+    train.communicate()
+    assert train.returncode == 0
+    assert viewcone.json("recognize", town / "test") == town_answers

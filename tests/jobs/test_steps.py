@@ -1,0 +1,50 @@
+from pydantic import BaseModel
+
+from shared.jobs.steps import Plan, Step, ready_steps, stage
+from shared.jobs.workshop import Workshop
+from shared.training.photo_features import in_batches
+
+
+class Number(BaseModel):
+    value: int
+
+
+@stage("numbers", version=1)
+def number(workshop: Workshop, value: int) -> Number:
+    return Number(value=value)
+
+
+@stage("sums", version=1)
+def total(workshop: Workshop, terms: list[Step[Number]]) -> Number:
+    return Number(value=sum(workshop.read(term).value for term in terms))
+
+
+def waves(store, goal):
+    """Build `goal`, and give the size of each wave that it took."""
+    plan, sizes = Plan([goal], conclude=None), []
+    while missing := plan.missing_steps(store):
+        sizes.append(len(ready_steps(missing)))
+        for step in ready_steps(missing):
+            Workshop(store, "job").build(step)
+    return sizes
+
+
+def test_only_what_depends_on_a_change_is_built_again(store):
+    assert waves(store, total([number(1), total([number(2), number(3)])])) == [3, 1, 1]
+    goal = total([number(4), total([number(2), number(3)])])
+    assert waves(store, goal) == [1, 1]
+    assert Workshop(store, "job").read(goal).value == 9
+
+
+def test_what_a_finished_step_needed_is_not_missed(store):
+    goal = total([number(1)])
+    waves(store, goal)
+    store.backend.delete(number(1).key)
+    assert waves(store, goal) == []
+
+
+def test_one_more_photo_changes_one_batch():
+    photos = [f"{number * 7919:032x}" for number in range(200)]
+    before, after = in_batches(photos[:-1]), in_batches(photos)
+    assert sorted(photo for batch in after for photo in batch) == photos
+    assert sum(batch not in before for batch in after) == 1

@@ -1,0 +1,72 @@
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from shared.errors import NewerFormatError
+from shared.store import keys, seal
+from shared.store.arrays import drop_rows, load_arrays, load_rows, save_arrays, save_rows
+from shared.store.seal import LostObjectError
+from shared.store.store import Marker, Store
+
+
+@dataclass(frozen=True)
+class Inner:
+    values: np.ndarray
+
+
+@dataclass(frozen=True)
+class Outer:
+    inner: Inner
+    empty: np.ndarray
+
+
+def test_arrays_come_back_whatever_their_layout(store):
+    transposed = np.arange(6, dtype=np.float16).reshape(2, 3).T
+    save_arrays(store, "part", Outer(Inner(transposed), np.empty((0, 128), np.uint8)))
+    loaded = load_arrays(store, "part", Outer)
+    np.testing.assert_array_equal(loaded.inner.values, transposed, strict=True)
+    assert loaded.empty.shape == (0, 128)
+
+
+def test_rows_can_be_dropped_down_to_none(store):
+    save_rows(
+        store, "rows", {photo: Inner(np.frombuffer(photo.encode() * 9, "u1")) for photo in "ab"}
+    )
+    assert drop_rows(store, "rows", {"a"})
+    assert not drop_rows(store, "rows", {"a"})
+    assert b"a" * 9 not in store.intact_bytes("rows")
+    assert list(load_rows(store, "rows", Inner)) == ["b"]
+    drop_rows(store, "rows", {"b"})
+    assert load_rows(store, "rows", Inner) == {}
+
+
+def test_any_flipped_bit_or_cut_is_noticed(store):
+    save_arrays(store, "part", Inner(np.arange(20)))
+    store.save("record", Marker(id="x"))
+    for key in ("part", "record"):
+        data = store.intact_bytes(key)
+        for position in range(len(data)):
+            assert not seal.is_intact(key, data[:position])
+            for bit in range(8):
+                flipped = bytearray(data)
+                flipped[position] ^= 1 << bit
+                assert not seal.is_intact(key, bytes(flipped))
+
+
+def test_a_damaged_original_is_kept_aside(store):
+    photo = keys.photo_id(b"whole")
+    store.backend.put(keys.original(photo), b"who")
+    with pytest.raises(LostObjectError):
+        store.original(photo)
+    assert not store.has(keys.original(photo))
+    assert store.backend.get(keys.DAMAGED + photo).data == b"who"
+
+
+def test_a_newer_store_is_refused_and_left_alone(store):
+    present = store.intact_bytes(keys.MARKER)
+    newer = seal.sealed(present.replace(b"format=%d" % seal.FORMAT, b"format=99"))
+    store.backend.put(keys.MARKER, newer)
+    with pytest.raises(NewerFormatError, match="format 99.*upgrade Viewcone"):
+        Store(store.backend)
+    assert store.backend.get(keys.MARKER).data == newer
