@@ -74,12 +74,14 @@ def _views(tags: Sequence[Tags]) -> np.ndarray:
 
 
 def _is_stuck(views: np.ndarray) -> np.ndarray:
-    """Headings that recur exactly in many places: a live compass never does that."""
-    spots = np.column_stack([views[:, :2].round(4), views[:, 3]])  # about 10 m apart
-    distinct = np.unique(spots[~np.isnan(views[:, 3])], axis=0)
+    """Headings that recur in many places: a live compass never does that."""
+    # Turning a stuck magnetic heading to true north makes it vary in the last digits.
+    readings = views[:, 3].round(1)
+    spots = np.column_stack([views[:, :2].round(4), readings])  # about 10 m apart
+    distinct = np.unique(spots[~np.isnan(readings)], axis=0)
     headings, counts = np.unique(distinct[:, 2], return_counts=True)
     # Whole-degree headings also recur by chance, but only in a small share of the photos.
-    return np.isin(views[:, 3], headings[counts >= max(_STUCK_AFTER, len(distinct) / 10)])
+    return np.isin(readings, headings[counts >= max(_STUCK_AFTER, len(distinct) / 10)])
 
 
 def _locate(views: np.ndarray) -> tuple[Position, float] | None:

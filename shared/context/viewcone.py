@@ -31,7 +31,7 @@ def in_viewcone(places: Sequence[Place | None], tags: Tags) -> np.ndarray:
         return mask
     apex = destination(tags.position, tags.heading + 180, APEX_BEHIND_M)
     _, (axis,) = distances_and_bearings(apex, tags.position)
-    near = np.flatnonzero(mask)
+    near = np.flatnonzero(mask).tolist()
     _, bearings = sightlines([places[index] for index in near], apex)
     mask[near] = np.isnan(bearings) | (angle_between(bearings, axis) <= HALF_ANGLE)
     return mask

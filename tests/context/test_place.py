@@ -56,6 +56,12 @@ def test_a_stuck_compass_counts_as_none():
     assert estimate_place(aimed(tags, 0)) == estimate_place(aimed(tags, None))
 
 
+def test_so_does_one_that_declination_has_barely_moved():
+    tags = photos_of(HERE, 80)
+    turned = [aimed([tag], 3.2 + index / 1e4)[0] for index, tag in enumerate(tags)]
+    assert estimate_place(turned) == estimate_place(aimed(tags, None))
+
+
 def test_a_burst_from_one_spot_is_not_a_stuck_compass():
     place = estimate_place([Tags(latitude=HERE[0], longitude=HERE[1], heading=90)] * 10)
     (metres,), (bearing,) = distances_and_bearings(HERE, place.position)

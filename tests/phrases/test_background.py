@@ -11,7 +11,8 @@ from shared.phrases.wording import Wording
 def test_landmarks_take_turns_in_the_sample():
     labels = ["large"] * 100 + ["single"] + ["middling"] * 20
     sample = choose_sample(labels, PhraseSettings(sample_photos=11), seed=0)
-    assert Counter(labels[index] for index in set(sample)) == dict(large=5, single=1, middling=5)
+    shares = Counter(labels[index] for index in set(sample))
+    assert shares == {"large": 5, "single": 1, "middling": 5}
 
 
 def test_a_small_catalogue_is_sampled_whole():

@@ -102,6 +102,13 @@ def test_a_landmark_that_comes_after_freezing_is_recognised_and_changes_no_other
     assert grown.scores(photo(1, 99))[:6] == pytest.approx(scorer.scores(photo(1, 99)), abs=1e-4)
 
 
+def test_photos_past_the_cap_are_thinned_evenly():
+    capped, given = SETTINGS.model_copy(update={"max_photos": 3}), albums([3, 3, 9])
+    _, thinned = train(given, frozen=2, settings=capped)
+    _, expected = train([*given[:2], given[2][::4]], frozen=2)
+    assert np.array_equal(thinned[2].phrase_weights, expected[2].phrase_weights)
+
+
 def test_a_score_is_the_hyperplane_applied_to_the_histograms(model, scorer):
     (dictionary, classifiers), query = model, photo(3, 99)
     words = word_counts([query], len(KINDS))[0]
