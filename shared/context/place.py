@@ -68,7 +68,7 @@ def _views(tags: Sequence[Tags]) -> np.ndarray:
     """(n, 4) sorted rows of latitude, longitude, GPS error and heading; NaN where unknown."""
     rows = [(*tag.position, tag.accuracy_m, tag.heading) for tag in tags if tag.position]
     views = np.array(rows, dtype=float).reshape(-1, 4)
-    views = views[np.lexsort(views.T)]
+    views = views[np.lexsort(views.T[::-1])]
     views[_is_stuck(views), 3] = np.nan
     return views
 
