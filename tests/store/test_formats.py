@@ -67,6 +67,6 @@ def test_a_newer_store_is_refused_and_left_alone(store):
     present = store.intact_bytes(keys.MARKER)
     newer = seal.sealed(present.replace(b"format=%d" % seal.FORMAT, b"format=99"))
     store.backend.put(keys.MARKER, newer)
-    with pytest.raises(NewerFormatError, match="format 99.*upgrade Viewcone"):
+    with pytest.raises(NewerFormatError, match=r"format 99.*upgrade Viewcone"):
         Store(store.backend)
     assert store.backend.get(keys.MARKER).data == newer

@@ -1,0 +1,160 @@
+"""Run the same jobs undisturbed and among seeded faults, and compare every result.
+
+Each round has two ingests at once, then two trainings at once, then its queries. It needs root on
+Linux, for a disk that can be filled.
+"""
+
+import argparse
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from benchmarks.chaos.faults import Cluster, Faults, running_cluster
+from benchmarks.timing import print_table
+from coordinator.actions.ingesting import find_delivery, submit_ingest
+from coordinator.actions.recognizing import QueryOptions, submit_recognition
+from coordinator.actions.training import submit_training
+from coordinator.actions.uploads import file_source
+from coordinator.demo.town import plan_town, write_town
+from coordinator.service import Service
+from shared.errors import UnavailableError
+from shared.jobs import ledger
+from shared.jobs.records import Job
+from shared.models.manifest import Recipe
+from tests.product import until
+
+T = TypeVar("T")
+
+ROUNDS = 10
+PHASES = ("ingest", "train", "recognize")
+STUCK_AFTER_S = 900
+LONGEST_DELAY_S = 1.5
+
+
+def patiently(action: Callable[[], T]) -> T:
+    while True:
+        try:
+            return action()
+        except UnavailableError:
+            time.sleep(0.5)
+
+
+def schedule(rng: random.Random, faults: int) -> dict[tuple[int, str], list[str]]:
+    """The kinds take turns, each at a random phase of a random round."""
+    planned: dict[tuple[int, str], list[str]] = {}
+    for number in range(faults):
+        kind = Faults.KINDS[number % len(Faults.KINDS)]
+        # A client can ask only once there is a model.
+        when = rng.randrange(kind == "client_killed", ROUNDS), rng.choice(PHASES)
+        planned.setdefault(when, []).append(kind)
+    return planned
+
+
+def run_phase(
+    service: Service, submissions: Sequence[Callable[[], Job]], faults: Sequence[Callable[[], None]]
+) -> list[Job]:
+    def disturb() -> None:
+        for fault in faults:
+            patiently(fault)
+
+    jobs: list[str] = []
+    with ThreadPoolExecutor(1) as thread:
+        for submit in submissions:
+            job = patiently(submit)
+            service.engine.start(job)
+            jobs.append(job.id)
+            if len(jobs) == 2:
+                disturbing = thread.submit(disturb)
+        disturbing.result()
+    return [ended(service, job) for job in jobs]
+
+
+def ended(service: Service, job_id: str) -> Job:
+    def look() -> Job | None:
+        job = patiently(partial(ledger.read_job, service.store, job_id))
+        if not job.has_ended:
+            time.sleep(0.2)
+        return job if job.has_ended else None
+
+    return until(look, STUCK_AFTER_S)
+
+
+def run_rounds(cluster: Cluster, town: Path, arguments: argparse.Namespace, faults: int) -> list:
+    """Every job's state and result, in the order of submission."""
+    rng, choosing = random.Random(arguments.seed), random.Random(arguments.seed)
+    planned = schedule(rng, faults)
+    injector = Faults(cluster, rng, arguments.outage, min((town / "test").iterdir()))
+    folders, photos = sorted((town / "train").iterdir()), sorted(town.glob("test/*/*"))
+    service, jobs = Service(cluster.viewcone.settings), []
+    store = service.store
+
+    def inject(kind: str) -> None:
+        time.sleep(rng.uniform(0, LONGEST_DELAY_S))
+        getattr(injector, kind)()
+
+    for round_ in range(ROUNDS):
+        new = [find_delivery([folder], folder.name) for folder in folders[2 * round_ :][:2]]
+        asked = choosing.choices(photos, k=arguments.jobs // ROUNDS - 4)
+        # A new seed makes every other training a full one.
+        recipe = Recipe(seed=round_ // 2)
+        phases = {
+            "ingest": [partial(submit_ingest, store, delivery) for delivery in new],
+            "train": [partial(submit_training, store, recipe, False, on) for on in (True, False)],
+            "recognize": [
+                partial(submit_recognition, store, [file_source(photo)], QueryOptions())
+                for photo in asked
+            ],
+        }
+        for phase, submissions in phases.items():
+            kinds = planned.get((round_, phase), [])
+            print(f"round {round_ + 1}, {phase}", *kinds, sep="; ", file=sys.stderr, flush=True)
+            jobs += run_phase(service, submissions, [partial(inject, kind) for kind in kinds])
+    assert all(ended(service, orphan).went_well for orphan in injector.orphans)
+    until(lambda: not ledger.open_job_ids(store), STUCK_AFTER_S)
+    assert not any(worker.has_exited() for worker in cluster.workers)
+    return [outcome(job) for job in jobs]
+
+
+def outcome(job: Job) -> tuple:
+    # Which of two trainings at once ends first is not fixed, even undisturbed.
+    return job.state, job.error, job.result and job.result.model_dump(exclude={"published"})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=2000)
+    parser.add_argument("--faults", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--outage", type=float, default=60, help="seconds that MinIO stays away")
+    parser.add_argument("--stall-seconds", type=float, default=6)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        town = Path(scratch, "town")
+        write_town(town, plan_town(2 * ROUNDS), train=3, test=2, strangers=4, size=(240, 180))
+        runs = []
+        for faults in (arguments.faults, 0):
+            with running_cluster(Path(scratch, str(len(runs))), arguments.stall_seconds) as cluster:
+                runs.append(run_rounds(cluster, town, arguments, faults))
+
+    differing = [pair for pair in zip(*runs, strict=True) if pair[0] != pair[1]]
+    planned = schedule(random.Random(arguments.seed), arguments.faults)
+    kinds = Counter(kind for kinds in planned.values() for kind in kinds)
+    print_table(["Fault", "Times"], sorted(kinds.items()))
+    states = dict(Counter(str(state) for state, *_ in runs[0]))
+    print(
+        f"\n{len(runs[0])} jobs ended: {states}. {len(differing)} differ from the undisturbed run."
+    )
+    for disturbed, undisturbed in differing[:5]:
+        print(f"{disturbed}\n{undisturbed}\n")
+    sys.exit(bool(differing))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,134 @@
+"""A cluster, and each thing that can go wrong with it."""
+
+import json
+import os
+import random
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import redis
+
+from shared.jobs import ledger
+from shared.store import keys
+from tests.product import Viewcone, Worker, kill_tree, until
+from tests.servers import MinioServer, RedisServer
+from workers.liveness import QUEUES
+
+DISK_SIZE = "4g"
+DISK_FULL_S = 8
+
+
+@dataclass
+class Cluster:
+    viewcone: Viewcone
+    redis: RedisServer
+    minio: MinioServer
+    disk: Path  # MinIO's
+    workers: list[Worker]
+
+
+@contextmanager
+def running_cluster(folder: Path, stall_seconds: float) -> Iterator[Cluster]:
+    with ExitStack() as stack:
+        disk = folder / "disk"
+        disk.mkdir(parents=True)
+        subprocess.run(
+            ["mount", "-t", "tmpfs", "-o", f"size={DISK_SIZE}", "tmpfs", disk], check=True
+        )
+        stack.callback(subprocess.run, ["umount", "--lazy", disk], check=True)
+        minio = MinioServer(disk)
+        minio.log = folder / "minio.log"
+        broker = stack.enter_context(RedisServer(folder))
+        viewcone = Viewcone.on_servers(
+            broker, stack.enter_context(minio), VIEWCONE_STALL_SECONDS=str(stall_seconds)
+        )
+        workers = [
+            stack.enter_context(Worker(viewcone, folder / name, "--concurrency", 1))
+            for name in ("first", "second")
+        ]
+        for worker in workers:
+            worker.wait_until_ready()
+        yield Cluster(viewcone, broker, minio, disk, workers)
+
+
+class Faults:
+    """Each method injects one fault, and returns once the machines are back."""
+
+    KINDS = (
+        "worker_killed",
+        "redis_emptied",
+        "minio_away",
+        "client_killed",
+        "messages_doubled",
+        "disk_full",
+        "object_damaged",
+    )
+
+    def __init__(self, cluster: Cluster, rng: random.Random, outage_s: float, folder: Path) -> None:
+        self._cluster, self._rng, self._outage_s, self._folder = cluster, rng, outage_s, folder
+        self._store = cluster.viewcone.store()
+        self.orphans: list[str] = []  # jobs whose client was killed
+
+    def worker_killed(self) -> None:
+        worker = self._rng.choice(self._cluster.workers)
+        worker.kill()
+        worker.start()
+
+    def redis_emptied(self) -> None:
+        self._cluster.redis.restart_empty()
+
+    def minio_away(self) -> None:
+        self._cluster.minio.kill()
+        time.sleep(self._outage_s)
+        self._cluster.minio.start()
+
+    def client_killed(self) -> None:
+        """It asks about a whole folder, which tells its job from all others."""
+        known = set(ledger.job_ids(self._store))
+        client = self._cluster.viewcone.start("recognize", self._folder)
+
+        def its_jobs() -> list[str]:
+            news = sorted(set(ledger.job_ids(self._store)) - known)
+            known.update(news)
+            jobs = ledger.read_jobs(self._store, news)
+            return [job.id for job in jobs if job.kind == "recognize" and job.summary != "1 photo"]
+
+        self.orphans += until(its_jobs)
+        kill_tree(client)
+
+    def messages_doubled(self) -> None:
+        """Every message that waits in a queue, and every one that a worker has in hand."""
+        broker = redis.Redis.from_url(self._cluster.redis.url)
+        waiting = [(queue, raw) for queue in QUEUES for raw in broker.lrange(queue, 0, -1)]
+        for raw in broker.hvals("unacked"):
+            message, _, queue = json.loads(raw)
+            waiting.append((queue, json.dumps(message)))
+        for queue, raw in waiting:
+            message = json.loads(raw)
+            message["properties"]["delivery_tag"] += "-again"
+            broker.lpush(queue, json.dumps(message))
+
+    def disk_full(self) -> None:
+        filler = self._cluster.disk / "filler"
+        with filler.open("wb", buffering=0) as file, suppress(OSError):
+            free = os.statvfs(filler)
+            os.posix_fallocate(file.fileno(), 0, int(free.f_bavail * free.f_frsize * 0.99))
+            while True:
+                file.write(bytes(1 << 20))
+                file.seek(0, os.SEEK_END)
+        time.sleep(DISK_FULL_S)
+        filler.unlink()
+
+    def object_damaged(self) -> None:
+        """One object of each kind that has a spare or can be made again."""
+        backend = self._store.backend
+        open_records = [keys.JOBS + job for job in ledger.open_job_ids(self._store)]
+        lasting = map(self._store.keys_under, (keys.PARTS, keys.PER_PHOTO, keys.RECORDS))
+        for choices in filter(None, [*lasting, open_records]):
+            key = self._rng.choice(choices)
+            if (stored := backend.get(key)) and b'"ended_at":"' not in stored.data:
+                backend.put_if(key, stored.data[: len(stored.data) // 2], stored.version)

@@ -1,0 +1,87 @@
+"""Each stage's time and peak memory on a photo set, all in one process on one thread."""
+
+import argparse
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from statistics import median
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+from benchmarks.timing import Cost, measured, photos_in, print_table, seconds
+from coordinator.actions.ingesting import find_delivery, submit_ingest
+from coordinator.actions.recognizing import QueryOptions, submit_recognition
+from coordinator.actions.training import submit_training
+from coordinator.actions.uploads import file_source
+from shared.jobs import runner
+from shared.jobs.plans import plan_of
+from shared.jobs.records import Job
+from shared.models.manifest import Method, Recipe
+from shared.store.folder import FolderBackend
+from shared.store.store import Store
+from shared.training.photo_features import describe
+from shared.vision.features import MATCHING_RECIPE, PAPER_RECIPE
+
+
+def run_here(store: Store, job: Job, costs: dict[str, list[Cost]]) -> None:
+    steps = plan_of(job).steps
+    while True:
+        with measured(own_process=True) as cost:
+            wave = runner.advance(store, job.id)
+        costs[f"{job.kind}: plan and conclude"].append(cost)
+        if not wave:
+            return
+        for key in wave:
+            with measured(own_process=True) as cost:
+                runner.run_step(store, job.id, key)
+            costs[f"{job.kind}: {steps[key].stage}"].append(cost)
+
+
+def query(store: Store, photo: Path) -> None:
+    job = submit_recognition(store, [file_source(photo)], QueryOptions(use_context=False))
+    runner.advance(store, job.id)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("set", type=Path, help="a folder with train/ and test/")
+    parser.add_argument("--method", type=Method, default=Recipe().method)
+    arguments = parser.parse_args()
+    threadpool_limits(1)
+    cv2.setNumThreads(1)
+    recipe = MATCHING_RECIPE if arguments.method == Recipe().method else PAPER_RECIPE
+    photos = photos_in(arguments.set / "test")
+
+    costs: dict[str, list[Cost]] = defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder:
+        store = Store(FolderBackend(Path(folder)))
+        run_here(store, submit_ingest(store, find_delivery([arguments.set / "train"], None)), costs)
+        run_here(store, submit_training(store, Recipe(method=arguments.method)), costs)
+        with measured(own_process=True) as cost:
+            query(store, photos[0])
+        costs["recognize: load the model, first query"].append(cost)
+        pairs = [
+            (seconds(query, store, photo), seconds(describe, photo.read_bytes(), recipe))
+            for photo in photos
+        ]
+
+    rows = [
+        (
+            stage,
+            len(steps),
+            f"{sum(step.seconds for step in steps):.1f}",
+            f"{max(step.peak_mb for step in steps):.0f}",
+        )
+        for stage, steps in costs.items()
+    ]
+    print_table(["Stage", "Tasks", "Seconds", "Peak MB"], rows)
+    whole, floor = map(median, zip(*pairs, strict=True))
+    print(
+        f"\nA warm query takes {whole * 1000:.0f} ms, and its decoding and SIFT alone "
+        f"{floor * 1000:.0f} ms: {whole / floor:.2f} times (medians of {len(photos)} photos)."
+    )
+
+
+if __name__ == "__main__":
+    main()
