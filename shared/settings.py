@@ -39,6 +39,13 @@ class Settings(BaseSettings):
     # How long an ended job stays, with its results and any query photos kept for a retry.
     job_days: PositiveFloat = 7
 
+    # The administrator's key for `serve`. Without one, the first start makes a key.
+    api_key: SecretStr | None = None
+    # How many photos a server lets wait for an answer before it refuses more.
+    queue_limit: PositiveInt = 64
+    # A folder in which a server keeps each query's photo and position. Unset: none is kept.
+    keep_queries: Path | None = None
+
 
 def read_settings() -> Settings:
     try:

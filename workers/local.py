@@ -6,21 +6,26 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from queue import LifoQueue
+from typing import TypeVar
 
 from filelock import FileLock
 
-from shared.errors import UnavailableError
+from shared.errors import UnavailableError, ViewconeError
 from shared.jobs import ledger
 from shared.jobs.records import Job
 from shared.jobs.requests import Queue
 from shared.settings import Settings
 from shared.store.store import Store
 from workers.process import prepare_process, store_of
+
+T = TypeVar("T")
 
 OUTAGE_PAUSE_S = 1.0
 # Counted attempts end a crashing step long before this. Past it, no process can even start.
@@ -39,7 +44,7 @@ class Slot:
         self._lock = threading.Lock()
         self._closed = False
 
-    def run(self, *arguments: object) -> list[str]:
+    def run(self, function: Callable[..., T], *arguments: object) -> T:
         try:
             with self._lock:
                 if self._closed:
@@ -48,7 +53,7 @@ class Slot:
                 self._executor = self._executor or ProcessPoolExecutor(
                     1, multiprocessing.get_context("spawn"), _prepare
                 )
-                outcome = self._executor.submit(_task, *arguments)  # type: ignore[arg-type]
+                outcome = self._executor.submit(function, *arguments)
             return outcome.result()
         except BrokenProcessPool:
             self._executor = None
@@ -73,10 +78,10 @@ class Pool:
         for slot in self.slots:
             self._idle.put(slot)
 
-    def run(self, *arguments: object) -> list[str]:
+    def run(self, function: Callable[..., T], *arguments: object) -> T:
         slot = self._idle.get()
         try:
-            return slot.run(*arguments)
+            return slot.run(function, *arguments)
         finally:
             self._idle.put(slot)
 
@@ -88,9 +93,18 @@ class LocalEngine:
         # Queries have processes of their own, so that they never wait behind a training.
         self._pools = {for_queries: Pool(settings.processes) for for_queries in (True, False)}
         self._trouble: dict[Queue, dict[str, UnavailableError]] = defaultdict(dict)
+        # Told each job's id once nothing is left to do for it, so that a server need not poll.
+        self.on_end: Callable[[str], object] = lambda job_id: None
 
     def start(self, job: Job, after_crash: bool = False) -> None:
         threading.Thread(target=self._drive, args=(job, after_crash), daemon=True).start()
+
+    def warm_up(self, model: str) -> None:
+        """Start the query processes and load this model, so that no query waits for either."""
+        for slot in reversed(self._pools[True].slots):
+            # A query will meet the same trouble, and has someone to tell.
+            with suppress(_ClosedError, BrokenProcessPool, ViewconeError):
+                slot.run(_load_model, self._settings, model)
 
     def is_served(self, queue: Queue) -> bool:
         for error in list(self._trouble[queue].values()):
@@ -117,6 +131,7 @@ class LocalEngine:
             ledger.end_job(self._store, ledger.look_up(self._store, job.id), error=str(error))
         self._locks.discard(lock)
         lock.unlink(missing_ok=True)
+        self.on_end(job.id)
 
     def _run_waves(self, job: Job, after_crash: bool) -> None:
         while wave := self._run(job, after_crash, None):
@@ -129,7 +144,7 @@ class LocalEngine:
         pool, crashes = self._pools[job.queue == "recognize"], 0
         while True:
             try:
-                wave = pool.run(self._settings, job.id, key, after_crash or crashes > 0)
+                wave = pool.run(_task, self._settings, job.id, key, after_crash or crashes > 0)
             except BrokenProcessPool:
                 crashes += 1
                 if crashes > MOST_CRASHES:
@@ -146,6 +161,13 @@ def _prepare() -> None:
     # Ctrl-C reaches the whole process group, and is the command's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     prepare_process()
+
+
+def _load_model(settings: Settings, model: str) -> None:
+    from shared.jobs.workshop import Workshop
+    from shared.recognition.job import loaded_model
+
+    loaded_model(Workshop(store_of(settings), "warm-up"), model)
 
 
 def _task(settings: Settings, job_id: str, key: str | None, after_crash: bool) -> list[str]:

@@ -19,13 +19,21 @@ PAUSE_SHARE, SHORTEST_PAUSE_S, LONGEST_PAUSE_S = 0.03, 0.005, 0.25
 REPORT_INTERVAL_S = 0.25
 
 
-def accept(store: Store, request: Request, queue: Queue, summary: str, job_id: str = "") -> Job:
+def accept(
+    store: Store,
+    request: Request,
+    queue: Queue,
+    summary: str,
+    job_id: str = "",
+    owner: str | None = None,
+) -> Job:
     """Store a job's record. From here on it cannot be lost, though it has yet to be started."""
     job = Job(
         id=job_id or new_job_id(),
         kind=request.kind,
         queue=queue,
         summary=summary,
+        owner=owner,
         created_at=datetime.now(UTC),
         request=request,
     )

@@ -38,6 +38,7 @@ def submit_recognition(
     sources: Sequence[Source],
     options: QueryOptions,
     on_photo: OnProgress = lambda: None,
+    owner: str | None = None,
 ) -> Job:
     """Store the photos under the job's own id, then accept it."""
     model = REGISTRY.read(store).find(options.model).id
@@ -58,7 +59,7 @@ def submit_recognition(
             queries.append(query)
             on_photo()
         request = RecognizeRequest(model=model, queries=queries, use_context=options.use_context)
-        return accept(store, request, "recognize", counted(len(queries), "photo"), job_id)
+        return accept(store, request, "recognize", counted(len(queries), "photo"), job_id, owner)
     except BaseException:
         with suppress(UnavailableError):
             ledger.forget_job(store, job_id)

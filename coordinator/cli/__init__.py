@@ -20,6 +20,8 @@ COMMANDS = {
     "models": "List, compare, publish and roll back models.",
     "jobs": "List, follow, cancel and retry jobs.",
     "store": "Check, clean up, export and import the store.",
+    "serve": "Run the HTTP API and the web page.",
+    "keys": "List, add and revoke the keys of the HTTP API.",
     "worker": "Run a Celery worker.",
 }
 

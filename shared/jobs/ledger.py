@@ -90,7 +90,11 @@ def end_job(
     def edit(job: Job) -> Job:
         return job if job.has_ended else _ended(store, job, state, result=result, error=error)
 
-    return tidy(store, change_job(store, seen.record.id, edit, seen))
+    try:
+        return tidy(store, change_job(store, seen.record.id, edit, seen))
+    except NotFoundError:
+        # It was forgotten while it ran, as a query is whose caller has given up.
+        return tidy(store, edit(seen.record))
 
 
 def cancel_job(store: Store, job_id: str) -> Job:

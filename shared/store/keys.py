@@ -9,6 +9,7 @@ from shared.errors import BadInputError
 MARKER = "viewcone-store"
 CATALOGUE = "records/catalogue"
 REGISTRY = "records/models"
+KEYRING = "records/keys"
 
 RECORDS = "records/"  # the few things that change
 SPARES = "spares/"  # a second copy of each record and manifest

@@ -1,0 +1,88 @@
+"""The keys of the HTTP API. The store holds only their hashes."""
+
+import hashlib
+import secrets
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from pydantic import BaseModel
+
+from shared.errors import ConflictError, NotFoundError
+from shared.names import clean_name
+from shared.store import keys
+from shared.store.changing import ChangingRecord
+from shared.store.store import Store
+
+# All the phones that run an app share its key, so this is generous.
+REQUESTS_PER_MINUTE = 1800
+
+
+class Role(StrEnum):
+    ADMIN = "admin"
+    APP = "app"
+
+
+class Key(BaseModel):
+    id: str
+    name: str
+    role: Role
+    per_minute: int | None = None  # None: no limit
+    created_at: datetime | None = None
+
+
+class NewKey(Key):
+    secret: str  # shown this once
+
+
+class Keyring(BaseModel):
+    by_hash: dict[str, Key] = {}
+
+
+KEYRING = ChangingRecord(keys.KEYRING, Keyring)
+
+
+def hashed(secret: str) -> str:
+    # A secret is 256 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def list_keys(store: Store) -> list[Key]:
+    return list(KEYRING.read(store).by_hash.values())
+
+
+def find_key(store: Store, secret: str) -> Key | None:
+    return KEYRING.read(store).by_hash.get(hashed(secret))
+
+
+def add_key(store: Store, name: str, role: Role, per_minute: int = REQUESTS_PER_MINUTE) -> NewKey:
+    secret = f"vc_{secrets.token_urlsafe(32)}"
+    key = Key(
+        id=secrets.token_hex(4),
+        name=clean_name(name),
+        role=role,
+        per_minute=per_minute if role is Role.APP else None,
+        created_at=datetime.now(UTC),
+    )
+
+    def edit(ring: Keyring) -> tuple[Keyring, NewKey]:
+        if any(other.name == key.name for other in ring.by_hash.values()):
+            raise ConflictError(f"there is already a key '{key.name}': choose another name")
+        after = Keyring(by_hash=ring.by_hash | {hashed(secret): key})
+        return after, NewKey(**dict(key), secret=secret)
+
+    return KEYRING.change(store, edit)
+
+
+def revoke_key(store: Store, reference: str) -> Key:
+    """Drop the key with this id or name. Every server refuses it from its next request on."""
+
+    def edit(ring: Keyring) -> tuple[Keyring, Key]:
+        kept = dict(ring.by_hash)
+        for digest, key in ring.by_hash.items():
+            if clean_name(reference) in (key.id, key.name):
+                del kept[digest]
+                return Keyring(by_hash=kept), key
+        # The reference is not repeated, in case it is the secret itself.
+        raise NotFoundError("no key has that id or name: see `viewcone keys`")
+
+    return KEYRING.change(store, edit)

@@ -1,0 +1,65 @@
+"""Looking into photos on a server's behalf, in a process whose crash harms nothing."""
+
+from collections.abc import Callable
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from coordinator.service import Service
+from shared.errors import NotFoundError, UnreadablePhotoError
+from shared.jobs.workshop import UnusablePhotoError, Workshop
+from shared.settings import Settings
+from shared.store import keys
+from shared.store.arrays import load_arrays
+from shared.store.seal import LostObjectError
+from workers.local import Pool
+from workers.process import store_of
+
+T = TypeVar("T")
+
+RECIPE = "thumbnail"
+LONGEST_SIDE = 640
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    jpeg: np.ndarray  # (bytes,) uint8
+
+
+class Darkroom:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._pool = Pool(1)
+
+    def thumbnail(self, photo: str) -> bytes:
+        """A stored photo as a small upright JPEG with no metadata, made when first asked for."""
+        with suppress(LostObjectError):
+            key = keys.per_photo(RECIPE, photo)
+            return load_arrays(self._service.store, key, Thumbnail).jpeg.tobytes()
+        return self.run(_make_thumbnail, self._service.settings, photo)
+
+    def run(self, function: Callable[..., T], *arguments: object) -> T:
+        try:
+            return self._pool.run(function, *arguments)
+        except BrokenProcessPool:
+            raise UnreadablePhotoError("the photo crashed the process that read it") from None
+
+    def close(self) -> None:
+        for slot in self._pool.slots:
+            slot.close()
+
+
+def _make_thumbnail(settings: Settings, photo: str) -> bytes:
+    from shared.photos.pixels import thumbnail  # the server itself needs no decoder
+
+    def derive(data: bytes) -> Thumbnail:
+        return Thumbnail(np.frombuffer(thumbnail(data, LONGEST_SIDE), np.uint8))
+
+    try:
+        made = Workshop(store_of(settings), RECIPE).derived(photo, RECIPE, Thumbnail, derive)
+    except UnusablePhotoError as error:
+        raise NotFoundError(f"photo {photo} cannot be shown: {error}") from None
+    return made.jpeg.tobytes()

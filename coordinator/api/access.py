@@ -1,0 +1,88 @@
+"""Who may call a route. All of it is settled before a byte of the body is read.
+
+A key comes with each request and never in a cookie, so no other site's page can borrow one.
+"""
+
+import secrets
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.routing import APIRoute
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+
+from coordinator.actions.keys import Key, Role, find_key, hashed
+from coordinator.api.errors import ErrorReply
+from coordinator.api.limits import MIB
+from coordinator.api.server import Server
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+SECURITY_SCHEMES = {"key": {"type": "http", "scheme": "bearer"}}
+ENVIRONMENT_KEY = Key(id="environment", name="VIEWCONE_API_KEY", role=Role.ADMIN)
+
+
+def guarded_router(tag: str, role: Role, body_limit: int = MIB, queues: bool = False) -> APIRouter:
+    """Routes for keys of this role or above. `queues`: they need room in the query queue."""
+
+    class GuardedRoute(APIRoute):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            described = {"security": [{"key": []}], "x-role": role.value}
+            options["openapi_extra"] = described | (options.get("openapi_extra") or {})
+            super().__init__(*arguments, **options)
+
+        def get_route_handler(self) -> Handler:
+            handle = super().get_route_handler()
+
+            async def guarded(request: Request) -> Response:
+                server = await _server(request)
+                await _admit(server, request, role)
+                if queues:
+                    server.queries.require_room(1)
+                with server.intake.limited(request, body_limit) as limited:
+                    return await handle(limited)
+
+            return guarded
+
+    errors: dict[int | str, dict[str, Any]] = {
+        "default": {"model": ErrorReply, "description": "An error"}
+    }
+    return APIRouter(tags=[tag], route_class=GuardedRoute, responses=errors)
+
+
+async def _admit(server: Server, request: Request, role: Role) -> None:
+    key = request.state.key = await _key_of(server, request)
+    if role is Role.ADMIN and key.role is not Role.ADMIN:
+        raise HTTPException(403, "an app's key can only recognise and read its own results")
+    server.allowances.spend(key)
+
+
+async def _key_of(server: Server, request: Request) -> Key:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    secret = (
+        request.headers.get("x-goog-api-key")
+        or request.query_params.get("key")
+        or (token.strip() if scheme.lower() == "bearer" else None)
+    )
+    challenge = {"WWW-Authenticate": "Bearer"}
+    if not secret:
+        raise HTTPException(401, "send a key, as the header Authorization: Bearer KEY", challenge)
+    configured = server.service.settings.api_key
+    if configured and secrets.compare_digest(hashed(secret), hashed(configured.get_secret_value())):
+        return ENVIRONMENT_KEY
+    if key := await run_in_threadpool(find_key, server.store, secret):
+        return key
+    raise HTTPException(401, "the key is not valid: it is mistyped, or was revoked", challenge)
+
+
+async def _server(request: Request) -> Server:
+    return request.app.state.server
+
+
+async def _caller(request: Request) -> Key:
+    return request.state.key
+
+
+TheServer = Annotated[Server, Depends(_server)]
+Caller = Annotated[Key, Depends(_caller)]

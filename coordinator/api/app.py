@@ -1,0 +1,40 @@
+"""The application: every route, the page, and what wraps them."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
+
+from coordinator.api.errors import handle_errors
+from coordinator.api.recording import Recording
+from coordinator.api.routes import status
+from coordinator.api.server import Server
+from coordinator.service import Service
+
+PAGE = Path(__file__).parents[1] / "web"
+SUBJECTS = (status,)
+
+
+def create_app(service: Service) -> FastAPI:
+    server = Server(service)
+    app = FastAPI(
+        title="Viewcone",
+        version=version("viewcone"),
+        lifespan=lambda app: server.running(),
+        generate_unique_id_function=lambda route: route.name,
+        # FastAPI's own pages would load scripts from other hosts, and need no key.
+        openapi_url=None,
+        redirect_slashes=False,
+    )
+    app.state.server = server
+    handle_errors(app)
+    app.add_middleware(Recording, metrics=server.metrics)
+    for subject in SUBJECTS:
+        for router in subject.ROUTERS:
+            app.include_router(router)
+    app.add_route("/", lambda request: FileResponse(PAGE / "index.html"), include_in_schema=False)
+    app.add_route("/docs", lambda request: RedirectResponse("./#/api"), include_in_schema=False)
+    app.mount("/page", StaticFiles(directory=PAGE))
+    return app

@@ -1,0 +1,72 @@
+"""How often a key may call, and how much a request may send."""
+
+import asyncio
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fastapi import Request
+from starlette.exceptions import HTTPException
+from starlette.types import Message
+
+from coordinator.actions.keys import Key
+from coordinator.api.errors import too_many
+
+MIB = 2**20
+# All bodies in hand together, so that many large uploads at once cannot exhaust memory or disk.
+MOST_BYTES_IN_HAND = 512 * MIB
+STALLED_AFTER_S = 60
+
+
+class Allowances:
+    """A token bucket for each key, which holds one minute's requests."""
+
+    def __init__(self) -> None:
+        self._left: dict[str, tuple[float, float]] = {}  # by key: requests, and as of when
+
+    def spend(self, key: Key) -> None:
+        if key.per_minute is None:
+            return
+        now, per_second = time.monotonic(), key.per_minute / 60
+        left, then = self._left.get(key.id, (key.per_minute, now))
+        left = min(key.per_minute, left + (now - then) * per_second)
+        if left < 1:
+            cause = f"this key may make {key.per_minute:,} requests a minute"
+            raise too_many(cause, math.ceil((1 - left) / per_second))
+        self._left[key.id] = left - 1, now
+
+
+class Intake:
+    """Counts bodies as they stream in, whatever their Content-Length says."""
+
+    def __init__(self) -> None:
+        self._in_hand = 0
+
+    @contextmanager
+    def limited(self, request: Request, limit: int) -> Iterator[Request]:
+        too_large = f"the request is over this route's limit of {limit // MIB} MiB"
+        if int(request.headers.get("content-length", 0)) > limit:
+            raise HTTPException(413, too_large)
+        received, is_whole = 0, False
+
+        async def receive() -> Message:
+            nonlocal received, is_whole
+            try:
+                async with asyncio.timeout(None if is_whole else STALLED_AFTER_S):
+                    message = await request.receive()
+            except TimeoutError:
+                raise HTTPException(408, f"the upload stalled for {STALLED_AFTER_S} s") from None
+            size, is_whole = len(message.get("body", b"")), not message.get("more_body")
+            received += size
+            self._in_hand += size
+            if received > limit:
+                raise HTTPException(413, too_large)
+            if size and self._in_hand > MOST_BYTES_IN_HAND:
+                raise too_many("too many large uploads are under way", 5)
+            return message
+
+        try:
+            yield Request(request.scope, receive)
+        finally:
+            self._in_hand -= received

@@ -1,0 +1,59 @@
+"""What a server counts, for Prometheus."""
+
+from collections import Counter as Tally
+from collections import deque
+from statistics import fmean
+from typing import get_args
+
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+)
+
+from shared.jobs import ledger
+from shared.jobs.requests import Queue
+from shared.store.store import Store
+
+LATENCY_BUCKETS_S = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
+RECENT_ANSWERS = 1000
+
+
+class Metrics:
+    def __init__(self) -> None:
+        registry = self._registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self.requests = Counter(
+            "viewcone_requests", "HTTP requests.", ["method", "route", "code"], registry=registry
+        )
+        self.queries = Counter(
+            "viewcone_queries", "Queries, by how they ended.", ["outcome"], registry=registry
+        )
+        self._latency = Histogram(
+            "viewcone_query_seconds",
+            "From a query's acceptance to its answer.",
+            buckets=LATENCY_BUCKETS_S,
+            registry=registry,
+        )
+        self._depth = Gauge("viewcone_queue_depth", "Open jobs.", ["queue"], registry=registry)
+        self._unknown_share = Gauge(
+            "viewcone_unknown_share",
+            f"The share of 'unknown' in the last {RECENT_ANSWERS} answers.",
+            registry=registry,
+        )
+        self._recent: deque[bool] = deque(maxlen=RECENT_ANSWERS)
+
+    def count_answer(self, is_unknown: bool, seconds: float) -> None:
+        self.queries.labels("unknown" if is_unknown else "named").inc()
+        self._latency.observe(seconds)
+        self._recent.append(is_unknown)
+
+    def exposition(self, store: Store) -> bytes:
+        waiting = Tally(job.queue for job in ledger.read_jobs(store, ledger.open_job_ids(store)))
+        for queue in get_args(Queue):
+            self._depth.labels(queue).set(waiting[queue])
+        self._unknown_share.set(fmean(list(self._recent) or [0]))
+        return generate_latest(self._registry)

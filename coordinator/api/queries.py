@@ -1,0 +1,164 @@
+"""The queries that a server has in hand: it bounds them, waits for them, and clears them away."""
+
+import asyncio
+import logging
+import math
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from anyio import CancelScope
+from fastapi import Request
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+
+from coordinator.actions.keys import Key
+from coordinator.actions.recognizing import QueryOptions, submit_recognition
+from coordinator.actions.uploads import Source
+from coordinator.api.errors import too_many
+from coordinator.api.keeping import keep_query
+from coordinator.api.metrics import Metrics
+from coordinator.service import Service
+from shared.catalogue.admission import Failure
+from shared.errors import NotFoundError, UnavailableError, ViewconeError
+from shared.jobs import ledger
+from shared.jobs.records import Job
+from shared.jobs.requests import Answers
+from shared.recognition.answers import Answer
+from workers.local import LocalEngine
+
+log = logging.getLogger(__name__)
+
+# One listing of the open jobs serves all who wait. A local pool reports by itself, sooner.
+CLUSTER_LOOK_S, EMBEDDED_LOOK_S = 0.02, 1.0
+LONGEST_RETRY_S = 30
+
+
+@dataclass
+class Ticket:
+    job: Job
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
+    accepted_at: float = field(default_factory=time.monotonic)
+    # The caller was given the job's id, so its record must stay.
+    handed_over: bool = False
+
+    def outcome(self) -> Answer | Failure:
+        if not isinstance(self.job.result, Answers):
+            raise ViewconeError(f"the query {self.job.state}: {self.job.error or 'no answer'}")
+        return self.job.result.answers[0]
+
+
+class QueryQueue:
+    def __init__(self, service: Service, metrics: Metrics) -> None:
+        self._service, self._store, self._metrics = service, service.store, metrics
+        self._open: dict[str, Ticket] = {}
+        self._arriving = 0
+        self._latencies_s: deque[float] = deque([0], maxlen=16)
+        self._ended: asyncio.Queue[str] = asyncio.Queue()
+
+    def require_room(self, photos: int) -> None:
+        in_hand = len(self._open) + self._arriving
+        if in_hand and in_hand + photos > self._service.settings.queue_limit:
+            self._metrics.queries.labels("shed").inc(photos)
+            # Behind a full queue, a query's latency is the time that the queue takes to empty.
+            pause_s = min(math.floor(max(self._latencies_s)) + 1, LONGEST_RETRY_S)
+            raise too_many("the queue is full", pause_s)
+
+    @asynccontextmanager
+    async def holding(
+        self, photos: Sequence[tuple[Source, QueryOptions]], caller: Key
+    ) -> AsyncIterator[list[Ticket]]:
+        """Start a job for each photo. Nothing is left of those that are not handed over."""
+        self.require_room(len(photos))
+        tickets: list[Ticket] = []
+        self._arriving += len(photos)
+        try:
+            for source, options in photos:
+                job = await run_in_threadpool(self._accept, source, options, caller)
+                tickets.append(Ticket(job))
+                self._open[job.id] = tickets[-1]
+                self._arriving -= 1
+                await run_in_threadpool(self._service.engine.start, job)
+            yield tickets
+        finally:
+            self._arriving -= len(photos) - len(tickets)
+            with CancelScope(shield=True):
+                for ticket in tickets:
+                    if not ticket.handed_over:
+                        await self._forget(ticket.job.id)
+
+    async def wait(self, request: Request, tickets: Sequence[Ticket], patience_s: float) -> None:
+        """Until all have ended or the time is up. Raises if the caller hangs up first."""
+
+        async def all_ended() -> None:
+            for ticket in tickets:
+                await ticket.ended.wait()
+
+        # The body has been read, so all that can still arrive is the news of a disconnection.
+        hang_up = asyncio.ensure_future(request.receive())
+        rivals = [hang_up, asyncio.ensure_future(all_ended())]
+        try:
+            await asyncio.wait(rivals, timeout=patience_s, return_when=asyncio.FIRST_COMPLETED)
+            if hang_up.done():
+                raise HTTPException(499, "the caller gave up")
+        finally:
+            for rival in rivals:
+                rival.cancel()
+
+    async def watch(self) -> None:
+        """Settle each ticket as its job ends, for as long as the server runs."""
+        engine, look_s = self._service.engine, CLUSTER_LOOK_S
+        if isinstance(engine, LocalEngine):
+            engine.on_end, look_s = (
+                partial(self._report, asyncio.get_running_loop()),
+                EMBEDDED_LOOK_S,
+            )
+        while True:
+            try:
+                for job_id in await self._next_ended(look_s):
+                    await self._settle(job_id)
+            except ViewconeError as error:
+                log.warning("%s", error)
+                await asyncio.sleep(EMBEDDED_LOOK_S)
+
+    def _accept(self, source: Source, options: QueryOptions, caller: Key) -> Job:
+        job = submit_recognition(self._store, [source], options, owner=caller.id)
+        if folder := self._service.settings.keep_queries:
+            keep_query(folder, job, source, options.tags, caller)
+        return job
+
+    def _report(self, loop: asyncio.AbstractEventLoop, job_id: str) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(self._ended.put_nowait, job_id)
+
+    async def _next_ended(self, look_s: float) -> set[str]:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(look_s):
+                return {await self._ended.get()}
+        if not (waiting := set(self._open)):
+            return set()
+        return waiting.difference(await asyncio.to_thread(ledger.open_job_ids, self._store))
+
+    async def _settle(self, job_id: str) -> None:
+        if not (ticket := self._open.get(job_id)):
+            return
+        with suppress(NotFoundError):
+            ticket.job = await asyncio.to_thread(ledger.read_job, self._store, job_id)
+        if self._open.pop(job_id, None):
+            self._latencies_s.append(time.monotonic() - ticket.accepted_at)
+            match ticket.job.result:
+                case Answers(answers=[Answer(landmark=landmark)]):
+                    self._metrics.count_answer(landmark is None, self._latencies_s[-1])
+                case _:
+                    self._metrics.queries.labels("failed").inc()
+            ticket.ended.set()
+
+    async def _forget(self, job_id: str) -> None:
+        if self._open.pop(job_id, None):
+            self._metrics.queries.labels("dropped").inc()
+        # In an outage the job stays, to be answered and to expire like any other.
+        with suppress(UnavailableError):
+            await run_in_threadpool(ledger.forget_job, self._store, job_id)

@@ -1,0 +1,1 @@
+"""A module for each subject, with a router for each kind of key."""

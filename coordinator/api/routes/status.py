@@ -1,0 +1,60 @@
+"""How the server is, and what it offers."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
+from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from coordinator.actions.keys import Role
+from coordinator.api.access import SECURITY_SCHEMES, TheServer, guarded_router
+from coordinator.api.errors import ErrorReply
+from shared.errors import UnavailableError
+from shared.store import keys
+
+for_anyone = APIRouter(tags=["Status"])
+for_apps = guarded_router("Status", Role.APP)
+for_admins = guarded_router("Status", Role.ADMIN)
+ROUTERS = for_anyone, for_apps, for_admins
+
+
+class Health(BaseModel):
+    status: str = "ok"
+
+
+@for_anyone.get("/healthz")
+async def check_health() -> Health:
+    """The process is alive."""
+    return Health()
+
+
+@for_anyone.get("/readyz", responses={503: {"model": ErrorReply}})
+def check_readiness(server: TheServer) -> Health:
+    """The store and the broker answer, and a worker takes queries. It needs no model."""
+    # Anyone may read these, so they name no address.
+    cause = "the store cannot be reached"
+    try:
+        if server.store.has(keys.MARKER):
+            cause = "the queue cannot be reached"
+            if server.service.engine.is_served("recognize"):
+                return Health()
+            cause = "no worker serves the 'recognize' queue"
+    except UnavailableError:
+        pass
+    raise HTTPException(503, cause)
+
+
+@for_admins.get("/metrics", response_class=Response)
+def read_metrics(server: TheServer) -> Response:
+    """Queue depth, latency and the share of "unknown", for Prometheus."""
+    return Response(server.metrics.exposition(server.store), media_type=CONTENT_TYPE_LATEST)
+
+
+@for_apps.get("/openapi.json", response_model=dict[str, Any])
+def describe_api(request: Request) -> JSONResponse:
+    """This API as an OpenAPI document. `x-role` is the key that each operation needs."""
+    document = request.app.openapi()
+    document["components"]["securitySchemes"] = SECURITY_SCHEMES
+    return JSONResponse(document)
