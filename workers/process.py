@@ -7,6 +7,7 @@ from functools import cache
 
 from threadpoolctl import threadpool_limits
 
+from shared.catalogue.erasures import watch_erasures
 from shared.settings import Settings
 from shared.store.store import Store, open_store
 
@@ -34,7 +35,9 @@ def prepare_process() -> None:
 @cache
 def store_of(settings: Settings) -> Store:
     """This process's own connection, with its caches. Never call it before a fork."""
-    return open_store(settings)
+    store = open_store(settings)
+    watch_erasures(store)
+    return store
 
 
 def _exit_with_parent() -> None:

@@ -3,23 +3,28 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from coordinator.actions.jobs import accept, open_twin
+from coordinator.actions.listings import LandmarkChange
 from coordinator.actions.uploads import OnProgress, each_uploaded, read_photo_file
 from coordinator.inputs.folders import Found, PhotoFile, find_labelled
 from coordinator.inputs.photo_table import read_photo_table
-from shared.catalogue.admission import Failure, Offer
+from shared.catalogue.admission import Admission, Failure, IngestReport, Offer, Reading
+from shared.catalogue.editing import draft_of
 from shared.catalogue.records import CATALOGUE, Catalogue
 from shared.errors import BadInputError, UnavailableError, UnreadablePhotoError
 from shared.jobs.records import Job, new_job_id
 from shared.jobs.requests import IngestRequest
-from shared.names import counted, printable
+from shared.names import UNKNOWN_FOLDER, counted, printable
 from shared.store import keys
 from shared.store.store import Marker, Store
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
 RENEW_MARK_EVERY = 500
+
+Keep = Callable[[str, bytes], None]  # takes a photo's id and bytes
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,10 @@ class Delivery:
         """Each file, and whether a table listed it."""
         listed = [(file, True) for file in self.tables.photos]
         return listed + [(file, False) for file in self.folders.photos]
+
+
+class IngestPreview(IngestReport):
+    changes: list[LandmarkChange]
 
 
 def find_delivery(paths: Sequence[Path], landmark: str | None) -> Delivery:
@@ -55,26 +64,60 @@ def submit_ingest(
 ) -> Job:
     """Upload what the store lacks, then accept the job."""
     job_id = new_job_id()
-    with _uploading(store, job_id) as count_upload:
-
-        def keep(photo: str, data: bytes) -> None:
-            if not store.has(keys.original(photo)):
-                store.backend.put(keys.original(photo), data)
-
-        def on_offer() -> None:
-            count_upload()
-            on_file()
-
+    with uploading(store, job_id, on_file) as (keep, on_offer):
         request = ingest_request(CATALOGUE.read(store), delivery, restore, keep, on_offer)
         summary = counted(len(request.offers) + len(request.failures), "file")
         return open_twin(store, request) or accept(store, request, "ingest", summary, job_id)
+
+
+def preview_ingest(
+    store: Store, delivery: Delivery, restore: bool = False, on_file: OnProgress = lambda: None
+) -> IngestPreview:
+    """What this ingest would do. Every new file is decoded, and nothing is stored."""
+    catalogue = CATALOGUE.read(store)
+    request, readings = read_delivery(catalogue, delivery, restore, on_file)
+    draft = draft_of(catalogue)
+    report = Admission(draft, new_job_id(), restore).admit(request.offers, readings)
+    report.passed_over, report.failures = request.passed_over, request.failures + report.failures
+    before, after = catalogue.photos_by_landmark(), draft.photos_by_landmark()
+    changes = [
+        LandmarkChange(
+            landmark=draft.landmarks[id_].name if id_ else UNKNOWN_FOLDER,
+            photos_before=len(before[id_]),
+            photos_after=len(after[id_]),
+        )
+        for id_ in [*(landmark.id for landmark in draft.live_landmarks()), None]
+        if before[id_] != after[id_]
+    ]
+    return IngestPreview(**dict(report), changes=changes)
+
+
+def read_delivery(
+    catalogue: Catalogue,
+    delivery: Delivery,
+    restore: bool,
+    on_file: OnProgress,
+    keep: Keep = lambda photo, data: None,
+) -> tuple[IngestRequest, dict[str, Reading]]:
+    """Read new photos here and now, and hand `keep` those that can be read."""
+    from shared.catalogue.ingestion import reading_of  # a plain ingest need not wait for OpenCV
+
+    readings: dict[str, Reading] = {}
+
+    def read(photo: str, data: bytes) -> None:
+        if photo not in catalogue.photos:
+            readings[photo] = reading_of(data)
+            if not readings[photo].error:
+                keep(photo, data)
+
+    return ingest_request(catalogue, delivery, restore, read, on_file), readings
 
 
 def ingest_request(
     catalogue: Catalogue,
     delivery: Delivery,
     restore: bool,
-    keep: Callable[[str, bytes], None],
+    keep: Keep,
     on_file: OnProgress,
 ) -> IngestRequest:
     """Read every file, and hand `keep` the id and bytes of each that may go in."""
@@ -130,19 +173,25 @@ def _bare(offer: Offer) -> Offer:
 
 
 @contextmanager
-def _uploading(store: Store, job_id: str) -> Iterator[OnProgress]:
-    """Tell `reclaim` that photos are arriving which no record mentions yet."""
-    uploads = 0
+def uploading(store: Store, job_id: str, on_file: OnProgress) -> Iterator[tuple[Keep, OnProgress]]:
+    """Tell `reclaim` that photos are arriving which no record mentions yet.
 
-    def count_upload() -> None:
-        nonlocal uploads
-        if uploads % RENEW_MARK_EVERY == 0:
+    Gives the function that stores a photo, and one to call after each file.
+    """
+    files = count(1)
+
+    def keep(photo: str, data: bytes) -> None:
+        if not store.has(keys.original(photo)):
+            store.backend.put(keys.original(photo), data)
+
+    def on_offer() -> None:
+        if next(files) % RENEW_MARK_EVERY == 0:
             store.save(keys.UPLOADS + job_id, Marker(id=job_id))
-        uploads += 1
+        on_file()
 
-    count_upload()
+    store.save(keys.UPLOADS + job_id, Marker(id=job_id))
     try:
-        yield count_upload
+        yield keep, on_offer
     finally:
         # The job may be accepted by now. A mark that stays behind expires by itself.
         with suppress(UnavailableError):

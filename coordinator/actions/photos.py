@@ -1,10 +1,11 @@
-"""Listing, moving and removing reference photos."""
+"""Listing, moving, crediting and removing reference photos."""
 
 from collections.abc import Sequence
 
 from shared.catalogue import photo_edits
 from shared.catalogue.directory import LandmarkDirectory, PhotoDirectory
 from shared.catalogue.editing import edit_catalogue
+from shared.catalogue.photo_edits import Credit
 from shared.catalogue.records import Catalogue, Photo
 from shared.names import UNKNOWN_FOLDER
 from shared.store.store import Store
@@ -14,13 +15,22 @@ def photos_of(catalogue: Catalogue, landmark: str | None) -> list[Photo]:
     """One landmark's photos, the negatives for `_unknown`, or with None all photos."""
     if landmark is None:
         return list(catalogue.photos.values())
-    return catalogue.photos_by_landmark()[_label(catalogue, landmark)]
+    return catalogue.photos_by_landmark()[landmark_id(catalogue, landmark)]
 
 
 def move_photos(store: Store, references: Sequence[str], landmark: str) -> list[str]:
     def edit(draft: Catalogue) -> list[str]:
         ids = photo_ids(draft, references)
-        photo_edits.move_photos(draft, ids, _label(draft, landmark))
+        photo_edits.move_photos(draft, ids, landmark_id(draft, landmark))
+        return ids
+
+    return edit_catalogue(store, edit)
+
+
+def credit_photos(store: Store, references: Sequence[str], credit: Credit) -> list[str]:
+    def edit(draft: Catalogue) -> list[str]:
+        ids = photo_ids(draft, references)
+        photo_edits.credit_photos(draft, ids, credit)
         return ids
 
     return edit_catalogue(store, edit)
@@ -36,11 +46,12 @@ def remove_photos(store: Store, references: Sequence[str]) -> list[str]:
 
 
 def photo_ids(catalogue: Catalogue, references: Sequence[str]) -> list[str]:
-    directory = PhotoDirectory(catalogue)
+    directory = PhotoDirectory(catalogue.photos.values())
     return list(dict.fromkeys(directory.find(reference).id for reference in references))
 
 
-def _label(catalogue: Catalogue, landmark: str) -> str | None:
+def landmark_id(catalogue: Catalogue, landmark: str) -> str | None:
+    """None for `_unknown`."""
     if landmark.casefold() == UNKNOWN_FOLDER:
         return None
     return LandmarkDirectory(catalogue).find(landmark).id

@@ -14,6 +14,8 @@ COMMANDS = {
     "train": "Build a model of the catalogue and publish it.",
     "recognize": "Name the landmark in each photo.",
     "evaluate": "Score a model on labelled photos.",
+    "audit": "Find reference photos that look misfiled.",
+    "checks": "Keep photos that each new model must do well on.",
     "inspect": "Show what is read from each photo.",
     "landmarks": "List and change landmarks.",
     "photos": "List and change reference photos.",

@@ -3,26 +3,37 @@ from typing import Annotated
 
 import typer
 
+from coordinator.actions.holdout import submit_holdout
 from coordinator.actions.recognizing import QueryOptions, sources_of, submit_recognition
 from coordinator.cli import options
-from coordinator.cli.output import counting, note, print_json, print_table, say
+from coordinator.cli.curation_results import MOST_LISTED, print_holdout, print_scores
+from coordinator.cli.output import counting, note, print_json
 from coordinator.cli.results import finish, print_failures
 from coordinator.cli.waiting import run_job, service_for_jobs
 from coordinator.evaluation.answer_table import answers_as_csv
-from coordinator.evaluation.scores import Scores, Tally, Trial, score
-from coordinator.evaluation.trials import trials_of
+from coordinator.evaluation.leaks import trained_on
+from coordinator.evaluation.scores import Trial, score
+from coordinator.evaluation.trials import holdout_scores, holdout_trials, trials_of
 from coordinator.inputs.folders import find_labelled
 from shared.catalogue.records import CATALOGUE
 from shared.errors import BadInputError
-from shared.jobs.requests import Answers
+from shared.jobs.records import Job
+from shared.jobs.requests import Answers, HoldoutResult
 from shared.models.registry import REGISTRY
 from shared.names import UNKNOWN_FOLDER, counted
 
 
 def command(
     folders: Annotated[
-        list[Path], typer.Argument(metavar="DIR...", help="Folders of <landmark>/<photos>.")
-    ],
+        list[Path] | None,
+        typer.Argument(metavar="[DIR]...", help="Folders of <landmark>/<photos>."),
+    ] = None,
+    holdout: Annotated[
+        bool, typer.Option("--holdout", help="Use no test set: split the catalogue instead.")
+    ] = False,
+    split_shoots: Annotated[
+        bool, typer.Option("--split-shoots", help="Let --holdout divide a shoot. This flatters.")
+    ] = False,
     no_context: options.NoContext = False,
     model: options.ModelId = None,
     pictures: Annotated[
@@ -35,56 +46,79 @@ def command(
     """Score a model on labelled photos. Those in _unknown show no known landmark.
 
     Top-1 counts a photo whose best candidate is right, even if the answer was "unknown".
+    --holdout trains throwaway models by the same method, and leaves the published one alone.
     """
+    if holdout == bool(folders):
+        raise typer.BadParameter("give either folders of test photos, or --holdout")
+    if split_shoots and not holdout:
+        raise typer.BadParameter("--split-shoots goes with --holdout")
+    options.require_writable(csv)
+    if folders:
+        job, trials = _on_folders(folders, not no_context, model, csv, as_json)
+    else:
+        job, trials = _on_holdout(model, not split_shoots, csv, as_json)
+    if pictures and trials:
+        _draw(trials, pictures)
+    print_failures(job.result.failures if job.result else [])
+    raise typer.Exit(0 if job.went_well else 1)
+
+
+def _on_folders(
+    folders: list[Path], use_context: bool, model: str | None, csv: Path | None, as_json: bool
+) -> tuple[Job, list[Trial]]:
     found = find_labelled(folders)
     sources = sources_of(found)
     if not sources:
         raise BadInputError(f"there are no photos in {', '.join(map(str, folders))}")
-    options.require_writable(csv)
     with service_for_jobs() as service:
         model = REGISTRY.read(service.store).find(model).id
         with counting("upload", len(sources)) as on_photo:
-            asked = QueryOptions(use_context=not no_context, model=model)
+            asked = QueryOptions(use_context=use_context, model=model)
             job = submit_recognition(service.store, sources, asked, on_photo)
         job = run_job(service, job)
     if not isinstance(job.result, Answers):
-        return finish(job, as_json)
+        finish(job, as_json)
+        return job, []
 
     answers = job.result.answers
     paired = trials_of(CATALOGUE.read(service.store), found.photos, answers)
     for name in paired.unheard_of:
         note(f"There is no landmark '{name}', so its photos count as strangers.", "yellow")
-    report(score(paired.trials, model), paired.trials, pictures, as_json)
+    scores = score(paired.trials, model)
+    scores.trained_on = trained_on(service.store, model, sources)
+    print_json(scores) if as_json else print_scores(scores)
+    if leaks := scores.trained_on:
+        warning = "which the model was trained on, so these scores are too good"
+        note(f"The test set has {counted(len(leaks), 'photo')} {warning}:", "yellow")
+        for leak in leaks[:MOST_LISTED]:
+            note(f"  {leak.photo} is {'' if leak.exact else 'a near-copy of '}{leak.reference}")
     if csv:
         labels = [file.landmark or UNKNOWN_FOLDER for file in found.photos]
         csv.write_bytes(answers_as_csv(answers[: len(labels)], labels))
-    print_failures(job.result.failures)
-    raise typer.Exit(0 if job.went_well else 1)
+    return job, paired.trials
 
 
-def report(scores: Scores, trials: list[Trial], pictures: Path | None, as_json: bool) -> None:
-    if as_json:
-        print_json(scores)
-    else:
-        _print_scores(scores)
-    if pictures and trials:
-        from coordinator.evaluation.pictures import draw_confusion, draw_reliability
-
-        pictures.mkdir(parents=True, exist_ok=True)
-        draw_confusion(trials, pictures / "confusion.png")
-        draw_reliability(trials, pictures / "reliability.png")
-        note(f"Drew confusion.png and reliability.png in {pictures}.")
-
-
-def _print_scores(scores: Scores) -> None:
-    if scores.known:
-        headings = ["Landmark", ">Photos", ">Top-1", ">Named rightly", ">Wrongly", ">Unknown"]
-        rows = [(tally.landmark, *_cells(tally)) for tally in scores.landmarks]
-        print_table(headings, [*rows, ("All", *_cells(scores))])
-    if scores.strangers:
-        say(f"Named {scores.strangers_named} of {counted(scores.strangers, 'stranger')}.")
+def _on_holdout(
+    model: str | None, keep_shoots: bool, csv: Path | None, as_json: bool
+) -> tuple[Job, list[Trial]]:
+    with service_for_jobs() as service:
+        job = run_job(service, submit_holdout(service.store, model, keep_shoots))
+    if not isinstance(job.result, HoldoutResult):
+        finish(job, as_json)
+        return job, []
+    catalogue = CATALOGUE.read(service.store)
+    print_holdout(holdout_scores(catalogue, job.result), as_json)
+    trials = holdout_trials(catalogue, job.result)
+    if csv:
+        labels = [trial.truth.name if trial.truth else UNKNOWN_FOLDER for trial in trials]
+        csv.write_bytes(answers_as_csv([trial.answer for trial in trials], labels))
+    return job, trials
 
 
-def _cells(tally: Tally) -> tuple[object, ...]:
-    rightly = f"{tally.named_rightly} ({tally.named_rightly / tally.known:.1%})"
-    return tally.known, f"{tally.top1:.1%}", rightly, tally.named_wrongly, tally.missed
+def _draw(trials: list[Trial], folder: Path) -> None:
+    from coordinator.evaluation.pictures import draw_confusion, draw_reliability
+
+    folder.mkdir(parents=True, exist_ok=True)
+    draw_confusion(trials, folder / "confusion.png")
+    draw_reliability(trials, folder / "reliability.png")
+    note(f"Drew confusion.png and reliability.png in {folder}.")

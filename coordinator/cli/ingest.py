@@ -3,24 +3,33 @@ from typing import Annotated
 
 import typer
 
-from coordinator.actions.ingesting import find_delivery, submit_ingest
+from coordinator.actions.ingesting import Delivery, find_delivery, preview_ingest, submit_ingest
+from coordinator.actions.undoing import undo_ingest
 from coordinator.cli.options import AsJson, Detach
-from coordinator.cli.output import counting
-from coordinator.cli.results import finish
+from coordinator.cli.output import counting, print_json, print_table, say
+from coordinator.cli.results import finish, print_failures, print_ingest
 from coordinator.cli.waiting import detach_job, run_job, service_for_jobs
+from coordinator.service import Service
+from shared.names import counted
 
 
 def command(
     paths: Annotated[
-        list[Path],
+        list[Path] | None,
         typer.Argument(metavar="PATH...", help="Folders of <landmark>/<photos>, or CSV tables."),
-    ],
+    ] = None,
     landmark: Annotated[
         str | None, typer.Option(metavar="NAME", help="File every photo under this landmark.")
     ] = None,
     restore: Annotated[
         bool, typer.Option("--restore", help="Bring back what was removed or moved since.")
     ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would change, and store nothing.")
+    ] = False,
+    undo: Annotated[
+        str | None, typer.Option(metavar="JOB", help="Take back one ingest: its job's id, or last.")
+    ] = None,
     detach: Detach = False,
     as_json: AsJson = False,
 ) -> None:
@@ -29,11 +38,44 @@ def command(
     A photo is known by its content, so ingesting a folder again adds only what is new.
     Photos in a folder called _unknown show no landmark.
     """
+    if undo and (paths or landmark or restore or dry_run or detach):
+        raise typer.BadParameter("--undo takes no paths and no other option")
+    if dry_run and detach:
+        raise typer.BadParameter("--dry-run starts no job, so there is nothing to detach")
+    if undo:
+        return _undo(undo, as_json)
+    if not paths:
+        raise typer.BadParameter("give folders of <landmark>/<photos>, or CSV tables")
     delivery = find_delivery(paths, landmark)
+    if dry_run:
+        return _preview(delivery, restore, as_json)
     with service_for_jobs() as service:
         with counting("upload", len(delivery.files())) as on_file:
             job = submit_ingest(service.store, delivery, restore, on_file)
         if detach:
-            detach_job(service, job, as_json)
-        else:
-            finish(run_job(service, job), as_json)
+            return detach_job(service, job, as_json)
+        return finish(run_job(service, job), as_json)
+
+
+def _preview(delivery: Delivery, restore: bool, as_json: bool) -> None:
+    with counting("read", len(delivery.files())) as on_file:
+        preview = preview_ingest(Service().store, delivery, restore, on_file)
+    if as_json:
+        print_json(preview)
+    else:
+        rows = [(each.landmark, each.photos_before, each.photos_after) for each in preview.changes]
+        if rows:
+            print_table(["Landmark", ">Photos now", ">Afterwards"], rows)
+        print_ingest(preview, "Would add")
+    print_failures(preview.failures)
+    raise typer.Exit(1 if preview.failures else 0)
+
+
+def _undo(job: str, as_json: bool) -> None:
+    report = undo_ingest(Service().store, job)
+    if as_json:
+        print_json(report)
+        return
+    taken = f"{counted(report.withdrawn, 'photo')} and {counted(len(report.landmarks), 'landmark')}"
+    reverted = f", and changed {counted(report.reverted, 'photo')} back" if report.reverted else ""
+    say(f"Undid ingest {report.ingest}: took out {taken}{reverted}.")

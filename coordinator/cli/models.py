@@ -57,7 +57,7 @@ def compare(model: Model, other: OtherModel = None, as_json: AsJson = False) -> 
 
 @command.command()
 def publish(model: Model) -> None:
-    """Let a model answer from now on, even one of an older catalogue."""
+    """Let a model answer from now on, even one that is older or was held back."""
     say(f"Published model {registry.publish(Service().store, model).id}.")
 
 
@@ -69,5 +69,5 @@ def rollback() -> None:
 
 def _row(view: ModelView) -> tuple[object, ...]:
     trained = f"{view.trained_at.astimezone():%Y-%m-%d %H:%M}"
-    status = "published" if view.published else None
+    status = "published" if view.published else "held back" if view.held_back else None
     return view.id, view.recipe.label, view.landmarks, view.photos, trained, status

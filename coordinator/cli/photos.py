@@ -11,6 +11,7 @@ from coordinator.cli.options import AsJson
 from coordinator.cli.output import note, print_json, print_table, say
 from coordinator.service import Service
 from shared.catalogue.directory import SHORTEST_PHOTO_ID
+from shared.catalogue.photo_edits import Credit
 from shared.catalogue.records import CATALOGUE
 from shared.names import UNKNOWN_FOLDER, counted
 from shared.store import keys
@@ -40,7 +41,7 @@ def list_photos(landmark: OfLandmark = None, as_json: AsJson = False) -> None:
     if as_json:
         print_json(*views)
     elif views:
-        print_table(["Id", "Landmark", "Ingested from"], map(_row, views))
+        print_photos(views)
     else:
         note("There are no photos.")
 
@@ -52,7 +53,7 @@ def move(
 ) -> None:
     """File photos under another landmark."""
     store = Service().store
-    moved = photos.move_photos(store, _by_content(store, references), to)
+    moved = photos.move_photos(store, by_content(store, references), to)
     say(f"Moved {counted(len(moved), 'photo')} to '{to}'.")
 
 
@@ -60,13 +61,75 @@ def move(
 def remove(references: References) -> None:
     """Take photos out of the catalogue. A repeated ingest leaves them out."""
     store = Service().store
-    removed = photos.remove_photos(store, _by_content(store, references))
+    removed = photos.remove_photos(store, by_content(store, references))
     say(f"Removed {counted(len(removed), 'photo')}.")
 
 
-def _by_content(store: Store, references: list[str]) -> list[str]:
+@command.command()
+def credit(
+    references: References,
+    author: Annotated[str | None, typer.Option(help="An empty text clears it.")] = None,
+    licence: Annotated[str | None, typer.Option(help="An empty text clears it.")] = None,
+    showable: Annotated[
+        bool | None, typer.Option("--show/--hide", help="Whether answers may show the photo.")
+    ] = None,
+) -> None:
+    """Set photos' author and licence, and whether they may be shown."""
+    if (given := Credit(author, licence, showable)) == Credit():
+        raise typer.BadParameter("give --author, --licence, --show or --hide")
+    store = Service().store
+    credited = photos.credit_photos(store, by_content(store, references), given)
+    say(f"Updated {counted(len(credited), 'photo')}.")
+
+
+@command.command()
+def erase(
+    references: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PHOTO]...", help="Ids, own ids, or the photos' files."),
+    ] = None,
+    authors: Annotated[
+        list[str] | None, typer.Option("--author", metavar="NAME", help="All that they took.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would go, and erase nothing.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Delete photos for good, with their features and positions, from kept models too.
+
+    They can never be ingested again. Near-copies are listed, and stay.
+    """
+    from coordinator.actions.erasing import Selection, erase_photos  # it loads OpenCV
+
+    if not (references or authors):
+        raise typer.BadParameter("give the photos to erase, or --author NAME")
+    files = list(filter(os.path.isfile, references or []))
+    selection = Selection(
+        references=[name for name in references or [] if name not in files],
+        authors=authors or [],
+        files=(read_photo_file(Path(name)) for name in files),
+    )
+    report = erase_photos(Service().store, selection, dry_run)
+    if as_json:
+        print_json(report)
+        return
+    for each in report.erased:
+        say(each.photo or f"{each.id} (not in the store, and kept out of it)")
+    say(f"{'Would erase' if dry_run else 'Erased'} {counted(len(report.erased), 'photo')}.")
+    if report.near_copies:
+        say("These look like copies, and stay unless you erase them too:", "yellow")
+        print_photos(report.near_copies)
+
+
+def print_photos(views: list[PhotoView]) -> None:
+    print_table(["Id", "Landmark", "Ingested from"], map(_row, views))
+
+
+def by_content(store: Store, references: list[str]) -> list[str]:
     """A file stands for the photo that it holds, wherever that was ingested from."""
-    known = CATALOGUE.read(store).photos
+    catalogue = CATALOGUE.read(store)
+    known = {*catalogue.photos, *catalogue.checks}
     held = {
         reference: keys.photo_id(read_photo_file(Path(reference)))
         for reference in filter(os.path.isfile, references)

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import typer
 
-from coordinator.cli.output import complain, print_json, print_table, say
+from coordinator.cli.output import complain, note, print_json, print_table, say
 from shared.catalogue.admission import Failure, IngestReport
+from shared.curation.outcomes import Comparison
 from shared.jobs.records import Job
-from shared.jobs.requests import Answers, TrainReport
+from shared.jobs.requests import Answers, AuditResult, HoldoutResult, TrainReport
 from shared.names import counted
 from shared.recognition.answers import Answer
 
@@ -28,10 +29,16 @@ def print_result(job: Job, as_json: bool) -> None:
             print_json(*answers)
         case Answers(answers=answers):
             print_answers(answers)
+        case AuditResult() | HoldoutResult() | TrainReport(check=Comparison()):
+            from coordinator.cli.curation_results import print_curation  # it loads OpenCV
+
+            print_curation(job, as_json)
         case report if as_json:
             print_json({"job": job.id, **report.model_dump(mode="json")})
         case IngestReport() as report:
             print_ingest(report)
+            if report.added or report.updated:
+                note(f"To take it back: viewcone ingest --undo {job.id}")
         case TrainReport() as report:
             print_training(report)
     print_failures(job.result.failures)
@@ -54,7 +61,7 @@ def print_answers(answers: Sequence[Answer | Failure]) -> None:
         print_table(["Photo", "Landmark", ">Confidence", "Context"], rows)
 
 
-def print_ingest(report: IngestReport) -> None:
+def print_ingest(report: IngestReport, verb: str = "Added") -> None:
     news = f" and {counted(len(report.new_landmarks), 'landmark')}" if report.new_landmarks else ""
     counts = {
         "updated": report.updated,
@@ -63,7 +70,7 @@ def print_ingest(report: IngestReport) -> None:
         "failed": len(report.failures),
     }
     others = "".join(f"; {count:,} {what}" for what, count in counts.items() if count)
-    say(f"Added {counted(report.added, 'photo')}{news}{others}.")
+    say(f"{verb} {counted(report.added, 'photo')}{news}{others}.")
     for what, count in report.respected.items():
         say(f"  {counted(count, 'file')} {what}")
     if report.respected:
@@ -74,6 +81,9 @@ def print_training(report: TrainReport) -> None:
     size = f"{counted(report.landmarks, 'landmark')}, {counted(report.photos, 'photo')}"
     if report.published:
         say(f"Published model {report.model}: {size}.")
+    elif report.held_back:
+        say(f"Held back model {report.model}: it does clearly worse on the check set.", "red")
+        say(f"The published model goes on. To overrule: viewcone models publish {report.model}")
     else:
         say(f"Built model {report.model}: {size}.")
         say(f"It is not published. `viewcone models publish {report.model}` does that.")

@@ -1,6 +1,6 @@
 """Counting right and wrong answers."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +8,10 @@ from pydantic import BaseModel, computed_field
 
 from shared.catalogue.records import Landmark
 from shared.recognition.answers import Answer
+
+THRESHOLDS = (0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99)
+# A landmark is weak if fewer of its photos than this are named rightly, and it is not one mishap.
+WEAK_SHARE, WEAK_FAILURES = 0.8, 2
 
 
 @dataclass(frozen=True)
@@ -48,11 +52,45 @@ class LandmarkTally(Tally):
     landmark: str
 
 
+class Confusion(BaseModel):
+    """Photos of one landmark whose best candidate was another."""
+
+    landmark: str
+    taken_for: str
+    photos: int
+
+
+class AtThreshold(BaseModel):
+    """What naming every best candidate of at least this confidence would give."""
+
+    threshold: float
+    named_rightly: int
+    missed: int
+    wrong: int
+    strangers_named: int
+
+
+class Leak(BaseModel):
+    photo: str
+    reference: str  # the training photo that it is, or is a near-copy of
+    exact: bool
+
+
 class Scores(Tally):
     model: str
     strangers: int
     strangers_named: int
     landmarks: list[LandmarkTally]
+    weak: list[str]  # the weakest first
+    confusions: list[Confusion]
+    thresholds: list[AtThreshold]
+    trained_on: list[Leak] = []
+
+
+class HoldoutScores(Scores):
+    trainings: int
+    # Landmarks whose photos are all one shoot or near-duplicates, so that none was held out.
+    not_scored: list[str]
 
 
 def score(trials: Sequence[Trial], model: str) -> Scores:
@@ -61,15 +99,54 @@ def score(trials: Sequence[Trial], model: str) -> Scores:
         if trial.truth:
             by_landmark[trial.truth.name, trial.truth.id].append(trial)
     strangers = [trial for trial in trials if not trial.truth]
+    tallies = [
+        LandmarkTally(**_counts(own), landmark=name)
+        for (name, _), own in sorted(by_landmark.items())
+    ]
+    weak = sorted(filter(_is_weak, tallies), key=lambda tally: tally.named_rightly / tally.known)
     return Scores(
         **_counts([trial for trial in trials if trial.truth]),
         model=model,
         strangers=len(strangers),
         strangers_named=sum(trial.is_named for trial in strangers),
-        landmarks=[
-            LandmarkTally(**_counts(own), landmark=name)
-            for (name, _), own in sorted(by_landmark.items())
-        ],
+        landmarks=tallies,
+        weak=[tally.landmark for tally in weak],
+        confusions=_confusions(trials),
+        thresholds=[_at_threshold(trials, threshold) for threshold in THRESHOLDS],
+    )
+
+
+def _is_weak(tally: Tally) -> bool:
+    failures = tally.known - tally.named_rightly
+    is_no_mishap = failures >= min(WEAK_FAILURES, tally.known)
+    return is_no_mishap and tally.named_rightly < WEAK_SHARE * tally.known
+
+
+def _confusions(trials: Sequence[Trial]) -> list[Confusion]:
+    pairs = Counter(
+        (trial.truth.name, trial.answer.candidates[0].landmark)
+        for trial in trials
+        if trial.truth and trial.answer.candidates and not trial.first_is_right
+    )
+    return [
+        Confusion(landmark=truth, taken_for=said, photos=photos)
+        for (truth, said), photos in pairs.most_common()
+    ]
+
+
+def _at_threshold(trials: Sequence[Trial], threshold: float) -> AtThreshold:
+    named = [
+        each for each in trials if each.answer.candidates and each.answer.confidence >= threshold
+    ]
+    rightly = sum(trial.first_is_right for trial in named)
+    strangers = sum(not trial.truth for trial in named)
+    wrong = len(named) - rightly - strangers
+    return AtThreshold(
+        threshold=threshold,
+        named_rightly=rightly,
+        missed=sum(bool(trial.truth) for trial in trials) - rightly - wrong,
+        wrong=wrong,
+        strangers_named=strangers,
     )
 
 

@@ -1,14 +1,18 @@
-"""Pairing answers with what their folders say that they show."""
+"""Pairing answers with what their photos are known to show."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from coordinator.evaluation.scores import Trial
+from coordinator.evaluation.scores import HoldoutScores, Trial, score
 from coordinator.inputs.folders import PhotoFile
 from shared.catalogue.admission import Failure
 from shared.catalogue.directory import LandmarkDirectory
 from shared.catalogue.records import Catalogue
-from shared.recognition.answers import Answer
+from shared.curation.outcomes import Outcome
+from shared.jobs.requests import HoldoutResult
+from shared.recognition.answers import Answer, Candidate
+
+HOLDOUT_MODEL = "holdout"
 
 
 @dataclass(frozen=True)
@@ -32,4 +36,38 @@ def trials_of(
             if isinstance(answer, Answer)
         ],
         sorted(name for name, truth in truths.items() if name and not truth),
+    )
+
+
+def holdout_trials(catalogue: Catalogue, result: HoldoutResult) -> list[Trial]:
+    return [
+        Trial(_answer(catalogue, outcome), catalogue.successor(outcome.truth))
+        for outcome in result.outcomes
+        if outcome.photo in catalogue.photos
+    ]
+
+
+def holdout_scores(catalogue: Catalogue, result: HoldoutResult) -> HoldoutScores:
+    return HoldoutScores(
+        **dict(score(holdout_trials(catalogue, result), HOLDOUT_MODEL)),
+        trainings=result.trainings,
+        not_scored=sorted(catalogue.landmarks[id_].name for id_ in result.inseparable),
+    )
+
+
+def _answer(catalogue: Catalogue, outcome: Outcome) -> Answer:
+    best = catalogue.successor(outcome.best)
+    named = best if outcome.named else None
+    return Answer(
+        photo=catalogue.photos[outcome.photo].source,
+        landmark=named.name if named else None,
+        confidence=outcome.confidence,
+        candidates=[
+            Candidate(landmark=each.name, score=outcome.confidence, landmark_id=each.id)
+            for each in filter(None, [best])
+        ],
+        model=HOLDOUT_MODEL,
+        landmark_id=named.id if named else None,
+        own_id=named.own_id if named else None,
+        context="not used",
     )

@@ -9,7 +9,15 @@ from typing import Literal
 from pydantic import BaseModel
 
 from shared.catalogue.directory import LandmarkDirectory
-from shared.catalogue.records import NO_TAGS, Catalogue, Correction, Details, Landmark, Photo
+from shared.catalogue.records import (
+    NO_TAGS,
+    Catalogue,
+    Correction,
+    Details,
+    Landmark,
+    LandmarkCorrection,
+    Photo,
+)
 from shared.context.tags import Tags
 from shared.errors import BadInputError
 from shared.names import UNKNOWN_FOLDER
@@ -43,6 +51,7 @@ class Reading:
     recorded: Tags = NO_TAGS
     taken_at: datetime | None = None
     camera: str | None = None
+    fingerprint: str | None = None
     error: str | None = None
 
 
@@ -119,6 +128,8 @@ class Admission:
     def _refuse_if_taken_out(self, offer: Offer) -> None:
         if offer.photo in self._draft.erased_photos:
             raise _LeftOutError("left out, as they were erased")
+        if offer.photo in self._draft.checks:
+            raise _LeftOutError("left out, as they are in the check set")
         if self._restore:
             return
         named = self._named(offer)
@@ -134,10 +145,11 @@ class Admission:
             raise BadInputError(f"the same photo is filed under {names}: keep it under one")
 
     def _new(self, offer: Offer, reading: Reading) -> Photo:
-        details = _with_offer(Details(landmark=self._landmark_for(offer)), offer)
+        details = with_offer(Details(landmark=self._landmark_for(offer)), offer)
         was_removed = offer.photo in self._draft.removed_photos
         if was_removed:
             self._draft.removed_photos -= {offer.photo}
+        self._draft.departed.pop(offer.photo, None)
         return Photo(
             offer.photo,
             offer.source,
@@ -147,11 +159,12 @@ class Admission:
             recorded=reading.recorded,
             taken_at=reading.taken_at,
             camera=reading.camera,
+            fingerprint=reading.fingerprint,
             corrections=(Correction(self._job, None, details),) if was_removed else (),
         )
 
     def _corrected(self, photo: Photo, offer: Offer) -> Photo:
-        details = _with_offer(photo.details, offer)
+        details, filed_under = with_offer(photo.details, offer), photo.filed_under
         meaning = self._meaning(offer)
         if meaning != photo.landmark and self._came_so(photo, offer) and not self._restore:
             self._respected[f"kept under '{self._label(photo)}', where they were moved"] += 1
@@ -166,7 +179,7 @@ class Admission:
             )
         if details == photo.details:
             return photo
-        correction = Correction(self._job, photo.details, details)
+        correction = Correction(self._job, photo.details, details, filed_under)
         return replace(photo, details=details, corrections=(*photo.corrections, correction))
 
     def _came_so(self, photo: Photo, offer: Offer) -> bool:
@@ -186,14 +199,19 @@ class Admission:
         if not named:
             return None
         if offer.landmark_own_id and offer.landmark_own_id not in (named.id, named.own_id):
-            named = self._directory.put(replace(named, own_id=offer.landmark_own_id))
+            named = self._changed(named, replace(named, own_id=offer.landmark_own_id))
         landmark = self._draft.successor(named.id)
         if not landmark and not self._restore:
             raise _LeftOutError(f"not moved, as the landmark '{named.name}' was removed")
-        landmark = landmark or self._directory.put(replace(named, removed=False, merged_into=None))
+        landmark = landmark or self._changed(named, replace(named, removed=False, merged_into=None))
         if offer.landmark and offer.landmark != landmark.name:
             self._respected[f"from '{offer.landmark}', which is now '{landmark.name}'"] += 1
         return landmark.id
+
+    def _changed(self, before: Landmark, after: Landmark) -> Landmark:
+        was_removed = after.is_live and not before.is_live
+        change = LandmarkCorrection(self._job, before.own_id, after.own_id, was_removed)
+        return self._directory.put(replace(after, corrections=(*before.corrections, change)))
 
     def _named(self, offer: Offer) -> Landmark | None:
         return self._directory.labelled(offer.landmark, offer.landmark_own_id)
@@ -220,7 +238,7 @@ class Admission:
         report.already_in += copies - added - updated
 
 
-def _with_offer(details: Details, offer: Offer) -> Details:
+def with_offer(details: Details, offer: Offer) -> Details:
     return replace(
         details,
         tags=details.tags if offer.tags == NO_TAGS else offer.tags.over(details.tags),

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from shared.catalogue.records import Catalogue, Landmark, Photo
+from shared.catalogue.records import Catalogue, Landmark, Photo, Trace
 from shared.errors import BadInputError, NotFoundError
 from shared.names import clean_name
 from shared.store import keys
@@ -20,7 +20,8 @@ class LandmarkDirectory:
         self._by_own_id: dict[str, str] = {}
         self._by_name: dict[str, set[str]] = defaultdict(set)
         for landmark in catalogue.landmarks.values():
-            self._index(landmark)
+            if not landmark.undone:
+                self._index(landmark)
 
     def find(self, reference: str) -> Landmark:
         """The live landmark with this id, own id or name."""
@@ -50,7 +51,8 @@ class LandmarkDirectory:
     def add(self, name: str, own_id: str | None, job: str | None = None) -> Landmark:
         # The same folders then give the same ids, and so the same model, in any store.
         candidates = (keys.digest(name, own_id, turn)[:12] for turn in range(2**31))
-        free = next(found for found in candidates if found not in self._catalogue.landmarks)
+        taken = self._catalogue.landmarks
+        free = next(found for found in candidates if found not in taken or taken[found].undone)
         return self.put(Landmark(free, name, own_id, added_by=job))
 
     def put(self, landmark: Landmark) -> Landmark:
@@ -79,19 +81,23 @@ def _only(name: str, namesakes: Iterable[Landmark]) -> Landmark | None:
     return best[0]
 
 
+def references_to(photo_id: str, trace: Trace) -> set[str]:
+    return set(filter(None, [photo_id, photo_id[:SHORTEST_PHOTO_ID], trace.own_id, trace.source]))
+
+
 class PhotoDirectory:
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, photos: Iterable[Photo], whole: str = "catalogue") -> None:
+        self._whole = whole
         self._by_reference: dict[str, list[Photo]] = defaultdict(list)
-        for photo in catalogue.photos.values():
-            short_id = photo.id[:SHORTEST_PHOTO_ID]
-            for reference in {photo.id, short_id, photo.details.own_id or photo.id, photo.source}:
+        for photo in photos:
+            for reference in references_to(photo.id, Trace.of(photo)):
                 self._by_reference[reference].append(photo)
 
     def find(self, reference: str) -> Photo:
         """The photo with this id (whole, or as lists shorten it), own id or source path."""
         found = self._by_reference.get(reference, [])
         if not found:
-            raise NotFoundError(f"the catalogue has no photo '{reference}'")
+            raise NotFoundError(f"the {self._whole} has no photo '{reference}'")
         if len(found) > 1:
             ids = " or ".join(photo.id for photo in found[:3])
             raise BadInputError(f"'{reference}' means {len(found)} photos: give the id, {ids}")

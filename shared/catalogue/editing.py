@@ -13,9 +13,8 @@ T = TypeVar("T")
 
 def draft_of(catalogue: Catalogue) -> Catalogue:
     """A copy that an edit may mutate."""
-    return catalogue.model_copy(
-        update={"landmarks": dict(catalogue.landmarks), "photos": dict(catalogue.photos)}
-    )
+    mappings = {name: dict(value) for name, value in catalogue if isinstance(value, dict)}
+    return catalogue.model_copy(update=mappings)
 
 
 def edit_catalogue(store: Store, edit: Callable[[Catalogue], T]) -> T:

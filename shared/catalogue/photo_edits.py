@@ -1,21 +1,51 @@
 """Changes to reference photos. Each mutates the draft that `edit_catalogue` gives it."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from shared.catalogue.records import Catalogue
+from shared.catalogue.records import Catalogue, Trace
+from shared.names import clean_name
+
+
+@dataclass(frozen=True)
+class Credit:
+    """None leaves a detail as it is, and an empty text clears it."""
+
+    author: str | None = None
+    licence: str | None = None
+    showable: bool | None = None
 
 
 def move_photos(draft: Catalogue, photo_ids: Collection[str], landmark_id: str | None) -> None:
     """File photos under another landmark, or with None as negatives."""
-    for photo_id in photo_ids:
-        photo = draft.photos[photo_id]
-        draft.photos[photo_id] = replace(
-            photo, details=replace(photo.details, landmark=landmark_id)
-        )
+    _change_details(draft, photo_ids, {"landmark": landmark_id})
+
+
+def credit_photos(draft: Catalogue, photo_ids: Collection[str], credit: Credit) -> None:
+    texts = {"author": credit.author, "licence": credit.licence}
+    changes: dict[str, object] = {
+        name: clean_name(text) if text.strip() else None
+        for name, text in texts.items()
+        if text is not None
+    }
+    if credit.showable is not None:
+        changes["showable"] = credit.showable
+    _change_details(draft, photo_ids, changes)
+
+
+def withdraw_photos(draft: Catalogue, photo_ids: Collection[str]) -> None:
+    """Take photos out, as though they had never come."""
+    for photo_id in set(photo_ids):
+        draft.departed[photo_id] = Trace.of(draft.photos.pop(photo_id))
 
 
 def remove_photos(draft: Catalogue, photo_ids: Collection[str]) -> None:
-    for photo_id in set(photo_ids):
-        del draft.photos[photo_id]
+    """Take photos out, so that a repeated ingest leaves them out."""
+    withdraw_photos(draft, photo_ids)
     draft.removed_photos |= set(photo_ids)
+
+
+def _change_details(draft: Catalogue, photo_ids: Collection[str], changes: dict) -> None:
+    for photo_id in photo_ids:
+        photo = draft.photos[photo_id]
+        draft.photos[photo_id] = replace(photo, details=replace(photo.details, **changes))

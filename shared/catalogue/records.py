@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Self
 
 from pydantic import BaseModel
 
@@ -12,6 +13,16 @@ from shared.store import keys
 from shared.store.changing import ChangingRecord
 
 NO_TAGS = Tags()
+
+
+@dataclass(frozen=True, slots=True)
+class LandmarkCorrection:
+    """An ingest gave a landmark an own id, or brought it back. Kept so that it can be undone."""
+
+    job: str
+    own_id_before: str | None
+    own_id_after: str | None
+    was_removed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +40,9 @@ class Landmark:
     # A removed or merged landmark stays on record, for old models and repeated ingests.
     removed: bool = False
     merged_into: str | None = None
+    # Removed with the ingest that added it. Only old models know of it: its name is free again.
+    undone: bool = False
+    corrections: tuple[LandmarkCorrection, ...] = ()
 
     @property
     def is_live(self) -> bool:
@@ -54,6 +68,7 @@ class Correction:
     job: str
     before: Details | None  # None: the photo had been removed
     after: Details
+    filed_under: str | None = None  # as it was before
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +82,7 @@ class Photo:
     recorded: Tags = NO_TAGS
     taken_at: datetime | None = None
     camera: str | None = None
+    fingerprint: str | None = None  # near-copies have nearly the same
     corrections: tuple[Correction, ...] = ()
 
     @property
@@ -78,13 +94,34 @@ class Photo:
         return self.details.tags.over(self.recorded)
 
 
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """What people may call a photo by, once it is out of the catalogue."""
+
+    source: str | None = None
+    own_id: str | None = None
+    author: str | None = None
+
+    @classmethod
+    def of(cls, photo: Photo) -> Self:
+        return cls(photo.source, photo.details.own_id, photo.details.author)
+
+
 class Catalogue(BaseModel):
     revision: int = 0
     landmarks: dict[str, Landmark] = {}
     photos: dict[str, Photo] = {}
-    # Only ids are kept of these, so that a repeated ingest leaves them out.
+    # The check set: photos that new models are tried on, and that none is trained on.
+    checks: dict[str, Photo] = {}
+    # A repeated ingest leaves these out.
     removed_photos: frozenset[str] = frozenset()
     erased_photos: frozenset[str] = frozenset()
+    # Photos that are out, though the store may still hold them. An erasure has to find these too.
+    departed: dict[str, Trace] = {}
+    # How many erasures have ended. What a process cached before the last one may hold its photos.
+    erasures: int = 0
+    # Photos, and pairs of landmarks, that audits no longer list.
+    dismissed: frozenset[str] = frozenset()
 
     def live_landmarks(self) -> list[Landmark]:
         live = (landmark for landmark in self.landmarks.values() if landmark.is_live)

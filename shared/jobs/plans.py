@@ -1,7 +1,13 @@
 """Which plan serves which request."""
 
 from shared.jobs.records import Job
-from shared.jobs.requests import IngestRequest, RecognizeRequest, TrainRequest
+from shared.jobs.requests import (
+    AuditRequest,
+    HoldoutRequest,
+    IngestRequest,
+    RecognizeRequest,
+    TrainRequest,
+)
 from shared.jobs.steps import Plan
 
 
@@ -16,7 +22,15 @@ def plan_of(job: Job) -> Plan:
         case TrainRequest():
             from shared.training.job import plan_training
 
-            return plan_training(job.request, job.created_at)
+            return plan_training(job.id, job.request, job.created_at)
+        case AuditRequest():
+            from shared.curation.audit import plan_audit
+
+            return plan_audit(job.request)
+        case HoldoutRequest():
+            from shared.curation.holdout import plan_holdout
+
+            return plan_holdout(job.id, job.request)
         case RecognizeRequest():
             from shared.recognition.job import plan_recognition
 

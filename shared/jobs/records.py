@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
-from shared.jobs.requests import Queue, Request, Result
+from shared.jobs.requests import Queue, Request, Result, TrainReport
 
 
 class State(StrEnum):
@@ -34,6 +34,7 @@ class Job(BaseModel):
     kind: str
     queue: Queue
     summary: str
+    owner: str | None = None  # the id of the key that asked, over HTTP
     state: State = State.OPEN
     created_at: datetime
     ended_at: datetime | None = None
@@ -49,6 +50,8 @@ class Job(BaseModel):
 
     @property
     def went_well(self) -> bool:
+        if isinstance(self.result, TrainReport) and self.result.held_back:
+            return False
         return self.state is State.DONE and not (self.result and self.result.failures)
 
 

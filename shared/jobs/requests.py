@@ -1,14 +1,16 @@
 """What each kind of job is asked to do, and what it gives back."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 
 from shared.catalogue.admission import Failure, IngestReport, Offer
 from shared.catalogue.records import NO_TAGS
 from shared.context.tags import Tags
-from shared.models.manifest import Design
+from shared.curation.outcomes import Comparison, Outcome
+from shared.curation.suspects import Suspect, SuspectPair
+from shared.models.manifest import Design, Recipe, Snapshot
 from shared.recognition.answers import Answer
 
 Queue = Literal["ingest", "train", "recognize"]
@@ -25,13 +27,53 @@ class IngestRequest(BaseModel):
     failures: list[Failure] = []
 
 
-class TrainRequest(BaseModel):
-    kind: Literal["train"] = "train"
+class DesignRequest(BaseModel):
     design: Design
-    revision: int
-    publish: bool = True
     # Photos that turned out to be unusable, and are no longer in the design.
     failures: list[Failure] = []
+
+    @property
+    def designs(self) -> list[Design]:
+        return [self.design]
+
+    def without(self, photo: str) -> Self:
+        current = self.design.current.without({photo})
+        frozen = current if photo in self.design.frozen.labels() else self.design.frozen
+        design = self.design.model_copy(update={"current": current, "frozen": frozen})
+        return self.model_copy(update={"design": design})
+
+
+class TrainRequest(DesignRequest):
+    kind: Literal["train"] = "train"
+    revision: int
+    publish: bool = True
+    # The check set's photos, and the published model that the new one is held against.
+    checks: list[str] = []
+    baseline: str | None = None
+
+
+class AuditRequest(DesignRequest):
+    kind: Literal["audit"] = "audit"
+
+
+class HoldoutRequest(BaseModel):
+    kind: Literal["holdout"] = "holdout"
+    recipe: Recipe
+    photos: Snapshot
+    folds: list[list[str]]  # the photos that each training goes without
+    inseparable: list[str]  # landmarks that have none in any fold
+    failures: list[Failure] = []
+
+    @property
+    def designs(self) -> list[Design]:
+        rests = [self.photos.without(set(fold)) for fold in self.folds]
+        return [Design(recipe=self.recipe, frozen=rest, current=rest) for rest in rests]
+
+    def without(self, photo: str) -> Self:
+        return self.model_copy(update={"photos": self.photos.without({photo})})
+
+
+ModelRequest = TrainRequest | AuditRequest | HoldoutRequest
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +90,8 @@ class RecognizeRequest(BaseModel):
     model: str
     queries: list[Query]
     use_context: bool = True
+    strictness: float = 1.0
+    explain: bool = False
 
 
 class TrainReport(BaseModel):
@@ -56,6 +100,24 @@ class TrainReport(BaseModel):
     landmarks: int
     photos: int
     published: bool
+    held_back: bool = False
+    check: Comparison | None = None
+    failures: list[Failure] = []
+
+
+class AuditResult(BaseModel):
+    kind: Literal["audit"] = "audit"
+    photos: int
+    suspects: list[Suspect]
+    pairs: list[SuspectPair]
+    failures: list[Failure] = []
+
+
+class HoldoutResult(BaseModel):
+    kind: Literal["holdout"] = "holdout"
+    outcomes: list[Outcome]
+    trainings: int
+    inseparable: list[str]
     failures: list[Failure] = []
 
 
@@ -68,5 +130,7 @@ class Answers(BaseModel):
         return [answer for answer in self.answers if isinstance(answer, Failure)]
 
 
-Request = Annotated[IngestRequest | TrainRequest | RecognizeRequest, Field(discriminator="kind")]
-Result = Annotated[IngestReport | TrainReport | Answers, Field(discriminator="kind")]
+Request = Annotated[IngestRequest | ModelRequest | RecognizeRequest, Field(discriminator="kind")]
+Result = Annotated[
+    IngestReport | TrainReport | AuditResult | HoldoutResult | Answers, Field(discriminator="kind")
+]

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
+from shared.catalogue.erasures import on_erasure
 from shared.errors import NewerFormatError, NotFoundError, UnavailableError, ViewconeError
 from shared.jobs import ledger, progress
 from shared.jobs.attempts import CrashesError
@@ -33,6 +34,7 @@ class OpenJob:
 
 
 _remembered: dict[tuple[str, str], OpenJob] = {}
+on_erasure(_remembered.clear)
 
 
 def advance(store: Store, job_id: str, after_crash: bool = False) -> list[str]:
@@ -85,15 +87,17 @@ def _open_job(store: Store, job_id: str) -> OpenJob | None:
         known = _planned(store, job_id)
     if known:
         _remembered[store.id, job_id] = known
-        if len(_remembered) > REMEMBERED_PLANS:
-            del _remembered[next(iter(_remembered))]
+        for oldest in list(_remembered)[:-REMEMBERED_PLANS]:
+            _remembered.pop(oldest, None)
     return known
 
 
 def _planned(store: Store, job_id: str) -> OpenJob | None:
     try:
         seen = ledger.look_up(store, job_id)
-    except (NotFoundError, LostObjectError) as error:
+    except NotFoundError:
+        return None  # forgotten, as a query is whose caller has given up
+    except LostObjectError as error:
         log.warning("job %s: %s", job_id, error)
         return None
     if seen.record.has_ended:

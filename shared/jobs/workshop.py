@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
+from shared.catalogue.erasures import on_erasure
 from shared.catalogue.records import CATALOGUE
 from shared.errors import UnreadablePhotoError, ViewconeError
 from shared.jobs.attempts import CrashesError, counted_attempt
@@ -46,18 +47,24 @@ class Workshop:
         return CATALOGUE.read(self.store).erased_photos
 
     def build(self, step: Step[Any]) -> None:
+        erased_before = self.erased()
         part = step.build(self)
         save_part(self.store, step.key, part)
         # An erasure marks its photos and then sweeps. Looking after the write, one of us sees it.
-        if isinstance(part, dict) and (erased := self.erased().intersection(part)):
-            drop_rows(self.store, step.key, erased)
+        erased = self.erased()
+        if isinstance(part, dict):
+            if not erased.isdisjoint(part):
+                drop_rows(self.store, step.key, erased)
+        elif erased != erased_before:
+            self.store.backend.delete(step.key)  # it may hold the photo, and is built again
 
     def read(self, step: Step[T]) -> T:
         return load_part(self.store, step.key, step.kind)
 
     def recall(self, step: Step[T]) -> T:
         """Like `read`, for a part that many steps share: the process keeps it in memory."""
-        return cast(T, _recalled(self.store, step.key, cast(Any, step.kind), len(self.erased())))
+        erasures = CATALOGUE.read(self.store).erasures
+        return cast(T, _recalled(self.store, step.key, cast(Any, step.kind), erasures))
 
     def derived(self, photo: str, recipe: str, kind: type[T], derive: Callable[[bytes], T]) -> T:
         """What `derive` makes of a stored photo's bytes, computed once for all jobs."""
@@ -81,3 +88,6 @@ class Workshop:
 @lru_cache(RECALLED_PARTS)
 def _recalled(store: Store, key: str, kind: type, erasures: int) -> object:
     return load_part(store, key, kind)
+
+
+on_erasure(_recalled.cache_clear)

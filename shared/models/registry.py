@@ -19,6 +19,8 @@ class ModelEntry(BaseModel):
     # The catalogue's revision and the time at which its training was asked for.
     revision: int
     trained_at: datetime
+    # It did clearly worse on the check set, so only a person can publish it.
+    held_back: bool = False
 
 
 class Registry(BaseModel):
@@ -46,7 +48,8 @@ class Registry(BaseModel):
 
     def publishing(self, model: str) -> "Registry":
         earlier = [published for published in self.publications if published != model]
-        return Registry(models=self.models, publications=[*earlier, model])
+        released = self.models[model].model_copy(update={"held_back": False})
+        return Registry(models=self.models | {model: released}, publications=[*earlier, model])
 
 
 REGISTRY = ChangingRecord(keys.REGISTRY, Registry)
@@ -61,6 +64,8 @@ def register(store: Store, entry: ModelEntry, publish: bool) -> bool:
     def edit(registry: Registry) -> tuple[Registry, bool]:
         known = registry.models.get(entry.id, entry)
         latest = max(known, entry, key=_age)
+        if entry.id == registry.published:
+            latest = latest.model_copy(update={"held_back": False})
         after = registry.model_copy(update={"models": registry.models | {entry.id: latest}})
         if publish and (not after.published or _age(entry) >= _age(after.find(None))):
             after = after.publishing(entry.id)

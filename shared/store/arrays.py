@@ -45,7 +45,10 @@ def load_rows(store: Store, key: str, kind: type[T]) -> dict[str, T]:
 
 def drop_rows(store: Store, key: str, photos: Collection[str]) -> bool:
     """Rewrite an array file without these photos' rows, and say whether it had any."""
-    tensors = _load(store, key)
+    data = store.intact_bytes(key)
+    if seal.is_record(data):
+        return False
+    tensors = safetensors.numpy.load(data)
     kept = {name: tensor for name, tensor in tensors.items() if name.split("/")[0] not in photos}
     if len(kept) < len(tensors):
         _save(store, key, kept)

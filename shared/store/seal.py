@@ -42,6 +42,11 @@ def is_intact(key: str, data: bytes) -> bool:
     return True
 
 
+def is_record(data: bytes) -> bool:
+    """Whether sealed bytes are a JSON record, and not an array file."""
+    return data.startswith(b'{"seal":')
+
+
 def _checksum(data: bytes, seal: re.Match[bytes]) -> bytes:
     before = zlib.crc32(data[: seal.start(1)])
     return b"%08x" % zlib.crc32(memoryview(data)[seal.end(1) :], before)

@@ -23,7 +23,7 @@ def _earlier_frozen(store: Store, recipe: Recipe) -> Snapshot | None:
     registry = REGISTRY.read(store)
     published = [registry.models[model] for model in reversed(registry.publications)]
     for entry in [*published, *registry.newest_first()]:
-        if entry.recipe == recipe:
+        if entry.recipe == recipe and not entry.held_back:
             try:
                 return load_manifest(store, entry.id).design.frozen
             except LostObjectError:

@@ -1,29 +1,55 @@
-"""The training job: build every part, then publish the model in one step."""
+"""The training job: build every part, try the model on the check set, then publish it."""
 
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
+from typing import Any
 
+from shared.curation.outcomes import Comparison, compare
+from shared.curation.trying import assembled, gathered, trial_steps
 from shared.jobs.requests import TrainReport, TrainRequest
-from shared.jobs.steps import Plan
+from shared.jobs.steps import Plan, Step
 from shared.jobs.workshop import Workshop
-from shared.models.manifest import Manifest, save_manifest
+from shared.models.manifest import Manifest
 from shared.models.registry import ModelEntry, register
-from shared.training.blueprint import blueprint_of, manifest_of, steps_of
+from shared.store import keys
+
+Check = Callable[[Workshop], Comparison | None]
 
 
-def plan_training(request: TrainRequest, asked_at: datetime) -> Plan:
-    blueprint = blueprint_of(request.design)
-    manifest = manifest_of(request.design, blueprint)
-    return Plan(steps_of(blueprint), partial(_publish, request, manifest, asked_at), commits=True)
+def plan_training(job_id: str, request: TrainRequest, asked_at: datetime) -> Plan:
+    model = assembled(request.design)
+    trials, check = _plan_check(job_id, request, model)
+    conclude = partial(_publish, request, model, check, asked_at)
+    return Plan([*model.needs, *trials], conclude, commits=True)
+
+
+def _plan_check(
+    job_id: str, request: TrainRequest, model: Step[Manifest]
+) -> tuple[list[Step[Any]], Check]:
+    baseline = request.baseline
+    if baseline is None or baseline == keys.last_name(model.key):
+        return [], lambda _: None
+    before = trial_steps(job_id, baseline, request.checks, use_context=True)
+    after = trial_steps(job_id, model, request.checks, use_context=True)
+
+    def check(workshop: Workshop) -> Comparison:
+        return compare(baseline, gathered(workshop, before), gathered(workshop, after))
+
+    return [*before, *after], check
 
 
 def _publish(
-    request: TrainRequest, manifest: Manifest, asked_at: datetime, workshop: Workshop
+    request: TrainRequest,
+    model: Step[Manifest],
+    check: Check,
+    asked_at: datetime,
+    workshop: Workshop,
 ) -> TrainReport:
     # A damaged part raises here, and is built again before anything is published.
-    for key in manifest.part_keys():
-        workshop.store.intact_bytes(key)
-    save_manifest(workshop.store, manifest)
+    for part in model.needs:
+        workshop.store.intact_bytes(part.key)
+    manifest, comparison = model.build(workshop), check(workshop)
     landmarks = request.design.current.landmarks
     entry = ModelEntry(
         id=manifest.id,
@@ -32,11 +58,14 @@ def _publish(
         photos=sum(map(len, landmarks.values())),
         revision=request.revision,
         trained_at=asked_at,
+        held_back=bool(comparison and comparison.clearly_worse),
     )
     return TrainReport(
         model=entry.id,
         landmarks=entry.landmarks,
         photos=entry.photos,
-        published=register(workshop.store, entry, request.publish),
+        published=register(workshop.store, entry, request.publish and not entry.held_back),
+        held_back=entry.held_back,
+        check=comparison,
         failures=request.failures,
     )

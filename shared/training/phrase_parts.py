@@ -156,7 +156,7 @@ def _wordings_of(
         for photo, wording in workshop.read(batch).items()
         if photo in wanted
     }
-    for photo in wanted - found.keys():
+    for photo in (wanted - found.keys()) | (wanted & workshop.erased()):
         raise UnusablePhotoError(photo, "it was erased")
     return [found[photo] for photo in photos]
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pydantic import BaseModel
 
 from shared.catalogue.records import CATALOGUE
+from shared.curation.erasure import finish_erasures
 from shared.errors import ConflictError
 from shared.jobs import ledger
 from shared.jobs.workshop import Workshop
@@ -38,6 +39,7 @@ def check_store(store: Store, on_object: Callable[[], object] = lambda: None) ->
             faults[key] = _mend(store, key)
         on_object()
     with suppress(LostObjectError):  # the catalogue or the registry, which is a fault by now
+        faults |= {fault.key: fault for fault in _unfinished_erasures(store)}
         faults |= {fault.key: fault for fault in _missing_originals(store)}
         faults |= {fault.key: fault for fault in _missing_parts(store)}
     return CheckReport(objects=len(every), faults=list(faults.values()))
@@ -63,10 +65,19 @@ def _mend(store: Store, key: str) -> Fault:
     return Fault(key=key, mended=True, note="deleted; it is made again if it is needed")
 
 
+def _unfinished_erasures(store: Store) -> Iterator[Fault]:
+    for photo in sorted(finish_erasures(store)):
+        yield Fault(key=keys.original(photo), mended=True, note="its erasure is now finished")
+
+
 def _missing_originals(store: Store) -> Iterator[Fault]:
-    photos = {keys.original(photo.id): photo for photo in CATALOGUE.read(store).photos.values()}
+    catalogue = CATALOGUE.read(store)
+    photos = {
+        keys.original(id_): each for id_, each in (catalogue.photos | catalogue.checks).items()
+    }
     for key in sorted(photos.keys() - store.existing(photos)):
-        note = f"the photo is missing or damaged: ingest {photos[key].source} again"
+        remedy = "`viewcone checks add`" if photos[key].id in catalogue.checks else "ingest"
+        note = f"the photo is missing or damaged: {remedy} {photos[key].source} again"
         yield Fault(key=key, mended=False, note=note)
 
 

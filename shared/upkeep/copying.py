@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from pydantic import BaseModel
 
+from shared.curation.erasure import finish_erasures
 from shared.errors import ConflictError, NotFoundError
 from shared.store import keys
 from shared.store.backend import Backend
@@ -29,6 +30,7 @@ def copy_store(
     origin, destination = Store(source), Store(target)
     if destination.has(keys.CATALOGUE):
         raise ConflictError("the target already has a catalogue: give an empty folder or prefix")
+    finish_erasures(origin)
     # Read first and written last, so that all that they mention has been copied.
     names = sorted(origin.keys_under(keys.RECORDS), key=lambda key: key == keys.CATALOGUE)
     records = {key: read_or_restore(origin, key, keys.spare(key)).data for key in names}

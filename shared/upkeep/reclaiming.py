@@ -6,10 +6,18 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel
 
 from shared.catalogue.records import CATALOGUE
+from shared.curation.audit import plan_audit
+from shared.curation.erasure import finish_erasures
 from shared.jobs import ledger
 from shared.jobs.expiry import expire_jobs
 from shared.jobs.records import Job
-from shared.jobs.requests import IngestRequest, RecognizeRequest, TrainRequest
+from shared.jobs.requests import (
+    AuditRequest,
+    IngestRequest,
+    ModelRequest,
+    RecognizeRequest,
+    TrainRequest,
+)
 from shared.jobs.steps import in_build_order
 from shared.models.manifest import Design, Manifest, load_manifest, manifest_key
 from shared.models.registry import REGISTRY, Registry
@@ -61,11 +69,14 @@ class InUse:
         match job.request:
             case IngestRequest(offers=offers):
                 self.originals |= {offer.photo for offer in offers}
-            case TrainRequest(design=design) if design.current.landmarks:
+            case RecognizeRequest(model=model) | TrainRequest(baseline=str(model)):
+                self.models.add(model)
+        for design in job.request.designs if isinstance(job.request, ModelRequest) else []:
+            if design.current.landmarks:
                 self.add_manifest(self.add_design(design))
                 self.originals |= {*design.current.labels(), *design.frozen.labels()}
-            case RecognizeRequest(model=model):
-                self.models.add(model)
+        if isinstance(job.request, AuditRequest) and job.request.design.current.landmarks:
+            self.keys |= plan_audit(job.request).steps.keys()
 
     def covers(self, entry: Entry) -> bool:
         photo = keys.last_name(entry.key)
@@ -81,13 +92,15 @@ class InUse:
 def reclaim(store: Store, settings: Settings, keep_models: int) -> ReclaimReport:
     """Keep the published model, and `keep_models` others: earlier publications, then the newest."""
     expire_jobs(store, settings)
+    finish_erasures(store)
     # A thing is recorded as an upload, then as a job, then in the catalogue or the registry.
     # Listing first and then reading in that order, nothing can slip through in between.
     candidates = [entry for prefix in RECLAIMABLE for entry in store.backend.entries(prefix)]
     in_use = InUse(uploading=bool(store.keys_under(keys.UPLOADS)))
     for job in ledger.read_jobs(store, ledger.job_ids(store)):
         in_use.add_job(job)  # failed and cancelled ones too, as they can be retried
-    in_use.originals |= CATALOGUE.read(store).photos.keys()
+    catalogue = CATALOGUE.read(store)
+    in_use.originals |= {*catalogue.photos, *catalogue.checks}
     dropped = REGISTRY.change(store, lambda registry: _pruned(registry, keep_models, in_use.models))
     for model in REGISTRY.read(store).models:
         manifest = load_manifest(store, model)

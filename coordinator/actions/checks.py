@@ -1,0 +1,137 @@
+"""The check set: labelled photos that each new model is tried on before it is published."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from coordinator.actions.ingesting import Delivery, read_delivery, uploading
+from coordinator.actions.uploads import OnProgress
+from shared.catalogue.admission import Failure, Offer, Reading, with_offer
+from shared.catalogue.directory import LandmarkDirectory, PhotoDirectory
+from shared.catalogue.editing import edit_catalogue
+from shared.catalogue.records import CATALOGUE, Catalogue, Details, Photo, Trace
+from shared.curation.near_copies import fingerprint_twins
+from shared.curation.outcomes import Comparison
+from shared.errors import BadInputError, NotFoundError
+from shared.jobs.records import new_job_id
+from shared.store import keys
+from shared.store.store import Store
+
+
+class ChecksReport(BaseModel):
+    added: int = 0
+    already_in: int = 0  # their labels are now as given
+    failures: list[Failure] = []
+
+
+class Regression(BaseModel):
+    """A check photo that a new model does worse on. A landmark of None is "unknown"."""
+
+    id: str
+    photo: str
+    landmark: str | None
+    before: str | None
+    after: str | None
+
+
+def add_checks(
+    store: Store, delivery: Delivery, on_file: OnProgress = lambda: None
+) -> ChecksReport:
+    change = new_job_id()
+    with uploading(store, change, on_file) as (keep, on_offer):
+        catalogue = CATALOGUE.read(store)
+        request, readings = read_delivery(catalogue, delivery, True, on_offer, keep)
+
+        def edit(draft: Catalogue) -> ChecksReport:
+            report = ChecksReport(failures=request.failures)
+            _admit(draft, request.offers, readings, change, report)
+            return report
+
+        report = edit_catalogue(store, edit)
+    # An erasure that ran while these were uploaded had nothing to delete yet.
+    for photo in CATALOGUE.read(store).erased_photos.intersection(readings):
+        store.backend.delete(keys.original(photo))
+    return report
+
+
+def remove_checks(store: Store, references: Sequence[str] | None) -> int:
+    """Take these photos out of the check set, or with None all of them."""
+
+    def edit(draft: Catalogue) -> int:
+        directory = PhotoDirectory(draft.checks.values(), "check set")
+        ids = set(
+            draft.checks if references is None else (directory.find(r).id for r in references)
+        )
+        for photo in ids:
+            draft.departed[photo] = Trace.of(draft.checks.pop(photo))
+        return len(ids)
+
+    return edit_catalogue(store, edit)
+
+
+def regressions(catalogue: Catalogue, comparison: Comparison) -> list[Regression]:
+    def name(landmark: str | None) -> str | None:
+        return catalogue.landmarks[landmark].name if landmark else None
+
+    found = [
+        Regression(
+            id=photo.id,
+            photo=photo.source,
+            landmark=name(change.after.truth),
+            before=name(change.before.answer),
+            after=name(change.after.answer),
+        )
+        for change in comparison.worse
+        if (photo := catalogue.checks.get(change.after.photo))
+    ]
+    return sorted(found, key=lambda each: (each.landmark is None, each.landmark, each.photo))
+
+
+def _admit(
+    draft: Catalogue,
+    offers: Sequence[Offer],
+    readings: dict[str, Reading],
+    change: str,
+    report: ChecksReport,
+) -> None:
+    directory = LandmarkDirectory(draft)
+    prints = {id_: reading.fingerprint for id_, reading in readings.items() if reading.fingerprint}
+    twins = fingerprint_twins(list(prints.values()), list(draft.photos.values()))
+    references = dict(zip(prints, twins, strict=True))
+    for offer in offers:
+        try:
+            reading = _usable_reading(draft, offer, readings, references.get(offer.photo, []))
+            details = with_offer(Details(landmark=_landmark(directory, offer)), offer)
+        except (BadInputError, NotFoundError) as error:
+            report.failures.append(Failure(offer.source, str(error)))
+            continue
+        report.already_in += offer.photo in draft.checks
+        report.added += offer.photo not in draft.checks
+        draft.departed.pop(offer.photo, None)
+        draft.checks[offer.photo] = Photo(
+            offer.photo,
+            offer.source,
+            details,
+            added_by=change,
+            recorded=reading.recorded,
+            fingerprint=reading.fingerprint,
+        )
+
+
+def _usable_reading(
+    draft: Catalogue, offer: Offer, readings: dict[str, Reading], twins: Sequence[Photo]
+) -> Reading:
+    if offer.photo in draft.erased_photos:
+        raise BadInputError("it was erased")
+    if offer.photo in draft.photos or offer.photo not in readings:
+        raise BadInputError("it is a reference photo, and models are trained on it")
+    if twins:
+        raise BadInputError(f"it is a near-copy of the reference photo {twins[0].source}")
+    if error := readings[offer.photo].error:
+        raise BadInputError(error)
+    return readings[offer.photo]
+
+
+def _landmark(directory: LandmarkDirectory, offer: Offer) -> str | None:
+    label = offer.landmark_own_id or offer.landmark
+    return directory.find(label).id if label else None

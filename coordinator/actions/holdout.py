@@ -1,0 +1,33 @@
+"""Asking how good a model of the catalogue would be, with no test set."""
+
+from coordinator.actions.jobs import accept, open_twin
+from shared.catalogue.records import CATALOGUE
+from shared.curation.splitting import split_catalogue
+from shared.errors import ConflictError
+from shared.jobs.records import Job
+from shared.jobs.requests import HoldoutRequest
+from shared.models.manifest import Recipe, Snapshot
+from shared.models.registry import REGISTRY
+from shared.names import counted
+from shared.store.store import Store
+
+
+def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = True) -> Job:
+    """It trains as `model` was trained: by default the published one, if there is one."""
+    catalogue, registry = CATALOGUE.read(store), REGISTRY.read(store)
+    recipe = registry.find(model).recipe if model or registry.published else Recipe()
+    photos = Snapshot.of(catalogue)
+    if not photos.landmarks:
+        raise ConflictError("no landmark has a photo yet: run `viewcone ingest` first")
+    split = split_catalogue(catalogue, recipe.seed, keep_shoots)
+    if len(split.inseparable) == len(photos.landmarks):
+        way_out = ", or accept a flattering estimate with --split-shoots" if keep_shoots else ""
+        raise ConflictError(
+            "nothing can be held out, as each landmark's photos are one shoot or near-duplicates: "
+            f"ingest photos from another day{way_out}"
+        )
+    request = HoldoutRequest(
+        recipe=recipe, photos=photos, folds=split.folds, inseparable=split.inseparable
+    )
+    summary = f"{counted(sum(map(len, split.folds)), 'photo')} held out, {recipe.label}"
+    return open_twin(store, request) or accept(store, request, "train", summary)

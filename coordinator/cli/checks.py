@@ -1,0 +1,77 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coordinator.actions.checks import add_checks, remove_checks
+from coordinator.actions.ingesting import find_delivery
+from coordinator.actions.listings import photo_view
+from coordinator.cli.options import AsJson
+from coordinator.cli.output import counting, note, print_json, say
+from coordinator.cli.photos import References, by_content, print_photos
+from coordinator.cli.results import print_failures
+from coordinator.service import Service
+from shared.catalogue.records import CATALOGUE
+from shared.names import counted
+
+command = typer.Typer(
+    help="Keep labelled photos that each new model is tried on. Alone, it lists them.\n\n"
+    "A model that does clearly worse on them than the published one is held back."
+)
+
+
+@command.callback(invoke_without_command=True)
+def _default(context: typer.Context, as_json: AsJson = False) -> None:
+    if context.invoked_subcommand is None:
+        list_checks(as_json)
+
+
+@command.command("list")
+def list_checks(as_json: AsJson = False) -> None:
+    """List the check set."""
+    catalogue = CATALOGUE.read(Service().store)
+    views = [photo_view(catalogue, photo) for photo in catalogue.checks.values()]
+    if as_json:
+        print_json(*views)
+    elif views:
+        print_photos(views)
+    else:
+        note("There is no check set: `viewcone checks add DIR` stores one.")
+
+
+@command.command()
+def add(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Folders of <landmark>/<photos>, or CSV tables."),
+    ],
+    landmark: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Every photo shows this landmark.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Store photos in the check set. Those in _unknown must not be named."""
+    delivery = find_delivery(paths, landmark)
+    with counting("upload", len(delivery.files())) as on_file:
+        report = add_checks(Service().store, delivery, on_file)
+    if as_json:
+        print_json(report)
+    else:
+        others = f"; {report.already_in:,} already in" if report.already_in else ""
+        say(f"Added {counted(report.added, 'photo')} to the check set{others}.")
+    print_failures(report.failures)
+    raise typer.Exit(1 if report.failures else 0)
+
+
+@command.command()
+def remove(references: References) -> None:
+    """Take photos out of the check set."""
+    store = Service().store
+    removed = remove_checks(store, by_content(store, references))
+    say(f"Took {counted(removed, 'photo')} out of the check set.")
+
+
+@command.command()
+def clear() -> None:
+    """Empty the check set. Every new model is then published."""
+    say(f"Took {counted(remove_checks(Service().store, None), 'photo')} out of the check set.")

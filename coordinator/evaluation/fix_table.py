@@ -1,0 +1,66 @@
+"""An audit as a spreadsheet of fixes, and that spreadsheet read back once it is edited."""
+
+from collections import Counter
+
+from coordinator.actions.audit import Action, AuditView, Fix
+from coordinator.inputs.spreadsheet import csv_bytes
+from coordinator.inputs.tables import Columns, errors_at, quoted, read_rows
+from shared.catalogue.records import Catalogue
+from shared.errors import BadInputError
+
+HEADER = ("number", "action", "to", "landmark", "reason", "photo", "id")
+# A spreadsheet would turn an id that looks like a number into one, and round it.
+_PHOTO, _LANDMARK = "photo:", "landmark:"
+_COLUMNS: Columns = {"action": ("action",), "to": ("to",), "id": ("id",)}
+
+
+def fixes_as_csv(catalogue: Catalogue, audit: AuditView) -> bytes:
+    """Only suggested moves are filled in. A row with no action changes nothing."""
+    namesakes = Counter(landmark.name for landmark in catalogue.live_landmarks())
+
+    def destination(landmark_id: str | None) -> str | None:
+        name = catalogue.landmarks[landmark_id].name if landmark_id else None
+        return f"{_LANDMARK}{landmark_id}" if name and namesakes[name] > 1 else name
+
+    rows: list[list[object]] = [
+        [
+            Action.MOVE if suspect.suggested else None,
+            destination(suspect.suggested_id),
+            suspect.landmark,
+            suspect.reason,
+            suspect.photo,
+            _PHOTO + suspect.id,
+        ]
+        for suspect in audit.suspects
+    ]
+    rows += [
+        [None, destination(pair.other_id), pair.landmark, pair.reason, None, pair.id]
+        for pair in audit.pairs
+    ]
+    return csv_bytes(HEADER, ([number, *row] for number, row in enumerate(rows, start=1)))
+
+
+def read_fixes(table: bytes) -> list[Fix]:
+    fixes: dict[str, Fix] = {}
+    for row in read_rows(table, _COLUMNS, needed=["action"]):
+        if "action" not in row.cells:
+            continue
+        with errors_at(f"row {row.number}"):
+            fix = _fix(row.cells)
+            if fixes.setdefault(fix.id, fix) != fix:
+                raise BadInputError("an earlier row has the same id and another fix")
+    return list(fixes.values())
+
+
+def _fix(cells: dict[str, str]) -> Fix:
+    try:
+        action = Action(cells["action"].lower())
+    except ValueError:
+        known = ", ".join(Action)
+        raise BadInputError(f"{quoted(cells['action'])} is not one of {known}") from None
+    if "id" not in cells:
+        raise BadInputError("the id is empty")
+    if action in (Action.MOVE, Action.MERGE) and "to" not in cells:
+        raise BadInputError(f"a {action} needs a landmark in the column 'to'")
+    to = cells["to"].removeprefix(_LANDMARK) if "to" in cells else None
+    return Fix(cells["id"].removeprefix(_PHOTO), action, to)

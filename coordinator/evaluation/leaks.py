@@ -1,0 +1,45 @@
+"""Test photos that a model was trained on."""
+
+from collections.abc import Sequence
+
+from coordinator.actions.uploads import Source, each_uploaded
+from coordinator.evaluation.scores import Leak
+from shared.catalogue.records import CATALOGUE
+from shared.curation.near_copies import fingerprint_twins
+from shared.errors import UnreadablePhotoError
+from shared.models.manifest import load_manifest
+from shared.photos.pixels import decode_grey
+from shared.store import keys
+from shared.store.store import Store
+from shared.vision.copies import fingerprint
+
+# A fingerprint needs few pixels, and a JPEG then decodes several times as fast.
+SIDE = 160
+
+
+def trained_on(store: Store, model: str, sources: Sequence[Source]) -> list[Leak]:
+    """The same files, and resized or recompressed copies of them."""
+    catalogue, design = CATALOGUE.read(store), load_manifest(store, model).design
+    learnt = {*design.current.labels(), *design.frozen.labels()}
+    references = [photo for photo in catalogue.photos.values() if photo.id in learnt]
+    tests = list(filter(None, each_uploaded(_identified, sources)))
+    twins = fingerprint_twins([marks for *_, marks in tests], references)
+    leaks = []
+    for (name, photo_id, _), alike in zip(tests, twins, strict=True):
+        if photo_id in learnt:
+            known = catalogue.photos.get(photo_id)
+            leaks.append(
+                Leak(photo=name, reference=known.source if known else photo_id, exact=True)
+            )
+        elif alike:
+            leaks.append(Leak(photo=name, reference=alike[0].source, exact=False))
+    return leaks
+
+
+def _identified(source: Source) -> tuple[str, str, str] | None:
+    """A photo's name, id and fingerprint."""
+    try:
+        data = source.read()
+        return source.name, keys.photo_id(data), fingerprint(decode_grey(data, SIDE))
+    except UnreadablePhotoError:
+        return None

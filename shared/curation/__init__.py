@@ -1,0 +1,1 @@
+"""Keeping a catalogue trustworthy: audits, trials of models, and erasure."""

@@ -1,0 +1,25 @@
+"""The holdout job: throwaway models, each tried on the photos that it went without."""
+
+from shared.curation.trying import assembled, gathered, trial_steps
+from shared.jobs.requests import HoldoutRequest, HoldoutResult
+from shared.jobs.steps import Plan
+from shared.jobs.workshop import Workshop
+
+
+def plan_holdout(job_id: str, request: HoldoutRequest) -> Plan:
+    trials = [
+        step
+        for design, photos in zip(request.designs, request.folds, strict=True)
+        # Landmarks were placed from these very photos, so context would flatter them.
+        for step in trial_steps(job_id, assembled(design), photos, use_context=False)
+    ]
+
+    def conclude(workshop: Workshop) -> HoldoutResult:
+        return HoldoutResult(
+            outcomes=gathered(workshop, trials),
+            trainings=len(request.folds),
+            inseparable=request.inseparable,
+            failures=request.failures,
+        )
+
+    return Plan(trials, conclude)

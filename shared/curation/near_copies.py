@@ -1,0 +1,66 @@
+"""Finding the stored photos that show the same picture as others."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from shared.catalogue.records import CATALOGUE, Catalogue, Photo
+from shared.photos.pixels import decode_grey
+from shared.store import keys
+from shared.store.arrays import load_arrays
+from shared.store.seal import LostObjectError
+from shared.store.store import Store
+from shared.vision.copies import SAME_PICTURE, differences, fingerprint, is_crop
+from shared.vision.features import MATCHING_RECIPE, Features, extract
+
+# Pairs whose features are compared, at a few milliseconds each. Fingerprints are compared in full.
+MOST_PAIRS = 3000
+
+
+@dataclass(frozen=True)
+class Likeness:
+    fingerprint: str
+    features: Features
+    landmark: str | None  # where a crop is most likely filed
+
+
+def likeness_of(store: Store, photo_id: str, data: bytes | None) -> Likeness:
+    """From what the store has worked out already, or else from `data` or the stored photo."""
+    photo = CATALOGUE.read(store).photos.get(photo_id)
+    if photo and photo.fingerprint:
+        with suppress(LostObjectError):
+            return Likeness(photo.fingerprint, _features(store, photo), photo.landmark)
+    grey = decode_grey(data or store.original(photo_id), MATCHING_RECIPE.longest_side)
+    landmark = photo.landmark if photo else None
+    return Likeness(fingerprint(grey), extract(grey, MATCHING_RECIPE), landmark)
+
+
+def fingerprint_twins(
+    fingerprints: Sequence[str], photos: Sequence[Photo]
+) -> Iterator[list[Photo]]:
+    """For each fingerprint, those of `photos` that are the same picture."""
+    known = [photo for photo in photos if photo.fingerprint]
+    for bits in differences(fingerprints, [photo.fingerprint or "" for photo in known]):
+        yield [known[index] for index in np.flatnonzero(bits <= SAME_PICTURE)]
+
+
+def near_copies(store: Store, catalogue: Catalogue, likenesses: Sequence[Likeness]) -> list[Photo]:
+    photos = [each for each in (catalogue.photos | catalogue.checks).values() if each.fingerprint]
+    fingerprints = [photo.fingerprint or "" for photo in photos]
+    landmarks = np.array([photo.landmark or "" for photo in photos])
+    found: set[int] = set()
+    every = differences([likeness.fingerprint for likeness in likenesses], fingerprints)
+    for likeness, bits in zip(likenesses, every, strict=True):
+        found.update(np.flatnonzero(bits <= SAME_PICTURE))
+        likeliest = np.lexsort([bits, landmarks != (likeness.landmark or "")])
+        for index in likeliest[: max(1, MOST_PAIRS // len(likenesses))]:
+            with suppress(LostObjectError):
+                if is_crop(likeness.features, _features(store, photos[index])):
+                    found.add(index)
+    return [photos[index] for index in sorted(found)]
+
+
+def _features(store: Store, photo: Photo) -> Features:
+    return load_arrays(store, keys.per_photo(MATCHING_RECIPE.name, photo.id), Features)

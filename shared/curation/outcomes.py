@@ -1,0 +1,97 @@
+"""How a model did on stored photos whose landmarks are known, and whether another does worse."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from math import comb
+
+from pydantic import BaseModel
+
+# Two sound models differ on a few photos. Each rule below asks for more than that.
+SIGNIFICANCE = 0.05
+LEAST_LOSS = 0.01  # of a large check set, in which a trifle can be significant
+RUINOUS_LOSS = 0.25  # of a small one, in which nothing can
+LOST_LANDMARK_PHOTOS = 3
+
+
+class Grade(IntEnum):
+    WRONG = 0
+    MISSED = 1
+    RIGHT = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Ids only, so that names apply as they are when it is shown, and erasure has no work here."""
+
+    photo: str
+    truth: str | None  # None: a stranger
+    best: str | None
+    confidence: float
+    named: bool
+
+    @property
+    def answer(self) -> str | None:
+        return self.best if self.named else None
+
+    @property
+    def grade(self) -> Grade:
+        if self.answer == self.truth:
+            return Grade.RIGHT
+        return Grade.WRONG if self.named else Grade.MISSED
+
+
+class Outcomes(BaseModel):
+    outcomes: list[Outcome]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    before: Outcome
+    after: Outcome
+
+
+class Comparison(BaseModel):
+    """A new model against the published one, photo by photo."""
+
+    baseline: str
+    photos: int
+    right_before: int
+    right_after: int
+    better: int
+    worse: list[Change]
+    clearly_worse: bool
+
+
+def compare(baseline: str, before: Sequence[Outcome], after: Sequence[Outcome]) -> Comparison:
+    earlier = {outcome.photo: outcome for outcome in before}
+    changes = [Change(earlier[now.photo], now) for now in after if now.photo in earlier]
+    worse = [change for change in changes if change.after.grade < change.before.grade]
+    better = sum(change.after.grade > change.before.grade for change in changes)
+    return Comparison(
+        baseline=baseline,
+        photos=len(changes),
+        right_before=sum(change.before.grade is Grade.RIGHT for change in changes),
+        right_after=sum(change.after.grade is Grade.RIGHT for change in changes),
+        better=better,
+        worse=worse,
+        clearly_worse=_is_beyond_chance(len(worse), better, len(changes))
+        or _loses_a_landmark(changes),
+    )
+
+
+def _is_beyond_chance(worse: int, better: int, photos: int) -> bool:
+    """A one-sided sign test on the photos that changed (McNemar's, in its exact form)."""
+    loss, changed = worse - better, worse + better
+    if loss >= max(2, RUINOUS_LOSS * photos):
+        return True
+    chance = sum(comb(changed, few) for few in range(better + 1)) / 2**changed
+    return chance < SIGNIFICANCE and loss >= LEAST_LOSS * photos
+
+
+def _loses_a_landmark(changes: Sequence[Change]) -> bool:
+    """Gains elsewhere do not make up for a landmark that is no longer recognised at all."""
+    before = Counter(each.before.truth for each in changes if each.before.grade is Grade.RIGHT)
+    still = {each.after.truth for each in changes if each.after.grade is Grade.RIGHT}
+    return any(count >= LOST_LANDMARK_PHOTOS for name, count in before.items() if name not in still)

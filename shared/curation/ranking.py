@@ -1,0 +1,155 @@
+"""From each photo's matches to the photos and landmarks that a curator should look at."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from shared.catalogue.records import Catalogue, Photo
+from shared.context.geodesy import distances_and_bearings
+from shared.context.place import USUAL_REACH_M
+from shared.curation.suspects import Link, PairReason, Reason, Suspect, SuspectPair
+
+Links = Mapping[str, Sequence[Link]]  # each photo's matches, best first
+Labels = Mapping[str, str | None]
+
+CHANCE = 4.0  # support that unrelated photos can reach
+CLEAR = 10.0  # from here on, a match casts a whole vote
+LEAST_VOTES = 1.5  # so that one photo's word is never enough
+OUTVOTED = 3.0  # how many times its own landmark's votes another needs
+ROUNDS = 2  # a photo found misfiled in one round casts no vote in the next
+FAR_REACHES = 3  # of the distance from which its landmark is usually photographed
+OVERLAP_SHARE, LEAST_OVERLAP = 0.2, 2
+# Of the links that two landmarks would share if their photos were one heap, dealt at random.
+DUPLICATE_MIXING = 0.6
+EVIDENCE = 4
+
+
+def find_suspects(catalogue: Catalogue, links: Links) -> list[Suspect]:
+    """Misfiled photos, the surest first; then the farthest; then those that match nothing."""
+    labels = {photo: catalogue.photos[photo].landmark for photo in catalogue.photos}
+    misfiled = _misfiled(labels, links)
+    listed = {suspect.photo for suspect in misfiled}
+    far = [
+        Suspect(photo.id, photo.landmark, Reason.FAR_AWAY, None, _best(links.get(photo.id, [])))
+        for _, photo in sorted(_far_away(catalogue), key=lambda found: -found[0])
+        if photo.id not in listed
+    ]
+    listed |= {suspect.photo for suspect in far}
+    return misfiled + far + [each for each in _isolated(labels, links) if each.photo not in listed]
+
+
+def find_pairs(
+    catalogue: Catalogue, links: Links, suspects: Sequence[Suspect]
+) -> list[SuspectPair]:
+    """Landmarks many of whose photos match each other's. Misfiled photos explain no overlap."""
+    misfiled = {suspect.photo for suspect in suspects if suspect.suggested}
+    labels = {
+        photo: landmark
+        for photo in links.keys() - misfiled
+        if (landmark := catalogue.photos[photo].landmark)
+    }
+    sizes = Counter(labels.values())
+    crossing: dict[tuple[str, str], list[tuple[float, str, str]]] = defaultdict(list)
+    for photo, landmark in labels.items():
+        for link in links[photo]:
+            if link.support >= CLEAR and link.photo in labels:
+                crossing[landmark, labels[link.photo]].append((link.support, photo, link.photo))
+    pairs = [
+        _pair(first, second, sizes, crossing)
+        for first, second in list(crossing)
+        if (sizes[first], first) < (sizes[second], second)
+    ]
+    return sorted(filter(None, pairs), key=lambda pair: (pair.reason, -pair.share, pair.key))
+
+
+def _misfiled(labels: Labels, links: Links) -> list[Suspect]:
+    found: dict[str, tuple[float, Suspect]] = {}
+    sizes = Counter(labels.values())
+    for _ in range(ROUNDS):
+        voters = {photo: label for photo, label in labels.items() if label and photo not in found}
+        verdicts = (_outvoted(photo, labels[photo], links[photo], voters, sizes) for photo in links)
+        found = {verdict[1].photo: verdict for verdict in verdicts if verdict}
+    ranked = sorted(found.values(), key=lambda verdict: (-verdict[0], verdict[1].photo))
+    return [suspect for _, suspect in ranked]
+
+
+def _outvoted(
+    photo: str, own: str | None, links: Sequence[Link], voters: Labels, sizes: Counter[str | None]
+) -> tuple[float, Suspect] | None:
+    """The margin by which another landmark's photos claim this one, if they clearly do."""
+    votes: dict[str | None, float] = defaultdict(float)
+    for link in links:
+        if link.photo in voters:
+            votes[voters[link.photo]] += _vote(link)
+    if not votes:
+        return None
+    rival = max(votes, key=lambda landmark: votes[landmark])
+    against = sum(votes.values()) - votes[rival]
+    if rival == own or votes[rival] < max(LEAST_VOTES, OUTVOTED * votes[own], against):
+        return None
+    evidence = _best([link for link in links if voters.get(link.photo) == rival])
+    return votes[rival] - against, Suspect(photo, own, Reason.MISFILED, rival, evidence)
+
+
+def _vote(link: Link) -> float:
+    return min(max(link.support - CHANCE, 0) / (CLEAR - CHANCE), 1)
+
+
+def _best(links: Sequence[Link]) -> tuple[Link, ...]:
+    return tuple(link for link in links[:EVIDENCE] if link.support > CHANCE)
+
+
+def _far_away(catalogue: Catalogue) -> Iterator[tuple[float, Photo]]:
+    for landmark_id, photos in catalogue.photos_by_landmark().items():
+        place = catalogue.landmarks[landmark_id].place if landmark_id else None
+        located = [photo for photo in photos if photo.tags.position]
+        if not (place and located):
+            continue
+        positions = np.array([photo.tags.position for photo in located])
+        distances, _ = distances_and_bearings(place.position, positions)
+        limit = FAR_REACHES * max(USUAL_REACH_M, float(np.median(distances)))
+        for photo, distance in zip(located, distances, strict=True):
+            if distance - (photo.tags.accuracy_m or 0) > limit:
+                yield distance, photo
+
+
+def _isolated(labels: Labels, links: Links) -> list[Suspect]:
+    """Shown beside typical photos of their landmarks. Being alone says most where few are."""
+    ties: Counter[str] = Counter()
+    for photo, matches in links.items():
+        for link in matches:
+            if link.support > CHANCE:
+                ties.update([photo, link.photo])
+    members: dict[str, list[str]] = defaultdict(list)
+    for photo in sorted(links, key=lambda photo: (-ties[photo], photo)):
+        if landmark := labels[photo]:
+            members[landmark].append(photo)
+    ranked = []
+    for landmark, photos in members.items():
+        alone = [photo for photo in photos if not ties[photo]]
+        for photo in alone if len(photos) > 1 else []:
+            typical = tuple(Link(other, 0) for other in photos[:EVIDENCE] if other != photo)
+            suspect = Suspect(photo, landmark, Reason.ISOLATED, None, typical)
+            ranked.append((len(alone) / len(photos), photo, suspect))
+    return [suspect for *_, suspect in sorted(ranked)]
+
+
+def _pair(
+    first: str,
+    second: str,
+    sizes: Counter[str],
+    crossing: Mapping[tuple[str, str], list[tuple[float, str, str]]],
+) -> SuspectPair | None:
+    across = sorted(crossing[first, second], reverse=True)
+    best_of_each = {photo: other for _, photo, other in reversed(across)}
+    if len(best_of_each) < max(min(LEAST_OVERLAP, sizes[first]), OVERLAP_SHARE * sizes[first]):
+        return None
+    strongest = list(dict.fromkeys(photo for _, photo, _ in across))[: EVIDENCE // 2]
+    within = len(crossing.get((first, first), []))
+    at_random = sizes[second] / (sizes[first] + sizes[second] - 1)
+    share = len(best_of_each) / sizes[first]
+    mixed = share > 0.5 and len(across) / (len(across) + within) >= DUPLICATE_MIXING * at_random
+    reason = PairReason.DUPLICATES if mixed else PairReason.OVERLAP
+    evidence = tuple((photo, best_of_each[photo]) for photo in strongest)
+    return SuspectPair(first, second, reason, round(share, 2), evidence)

@@ -1,0 +1,98 @@
+"""Steps that try a model, published or not, on stored photos."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from shared.catalogue.records import CATALOGUE, NO_TAGS, Photo
+from shared.context.tags import Tags
+from shared.curation.outcomes import Outcome, Outcomes
+from shared.errors import ConflictError, UnreadablePhotoError
+from shared.jobs.attempts import CrashesError
+from shared.jobs.steps import Step
+from shared.jobs.workshop import Workshop
+from shared.models.manifest import Design, Manifest, manifest_key, save_manifest
+from shared.recognition.loading import loaded_model
+from shared.store import keys
+from shared.store.seal import LostObjectError
+from shared.training.blueprint import blueprint_of, manifest_of, steps_of
+
+BATCH = 16
+
+
+def assembled(design: Design) -> Step[Manifest]:
+    """The step after which a model can be loaded. It stays out of the registry."""
+    blueprint = blueprint_of(design)
+    manifest = manifest_of(design, blueprint)
+
+    def build(workshop: Workshop) -> Manifest:
+        save_manifest(workshop.store, manifest)
+        return manifest
+
+    return Step("model", manifest_key(manifest.id), build, Manifest, tuple(steps_of(blueprint)))
+
+
+def trial_steps(
+    job_id: str, model: str | Step[Manifest], photos: Sequence[str], use_context: bool
+) -> list[Step[Outcomes]]:
+    """`model` is a kept model's id, or the step that assembles a new one.
+
+    An answer depends on the catalogue as it stands, so these results belong to one job.
+    """
+    needs = (model,) if isinstance(model, Step) else ()
+    model_id = keys.last_name(model.key) if isinstance(model, Step) else model
+    batches = [photos[start : start + BATCH] for start in range(0, len(photos), BATCH)]
+    return [
+        Step(
+            stage="trials",
+            key=keys.job_work(job_id, f"trials/{keys.digest(model_id, batch)}"),
+            build=partial(_try_new if needs else _try_kept, model_id, batch, use_context),
+            kind=Outcomes,
+            needs=needs,
+            decodes_photos=True,
+        )
+        for batch in batches
+    ]
+
+
+def gathered(workshop: Workshop, steps: Sequence[Step[Outcomes]]) -> list[Outcome]:
+    return [outcome for step in steps for outcome in workshop.read(step).outcomes]
+
+
+def _try_kept(model: str, photos: Sequence[str], use_context: bool, workshop: Workshop) -> Outcomes:
+    """A model that is broken beyond repair must not stand in the way of its successor."""
+    try:
+        return _try_new(model, photos, use_context, workshop)
+    except (ConflictError, LostObjectError):
+        return Outcomes(outcomes=[])
+
+
+def _try_new(model: str, photos: Sequence[str], use_context: bool, workshop: Workshop) -> Outcomes:
+    catalogue = CATALOGUE.read(workshop.store)
+    outcomes = [
+        _outcome(workshop, model, photo, photo.tags if use_context else NO_TAGS)
+        for photo_id in photos
+        if (photo := catalogue.checks.get(photo_id) or catalogue.photos.get(photo_id))
+    ]
+    return Outcomes(outcomes=list(filter(None, outcomes)))
+
+
+def _outcome(workshop: Workshop, model_id: str, photo: Photo, tags: Tags) -> Outcome | None:
+    """None for a photo that cannot be read, or whose landmark was removed."""
+    with workshop.attempt(model_id):
+        model, standing = loaded_model(workshop, model_id)
+    truth = standing.catalogue.successor(photo.landmark)
+    if photo.landmark and not truth:
+        return None
+    try:
+        with workshop.attempt(photo.id):
+            verdict = model.recogniser.judge(workshop.store.original(photo.id), tags, standing)
+    except (LostObjectError, UnreadablePhotoError, CrashesError):
+        return None
+    best = verdict.findings[0] if verdict.findings else None
+    return Outcome(
+        photo=photo.id,
+        truth=truth.id if truth else None,
+        best=best.landmark.id if best else None,
+        confidence=round(best.score, 4) if best else 0,
+        named=bool(best and verdict.named),
+    )

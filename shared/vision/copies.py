@@ -1,0 +1,67 @@
+"""Telling when two files hold the same picture: resized, recompressed, turned or cropped."""
+
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+
+from shared.vision.features import Features, root_sift
+
+_SIDE = 32
+_FREQUENCIES = 12  # along each axis
+_BITS = _FREQUENCIES**2
+# Of 144 bits. Unrelated pictures differ in about half.
+SAME_PICTURE = 14
+SAME_SCENE = 36  # as the frames of a burst are
+_BLOCK = 256
+
+_PROBES = 300  # the strongest features
+_ALIKE = 0.95  # cosine
+_TOLERANCE_PX = 1.0
+_COPY_SHARE = 0.2
+
+
+def fingerprint(grey: np.ndarray) -> str:
+    """The signs of a (height, width) picture's lowest spatial frequencies, in hexadecimal."""
+    small = cv2.resize(grey, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
+    waves = cv2.dct(small.astype(np.float32))[:_FREQUENCIES, :_FREQUENCIES]
+    return np.packbits(waves > 0).tobytes().hex()
+
+
+def differences(probes: Sequence[str], others: Sequence[str]) -> Iterator[np.ndarray]:
+    """For each probe, the (others,) bits in which fingerprints differ, at the best quarter turn."""
+    flat = _signs(others).reshape(-1, _BITS)
+    for start in range(0, len(probes), _BLOCK):
+        signs = _signs(probes[start : start + _BLOCK])
+        agreement = np.max([way.reshape(-1, _BITS) @ flat.T for way in _every_way(signs)], axis=0)
+        yield from (_BITS - agreement) / 2
+
+
+def is_crop(first: Features, second: Features) -> bool:
+    """Whether scaling and shifting alone put much of one picture exactly on the other."""
+    if min(len(first.points), len(second.points)) < 2:
+        return False
+    cosines = root_sift(first.descriptors[:_PROBES]) @ root_sift(second.descriptors).T
+    paired = np.flatnonzero(cosines.max(axis=1) > _ALIKE)
+    needed = max(_COPY_SHARE * len(cosines), 8)
+    if len(paired) < needed:
+        return False
+    _, inliers = cv2.estimateAffinePartial2D(
+        first.points[paired],
+        second.points[cosines[paired].argmax(axis=1)],
+        ransacReprojThreshold=_TOLERANCE_PX,
+    )
+    return bool(inliers.sum() >= needed)
+
+
+def _signs(fingerprints: Sequence[str]) -> np.ndarray:
+    bits = np.unpackbits(np.frombuffer(bytes.fromhex("".join(fingerprints)), np.uint8))
+    return bits.reshape(-1, _FREQUENCIES, _FREQUENCIES).astype(np.float32) * 2 - 1
+
+
+def _every_way(signs: np.ndarray) -> Iterator[np.ndarray]:
+    """A quarter turn is a transposition and a flip, and a flip negates the odd frequencies."""
+    flip = np.resize(np.array([1, -1], np.float32), _FREQUENCIES)
+    for _ in range(4):
+        yield signs
+        signs = signs.transpose(0, 2, 1) * flip
