@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from shared.phrases.classifier import Classifier
 from shared.phrases.dictionary import Dictionary
@@ -12,7 +11,8 @@ from shared.phrases.encoding import frequencies, look_up, pair_votes, phrase_his
 from shared.phrases.kernel import MAP_WIDTH, chi2_map
 from shared.phrases.wording import Wording
 
-_TEMPERATURE = 0.7
+# Fitted on held-out training photos of oxford and terrassa, with a fifth of them as strangers.
+_TEMPERATURE = 0.6
 _NOTHING_KNOWN = 2.0
 
 
@@ -29,17 +29,14 @@ class Scorer:
     """Built once for a model. `classifiers` follow the dictionary's order of landmarks."""
 
     def __init__(self, dictionary: Dictionary, classifiers: Sequence[Classifier]) -> None:
-        self._dictionary = dictionary
         self._biases = np.concatenate([each.bias for each in classifiers])
         self._word_weights = np.stack([each.word_weights for each in classifiers])
-        self._phrase_weights = np.concatenate([each.phrase_weights for each in classifiers])
-        self._owners = np.repeat(np.arange(len(classifiers)), np.diff(dictionary.offsets))
-        # For each phrase of the dictionary, its rows of `_phrase_weights`.
-        rows = np.arange(len(dictionary.members))
-        self._rows = sparse.csr_array(
-            (np.ones(len(rows), bool), (dictionary.members, rows)),
-            shape=(len(dictionary.phrases), len(rows)),
-        )
+        # An inverted file: an entry for each phrase of each landmark, sorted by phrase.
+        order = np.argsort(dictionary.members, kind="stable")
+        landmarks = np.arange(len(classifiers), dtype=np.int32)
+        self._phrases = dictionary.phrases[dictionary.members[order]]
+        self._owners = np.repeat(landmarks, np.diff(dictionary.offsets))[order]
+        self._phrase_weights = np.concatenate([each.phrase_weights for each in classifiers])[order]
 
     def scores(self, wording: Wording, nearby: np.ndarray | None = None) -> np.ndarray:
         """(landmarks,) standard deviations above the background; −inf outside the mask `nearby`."""
@@ -70,13 +67,13 @@ class Scorer:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Landmark, phrase and vote for each of the nearby landmarks' phrases in the photo."""
         phrases, counts = phrase_histogram(wording)
-        bins, entries = look_up(phrases, self._dictionary.phrases)
-        matches = self._rows[entries].tocoo()
-        wanted = nearby[self._owners[matches.col]]
-        present, rows = matches.row[wanted], matches.col[wanted]
-        features = chi2_map(counts[bins] / counts.sum())[present]
-        votes = np.einsum("ij,ij->i", features, self._phrase_weights[rows])
-        return self._owners[rows], phrases[bins[present]], votes
+        bins, entries = look_up(phrases, self._phrases)
+        if not nearby.all():
+            wanted = np.flatnonzero(nearby.take(self._owners[entries]))
+            bins, entries = bins[wanted], entries[wanted]
+        features = chi2_map(counts / counts.sum()).take(bins, axis=0)
+        votes = np.einsum("ij,ij->i", features, self._phrase_weights.take(entries, axis=0))
+        return self._owners[entries], phrases[bins], votes
 
 
 def confidences(scores: np.ndarray) -> np.ndarray:

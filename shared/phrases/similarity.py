@@ -40,9 +40,9 @@ def kl_to_mean(joint: np.ndarray, topic_weights: np.ndarray) -> np.ndarray:
 def best_matching(word_distances: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """2012's eq. 5: (n, n) distances of the phrases (first, second), by the better word order."""
     from_first, from_second = word_distances[first], word_distances[second]
-    return np.minimum(
-        from_first[:, first] + from_second[:, second], from_first[:, second] + from_second[:, first]
-    )
+    straight = from_first.take(first, axis=1) + from_second.take(second, axis=1)
+    crossed = from_first.take(second, axis=1) + from_second.take(first, axis=1)
+    return np.minimum(straight, crossed, out=straight)
 
 
 def gaussian_similarity(distances: np.ndarray) -> np.ndarray:
