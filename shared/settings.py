@@ -32,6 +32,9 @@ class Settings(BaseSettings):
     s3_access_key: str | None = Field(default=None, validation_alias="AWS_ACCESS_KEY_ID")
     s3_secret_key: SecretStr | None = Field(default=None, validation_alias="AWS_SECRET_ACCESS_KEY")
 
+    # A factor on the bar for naming a landmark: higher names fewer strangers, and misses more.
+    strictness: float = Field(default=1.0, ge=0, le=100)
+
     # The size of the local pool, and a worker's default concurrency.
     processes: PositiveInt = Field(default_factory=_usable_cores)
     # How long a job may show no sign of life before its work is sent again.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from coordinator.actions.jobs import accept
@@ -16,6 +16,7 @@ from shared.jobs.records import Job, new_job_id
 from shared.jobs.requests import Query, RecognizeRequest
 from shared.models.registry import REGISTRY
 from shared.names import counted, printable
+from shared.settings import read_settings
 from shared.store import keys
 from shared.store.store import Store
 
@@ -25,6 +26,8 @@ class QueryOptions:
     tags: Tags = NO_TAGS  # these beat each photo's own
     use_context: bool = True
     model: str | None = None  # None: the published one
+    strictness: float = field(default_factory=lambda: read_settings().strictness)
+    explain: bool = False
 
 
 def sources_of(found: Found) -> list[Source]:
@@ -58,7 +61,13 @@ def submit_recognition(
         for query in each_uploaded(upload, sources):
             queries.append(query)
             on_photo()
-        request = RecognizeRequest(model=model, queries=queries, use_context=options.use_context)
+        request = RecognizeRequest(
+            model=model,
+            queries=queries,
+            use_context=options.use_context,
+            strictness=options.strictness,
+            explain=options.explain,
+        )
         return accept(store, request, "recognize", counted(len(queries), "photo"), job_id, owner)
     except BaseException:
         with suppress(UnavailableError):

@@ -1,10 +1,11 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from coordinator.actions.recognizing import QueryOptions, sources_of, submit_recognition
 from coordinator.cli import options
-from coordinator.cli.output import counting
+from coordinator.cli.output import counting, note
 from coordinator.cli.results import finish
 from coordinator.cli.waiting import detach_job, run_job, service_for_jobs
 from coordinator.evaluation.answer_table import answers_as_csv
@@ -12,6 +13,7 @@ from coordinator.inputs.folders import find_photos
 from coordinator.inputs.given_tags import given_tags
 from shared.errors import BadInputError
 from shared.jobs.requests import Answers
+from shared.names import counted
 
 
 def command(
@@ -26,6 +28,10 @@ def command(
     ] = None,
     no_context: options.NoContext = False,
     model: options.ModelId = None,
+    explain: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", file_okay=False, help="Draw the reasons for each answer here."),
+    ] = None,
     csv: options.CsvFile = None,
     detach: options.Detach = False,
     as_json: options.AsJson = False,
@@ -33,18 +39,21 @@ def command(
     """Name the landmark in each photo, or say "unknown".
 
     Position and heading come from each photo's EXIF, unless they are given here.
+    VIEWCONE_STRICTNESS above 1 names fewer strangers, and below 1 misses fewer landmarks.
     """
     with options.as_usage_error():
         tags = given_tags(latitude, longitude, accuracy, heading)
-        if detach and csv:
-            raise BadInputError("--csv needs the answers, so it cannot go with --detach")
+        if detach and (csv or explain):
+            raise BadInputError("--csv and --explain need the answers, and --detach has none")
     sources = sources_of(find_photos(paths))
     if not sources:
         raise BadInputError(f"there are no photos in {', '.join(map(str, paths))}")
     options.require_writable(csv)
+    if explain:
+        explain.mkdir(parents=True, exist_ok=True)
     with service_for_jobs() as service:
         with counting("upload", len(sources)) as on_photo:
-            asked = QueryOptions(tags, not no_context, model)
+            asked = QueryOptions(tags, not no_context, model, explain=explain is not None)
             job = submit_recognition(service.store, sources, asked, on_photo)
         if detach:
             detach_job(service, job, as_json)
@@ -52,4 +61,9 @@ def command(
         job = run_job(service, job)
     if csv and isinstance(job.result, Answers):
         csv.write_bytes(answers_as_csv(job.result.answers))
+    if explain and isinstance(job.result, Answers):
+        from coordinator.explanation.sheets import write_sheets  # matplotlib is slow to import
+
+        drawn = write_sheets(service.store, sources, job.result.answers, asked, explain)
+        note(f"Drew {counted(drawn, 'picture')} in {explain}.")
     finish(job, as_json)

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -6,13 +7,20 @@ from coordinator.actions.training import submit_training
 from coordinator.cli.options import AsJson, Detach
 from coordinator.cli.results import finish
 from coordinator.cli.waiting import detach_job, run_job, service_for_jobs
-from shared.models.manifest import Method, Recipe
+from shared.models.manifest import DEFAULT_WEIGHTS, Method, Recipe, Weights
 
 DEFAULTS = Recipe()
 
 
 def command(
     method: Annotated[Method, typer.Option(help="The recogniser to build.")] = DEFAULTS.method,
+    deep: Annotated[
+        bool, typer.Option("--deep", help="Add DINOv2 embeddings. Needs the deep extra.")
+    ] = False,
+    weights: Annotated[
+        str | None,
+        typer.Option(help="DINOv2's hub name or folder.", show_default=DEFAULT_WEIGHTS),
+    ] = None,
     full: Annotated[
         bool, typer.Option("--full", help="Learn the frozen parts again, too.")
     ] = False,
@@ -27,10 +35,24 @@ def command(
 
     Only what depends on changed photos is done again. Queries go on meanwhile.
     """
-    recipe = Recipe(method=method, seed=seed)
+    if weights and not deep:
+        raise typer.BadParameter("--weights goes with --deep")
+    if deep and method is not Method.DEFAULT:
+        raise typer.BadParameter("--deep goes with the default method")
+    pinned = _pinned(weights or DEFAULT_WEIGHTS) if deep else None
+    recipe = Recipe(method=method, seed=seed, deep=pinned)
     with service_for_jobs() as service:
         job = submit_training(service.store, recipe, full, publish=not no_publish)
         if detach:
             detach_job(service, job, as_json)
         else:
             finish(run_job(service, job), as_json)
+
+
+def _pinned(source: str) -> Weights:
+    """These weights as they are now, so that no worker uses others under the same name."""
+    from shared.vision.embedding import Embedder
+
+    if Path(source).is_dir():
+        source = str(Path(source).resolve())
+    return Weights(source=source, digest=Embedder(source).digest)

@@ -10,10 +10,27 @@ from shared.store import keys
 from shared.store.changing import read_or_restore
 from shared.store.store import Store, parse_record
 
+DEFAULT_WEIGHTS = "facebook/dinov2-small"
+
 
 class Method(StrEnum):
+    DEFAULT = "default"
     PAPER = "paper"
     PAPER_2012 = "paper-2012"
+
+
+class Weights(BaseModel):
+    """The DINOv2 weights of a deep model."""
+
+    model_config = ConfigDict(frozen=True)
+
+    source: str  # a hub name, or a folder that every worker has
+    digest: str
+
+    @property
+    def name(self) -> str:
+        """A stable part of store keys. Its version changes whenever the embedding does."""
+        return f"dino1-{self.digest[:16]}"
 
 
 class Recipe(BaseModel):
@@ -21,12 +38,13 @@ class Recipe(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    method: Method = Method.PAPER
+    method: Method = Method.DEFAULT
     seed: int = 0
+    deep: Weights | None = None
 
     @property
     def label(self) -> str:
-        return self.method
+        return f"deep ({self.deep.source})" if self.deep else self.method
 
 
 class Snapshot(BaseModel):

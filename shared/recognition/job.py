@@ -11,15 +11,15 @@ from shared.jobs.requests import Answers, Query, RecognizeRequest
 from shared.jobs.steps import Plan, Step
 from shared.jobs.workshop import Workshop
 from shared.photos.header import read_header
-from shared.recognition.answers import Answer, Candidate
+from shared.recognition.answering import worded
+from shared.recognition.answers import Answer
 from shared.recognition.loading import loaded_model
-from shared.recognition.verdict import Finding, Verdict
+from shared.recognition.verdict import Asked
 from shared.store import keys
 from shared.store.store import is_sound
 
 # Another job's query waits behind at most this many.
 BATCH = 4
-CANDIDATES = 5
 
 
 def plan_recognition(job_id: str, request: RecognizeRequest) -> Plan:
@@ -58,40 +58,10 @@ def _answer(request: RecognizeRequest, query: Query, workshop: Workshop) -> Answ
         model, standing = loaded_model(workshop, request.model)
     try:
         with workshop.attempt(query.key):
-            tags = (
-                query.tags.over(read_header(stored.data).tags) if request.use_context else NO_TAGS
-            )
-            verdict = model.recogniser.judge(stored.data, tags, standing)
+            header = read_header(stored.data)
+            tags = query.tags.over(header.tags) if request.use_context else NO_TAGS
+            asked = Asked(request.strictness, request.explain)
+            verdict = model.recogniser.judge(stored.data, tags, standing, asked)
     except (UnreadablePhotoError, CrashesError) as error:
         return Failure(query.name, str(error))
-    return _worded(verdict, query.name, model.id)
-
-
-def _worded(verdict: Verdict, photo: str, model: str) -> Answer:
-    # Landmarks that were merged since the training appear once, with their best finding.
-    best: dict[str, Finding] = {}
-    for finding in verdict.findings:
-        best.setdefault(finding.landmark.id, finding)
-    candidates = [_candidate(finding) for finding in list(best.values())[:CANDIDATES]]
-    named = verdict.findings[0].landmark if verdict.named and candidates else None
-    return Answer(
-        photo=photo,
-        landmark=named.name if named else None,
-        confidence=candidates[0].score if candidates else 0,
-        candidates=candidates,
-        model=model,
-        landmark_id=named.id if named else None,
-        own_id=named.own_id if named else None,
-        fields=named.fields if named else {},
-        context=verdict.context,
-    )
-
-
-def _candidate(finding: Finding) -> Candidate:
-    landmark = finding.landmark
-    return Candidate(
-        landmark=landmark.name,
-        score=round(finding.score, 4),
-        landmark_id=landmark.id,
-        own_id=landmark.own_id,
-    )
+    return worded(verdict, query.name, model.id, (header.width, header.height), standing.catalogue)

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from shared.catalogue.records import CATALOGUE, Catalogue
 from shared.jobs.workshop import Workshop
-from shared.models.manifest import Manifest, load_manifest
+from shared.models.manifest import Manifest, Method, load_manifest
+from shared.recognition.default import DefaultRecogniser
 from shared.recognition.paper import PaperRecogniser
 from shared.recognition.verdict import Recogniser, Standing
 from shared.store.seal import LostObjectError
@@ -44,4 +45,6 @@ def loaded_model(workshop: Workshop, model: str) -> tuple[LoadedModel, Standing]
 @lru_cache(MODELS_IN_MEMORY)
 def _load(store: Store, model: str, erasures: int) -> LoadedModel:
     manifest = load_manifest(store, model)
+    if manifest.design.recipe.method is Method.DEFAULT:
+        return LoadedModel(model, manifest, DefaultRecogniser(store, manifest))
     return LoadedModel(model, manifest, PaperRecogniser(store, manifest))

@@ -5,46 +5,36 @@ import numpy as np
 from shared.context.tags import Tags
 from shared.context.viewcone import in_viewcone, nearby
 from shared.models.manifest import Manifest
-from shared.phrases.classifier import Classifier
-from shared.phrases.dictionary import Dictionary
-from shared.phrases.scorer import Scorer, confidences
-from shared.phrases.wording import word_photo
-from shared.recognition.verdict import Finding, Standing, Verdict
-from shared.store.arrays import load_arrays
+from shared.phrases.scorer import confidences
+from shared.recognition.answers import Explanation
+from shared.recognition.phrase_reader import PhraseReader
+from shared.recognition.verdict import USUAL, Asked, Finding, Standing, Verdict
 from shared.store.store import Store
-from shared.training.blueprint import PHRASE_SETTINGS
 from shared.training.photo_features import describe
-from shared.training.phrase_parts import Codebook
 from shared.vision.features import PAPER_RECIPE
-
-
-def load_scorer(store: Store, manifest: Manifest) -> Scorer:
-    return Scorer(
-        load_arrays(store, manifest.parts["dictionary"][0], Dictionary),
-        [load_arrays(store, key, Classifier) for key in manifest.parts["classifiers"]],
-    )
 
 
 class PaperRecogniser:
     def __init__(self, store: Store, manifest: Manifest) -> None:
-        self._settings = PHRASE_SETTINGS[manifest.design.recipe.method]
-        self._codebook = load_arrays(store, manifest.parts["codebook"][0], Codebook).words
-        self._scorer = load_scorer(store, manifest)
+        self._phrases = PhraseReader(store, manifest)
 
-    def judge(self, photo: bytes, tags: Tags, standing: Standing) -> Verdict:
+    def judge(self, photo: bytes, tags: Tags, standing: Standing, asked: Asked = USUAL) -> Verdict:
         features = describe(photo, PAPER_RECIPE)
         shortlist, context = _shortlist(standing, tags)
-        # Each classifier reads only its own phrases, so this encodes with the shortlist's alone.
-        wording = word_photo(features, self._codebook, self._settings)
-        scores = self._scorer.scores(wording, shortlist)
+        wording = self._phrases.wording(features)
+        scores = self._phrases.scores(wording, shortlist)
         chances = confidences(scores)
         findings = [
             Finding(landmark, float(chances[index]))
             for index in np.argsort(-scores, kind="stable")
             if shortlist[index] and (landmark := standing.landmarks[index])
         ]
+        explanation = None
+        if asked.explain:
+            voters = self._phrases.voters(features, wording, int(scores.argmax()))
+            explanation = Explanation(phrases=voters.tolist())
         # The papers name a landmark for every photo, but one without keypoints says nothing.
-        return Verdict(findings, named=len(features.points) > 0, context=context)
+        return Verdict(findings, len(features.points) > 0, context, explanation)
 
 
 def _shortlist(standing: Standing, tags: Tags) -> tuple[np.ndarray, str]:

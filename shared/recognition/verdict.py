@@ -3,10 +3,15 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from shared.catalogue.records import Catalogue, Landmark
 from shared.context.place import Place
 from shared.context.tags import Tags
 from shared.models.manifest import Snapshot
+from shared.recognition.answers import Explanation
+
+CANDIDATES = 5
 
 
 class Standing:
@@ -22,9 +27,21 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Asked:
+    strictness: float = 1.0  # a factor on the model's own bar for naming a landmark
+    explain: bool = False
+
+
+USUAL = Asked()
+
+
+@dataclass(frozen=True)
 class Finding:
     landmark: Landmark
     score: float
+    reference: str | None = None  # the id of its photo that matched best
+    matches: int = 0
+    outline: np.ndarray | None = None  # (corners, 2) in shares of the query's width and height
 
 
 @dataclass(frozen=True)
@@ -32,7 +49,10 @@ class Verdict:
     findings: list[Finding]  # best first
     named: bool  # whether the first is the answer
     context: str
+    explanation: Explanation | None = None
 
 
 class Recogniser(Protocol):
-    def judge(self, photo: bytes, tags: Tags, standing: Standing) -> Verdict: ...
+    def judge(
+        self, photo: bytes, tags: Tags, standing: Standing, asked: Asked = USUAL
+    ) -> Verdict: ...

@@ -6,20 +6,31 @@ from shared.errors import ConflictError
 from shared.jobs.steps import Step, in_build_order
 from shared.jobs.workshop import UnusablePhotoError, Workshop
 from shared.models.manifest import Design, Manifest, Method
-from shared.phrases.settings import PAPER_2012, PAPER_2014
+from shared.phrases.settings import PAPER_2012, PAPER_2014, PhraseSettings
 from shared.store.seal import LostObjectError
+from shared.training.matching_parts import matching_parts
 from shared.training.phrase_parts import phrase_parts
-from shared.vision.features import PAPER_RECIPE
+from shared.vision.features import MATCHING_RECIPE, PAPER_RECIPE
 
 Blueprint = dict[str, list[Step[Any]]]
 
-PHRASE_SETTINGS = {Method.PAPER: PAPER_2014, Method.PAPER_2012: PAPER_2012}
+PHRASE_SETTINGS = {
+    # Beside verification, phrases only break ties, so a smaller and quicker dictionary does.
+    Method.DEFAULT: PhraseSettings(
+        words=800, max_candidates=1500, phrases_per_landmark=1000, sample_photos=256
+    ),
+    Method.PAPER: PAPER_2014,
+    Method.PAPER_2012: PAPER_2012,
+}
 
 
 def blueprint_of(design: Design) -> Blueprint:
     if not design.current.landmarks:
         raise ConflictError("no landmark has a usable photo: run `viewcone ingest` first")
-    return phrase_parts(design, PAPER_RECIPE, PHRASE_SETTINGS[design.recipe.method])
+    settings = PHRASE_SETTINGS[design.recipe.method]
+    if design.recipe.method is Method.DEFAULT:
+        return matching_parts(design) | phrase_parts(design, MATCHING_RECIPE, settings)
+    return phrase_parts(design, PAPER_RECIPE, settings)
 
 
 def steps_of(blueprint: Blueprint) -> list[Step[Any]]:

@@ -1,0 +1,143 @@
+"""The figures of docs/recognition.md: python -m benchmarks.accuracy WORK [--deep] [--only SET...]
+
+Each set is ingested and trained by the `viewcone` command. Its test photos then go to the loaded
+model in this process, so that one search serves the table and every ablation. WORK keeps stores
+and the test photos' features: a second run takes minutes.
+"""
+
+import argparse
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.accuracy_sets import SETS, PhotoSet
+from shared.catalogue.records import NO_TAGS
+from shared.context.geodesy import destination
+from shared.context.tags import Tags
+from shared.jobs.workshop import Workshop
+from shared.photos.header import read_header
+from shared.recognition.default import DefaultRecogniser, Inquiry
+from shared.recognition.loading import loaded_model
+from shared.recognition.verdict import Asked, Verdict
+from shared.store import keys
+from shared.store.folder import FolderBackend
+from shared.store.store import Store
+from shared.training.photo_embeddings import Embedding, embed
+from shared.training.photo_features import features_of
+from shared.vision.features import MATCHING_RECIPE
+from tests.product import Viewcone
+
+Retagging = Callable[[Tags], Tags]
+
+
+def moved(metres: float) -> Retagging:
+    def move(tags: Tags) -> Tags:
+        if tags.position is None:
+            return tags
+        latitude, longitude = destination(tags.position, 45, metres)
+        return tags.model_copy(update={"latitude": latitude, "longitude": longitude})
+
+    return move
+
+
+def turned_round(tags: Tags) -> Tags:
+    heading = None if tags.heading is None else (tags.heading + 180) % 360
+    return tags.model_copy(update={"heading": heading})
+
+
+CONTEXTS: dict[str, Retagging] = {
+    "real tags": lambda tags: tags,
+    "headings turned by 180°": turned_round,
+    "moved by 500 m": moved(500),
+    "moved by 5 km": moved(5000),
+}
+
+
+class Trained:
+    """A set's published model, loaded, and a store that remembers its test photos' features."""
+
+    def __init__(self, work: Path, name: str, photos: PhotoSet, deep: bool) -> None:
+        viewcone = Viewcone.embedded(work / name / "store")
+        viewcone.run("ingest", photos.train, timeout=None)
+        (report,) = viewcone.json("train", *["--deep"] * deep, timeout=None)
+        model, self.standing = loaded_model(Workshop(viewcone.store(), ""), report["model"])
+        assert isinstance(model.recogniser, DefaultRecogniser)
+        self.recogniser, self.weights = model.recogniser, model.manifest.design.recipe.deep
+        self.cache = Workshop(Store(FolderBackend(work / "queries")), "")
+
+    def inquire(self, path: Path, retag: Retagging = lambda _: NO_TAGS) -> Inquiry:
+        data, weights = path.read_bytes(), self.weights
+        photo = keys.photo_id(data)
+        self.cache.store.backend.put(keys.original(photo), data)
+
+        def embedding(turns: int) -> np.ndarray:
+            assert weights
+            recipe = f"{weights.name}-{turns % 4}"
+            return self.cache.derived(
+                photo, recipe, Embedding, lambda data: embed(data, weights, turns)
+            ).vector
+
+        features = features_of(self.cache, photo, MATCHING_RECIPE)
+        tags = retag(read_header(data).tags)
+        return self.recogniser.inquire(
+            features, embedding if weights else None, tags, self.standing
+        )
+
+
+def print_row(title: str, verdicts: Sequence[Verdict], truths: Sequence[str | None]) -> None:
+    firsts = [verdict.findings[0] for verdict in verdicts]
+    right = np.array([each.landmark.name for each in firsts]) == np.array(truths)
+    known = np.array([truth is not None for truth in truths])
+    named = np.array([verdict.named for verdict in verdicts])
+    sure = named & (np.array([each.score for each in firsts]) >= 0.9)
+    cells = (
+        f"{100 * right[known].mean():.1f}",
+        f"{100 * (right & named)[known].mean():.1f}",
+        (named & ~right & known).sum(),
+        f"{(named & ~known).sum()} of {(~known).sum()}",
+        f"{(sure & right).sum()} of {sure.sum()}",
+    )
+    print("|", " | ".join(map(str, (title, *cells))), "|", flush=True)
+
+
+def without(inquiry: Inquiry, clue: str) -> Inquiry:
+    blank = np.zeros_like(inquiry.clues.geometry)
+    return replace(inquiry, clues=replace(inquiry.clues, **{clue: blank}))
+
+
+def measure(work: Path, name: str, deep: bool) -> None:
+    photos = SETS[name](work / name)
+    trained = Trained(work, name, photos, deep)
+    decide, (paths, truths) = trained.recogniser.decide, zip(*photos.test, strict=True)
+    inquiries = [trained.inquire(path) for path in paths]
+    print_row(f"**{name}**", list(map(decide, inquiries)), truths)
+    for clue in ("geometry", "kernel", "phrases"):
+        print_row(f"without {clue}", [decide(without(each, clue)) for each in inquiries], truths)
+    for strictness in (0.5, 2):
+        verdicts = [decide(each, Asked(strictness)) for each in inquiries]
+        print_row(f"strictness {strictness}", verdicts, truths)
+    if any(landmark.place for landmark in trained.standing.landmarks if landmark):
+        for title, retag in CONTEXTS.items():
+            print_row(title, [decide(trained.inquire(path, retag)) for path in paths], truths)
+    calibration = trained.recogniser.calibration
+    print(f"| bar {calibration.bar:.2f}, curve {calibration.curve.round(1)} | | | | | |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--deep", action="store_true")
+    parser.add_argument("--only", nargs="+", choices=SETS, default=list(SETS))
+    arguments = parser.parse_args()
+    threadpool_limits(1)
+    print("| Set | Top-1 % | Named rightly % | Wrongly | Strangers named | Right at 0.9 or more |")
+    print("|---|---|---|---|---|---|")
+    for name in arguments.only:
+        measure(arguments.work.resolve(), name, arguments.deep)
+
+
+if __name__ == "__main__":
+    main()

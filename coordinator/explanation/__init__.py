@@ -1,0 +1,1 @@
+"""Pictures of why an answer was given."""

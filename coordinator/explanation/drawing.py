@@ -1,0 +1,126 @@
+"""An answer's sheet: the two photos with their matches, the phrases that voted, and the map."""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, Polygon, Wedge
+
+from shared.catalogue.records import Landmark
+from shared.context.place import USUAL_REACH_M
+from shared.context.tags import Tags
+from shared.context.viewcone import APEX_BEHIND_M, HALF_ANGLE, sightlines
+from shared.names import counted
+from shared.recognition.answers import Answer, Explanation
+
+MOST_LINES = 60
+MOST_LANDMARKS = 12
+GAP = 0.04  # between the two photos, which are one unit high
+COLOURS = ("gold", "deepskyblue", "orchid", "tomato", "white")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    answer: Answer
+    query: np.ndarray  # (height, width, 3)
+    size: tuple[int, int]  # the query's own width and height, which outlines are in
+    reference: np.ndarray | None
+    tags: Tags
+    landmarks: list[Landmark]
+
+    @property
+    def explanation(self) -> Explanation:
+        return self.answer.explanation or Explanation()
+
+
+def draw_sheet(sheet: Sheet, path: Path) -> None:
+    figure = Figure(figsize=(12, 10), layout="constrained")
+    panels = figure.subplot_mosaic("mm;pv")
+    _draw_matches(panels["m"], sheet)
+    _draw_phrases(panels["p"], sheet)
+    _draw_map(panels["v"], sheet)
+    answer = sheet.answer
+    said = f"{answer.landmark} ({answer.confidence:.2f})" if answer.landmark else "unknown"
+    figure.suptitle(said, size=16, parse_math=False)
+    with warnings.catch_warnings():
+        # A name in a script that the bundled font lacks is drawn as boxes.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(path, dpi=100)
+
+
+def _show(axes: Axes, pixels: np.ndarray, left: float = 0) -> np.ndarray:
+    """Draw a photo one unit high, and return its width and height on the axes."""
+    width = pixels.shape[1] / pixels.shape[0]
+    axes.imshow(pixels, extent=(left, left + width, 1, 0))
+    axes.set(xlim=(0, left + width), ylim=(1, 0))
+    axes.set_axis_off()
+    return np.array([width, 1])
+
+
+def _draw_matches(axes: Axes, sheet: Sheet) -> None:
+    extent = _show(axes, sheet.query)
+    for candidate, colour in zip(sheet.answer.candidates, COLOURS, strict=False):
+        if candidate.outline:
+            corners = np.array(candidate.outline) / sheet.size * extent
+            axes.add_patch(Polygon(corners, fill=False, color=colour, linewidth=2.5))
+            x, y = corners.min(axis=0)
+            box = {"color": colour, "pad": 2}
+            axes.text(x, y, candidate.landmark, va="top", bbox=box, parse_math=False)
+    if sheet.reference is None:
+        axes.set_title("No reference photo was matched")
+        return
+    left = extent[0] + GAP
+    reference_extent = _show(axes, sheet.reference, left)
+    ends = np.reshape(sheet.explanation.matches[:MOST_LINES], (-1, 2, 2))
+    lines = ends * [extent, reference_extent] + [(0, 0), (left, 0)]
+    axes.add_collection(LineCollection(list(lines), color="lime", linewidth=0.7))
+    best = sheet.answer.candidates[0]
+    title = f"{counted(best.matches, 'verified pair')} with a photo of {best.landmark}"
+    axes.set_title(title, parse_math=False)
+
+
+def _draw_phrases(axes: Axes, sheet: Sheet) -> None:
+    lines = np.reshape(sheet.explanation.phrases, (-1, 2, 2)) * _show(axes, sheet.query)
+    axes.add_collection(LineCollection(list(lines), color="yellow", linewidth=2))
+    axes.scatter(lines[..., 0], lines[..., 1], s=12, color="red", zorder=3)
+    axes.set_title(f"{counted(len(lines), 'phrase')} that voted most")
+
+
+def _draw_map(axes: Axes, sheet: Sheet) -> None:
+    axes.set_title(f"Context: {sheet.answer.context}", parse_math=False)
+    if sheet.tags.position is None:
+        axes.set_axis_off()
+        return
+    placed = [landmark for landmark in sheet.landmarks if landmark.place]
+    distances, bearings = sightlines([each.place for each in placed], sheet.tags.position)
+    for index in np.argsort(distances)[:MOST_LANDMARKS]:
+        point = _east_north(distances[index], bearings[index])
+        named = placed[index].id == sheet.answer.landmark_id
+        axes.plot(*point, "s", color="darkorange" if named else "grey")
+        axes.annotate(
+            placed[index].name, point, (5, 5), textcoords="offset points", parse_math=False
+        )
+    _draw_viewcone(axes, sheet.tags)
+    half = 2 * USUAL_REACH_M
+    axes.set(xlim=(-half, half), ylim=(-half, half), aspect=1)
+    axes.set(xlabel="Metres east of the camera", ylabel="Metres north")
+
+
+def _draw_viewcone(axes: Axes, tags: Tags) -> None:
+    reach = Circle((0, 0), USUAL_REACH_M, fill=False, linestyle=":")
+    axes.add_patch(reach)
+    axes.add_patch(Circle((0, 0), tags.accuracy_m or 0, alpha=0.2))
+    axes.plot(0, 0, "o")
+    if tags.heading is not None:
+        apex, axis = _east_north(APEX_BEHIND_M, tags.heading + 180), 90 - tags.heading
+        radius = USUAL_REACH_M + APEX_BEHIND_M
+        cone = Wedge(apex, radius, axis - HALF_ANGLE, axis + HALF_ANGLE, alpha=0.25)
+        axes.add_patch(cone).set_clip_path(reach)
+
+
+def _east_north(distance_m: float, bearing: float) -> tuple[float, float]:
+    return distance_m * np.sin(np.radians(bearing)), distance_m * np.cos(np.radians(bearing))

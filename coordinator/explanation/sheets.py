@@ -1,0 +1,61 @@
+"""One picture for each answer of a job, written to a folder."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+import numpy as np
+
+from coordinator.actions.recognizing import QueryOptions
+from coordinator.actions.uploads import Source
+from coordinator.explanation.drawing import Sheet, draw_sheet
+from shared.catalogue.admission import Failure
+from shared.catalogue.records import CATALOGUE, NO_TAGS
+from shared.errors import UnreadablePhotoError
+from shared.photos.header import read_header
+from shared.photos.pixels import decode_colour
+from shared.recognition.answers import Answer
+from shared.store.seal import LostObjectError
+from shared.store.store import Store
+
+LONGEST_SIDE = 800
+LONGEST_STEM = 50  # characters, which may take four bytes each
+
+
+def write_sheets(
+    store: Store,
+    sources: Sequence[Source],
+    answers: Sequence[Answer | Failure],
+    options: QueryOptions,
+    folder: Path,
+) -> int:
+    """Returns how many were drawn. They are numbered, as photos in two folders may share a name."""
+    landmarks = CATALOGUE.read(store).live_landmarks()
+    drawn = 0
+    for number, (source, answer) in enumerate(zip(sources, answers, strict=True), start=1):
+        if isinstance(answer, Failure):
+            continue
+        # The file may have gone since it was sent.
+        with suppress(UnreadablePhotoError):
+            data = source.read()
+            header = read_header(data)
+            sheet = Sheet(
+                answer=answer,
+                query=decode_colour(data, LONGEST_SIDE),
+                size=(header.width, header.height),
+                reference=_reference_pixels(store, answer),
+                tags=options.tags.over(header.tags) if options.use_context else NO_TAGS,
+                landmarks=landmarks,
+            )
+            draw_sheet(
+                sheet, folder / f"{number:03}-{PurePath(source.name).stem[:LONGEST_STEM]}.png"
+            )
+            drawn += 1
+    return drawn
+
+
+def _reference_pixels(store: Store, answer: Answer) -> np.ndarray | None:
+    if answer.candidates and (reference := answer.candidates[0].reference):
+        with suppress(LostObjectError):
+            return decode_colour(store.original(reference.id), LONGEST_SIDE)
+    return None

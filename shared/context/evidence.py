@@ -1,0 +1,35 @@
+"""Position and heading as evidence: they speak for some landmarks, and rule out none."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from shared.context.geodesy import angle_between
+from shared.context.place import USUAL_REACH_M, Place
+from shared.context.tags import Tags
+from shared.context.viewcone import HALF_ANGLE, sightlines
+
+# A landmark that fits at least this well counts as nearby.
+PLAUSIBLE = 0.1
+
+_USUAL_GPS_ERROR_M = 15.0
+_FACING_AWAY = 0.35  # what is left of the fit: a quarter of real headings are over 90° off
+_UNPLACED = 0.35
+
+
+def fits(places: Sequence[Place | None], tags: Tags) -> np.ndarray:
+    """(n,) from 0 to 1: how well each place suits the tags. All 0 where there is no position."""
+    if tags.position is None or not any(places):
+        return np.zeros(len(places))
+    distances, bearings = sightlines(places, tags.position)
+    reaches, uncertainties = np.array(
+        [(place.reach_m, place.uncertainty_m) if place else (USUAL_REACH_M, 0) for place in places]
+    ).T
+    slack = np.hypot(uncertainties, max(tags.accuracy_m or 0, _USUAL_GPS_ERROR_M))
+    fit = 1 / (1 + (distances / (reaches / 2 + slack)) ** 3)
+    if tags.heading is not None:
+        # Close by, a few metres of error turn the bearing right round.
+        spreads = np.hypot(HALF_ANGLE, np.degrees(slack / np.maximum(distances, 1)))
+        facing = np.exp(-((angle_between(bearings, tags.heading) / spreads) ** 2) / 2)
+        fit *= _FACING_AWAY + (1 - _FACING_AWAY) * facing
+    return np.where(np.isnan(distances), _UNPLACED, fit)

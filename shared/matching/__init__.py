@@ -1,0 +1,1 @@
+"""The default recogniser: match kernels, geometric verification and the rule that decides."""

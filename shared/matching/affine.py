@@ -1,0 +1,145 @@
+"""The affine map that most matched keypoints agree on.
+
+Two upright keypoints fix a scale and a shift, so each strong pair is a hypothesis of its own and
+nothing is random (Philbin et al., 2007). The best few are refined by least squares.
+"""
+
+import numba
+import numpy as np
+
+_HYPOTHESES = 60
+_REFINED = 4
+_NARROWING = (2.5, 2.0, 1.5, 1.0, 1.0)  # the tolerance's factor in each round of refinement
+_SCALE_TOLERANCE = 0.5  # of the logarithm of a pair's size ratio
+_DRIFT = 0.2  # how far a change of viewpoint may move a point, per pixel from the hypothesis
+_REACH = 25  # in tolerances: beyond it the drift would let anything in
+_MOST_STRETCH = 3.0  # ‖A‖² / det A, which is 2 for a similarity and 3 for a stretch of 2.6
+
+
+@numba.njit(cache=True, nogil=True)
+def consensus(
+    source: np.ndarray, target: np.ndarray, weights: np.ndarray, tolerance: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (2, 3) map from source to target, and the (n,) mask of the pairs that it explains.
+
+    `source` and `target` are (n, 3) rows of x, y and size, in order of falling weight.
+    """
+    log_scales = np.zeros(len(weights))
+    for pair in range(len(weights)):
+        log_scales[pair] = np.log(target[pair, 2] / source[pair, 2])
+    agreeing = np.zeros((min(_HYPOTHESES, len(weights)), len(weights)), np.bool_)
+    supports = np.zeros(len(agreeing))
+    for seed in range(len(agreeing)):
+        supports[seed] = _seed(seed, source, target, log_scales, weights, tolerance, agreeing[seed])
+
+    best_support, best_affine, best = 0.0, np.zeros((2, 3)), np.zeros(len(weights), np.bool_)
+    for _ in range(min(_REFINED, len(agreeing))):
+        seed = int(supports.argmax())
+        supports[seed] = -1
+        inliers, affine, support = agreeing[seed], best_affine, 0.0
+        for factor in _NARROWING:
+            affine = _fit(source, target, log_scales, weights, inliers, tolerance)
+            support = _select(
+                affine, source, target, log_scales, weights, factor * tolerance, inliers
+            )
+            if support == 0:
+                break
+        if support > best_support:
+            best_support, best_affine, best = support, affine, inliers
+    return best_affine, best
+
+
+@numba.njit(cache=True)
+def _seed(
+    seed: int,
+    source: np.ndarray,
+    target: np.ndarray,
+    log_scales: np.ndarray,
+    weights: np.ndarray,
+    tolerance: float,
+    agreeing: np.ndarray,
+) -> float:
+    """Mark the pairs that roughly agree with one pair's scale and shift; return their weight."""
+    scale, support = np.exp(log_scales[seed]), 0.0
+    for pair in range(len(weights)):
+        x = scale * (source[pair, 0] - source[seed, 0])
+        y = scale * (source[pair, 1] - source[seed, 1])
+        miss_x = target[pair, 0] - target[seed, 0] - x
+        miss_y = target[pair, 1] - target[seed, 1] - y
+        agreeing[pair] = (
+            (miss_x * miss_x + miss_y * miss_y < tolerance**2 + _DRIFT**2 * (x * x + y * y))
+            & (x * x + y * y < (_REACH * tolerance) ** 2)
+            & (abs(log_scales[pair] - log_scales[seed]) < _SCALE_TOLERANCE)
+        )
+        support += weights[pair] * agreeing[pair]
+    return support
+
+
+@numba.njit(cache=True)
+def _fit(
+    source: np.ndarray,
+    target: np.ndarray,
+    log_scales: np.ndarray,
+    weights: np.ndarray,
+    inliers: np.ndarray,
+    tolerance: float,
+) -> np.ndarray:
+    """Weighted least squares, drawn to the keypoints' own scale so that one pair is enough."""
+    sums = np.zeros((5, 3))  # of (x, y, x', y', log scale) × (x, y, 1)
+    total, count = 0.0, 0
+    for pair in range(len(weights)):
+        if inliers[pair]:
+            x, y = np.float64(source[pair, 0]), np.float64(source[pair, 1])
+            values = (
+                x,
+                y,
+                np.float64(target[pair, 0]),
+                np.float64(target[pair, 1]),
+                log_scales[pair],
+            )
+            for row in range(5):
+                sums[row, 0] += weights[pair] * values[row] * x
+                sums[row, 1] += weights[pair] * values[row] * y
+                sums[row, 2] += weights[pair] * values[row]
+            total += weights[pair]
+            count += 1
+    mean_x, mean_y, scale = sums[0, 2] / total, sums[1, 2] / total, np.exp(sums[4, 2] / total)
+    pull = (2 * tolerance / scale) ** 2 * total / count
+    for row in range(4):
+        prior = pull if row < 2 else pull * scale
+        sums[row, 0] += prior * (row % 2 == 0) - sums[row, 2] * mean_x
+        sums[row, 1] += prior * (row % 2 == 1) - sums[row, 2] * mean_y
+    xx, xy, yy = sums[0, 0], sums[0, 1], sums[1, 1]
+    affine = np.zeros((2, 3))
+    for axis in range(2):
+        with_x, with_y, mean = sums[2 + axis, 0], sums[2 + axis, 1], sums[2 + axis, 2] / total
+        affine[axis, 0] = (with_x * yy - with_y * xy) / (xx * yy - xy * xy)
+        affine[axis, 1] = (with_y * xx - with_x * xy) / (xx * yy - xy * xy)
+        affine[axis, 2] = mean - affine[axis, 0] * mean_x - affine[axis, 1] * mean_y
+    return affine
+
+
+@numba.njit(cache=True)
+def _select(
+    affine: np.ndarray,
+    source: np.ndarray,
+    target: np.ndarray,
+    log_scales: np.ndarray,
+    weights: np.ndarray,
+    tolerance: float,
+    inliers: np.ndarray,
+) -> float:
+    """Mark the pairs that `affine` explains; return their weight, or 0 if no camera could do it."""
+    xx, xy, yx, yy = affine[0, 0], affine[0, 1], affine[1, 0], affine[1, 1]
+    area = xx * yy - xy * yx
+    if xx * xx + xy * xy + yx * yx + yy * yy >= _MOST_STRETCH * area:
+        return 0.0
+    log_scale, support = np.log(area) / 2, 0.0
+    for pair in range(len(weights)):
+        miss_x = xx * source[pair, 0] + xy * source[pair, 1] + affine[0, 2] - target[pair, 0]
+        miss_y = yx * source[pair, 0] + yy * source[pair, 1] + affine[1, 2] - target[pair, 1]
+        inliers[pair] = (miss_x * miss_x + miss_y * miss_y < tolerance**2) & (
+            abs(log_scales[pair] - log_scale) < _SCALE_TOLERANCE
+        )
+        support += weights[pair] * inliers[pair]
+    return support

@@ -1,0 +1,79 @@
+"""A query's whole search: its neighbourhood first, and a second opinion on a lone witness."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from shared.matching.labels import Labels
+from shared.matching.rows import Query, rows_as_query
+from shared.matching.search import CLEAR, Found, References, search
+from shared.matching.verification import Match
+
+# A neighbourhood is searched apart only where that is quicker than searching everything.
+_NEIGHBOURHOOD_SHARE = 1 / 12
+# Photos from all over the catalogue join it, so that a watermark still gives itself away.
+_BYSTANDERS = 48
+_CERTAIN = 2 * CLEAR
+
+_WITNESS_SUPPORT = 5.0
+_WORTH_ASKING = 3.0  # support: less is chance
+_LEAST_PEERS = 2
+_OUTVOTED = 3.0
+_MOST_OPINIONS = 2
+_REGION_MARGIN = 1 / 10  # of the reference's longest side
+
+
+def examine(
+    references: References, query: Query, labels: Labels, expected: np.ndarray | None = None
+) -> Found:
+    """`expected` is a (classes,) mask of the landmarks that context speaks for."""
+    found = None if expected is None else _found_nearby(references, query, labels, expected)
+    found = found or search(references, query, labels, expected)
+    for _ in range(_MOST_OPINIONS):
+        corrected = _corrected(references, found)
+        if corrected is None:
+            break
+        found = replace(found, labels=corrected)
+    return found
+
+
+def _found_nearby(
+    references: References, query: Query, labels: Labels, expected: np.ndarray
+) -> Found | None:
+    count = len(labels.of_photo)
+    nearby = np.flatnonzero(labels.allowed & expected[labels.of_photo])
+    if not 0 < len(nearby) <= _NEIGHBOURHOOD_SHARE * count - _BYSTANDERS:
+        return None
+    among = np.union1d(nearby, np.linspace(0, count - 1, _BYSTANDERS, dtype=int))
+    found = search(references, query, labels, expected, among)
+    geometry = found.geometry()
+    return found if geometry.max() >= _CERTAIN and expected[geometry.argmax()] else None
+
+
+def _corrected(references: References, found: Found) -> Labels | None:
+    """Other labels, if the leading class rests on one photo and that photo is misfiled.
+
+    It is where the part that the query matched clearly shows another class, and hardly its own.
+    """
+    labels, leader = found.labels, int(found.geometry().argmax())
+    witnesses = found.matches_of(leader)
+    if not witnesses or labels.photo_counts()[leader] <= _LEAST_PEERS:
+        return None
+    if len(witnesses) > 1 and witnesses[1].support >= _WITNESS_SUPPORT:
+        return None
+    witness = witnesses[0]
+    if witness.support < _WORTH_ASKING:
+        return None
+    region = _matched_region(references, witness)
+    geometry = search(references, region, labels.changed(witness.photo)).geometry()
+    if geometry.max() < max(CLEAR, _OUTVOTED * geometry[leader]):
+        return None
+    return labels.changed(witness.photo, int(geometry.argmax()))
+
+
+def _matched_region(references: References, match: Match) -> Query:
+    whole = rows_as_query(references.rows[match.photo])
+    margin = _REGION_MARGIN * whole.frame.max()
+    low, high = match.reference_points.min(axis=0), match.reference_points.max(axis=0)
+    points = whole.keypoints[:, :2]
+    return whole.only(((points >= low - margin) & (points <= high + margin)).all(axis=1))

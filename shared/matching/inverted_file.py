@@ -1,0 +1,119 @@
+"""A selective match kernel between a query and every reference photo (Tolias et al., 2013).
+
+Features that share a word add (1 − hamming / 64)³. Bursts are damped as by Jégou et al. (2009),
+within a photo and between photos. The latter does idf's work from the photos now present, so
+nothing here is learnt or grows stale.
+"""
+
+from collections.abc import Sequence
+
+import numba
+import numpy as np
+
+from shared.matching.hamming import BITS, hamming
+from shared.matching.rows import Query, Rows
+from shared.vision.turns import TURNS
+
+_SEARCHED_WORDS = 5  # of each query feature
+_FARTHEST = 48  # bits; unrelated signatures differ in about 64
+_SELECTIVITY = ((1 - np.arange(_FARTHEST + 1) / (BITS / 2)) ** 3).astype(np.float32)
+_LEAST_MASS = 100.0  # or a photo with three features would match everything well
+_FULL_WEIGHT = 255
+
+
+class InvertedFile:
+    """Every reference feature, listed under its word. It takes 21 bytes a feature."""
+
+    def __init__(self, photos: Sequence[Rows], word_count: int) -> None:
+        counts = np.zeros(word_count + 1, np.int64)
+        for rows in photos:
+            counts[1:] += np.bincount(rows.words, minlength=word_count)
+        self._starts = np.cumsum(counts)
+        self._slots = np.empty(self._starts[-1], np.int32)  # photo × 4 + turn
+        self._signatures = np.empty((self._starts[-1], 2), np.uint64)
+        self._weights = np.empty(self._starts[-1], np.uint8)
+        ends, lists = self._starts.copy(), (self._slots, self._signatures, self._weights)
+        masses = [
+            _append(photo, rows.words, rows.turns, rows.signatures, ends, *lists)
+            for photo, rows in enumerate(photos)
+        ]
+        self._norms = _FULL_WEIGHT * np.sqrt(np.maximum(masses, _LEAST_MASS))
+
+    def scores(self, query: Query, allowed: np.ndarray) -> np.ndarray:
+        """(photos, 4): each photo's score after 0 to 3 turns; 0 outside the (photos,) mask."""
+        votes = _vote(
+            query.words,
+            query.turns,
+            query.signatures,
+            allowed,
+            self._starts,
+            self._slots,
+            self._signatures,
+            self._weights,
+        )
+        return votes.reshape(-1, TURNS) / self._norms[:, None]
+
+
+@numba.njit(cache=True)
+def _append(
+    photo: int,
+    words: np.ndarray,
+    turns: np.ndarray,
+    signatures: np.ndarray,
+    ends: np.ndarray,
+    all_slots: np.ndarray,
+    all_signatures: np.ndarray,
+    all_weights: np.ndarray,
+) -> float:
+    """Add a photo's features to their words' lists, and return the sum of their weights."""
+    repeats = np.zeros((len(ends), TURNS), np.uint16)
+    for feature in range(len(words)):
+        repeats[words[feature], turns[feature]] += 1
+    mass = 0.0
+    for feature in range(len(words)):
+        entry = ends[words[feature]]
+        ends[words[feature]] += 1
+        weight = repeats[words[feature], turns[feature]] ** -0.5
+        all_slots[entry] = photo * TURNS + turns[feature]
+        all_signatures[entry, 0] = signatures[feature, 0]
+        all_signatures[entry, 1] = signatures[feature, 1]
+        all_weights[entry] = weight * _FULL_WEIGHT
+        mass += weight
+    return mass
+
+
+@numba.njit(cache=True, nogil=True)
+def _vote(
+    words: np.ndarray,
+    turns: np.ndarray,
+    signatures: np.ndarray,
+    allowed: np.ndarray,
+    starts: np.ndarray,
+    all_slots: np.ndarray,
+    all_signatures: np.ndarray,
+    all_weights: np.ndarray,
+) -> np.ndarray:
+    votes = np.zeros(len(allowed) * TURNS, np.float32)
+    best = np.zeros(len(votes), np.float32)  # of the feature at hand, in each photo and turn
+    touched = np.zeros(len(votes), np.int64)
+    for feature in range(len(words)):
+        count, total = 0, 0.0
+        for rank in range(min(_SEARCHED_WORDS, words.shape[1])):
+            word, turn = words[feature, rank], turns[feature, rank]
+            low, high = signatures[feature, rank, 0], signatures[feature, rank, 1]
+            for entry in range(np.uint64(starts[word]), np.uint64(starts[word + 1])):
+                distance = hamming(low, high, all_signatures, entry)
+                if distance > _FARTHEST or not allowed[all_slots[entry] // TURNS]:
+                    continue
+                slot = all_slots[entry] // TURNS * TURNS + (turn - all_slots[entry]) % TURNS
+                similarity = _SELECTIVITY[distance] * np.float32(all_weights[entry])
+                if similarity > best[slot]:
+                    if best[slot] == 0:
+                        touched[count] = slot
+                        count += 1
+                    total += similarity - best[slot]
+                    best[slot] = similarity
+        for slot in touched[:count]:
+            votes[slot] += best[slot] * np.sqrt(best[slot] / total)
+            best[slot] = 0
+    return votes

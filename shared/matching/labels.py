@@ -1,0 +1,49 @@
+"""Which landmark each reference photo speaks for, and how its photos' scores become its own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+IGNORED = -1
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Landmarks are 0 to n − 1. Negatives, which show no landmark, form one more class, n."""
+
+    of_photo: np.ndarray  # (photos,) int: a class, or IGNORED
+    landmarks: int
+
+    @property
+    def classes(self) -> int:
+        return self.landmarks + 1
+
+    @property
+    def allowed(self) -> np.ndarray:
+        return self.of_photo != IGNORED
+
+    def changed(self, photos: np.ndarray | Sequence[int] | int, label: int = IGNORED) -> "Labels":
+        """These labels, with some photos ignored or given another."""
+        of_photo = self.of_photo.copy()
+        of_photo[photos] = label
+        return Labels(of_photo, self.landmarks)
+
+    def photo_counts(self) -> np.ndarray:
+        return np.bincount(self.of_photo[self.allowed], minlength=self.classes)
+
+    def pooled(self, photos: np.ndarray, scores: np.ndarray, shares: Sequence[float]) -> np.ndarray:
+        """(classes,) each class's best scores, weighted by `shares`: first, second and so on."""
+        order = np.argsort(-scores, kind="stable")
+        order = order[self.allowed[photos[order]]]
+        classes = self.of_photo[photos[order]]
+        weights = np.append(shares, 0)[np.minimum(ranks_within(classes), len(shares))]
+        return np.bincount(classes, weights * scores[order], self.classes).astype(float)
+
+
+def ranks_within(groups: np.ndarray) -> np.ndarray:
+    """For each element, how many earlier ones are of its group."""
+    order = np.argsort(groups, kind="stable")
+    ranks = np.empty(len(groups), np.int64)
+    ranks[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return ranks

@@ -1,0 +1,66 @@
+"""A reference photo put to its own catalogue twice: as a known photo, and as a stranger."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from shared.matching.labels import Labels
+from shared.matching.likeness import likeness
+from shared.matching.rows import Query, rows_as_query
+from shared.matching.search import CLEAR, Found, References, search
+
+# Sharing this much of its features, a photo is a copy or the next of a burst.
+_DUPLICATE_SHARE = 0.25
+_SUSPECT_SUPPORT = 2.5
+_MOST_SUSPECTS = 6
+
+
+@dataclass(frozen=True)
+class Probe:
+    """The best geometry, the best likeness and 1 if that was right; or empty, where not tried."""
+
+    as_known: np.ndarray  # (3,) or (0,)
+    as_stranger: np.ndarray  # (3,) or (0,)
+
+
+def probe(
+    references: References, labels: Labels, embeddings: np.ndarray, photo: int, query: Query
+) -> Probe:
+    """`embeddings` is (photos, d), where d is 0 for a model that has none."""
+    own = labels.of_photo[photo]
+
+    def outcome(found: Found) -> np.ndarray:
+        geometry = found.geometry()[: labels.landmarks]
+        alike = likeness(embeddings[photo], embeddings, found.labels)[: labels.landmarks]
+        return np.array([geometry.max(), alike.max(), geometry.max() and geometry.argmax() == own])
+
+    as_known = as_stranger = np.empty(0)
+    if own != labels.landmarks:
+        found = _without_duplicates(search(references, query, labels.changed(photo)), query)
+        if found.labels.photo_counts()[own]:
+            as_known = outcome(found)
+    others = labels.changed(labels.of_photo == own)
+    if others.photo_counts()[: labels.landmarks].any():
+        found = search(references, query, others)
+        as_stranger = outcome(_without_views_of(references, found, labels, own))
+    return Probe(as_known, as_stranger)
+
+
+def _without_duplicates(found: Found, query: Query) -> Found:
+    most = _DUPLICATE_SHARE * len(query.keypoints)
+    duplicates = [match.photo for match in found.matches if len(match.weights) > most]
+    return replace(found, labels=found.labels.changed(duplicates))
+
+
+def _without_views_of(references: References, found: Found, labels: Labels, own: int) -> Found:
+    """Ignore photos filed elsewhere that show the left-out landmark: matching them is no error."""
+    if own == labels.landmarks:
+        return found
+    views = []
+    for match in found.matches[:_MOST_SUSPECTS]:
+        if match.support >= _SUSPECT_SUPPORT:
+            suspect = rows_as_query(references.rows[match.photo])
+            peers = search(references, suspect, labels.changed(labels.of_photo != own))
+            if peers.geometry()[own] >= CLEAR:
+                views.append(match.photo)
+    return replace(found, labels=found.labels.changed(views))

@@ -1,0 +1,77 @@
+"""What a model keeps of one reference photo, and what a search needs of a query."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shared.matching.vocabulary import Vocabulary, assign
+from shared.vision.features import Features
+
+_REFERENCE_CELLS = 3
+_QUERY_CELLS = 4
+_QUERY_WORDS = 8  # a true match often falls in a neighbouring word
+_STEPS_PER_PIXEL = 32  # fixed point: 16 bits then reach 2,048 pixels
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A reference photo's features in 25 bytes each, sorted by word."""
+
+    words: np.ndarray  # (n,) uint16
+    turns: np.ndarray  # (n,) uint8
+    signatures: np.ndarray  # (n, 2) uint64
+    geometry: np.ndarray  # (n, 3) uint16: x, y and size in fixed point
+    frame: np.ndarray  # (2,) int32: width, height
+
+    def keypoints(self, features: np.ndarray) -> np.ndarray:
+        """(m, 3) float32 x, y and size in pixels of the features with these (m,) indices."""
+        return self.geometry[features].astype(np.float32) / _STEPS_PER_PIXEL
+
+
+@dataclass(frozen=True)
+class Query:
+    """A query's features, each with its k nearest words."""
+
+    words: np.ndarray  # (n, k) uint16
+    turns: np.ndarray  # (n, k) uint8
+    signatures: np.ndarray  # (n, k, 2) uint64
+    keypoints: np.ndarray  # (n, 3) float32: x, y, size
+    frame: np.ndarray  # (2,) int32: width, height
+
+    def only(self, kept: np.ndarray) -> "Query":
+        """The query with just the features of an (n,) mask."""
+        arrays = self.words, self.turns, self.signatures, self.keypoints
+        words, turns, signatures, keypoints = (array[kept] for array in arrays)
+        return Query(words, turns, signatures, keypoints, self.frame)
+
+
+def index_rows(features: Features, vocabulary: Vocabulary) -> Rows:
+    nearest = assign(features.descriptors, vocabulary, _REFERENCE_CELLS, 1)
+    order = np.argsort(nearest.words[:, 0], kind="stable")
+    return Rows(
+        words=nearest.words[order, 0],
+        turns=nearest.turns[order, 0],
+        signatures=nearest.signatures[order, 0],
+        geometry=np.rint(_keypoints(features)[order] * _STEPS_PER_PIXEL).astype(np.uint16),
+        frame=features.frame,
+    )
+
+
+def prepare_query(features: Features, vocabulary: Vocabulary) -> Query:
+    nearest = assign(features.descriptors, vocabulary, _QUERY_CELLS, _QUERY_WORDS)
+    return Query(
+        nearest.words, nearest.turns, nearest.signatures, _keypoints(features), features.frame
+    )
+
+
+def rows_as_query(rows: Rows) -> Query:
+    """A reference photo as a query with no need of its features, at the price of fewer matches."""
+    keypoints = rows.keypoints(np.arange(len(rows.words)))
+    words, turns, signatures = (
+        array[:, None].copy() for array in (rows.words, rows.turns, rows.signatures)
+    )
+    return Query(words, turns, signatures, keypoints, rows.frame)
+
+
+def _keypoints(features: Features) -> np.ndarray:
+    return np.column_stack([features.points, features.sizes])

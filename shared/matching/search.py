@@ -1,0 +1,108 @@
+"""From a query to verified matches: score every reference photo, then verify the best."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shared.matching.inverted_file import InvertedFile
+from shared.matching.labels import Labels, ranks_within
+from shared.matching.overlays import overlaid
+from shared.matching.rows import Query, Rows
+from shared.matching.verification import Match, verify
+
+# A geometry score that chance does not reach: four photos with a support of 6, or one with 22.
+CLEAR = 0.8
+
+_SHORTLIST = 32
+# A landmark with hundreds of photos must not crowd out its rivals.
+_RIVALS = 6
+_PHOTOS_PER_RIVAL = 2
+_CHANCE_SUPPORT = 3.0
+# Spread over several photos, so that a misfiled one cannot outvote a landmark's own.
+_GEOMETRY_SHARES = (0.4, 0.3, 0.2, 0.1)
+_KERNEL_SHARES = (1.0, 1.0, 1.0)
+_MOST_OVERLAYS = 3
+
+
+class References:
+    """The reference photos of a model, ready to be searched."""
+
+    def __init__(self, rows: Sequence[Rows], word_count: int) -> None:
+        self.rows = rows
+        self.word_count = word_count
+        self._inverted_file = InvertedFile(rows, word_count)
+
+    def scores(self, query: Query, labels: Labels, among: np.ndarray | None = None) -> np.ndarray:
+        """(photos, 4) match kernel scores. Listing a few photos in `among` spares the full scan."""
+        if among is None:
+            return self._inverted_file.scores(query, labels.allowed)
+        few = InvertedFile([self.rows[photo] for photo in among], self.word_count)
+        scores = np.zeros((len(self.rows), 4))
+        scores[among] = few.scores(query, labels.allowed[among])
+        return scores
+
+
+@dataclass(frozen=True)
+class Found:
+    """What a search found, and the labels to read it by."""
+
+    scores: np.ndarray  # (photos, 4) match kernel scores, by turns
+    matches: list[Match]  # best first
+    labels: Labels
+
+    @property
+    def turns(self) -> int:
+        """The anticlockwise quarter turns by which the query lies off the photos most like it."""
+        return int(np.square(self.scores).sum(axis=0).argmax())
+
+    def matches_of(self, label: int) -> list[Match]:
+        return [match for match in self.matches if self.labels.of_photo[match.photo] == label]
+
+    def geometry(self) -> np.ndarray:
+        """(classes,) ½ ln(1 + (support / 3)²) of each class's four best photos, pooled."""
+        photos = np.array([match.photo for match in self.matches], int)
+        supports = np.array([match.support for match in self.matches])
+        strengths = np.log1p((supports / _CHANCE_SUPPORT) ** 2) / 2
+        return self.labels.pooled(photos, strengths, _GEOMETRY_SHARES)
+
+    def kernel(self) -> np.ndarray:
+        """(classes,) the match kernel scores of each class's three best photos, summed."""
+        best = self.scores.max(axis=1)
+        photos = np.flatnonzero(best)
+        return self.labels.pooled(photos, best[photos], _KERNEL_SHARES)
+
+
+def search(
+    references: References,
+    query: Query,
+    labels: Labels,
+    favoured: np.ndarray | None = None,
+    among: np.ndarray | None = None,
+) -> Found:
+    """The best photos of the classes in the (classes,) mask `favoured` are verified in any case."""
+    for _ in range(_MOST_OVERLAYS + 1):
+        scores = references.scores(query, labels, among)
+        matches = [
+            verify(query, references.rows[photo], int(photo), int(scores[photo].argmax()))
+            for photo in _shortlist(scores.max(axis=1), labels, favoured)
+        ]
+        marked = overlaid(query, matches, labels)
+        if not marked.any():
+            break
+        query = query.only(~marked)
+    matches = sorted((each for each in matches if each.support), key=lambda each: -each.support)
+    return Found(scores, matches, labels)
+
+
+def _shortlist(scores: np.ndarray, labels: Labels, favoured: np.ndarray | None) -> np.ndarray:
+    ranked = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+    classes = labels.of_photo[ranked]
+    ranks = ranks_within(classes)
+    leading = classes[ranks == 0]
+    rivals = leading[:_RIVALS]
+    if favoured is not None:
+        rivals = np.append(rivals, leading[favoured[leading]][:_RIVALS])
+    chosen = np.isin(classes, rivals) & (ranks < _PHOTOS_PER_RIVAL)
+    chosen[:_SHORTLIST] = True
+    return ranked[chosen]

@@ -1,0 +1,91 @@
+"""Geometric verification of one reference photo, from its rows alone."""
+
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+
+from shared.matching.affine import consensus
+from shared.matching.hamming import BITS, hamming
+from shared.matching.rows import Query, Rows
+from shared.vision.turns import TURNS, turning
+
+_FARTHEST = 54  # bits between the signatures of a pair
+_SURE = 32  # bits: a pair this close counts in full
+_TOLERANCE = 1 / 80  # of the query's longest side: 8 px at 640
+
+
+@dataclass(frozen=True)
+class Match:
+    """The pairs of features that one affine map explains."""
+
+    photo: int  # index among the references
+    turns: int  # anticlockwise quarter turns that make the reference lie as the query does
+    affine: np.ndarray  # (2, 3): the reference's frame to the query's, the turns included
+    query_features: np.ndarray  # (m,) indices
+    query_points: np.ndarray  # (m, 2) in the query's frame
+    reference_points: np.ndarray  # (m, 2) in the reference's frame
+    weights: np.ndarray  # (m,) in (0, 1]: how alike each pair looks
+
+    @property
+    def support(self) -> float:
+        """The weighted number of pairs. Chance gives up to about 3, and 10 is a clear match."""
+        return float(self.weights.sum())
+
+
+def verify(query: Query, rows: Rows, photo: int, turns: int) -> Match:
+    partners, distances = _mutual_nearest(
+        query.words, query.turns, query.signatures, rows.words, rows.turns, rows.signatures, turns
+    )
+    paired = np.flatnonzero(partners >= 0)
+    paired = paired[np.argsort(distances[paired], kind="stable")]
+    weights = np.minimum((BITS / 2 - distances[paired]) / (BITS / 2 - _SURE), 1) ** 2
+    source, target = rows.keypoints(partners[paired]), query.keypoints[paired]
+    points, turn = source[:, :2].copy(), turning(rows.frame, turns)
+    source[:, :2] = points @ turn[:, :2].T + turn[:, 2]
+    affine, inliers = consensus(source, target, weights, _TOLERANCE * float(query.frame.max()))
+    return Match(
+        photo=photo,
+        turns=turns,
+        affine=affine @ np.vstack([turn, (0, 0, 1)]),
+        query_features=paired[inliers],
+        query_points=target[inliers, :2],
+        reference_points=points[inliers],
+        weights=weights[inliers],
+    )
+
+
+@numba.njit(cache=True, nogil=True)
+def _mutual_nearest(
+    query_words: np.ndarray,
+    query_turns: np.ndarray,
+    query_signatures: np.ndarray,
+    words: np.ndarray,
+    turns: np.ndarray,
+    signatures: np.ndarray,
+    turn: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each query feature, the reference feature that also likes it best, or −1; and how far."""
+    firsts = np.full(1 << 16, len(words), np.uint16)  # where each word's run of features begins
+    for row in range(len(words) - 1, -1, -1):
+        firsts[words[row]] = row
+    partners, distances = np.full(len(query_words), -1), np.full(len(query_words), _FARTHEST + 1)
+    suitors, closest = np.full(len(words), -1), np.full(len(words), _FARTHEST + 1)
+    for feature in range(len(query_words)):
+        for rank in range(query_words.shape[1]):
+            word = query_words[feature, rank]
+            for row in range(firsts[word], len(words)):
+                if words[row] != word:
+                    break
+                if (turns[row] + turn) % TURNS != query_turns[feature, rank]:
+                    continue
+                low, high = query_signatures[feature, rank, 0], query_signatures[feature, rank, 1]
+                distance = hamming(low, high, signatures, row)
+                if distance < distances[feature]:
+                    partners[feature], distances[feature] = row, distance
+                if distance < closest[row]:
+                    suitors[row], closest[row] = feature, distance
+    for feature in range(len(query_words)):
+        if partners[feature] >= 0 and suitors[partners[feature]] != feature:
+            partners[feature] = -1
+    return partners, distances

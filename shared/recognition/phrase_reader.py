@@ -1,0 +1,36 @@
+"""A model's bag of phrases, loaded."""
+
+import numpy as np
+
+from shared.models.manifest import Manifest
+from shared.phrases.classifier import Classifier
+from shared.phrases.dictionary import Dictionary
+from shared.phrases.scorer import Scorer
+from shared.phrases.wording import Wording, word_photo
+from shared.store.arrays import load_arrays
+from shared.store.store import Store
+from shared.training.blueprint import PHRASE_SETTINGS
+from shared.training.phrase_parts import Codebook
+from shared.vision.features import Features
+
+
+class PhraseReader:
+    def __init__(self, store: Store, manifest: Manifest) -> None:
+        self._settings = PHRASE_SETTINGS[manifest.design.recipe.method]
+        self._codebook = load_arrays(store, manifest.parts["codebook"][0], Codebook).words
+        self._scorer = Scorer(
+            load_arrays(store, manifest.parts["dictionary"][0], Dictionary),
+            [load_arrays(store, key, Classifier) for key in manifest.parts["classifiers"]],
+        )
+
+    def wording(self, features: Features) -> Wording:
+        return word_photo(features, self._codebook, self._settings)
+
+    def scores(self, wording: Wording, shortlist: np.ndarray) -> np.ndarray:
+        """Each classifier reads only its own phrases, so only the shortlist's are encoded."""
+        return self._scorer.scores(wording, shortlist)
+
+    def voters(self, features: Features, wording: Wording, landmark: int) -> np.ndarray:
+        """(n, 4) both ends of the pairs that spoke most for a landmark, in shares of the frame."""
+        pairs = self._scorer.evidence(wording, landmark).pairs
+        return (features.points[pairs] / features.frame).reshape(-1, 4).round(4)

@@ -1,0 +1,57 @@
+"""A model's reference photos in memory, put together from their stored rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from shared.catalogue.erasures import on_erasure
+from shared.catalogue.records import CATALOGUE
+from shared.matching.rows import Rows
+from shared.matching.search import References
+from shared.matching.vocabulary import Vocabulary
+from shared.store.arrays import load_arrays, load_rows
+from shared.store.store import Store
+from shared.training.photo_embeddings import Embedding
+
+
+@dataclass(frozen=True)
+class Gallery:
+    photos: list[str]  # in the order of the references and the embeddings
+    vocabulary: Vocabulary
+    references: References
+    embeddings: np.ndarray  # (photos, d) float32, where d is 0 without --deep
+
+
+def load_gallery(
+    store: Store, vocabulary: str, rows: Sequence[str], embeddings: Sequence[str]
+) -> Gallery:
+    """The gallery of these keys. Calibration's steps and the finished model share one copy."""
+    erasures = CATALOGUE.read(store).erasures
+    return _load(store, vocabulary, tuple(rows), tuple(embeddings), erasures)
+
+
+@lru_cache(1)
+def _load(
+    store: Store,
+    vocabulary_key: str,
+    row_keys: tuple[str, ...],
+    embedding_keys: tuple[str, ...],
+    erasures: int,
+) -> Gallery:
+    vocabulary = load_arrays(store, vocabulary_key, Vocabulary)
+    rows = {photo: row for key in row_keys for photo, row in load_rows(store, key, Rows).items()}
+    vectors = {
+        photo: row.vector
+        for key in embedding_keys
+        for photo, row in load_rows(store, key, Embedding).items()
+    }
+    # An erasure under way may have reached one kind of part and not yet the other.
+    photos = [photo for photo in rows if photo in vectors or not embedding_keys]
+    references = References([rows[photo] for photo in photos], len(vocabulary.words))
+    embeddings = np.array([vectors.get(photo, ()) for photo in photos], np.float32)
+    return Gallery(photos, vocabulary, references, embeddings)
+
+
+on_erasure(_load.cache_clear)

@@ -1,0 +1,130 @@
+"""The steps that the default recogniser adds to the bag of phrases.
+
+    features ─► vocabulary ─► rows ─► probes ─► calibration
+    with --deep:        embeddings ─┘
+
+The vocabulary and the calibration are frozen. Rows and embeddings depend on one photo each.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from shared.jobs.steps import Step, stage
+from shared.jobs.workshop import UnusablePhotoError, Workshop
+from shared.matching.calibration import Calibration, calibrate
+from shared.matching.labels import Labels, ranks_within
+from shared.matching.probes import Probe, probe
+from shared.matching.rows import Rows, index_rows, prepare_query
+from shared.matching.vocabulary import SAMPLE_SIZE, Vocabulary, learn_vocabulary
+from shared.models.manifest import Design, Snapshot, Weights
+from shared.training.gallery import load_gallery
+from shared.training.photo_embeddings import Embedding, embedded
+from shared.training.photo_features import (
+    Batch,
+    batches_of,
+    features_by_photo,
+    features_of,
+    sample_descriptors,
+)
+from shared.vision.features import MATCHING_RECIPE
+
+VOCABULARY_PHOTOS = 400
+# Enough to place a 95th percentile.
+PROBES = 160
+PROBES_PER_STEP = 20
+
+
+class GalleryParts(NamedTuple):
+    vocabulary: Step[Vocabulary]
+    rows: list[Step[dict[str, Rows]]]
+    embeddings: list[Step[dict[str, Embedding]]]
+
+
+def matching_parts(design: Design) -> dict[str, list[Step[Any]]]:
+    seed, weights = design.recipe.seed, design.recipe.deep
+    spread = _spread_over_landmarks(design.frozen, seed)
+    sample = sorted(spread[:VOCABULARY_PHOTOS])
+    sampled = [each for each in _batches(design.frozen) if not set(each.photos).isdisjoint(sample)]
+    words = vocabulary(sample, sampled, seed)
+
+    frozen = _gallery_parts(design.frozen, words, weights)
+    tried = spread[:PROBES]
+    probes = [
+        probed(tried[start : start + PROBES_PER_STEP], design.frozen, frozen)
+        for start in range(0, len(tried), PROBES_PER_STEP)
+    ]
+    current = _gallery_parts(design.current, words, weights)
+    return {
+        "vocabulary": [words],
+        "rows": [*current.rows],
+        "embeddings": [*current.embeddings],
+        "calibration": [calibration(probes)],
+    }
+
+
+@stage("vocabulary", version=1)
+def vocabulary(
+    workshop: Workshop, photos: list[str], batches: list[Batch], seed: int
+) -> Vocabulary:
+    sample = sample_descriptors(workshop, photos, MATCHING_RECIPE, SAMPLE_SIZE, seed)
+    return learn_vocabulary(sample, seed)
+
+
+@stage("rows", version=1)
+def indexed(workshop: Workshop, batch: Batch, vocabulary: Step[Vocabulary]) -> dict[str, Rows]:
+    words = workshop.recall(vocabulary)
+    return {
+        photo: index_rows(features, words)
+        for photo, features in features_by_photo(workshop, batch.photos, batch.recipe)
+    }
+
+
+@stage("probes", version=1)
+def probed(
+    workshop: Workshop, photos: list[str], frozen: Snapshot, parts: GalleryParts
+) -> dict[str, Probe]:
+    rows, embeddings = ([step.key for step in steps] for steps in (parts.rows, parts.embeddings))
+    gallery = load_gallery(workshop.store, parts.vocabulary.key, rows, embeddings)
+    classes = _classes(frozen)
+    for photo in classes.keys() - gallery.photos:
+        raise UnusablePhotoError(photo, "it was erased")
+    labels = Labels(np.array([classes[photo] for photo in gallery.photos]), len(frozen.landmarks))
+
+    def tried(photo: str) -> Probe:
+        query = prepare_query(features_of(workshop, photo, MATCHING_RECIPE), gallery.vocabulary)
+        index = gallery.photos.index(photo)
+        return probe(gallery.references, labels, gallery.embeddings, index, query)
+
+    return {photo: tried(photo) for photo in photos}
+
+
+@stage("calibration", version=1)
+def calibration(workshop: Workshop, probes: list[Step[dict[str, Probe]]]) -> Calibration:
+    return calibrate([each for step in probes for each in workshop.read(step).values()])
+
+
+def _gallery_parts(
+    snapshot: Snapshot, words: Step[Vocabulary], weights: Weights | None
+) -> GalleryParts:
+    batches = _batches(snapshot)
+    embeddings = [embedded(batch.photos, weights) for batch in batches] if weights else []
+    return GalleryParts(words, [indexed(batch, words) for batch in batches], embeddings)
+
+
+def _batches(snapshot: Snapshot) -> list[Batch]:
+    groups = [*snapshot.landmarks.values(), snapshot.negatives]
+    return [batch for photos in groups for batch in batches_of(photos, MATCHING_RECIPE)]
+
+
+def _classes(snapshot: Snapshot) -> dict[str, int]:
+    groups = [*snapshot.landmarks.values(), snapshot.negatives]
+    return {photo: label for label, photos in enumerate(groups) for photo in photos}
+
+
+def _spread_over_landmarks(snapshot: Snapshot, seed: int) -> list[str]:
+    """Every photo, in a random order in which the landmarks take turns."""
+    classes = _classes(snapshot)
+    shuffled = np.random.default_rng(seed).permutation(sorted(classes)).tolist()
+    ranks = ranks_within(np.array([classes[photo] for photo in shuffled]))
+    return [shuffled[index] for index in np.argsort(ranks, kind="stable")]
