@@ -3,10 +3,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check
 
-.PHONY: demo test lint install install-dev servers lock
+.PHONY: demo cluster test lint install install-dev servers lock
 
 demo: install
 	$(BIN)/viewcone demo
+
+cluster: install-dev servers .env
+	@$(BIN)/python -m deploy.cluster
+
+.env:
+	@sh deploy/write-env.sh
 
 test: install-dev servers
 	$(BIN)/pytest --no-fold-skipped

@@ -1,0 +1,19 @@
+# One image for the workers, Flower and the server. constraints.txt is locked on this Python.
+FROM python:3.11-slim
+
+# curl is for the health checks.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends curl \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --user-group --no-create-home viewcone \
+    && install --directory --owner viewcone --group viewcone /home/viewcone
+
+# "deep" adds PyTorch.
+ARG EXTRAS
+RUN --mount=type=bind,target=/source --mount=type=cache,target=/root/.cache/pip \
+    pip install --constraint /source/constraints.txt "/source${EXTRAS:+[$EXTRAS]}"
+
+# numba keeps compiled code beside the source unless told otherwise, and that is read-only here.
+ENV NUMBA_CACHE_DIR=/home/viewcone/.cache/numba PYTHONUNBUFFERED=1
+USER 10001:10001
+CMD ["viewcone", "--help"]

@@ -1,0 +1,1 @@
+"""Running the services of docker-compose.yml without Docker. Not part of the package."""
