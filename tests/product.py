@@ -80,6 +80,8 @@ class Viewcone:
 
     def start(self, *arguments, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        # A shell that runs the tests in the background makes them ignore Ctrl-C.
+        options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         command = [*COMMAND, *map(str, arguments)]
         return subprocess.Popen(
             command, env=self.environment, encoding="utf-8", start_new_session=True, **options

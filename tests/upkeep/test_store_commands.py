@@ -50,7 +50,9 @@ def test_reclaim_frees_only_what_nothing_uses(trained, town):
     answers = trained.json("recognize", town / "test")
     [report] = trained.json("store", "reclaim", "--keep-models", 0)
     assert len(report["dropped_models"]) == 1
-    assert len(store.keys_under(keys.ORIGINALS)) == len(store.keys_under(keys.PER_PHOTO)) == 15
+    kept = {photo["id"] for photo in trained.json("photos")}
+    for prefix in (keys.ORIGINALS, keys.PER_PHOTO):
+        assert set(map(keys.last_name, store.keys_under(prefix))) == kept
     assert len(store.keys_under(f"{keys.PARTS}classifiers/")) == 3
     assert store.has("holiday/photo.jpg")
     trained.run("store", "check")
