@@ -17,6 +17,8 @@ from shared.store.store import open_store
 COMMAND = [sys.executable, "-m", "coordinator"]
 REPOSITORY = Path(__file__).resolve().parents[1]
 PATIENCE_S = 240
+# The developer's own settings, and one that would make every command compile its source.
+NOT_INHERITED = ("VIEWCONE_", "AWS_", "PYTHONDONTWRITEBYTECODE")
 
 
 def until(condition, patience_s=PATIENCE_S):
@@ -45,7 +47,7 @@ class Viewcone:
 
     @property
     def environment(self):
-        clean = {k: v for k, v in os.environ.items() if not k.startswith(("VIEWCONE_", "AWS_"))}
+        clean = {k: v for k, v in os.environ.items() if not k.startswith(NOT_INHERITED)}
         return {**clean, "PYTHONPATH": str(REPOSITORY), **self.variables}
 
     @property
