@@ -54,7 +54,7 @@ def _answer(request: RecognizeRequest, query: Query, workshop: Workshop) -> Answ
     stored = workshop.store.backend.get(query.key)
     if not stored or not is_sound(query.key, stored.data):
         return Failure(query.name, "its stored copy is missing or damaged: send it again")
-    with workshop.attempt(request.model):
+    with workshop.attempt(f"loading for {query.key}"):
         model, standing = loaded_model(workshop, request.model)
     try:
         with workshop.attempt(query.key):
