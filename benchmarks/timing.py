@@ -2,9 +2,10 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import psutil
@@ -66,7 +67,7 @@ def photos_in(folder: Path, strangers: bool = False) -> list[Path]:
     return [path for path in sorted(folder.glob("*/*")) if strangers == ("_unknown" in path.parts)]
 
 
-def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """As Markdown, the way the docs hold it."""
-    for row in [headings, ["---"] * len(headings), *rows]:
+    for row in chain([headings, ["---"] * len(headings)], rows):
         print("|", " | ".join(map(str, row)), "|", flush=True)

@@ -1,0 +1,1 @@
+"""How cost and accuracy change as a catalogue grows from 100 landmarks to 1,000."""

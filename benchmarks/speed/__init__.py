@@ -1,0 +1,1 @@
+"""Speed on one photo set: against COLMAP, against the floor, and with a second worker."""

@@ -1,0 +1,156 @@
+"""Speed on one photo set. Every ratio is of two times taken in this run, on an idle machine."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks.speed.colmap import Colmap
+from benchmarks.timing import ask, measured, photos_in, print_table, seconds
+from coordinator.actions.ingesting import find_delivery, submit_ingest
+from coordinator.actions.jobs import run_to_end
+from coordinator.actions.training import submit_training
+from coordinator.service import Service
+from shared.models.manifest import Recipe
+from shared.photos.pixels import decode_grey
+from shared.upkeep.copying import copy_store
+from tests.product import Viewcone, Worker
+from tests.servers import MinioServer, RedisServer
+
+Row = tuple[str, str, str, str]
+
+WARM_UP_QUERIES = 5
+STARTS = 20
+
+
+@dataclass
+class Bench:
+    set: Path
+    scratch: Path
+
+    @property
+    def embedded(self) -> Viewcone:
+        return Viewcone.embedded(self.scratch / "store")
+
+
+def row(measure: str, ours: float, other: float, name: str, faster: bool = False) -> Row:
+    def shown(time: float) -> str:
+        return f"{time:.1f} s" if time >= 1 else f"{time * 1000:.0f} ms"
+
+    ratio = f"{other / ours:.2f} times as fast" if faster else f"{ours / other:.2f} times"
+    return measure, shown(ours), f"{name}: {shown(other)}", ratio
+
+
+def learn(bench: Bench) -> None:
+    bench.embedded.run("ingest", bench.set / "train", timeout=None)
+    bench.embedded.run("train", timeout=None)
+
+
+def against_colmap(bench: Bench) -> Iterator[Row]:
+    peer = Colmap(bench.set, bench.scratch)
+    yield row("Ingest and train", seconds(learn, bench), seconds(peer.learn), "COLMAP", True)
+    with measured() as ours:
+        answers = bench.embedded.json("recognize", bench.set / "test", "--no-context")
+    with measured() as theirs:
+        nearest = peer.recognise()
+    yield row("Recognise the test folder", ours.seconds, theirs.seconds, "COLMAP", True)
+    known = len(photos_in(bench.set / "test"))
+    we = sum(Path(a["photo"]).parent.name == a["candidates"][0]["landmark"] for a in answers)
+    they = sum(Path(query).parts[1] == Path(best).parts[1] for query, best in nearest.items())
+    yield "Top-1 in that run", f"{we / known:.1%}", f"COLMAP: {they / known:.1%}", ""
+
+
+def floor(photo: Path) -> None:
+    cv2.SIFT.create(1500).detectAndCompute(decode_grey(photo.read_bytes(), 640), None)
+
+
+def warm_queries(bench: Bench) -> Iterator[Row]:
+    """One photo a job, from reading its file to holding its answer."""
+    learn(bench)
+    cv2.setNumThreads(1)
+    with ExitStack() as stack:
+        servers = [stack.enter_context(kind(bench.scratch)) for kind in (RedisServer, MinioServer)]
+        cluster = Viewcone.on_servers(*servers)
+        copy_store(bench.embedded.store().backend, cluster.store().backend)
+        stack.enter_context(Worker(cluster, bench.scratch / "worker", "--concurrency", 1))
+        here, there = (stack.enter_context(Service(v.settings)) for v in (bench.embedded, cluster))
+
+        def times(photos: list[Path]) -> np.ndarray:
+            """(3, photos): the floor, embedded, and through the servers."""
+            return np.transpose(
+                [
+                    (seconds(floor, photo), seconds(ask, here, photo), seconds(ask, there, photo))
+                    for photo in photos
+                ]
+            )
+
+        times(photos_in(bench.set / "test")[:WARM_UP_QUERIES])
+        known = times(photos_in(bench.set / "test") * 2)
+        strangers = times(photos_in(bench.set / "test", strangers=True))
+    least, embedded, remote = np.median(known, axis=1)
+    yield row("Warm query, known photos, median", embedded, least, "floor")
+    yield row("The same, 95th percentile", *np.percentile(known[1::-1], 95, axis=1), "floor")
+    if strangers.size:
+        yield row("Warm query, strangers, median", *np.median(strangers[1::-1], axis=1), "floor")
+    yield row("Known photos through Redis and MinIO", remote, embedded, "embedded")
+
+
+def second_worker(bench: Bench) -> Iterator[Row]:
+    def ingest_and_train(workers: int) -> list[float]:
+        folder = bench.scratch / f"{workers}-workers"
+        with ExitStack() as stack:
+            servers = [stack.enter_context(kind(folder)) for kind in (RedisServer, MinioServer)]
+            cluster = Viewcone.on_servers(*servers)
+            for number in range(workers):
+                worker = Worker(cluster, folder / str(number), "--concurrency", 1)
+                stack.enter_context(worker).wait_until_ready()
+            service = stack.enter_context(Service(cluster.settings))
+            job = submit_ingest(service.store, find_delivery([bench.set / "train"], None))
+            ingest = seconds(run_to_end, service, job)
+            return [ingest, seconds(run_to_end, service, submit_training(service.store, Recipe()))]
+
+    times = zip(("Ingest", "Training"), ingest_and_train(2), ingest_and_train(1), strict=True)
+    for job, two, one in times:
+        yield row(f"{job} on two one-process workers", two, one, "one", faster=True)
+
+
+def start_up(bench: Bench) -> Iterator[Row]:
+    def run(*line: object) -> None:
+        subprocess.run(line, check=True, capture_output=True, env=bench.embedded.environment)
+
+    viewcone = Path(sys.executable).with_name("viewcone")
+    times = [
+        (seconds(run, viewcone, "--help"), seconds(run, sys.executable, "-c", "pass"))
+        for _ in range(STARTS)
+    ]
+    yield row("`viewcone --help`", *np.median(times, axis=0), "Python's start")
+
+
+PARTS = {
+    "colmap": against_colmap,
+    "queries": warm_queries,
+    "workers": second_worker,
+    "help": start_up,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("set", type=Path, help="a folder with train/ and test/")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(arguments.set.resolve(), Path(scratch))
+        rows = (each for part in arguments.only for each in PARTS[part](bench))
+        print_table(["Measure", "Viewcone", "Against", "Ratio"], rows)
+
+
+if __name__ == "__main__":
+    main()
