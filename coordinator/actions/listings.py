@@ -23,6 +23,7 @@ class LandmarkView(BaseModel):
     longitude: float | None
     placed_by: str | None  # "catalogue" or "photos"
     fields: dict[str, str]
+    cover: str | None  # the id of a photo to show it by
 
 
 class PhotoView(BaseModel):
@@ -72,25 +73,26 @@ class ModelComparison(BaseModel):
 
 def landmark_views(catalogue: Catalogue) -> list[LandmarkView]:
     photos = catalogue.photos_by_landmark()
-    return [_landmark_view(each, len(photos[each.id])) for each in catalogue.live_landmarks()]
+    return [_landmark_view(each, photos[each.id]) for each in catalogue.live_landmarks()]
 
 
 def landmark_view(catalogue: Catalogue, landmark_id: str) -> LandmarkView:
     photos = catalogue.photos_by_landmark()[landmark_id]
-    return _landmark_view(catalogue.landmarks[landmark_id], len(photos))
+    return _landmark_view(catalogue.landmarks[landmark_id], photos)
 
 
-def _landmark_view(landmark: Landmark, photos: int) -> LandmarkView:
+def _landmark_view(landmark: Landmark, photos: list[Photo]) -> LandmarkView:
     place = landmark.place
     return LandmarkView(
         id=landmark.id,
         name=landmark.name,
         own_id=landmark.own_id,
-        photos=photos,
+        photos=len(photos),
         latitude=place.latitude if place else None,
         longitude=place.longitude if place else None,
         placed_by="catalogue" if landmark.position else "photos" if place else None,
         fields=landmark.fields,
+        cover=photos[0].id if photos else None,
     )
 
 

@@ -15,6 +15,7 @@ from shared.settings import Settings
 from shared.store import keys
 from shared.store.arrays import load_arrays
 from shared.store.seal import LostObjectError
+from shared.store.store import Store
 from workers.local import Pool
 from workers.process import store_of
 
@@ -39,7 +40,11 @@ class Darkroom:
         with suppress(LostObjectError):
             key = keys.per_photo(RECIPE, photo)
             return load_arrays(self._service.store, key, Thumbnail).jpeg.tobytes()
-        return self.run(_make_thumbnail, self._service.settings, photo)
+        return self.act(_make_thumbnail, photo)
+
+    def act(self, action: Callable[..., T], *arguments: object) -> T:
+        """Run an action that decodes photos. Its first argument will be the store."""
+        return self.run(_on_store, self._service.settings, action, *arguments)
 
     def run(self, function: Callable[..., T], *arguments: object) -> T:
         try:
@@ -52,14 +57,18 @@ class Darkroom:
             slot.close()
 
 
-def _make_thumbnail(settings: Settings, photo: str) -> bytes:
+def _on_store(settings: Settings, action: Callable[..., T], *arguments: object) -> T:
+    return action(store_of(settings), *arguments)
+
+
+def _make_thumbnail(store: Store, photo: str) -> bytes:
     from shared.photos.pixels import thumbnail  # the server itself needs no decoder
 
     def derive(data: bytes) -> Thumbnail:
         return Thumbnail(np.frombuffer(thumbnail(data, LONGEST_SIDE), np.uint8))
 
     try:
-        made = Workshop(store_of(settings), RECIPE).derived(photo, RECIPE, Thumbnail, derive)
+        made = Workshop(store, RECIPE).derived(photo, RECIPE, Thumbnail, derive)
     except UnusablePhotoError as error:
         raise NotFoundError(f"photo {photo} cannot be shown: {error}") from None
     return made.jpeg.tobytes()

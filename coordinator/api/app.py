@@ -9,12 +9,22 @@ from fastapi.staticfiles import StaticFiles
 
 from coordinator.api.errors import handle_errors
 from coordinator.api.recording import Recording
-from coordinator.api.routes import status
+from coordinator.api.routes import (
+    curation,
+    google,
+    jobs,
+    keys,
+    landmarks,
+    models,
+    photos,
+    recognition,
+    status,
+)
 from coordinator.api.server import Server
 from coordinator.service import Service
 
 PAGE = Path(__file__).parents[1] / "web"
-SUBJECTS = (status,)
+SUBJECTS = (recognition, google, jobs, landmarks, photos, models, curation, keys, status)
 
 
 def create_app(service: Service) -> FastAPI:

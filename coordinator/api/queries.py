@@ -153,6 +153,8 @@ class QueryQueue:
                 case Answers(answers=[Answer(landmark=landmark)]):
                     self._metrics.count_answer(landmark is None, self._latencies_s[-1])
                 case _:
+                    if ticket.job.error:
+                        log.warning("query %s failed: %s", job_id, ticket.job.error)
                     self._metrics.queries.labels("failed").inc()
             ticket.ended.set()
 

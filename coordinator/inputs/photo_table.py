@@ -1,6 +1,8 @@
 """Reads a CSV that lists photos with their landmarks, tags and credit."""
 
 import unicodedata
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Literal
 
@@ -34,28 +36,35 @@ def read_photo_table(path: Path, landmark: str | None = None) -> Found:
 
     One bad cell fails the whole table, while a missing file is only that file's problem.
     """
+    with errors_at(printable(path)):
+        return parse_photo_table(table_bytes(path), partial(_locate, folder=path.parent), landmark)
+
+
+def parse_photo_table(data: bytes, locate: Callable[[str], Path], landmark: str | None) -> Found:
+    """`locate` gives the file that a row's path means."""
     found = Found()
     listed: set[PhotoFile] = set()
     first_with_id: dict[str, tuple[int, Path]] = {}
-    with errors_at(printable(path)):
-        for row in read_rows(table_bytes(path), _COLUMNS, needed=["path"]):
-            with errors_at(f"row {row.number}"):
-                photo = _photo(row.cells, path.parent, landmark)
-                if photo.own_id:
-                    number, other = first_with_id.setdefault(photo.own_id, (row.number, photo.path))
-                    if other != photo.path:
-                        raise BadInputError(f"id {quoted(photo.own_id)} is also on row {number}")
-            if photo in listed:
-                continue
-            listed.add(photo)
-            if problem := file_problem(photo.path):
-                found.problems.append((photo.path, f"{problem} (row {row.number})"))
-            else:
-                found.photos.append(photo)
+    for row in read_rows(data, _COLUMNS, needed=["path"]):
+        with errors_at(f"row {row.number}"):
+            photo = _photo(row.cells, locate, landmark)
+            if photo.own_id:
+                number, other = first_with_id.setdefault(photo.own_id, (row.number, photo.path))
+                if other != photo.path:
+                    raise BadInputError(f"id {quoted(photo.own_id)} is also on row {number}")
+        if photo in listed:
+            continue
+        listed.add(photo)
+        if problem := file_problem(photo.path):
+            found.problems.append((photo.path, f"{problem} (row {row.number})"))
+        else:
+            found.photos.append(photo)
     return found
 
 
-def _photo(cells: dict[str, str], folder: Path, default_landmark: str | None) -> PhotoFile:
+def _photo(
+    cells: dict[str, str], locate: Callable[[str], Path], default_landmark: str | None
+) -> PhotoFile:
     if "path" not in cells:
         raise BadInputError("the path is empty")
     label = cells.get("landmark", None if "landmark_id" in cells else default_landmark)
@@ -67,7 +76,7 @@ def _photo(cells: dict[str, str], folder: Path, default_landmark: str | None) ->
     name = None if label is None else landmark_named(label)
     negative = label is not None and name is None
     return PhotoFile(
-        path=_locate(cells["path"], folder),
+        path=locate(cells["path"]),
         landmark=name,
         negative=negative,
         landmark_own_id=None if negative else _name(cells, "landmark_id"),

@@ -1,0 +1,133 @@
+"""Uploaded files as an ingest's delivery, by the rules for folders and tables on disk."""
+
+import shutil
+import tempfile
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from fastapi import UploadFile
+
+from coordinator.actions.ingesting import Delivery
+from coordinator.api.shapes import TagFields
+from coordinator.inputs.folders import Found, PhotoFile
+from coordinator.inputs.layout import is_junk, is_photo, landmark_named
+from coordinator.inputs.photo_table import parse_photo_table
+from coordinator.inputs.tables import MAX_TABLE_BYTES, errors_at
+from shared.errors import BadInputError
+from shared.names import clean_name, printable
+from shared.photos.formats import SIGNATURE_BYTES
+
+LONGEST_PATH = 1000
+
+
+class DeliveryForm(TagFields):
+    photos: list[UploadFile]
+    """Each file's name is its path, `<landmark>/<photo>`, unless `landmark` or `table` says."""
+    landmark: str | None = None
+    """File every photo under this landmark, or `_unknown`."""
+    table: UploadFile | None = None
+    """A CSV of the uploaded photos, as `viewcone ingest` reads it."""
+    author: str | None = None
+    licence: str | None = None
+    showable: bool | None = None
+    """Whether apps may see these photos."""
+
+
+class _Spool:
+    """Uploads on disk under numbers, so that no name from outside ever becomes a path."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self.names: dict[Path, str] = {}
+        self._by_file_name: dict[str, list[tuple[PurePosixPath, Path]]] = defaultdict(list)
+
+    def add(self, relative: PurePosixPath, upload: UploadFile) -> Path:
+        path = self._reserve(str(relative))
+        with path.open("wb") as file:
+            shutil.copyfileobj(upload.file, file)
+        self._by_file_name[relative.name].append((relative, path))
+        return path
+
+    def locate(self, written: str) -> Path:
+        """The upload whose path ends as a row's does, or the other way round."""
+        wanted = _relative(written)
+        for relative, path in sorted(
+            self._by_file_name[wanted.name], key=lambda entry: entry[0] != wanted
+        ):
+            if all(
+                mine == theirs
+                for mine, theirs in zip(relative.parts[::-1], wanted.parts[::-1], strict=False)
+            ):
+                return path
+        return self._reserve(written)
+
+    def _reserve(self, name: str) -> Path:
+        path = Path(self._folder, str(len(self.names)))
+        self.names[path] = printable(name)
+        return path
+
+
+@contextmanager
+def delivery_of(form: DeliveryForm) -> Iterator[Delivery]:
+    with tempfile.TemporaryDirectory(prefix="viewcone-upload-") as folder:
+        spool, loose, listed = _Spool(folder), Found(), Found()
+        files = {spool.add(relative, upload): relative for relative, upload in _photos(form)}
+        if form.table:
+            with errors_at(printable(form.table.filename or "the table")):
+                listed = parse_photo_table(table_in(form.table), spool.locate, form.landmark)
+            unlisted = files.keys() - {file.path for file in listed.photos}
+            loose.problems = [(path, "the table has no row for it") for path in sorted(unlisted)]
+        else:
+            loose.photos = [_labelled(path, files[path], form.landmark) for path in files]
+        if not files:
+            raise BadInputError("none of the files is a photo")
+        loose.passed_over = len(form.photos) - len(files)
+        for found in (loose, listed):
+            found.photos = [_with_fields(file, form) for file in found.photos]
+        yield Delivery(loose, listed, spool.names.__getitem__)
+
+
+def table_in(upload: UploadFile) -> bytes:
+    if (upload.size or 0) > MAX_TABLE_BYTES:
+        raise BadInputError(f"the table is over the limit of {MAX_TABLE_BYTES // 2**20} MiB")
+    return upload.file.read()
+
+
+def _photos(form: DeliveryForm) -> Iterator[tuple[PurePosixPath, UploadFile]]:
+    for upload in form.photos:
+        relative, start = _relative(upload.filename or ""), upload.file.read(SIGNATURE_BYTES)
+        upload.file.seek(0)
+        if not is_junk(relative) and is_photo(relative, start):
+            yield relative, upload
+
+
+def _relative(name: str) -> PurePosixPath:
+    spelled = unicodedata.normalize("NFC", name[-LONGEST_PATH:]).replace("\\", "/")
+    # Browsers and curl write a quotation mark in a file's name like this.
+    parts = spelled.replace("%22", '"').split("/")
+    return PurePosixPath(*(part for part in parts if part != ".."))
+
+
+def _labelled(path: Path, relative: PurePosixPath, landmark: str | None) -> PhotoFile:
+    if landmark is None and len(relative.parts) < 2:
+        raise BadInputError(
+            f"{relative} has no landmark: give the field `landmark`, "
+            f"or name the file like 'Town Hall/{relative}'"
+        )
+    name = landmark_named(landmark or relative.parts[0])
+    return PhotoFile(path, name, negative=name is None)
+
+
+def _with_fields(file: PhotoFile, form: DeliveryForm) -> PhotoFile:
+    """The form's fields fill whatever a photo's row leaves open."""
+    return replace(
+        file,
+        tags=file.tags.over(form.tags()),
+        author=file.author or (clean_name(form.author) if form.author else None),
+        licence=file.licence or (clean_name(form.licence) if form.licence else None),
+        showable=form.showable if file.showable is None else file.showable,
+    )

@@ -1,0 +1,150 @@
+"""The messages of Google Cloud Vision's `images:annotate`, as its REST interface spells them."""
+
+import base64
+import math
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from coordinator.inputs.given_tags import given_tags
+from shared.context.geodesy import distances_and_bearings
+from shared.context.tags import Tags
+from shared.errors import BadInputError
+from shared.recognition.answers import Answer, Candidate
+
+LANDMARK_DETECTION = ("LANDMARK_DETECTION", 2)  # Google's clients send the number
+MOST_IMAGES = 16
+# Apps show every annotation as a fact, so a runner-up must be more likely than not.
+RUNNER_UP_SCORE = 0.5
+# From google.rpc.Code.
+INVALID_ARGUMENT, DEADLINE_EXCEEDED, UNIMPLEMENTED, INTERNAL = 3, 4, 12, 13
+
+
+class Message(BaseModel):
+    """Fields that Viewcone has no use for are accepted, and ignored."""
+
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+
+class LatLng(Message):
+    # Protocol buffers leave out a value of zero.
+    latitude: float = 0
+    longitude: float = 0
+
+
+class LatLongRect(Message):
+    min_lat_lng: LatLng = LatLng()
+    max_lat_lng: LatLng = LatLng()
+
+    def tags(self) -> Tags:
+        """Its middle, with an error that reaches its farthest corner. It may span the date line."""
+        low, high = self.min_lat_lng, self.max_lat_lng
+        corners = [(corner.latitude, corner.longitude) for corner in (low, high)]
+        for corner in corners:
+            given_tags(*corner)
+        if low.latitude > high.latitude:
+            raise BadInputError("latLongRect: minLatLng lies north of maxLatLng")
+        width = high.longitude - low.longitude + 360 * (high.longitude < low.longitude)
+        middle = (low.latitude + high.latitude) / 2, math.remainder(low.longitude + width / 2, 360)
+        return given_tags(*middle, float(distances_and_bearings(middle, corners)[0].max()))
+
+
+class ImageContext(Message):
+    lat_long_rect: LatLongRect | None = None
+
+
+class Image(Message):
+    content: str | None = None
+    source: dict[str, str] | None = None
+
+    def data(self) -> bytes:
+        if not self.content:
+            why = "this server fetches nothing from a URL" if self.source else "there is no image"
+            raise BadInputError(f"{why}: send the photo's bytes as image.content")
+        try:
+            # This takes both alphabets and any padding, as protocol buffers' JSON does.
+            return base64.urlsafe_b64decode(self.content + "==")
+        except ValueError:
+            raise BadInputError("image.content is not base64") from None
+
+
+class Feature(Message):
+    type: str | int = 0
+    max_results: Annotated[int, Field(ge=0)] = 0
+
+
+class AnnotateImageRequest(Message):
+    image: Image = Image()
+    features: list[Feature] = []
+    image_context: ImageContext | None = None
+
+    @property
+    def landmark_feature(self) -> Feature | None:
+        return next((each for each in self.features if each.type in LANDMARK_DETECTION), None)
+
+    def tags(self) -> Tags:
+        area = self.image_context.lat_long_rect if self.image_context else None
+        return area.tags() if area and area != LatLongRect() else Tags()
+
+
+class BatchAnnotateImagesRequest(Message):
+    requests: Annotated[list[AnnotateImageRequest], Field(min_length=1, max_length=MOST_IMAGES)]
+
+
+class Vertex(Message):
+    x: int
+    y: int
+
+
+class BoundingPoly(Message):
+    vertices: list[Vertex]
+
+
+class LocationInfo(Message):
+    lat_lng: LatLng
+
+
+class EntityAnnotation(Message):
+    mid: str
+    description: str
+    score: float
+    bounding_poly: BoundingPoly | None = None
+    locations: list[LocationInfo] = []
+
+
+class Status(Message):
+    code: int
+    message: str
+
+
+class AnnotateImageResponse(Message):
+    landmark_annotations: list[EntityAnnotation] = []
+    error: Status | None = None
+
+
+class BatchAnnotateImagesResponse(Message):
+    responses: list[AnnotateImageResponse]
+
+
+def annotations_of(answer: Answer, feature: Feature) -> list[EntityAnnotation]:
+    if answer.landmark is None:
+        return []
+    named, *others = answer.candidates
+    likely = [named, *(other for other in others if other.score > RUNNER_UP_SCORE)]
+    return [_annotation(candidate) for candidate in likely[: feature.max_results or None]]
+
+
+def _annotation(candidate: Candidate) -> EntityAnnotation:
+    annotation = EntityAnnotation(
+        mid=candidate.own_id or candidate.landmark_id,
+        description=candidate.landmark,
+        score=candidate.score,
+    )
+    if candidate.outline:
+        corners = [Vertex(x=round(x), y=round(y)) for x, y in candidate.outline]
+        annotation.bounding_poly = BoundingPoly(vertices=corners)
+    if candidate.latitude is not None and candidate.longitude is not None:
+        place = LatLng(latitude=candidate.latitude, longitude=candidate.longitude)
+        annotation.locations = [LocationInfo(lat_lng=place)]
+    return annotation

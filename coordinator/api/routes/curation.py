@@ -1,0 +1,119 @@
+"""Keeping the catalogue right: audits, erasure, undoing, the check set and held-out estimates."""
+
+from typing import Annotated
+
+from fastapi import Form, Response
+from pydantic import Field
+
+from coordinator.actions import audit, checks
+from coordinator.actions.erasing import ErasureReport, Selection, erase_photos
+from coordinator.actions.holdout import submit_holdout
+from coordinator.actions.keys import Role
+from coordinator.actions.listings import PhotoView, photo_view
+from coordinator.actions.undoing import undo_ingest
+from coordinator.api.access import TheServer, guarded_router
+from coordinator.api.deliveries import DeliveryForm, delivery_of
+from coordinator.api.routes.jobs import JobDetail, started
+from coordinator.api.routes.models import Seed
+from coordinator.api.routes.photos import UPLOAD_LIMIT, Chosen
+from coordinator.api.shapes import Body, Page, Paging
+from shared.catalogue.records import CATALOGUE
+from shared.catalogue.undoing import UndoReport
+from shared.errors import NotFoundError
+from shared.jobs.requests import AuditResult
+
+for_admins = guarded_router("Curation", Role.ADMIN)
+for_uploads = guarded_router("Curation", Role.ADMIN, body_limit=UPLOAD_LIMIT)
+ROUTERS = for_admins, for_uploads
+
+
+class Verdict(Body):
+    id: str
+    """A suspect's or a pair's."""
+    action: audit.Action
+    to: str | None = None
+    """The landmark that a photo moves to, or the one of a pair that stays."""
+
+
+class Fixes(Body):
+    fixes: Annotated[list[Verdict], Field(min_length=1)]
+
+
+class Erasure(Body):
+    photos: tuple[str, ...] = ()
+    """Ids, own ids or source paths."""
+    authors: tuple[str, ...] = ()
+    dry_run: bool = False
+
+
+class Holdout(Body):
+    model: str | None = None
+    """Train as this model was trained: by default, the published one."""
+    seed: Seed = 0
+    keep_shoots: bool = True
+
+
+@for_admins.post("/v1/audit", status_code=202)
+def start_audit(server: TheServer, response: Response) -> JobDetail:
+    """Look for reference photos that are misfiled, and landmarks that are one."""
+    return started(server, audit.submit_audit(server.store), response)
+
+
+@for_admins.get("/v1/audit")
+def read_audit(server: TheServer, dismissed: bool = False) -> audit.AuditView:
+    """What still stands of the latest audit."""
+    job = audit.latest_audit(server.store)
+    if not job or not isinstance(job.result, AuditResult):
+        raise NotFoundError("there has been no audit yet: POST /v1/audit starts one")
+    return audit.audit_view(CATALOGUE.read(server.store), job.result, dismissed)
+
+
+@for_admins.post("/v1/audit:apply")
+def apply_fixes(asked: Fixes, server: TheServer) -> audit.FixReport:
+    """Accept or dismiss an audit's suspects: all of these, or none."""
+    return audit.apply_fixes(server.store, [audit.Fix(**dict(fix)) for fix in asked.fixes])
+
+
+@for_admins.post("/v1/photos:erase")
+def erase(erasure: Erasure, server: TheServer) -> ErasureReport:
+    """Erase photos for good, from every model too."""
+    selection = Selection(erasure.photos, erasure.authors)
+    return server.darkroom.act(erase_photos, selection, erasure.dry_run)
+
+
+@for_admins.post("/v1/jobs/{job_id}/undo")
+def undo(job_id: str, server: TheServer) -> UndoReport:
+    """Take an ingest back. `last` stands for the latest."""
+    return undo_ingest(server.store, job_id)
+
+
+@for_uploads.post("/v1/checks")
+def add_checks(
+    form: Annotated[DeliveryForm, Form(media_type="multipart/form-data")], server: TheServer
+) -> checks.ChecksReport:
+    """Add labelled photos that each new model is tried on before it is published."""
+    with delivery_of(form) as delivery:
+        return server.darkroom.act(checks.add_checks, delivery)
+
+
+@for_admins.get("/v1/checks")
+def list_checks(server: TheServer, window: Paging) -> Page[PhotoView]:
+    """The check set."""
+    catalogue = CATALOGUE.read(server.store)
+    found = list(catalogue.checks.values())
+    return window.of(found, lambda page: [photo_view(catalogue, photo) for photo in page])
+
+
+@for_admins.post("/v1/checks:remove")
+def remove_checks(chosen: Chosen, server: TheServer) -> dict[str, int]:
+    """Take photos out of the check set."""
+    return {"removed": checks.remove_checks(server.store, chosen.photos)}
+
+
+@for_admins.post("/v1/holdout", status_code=202)
+def start_holdout(
+    server: TheServer, response: Response, holdout: Holdout | None = None
+) -> JobDetail:
+    """Estimate a model's accuracy with no test set. The result has each photo's outcome."""
+    job = submit_holdout(server.store, **dict(holdout or Holdout()))
+    return started(server, job, response)

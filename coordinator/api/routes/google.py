@@ -1,0 +1,65 @@
+"""Google Cloud Vision's landmark detection, so that an app moves over by changing its endpoint."""
+
+from functools import partial
+
+from fastapi import Request
+
+from coordinator.actions.keys import Role
+from coordinator.actions.recognizing import QueryOptions
+from coordinator.actions.uploads import Source
+from coordinator.api import google_protocol as protocol
+from coordinator.api.access import Caller, TheServer, guarded_router
+from coordinator.api.google_protocol import AnnotateImageRequest, AnnotateImageResponse, Status
+from coordinator.api.limits import MIB
+from coordinator.api.queries import Ticket
+from shared.catalogue.admission import Failure
+from shared.errors import BadInputError
+
+# JSON is held in memory, unlike a form's file.
+for_apps = guarded_router("Recognition", Role.APP, body_limit=40 * MIB, queues=True)
+ROUTERS = (for_apps,)
+
+PATIENCE_S = 60
+ONLY_LANDMARKS = Status(code=protocol.UNIMPLEMENTED, message="only LANDMARK_DETECTION is offered")
+
+
+@for_apps.post("/v1/images:annotate", response_model_exclude_none=True)
+async def annotate_images(
+    batch: protocol.BatchAnnotateImagesRequest, request: Request, server: TheServer, caller: Caller
+) -> protocol.BatchAnnotateImagesResponse:
+    """Google Cloud Vision's `LANDMARK_DETECTION`. "Unknown" is an empty list."""
+    responses = [AnnotateImageResponse(error=ONLY_LANDMARKS) for _ in batch.requests]
+    photos: dict[int, tuple[Source, QueryOptions]] = {}
+    for index, asked in enumerate(batch.requests):
+        try:
+            if asked.landmark_feature:
+                source = Source(f"image {index}", partial(bytes, asked.image.data()))
+                photos[index] = source, QueryOptions(asked.tags())
+        except BadInputError as error:
+            responses[index] = _refusal(protocol.INVALID_ARGUMENT, str(error))
+    async with server.queries.holding(list(photos.values()), caller) as tickets:
+        await server.queries.wait(request, tickets, PATIENCE_S)
+        for index, ticket in zip(photos, tickets, strict=True):
+            responses[index] = _response(batch.requests[index], ticket)
+    return protocol.BatchAnnotateImagesResponse(responses=responses)
+
+
+def _response(asked: AnnotateImageRequest, ticket: Ticket) -> AnnotateImageResponse:
+    if not ticket.ended.is_set():
+        return _refusal(protocol.DEADLINE_EXCEEDED, f"no worker answered in {PATIENCE_S} s")
+    if ticket.job.error:
+        return _refusal(protocol.INTERNAL, "the query failed; the server's log says why")
+    outcome = ticket.outcome()
+    if isinstance(outcome, Failure):
+        return _refusal(protocol.INVALID_ARGUMENT, outcome.error)
+    assert asked.landmark_feature
+    # An app that also asked for, say, SafeSearch must not take silence for a verdict.
+    wants_more = any(each.type not in protocol.LANDMARK_DETECTION for each in asked.features)
+    return AnnotateImageResponse(
+        landmark_annotations=protocol.annotations_of(outcome, asked.landmark_feature),
+        error=ONLY_LANDMARKS if wants_more else None,
+    )
+
+
+def _refusal(code: int, message: str) -> AnnotateImageResponse:
+    return AnnotateImageResponse(error=Status(code=code, message=message))

@@ -1,0 +1,82 @@
+"""Following, cancelling and retrying jobs."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from fastapi import Response
+
+from coordinator.actions.keys import Role
+from coordinator.actions.listings import JobView, job_view
+from coordinator.api.access import Caller, TheServer, guarded_router
+from coordinator.api.privacy import as_seen_by
+from coordinator.api.server import Server
+from coordinator.api.shapes import Page, Paging
+from shared.errors import NotFoundError
+from shared.jobs import ledger
+from shared.jobs.records import Job
+from shared.jobs.requests import Answers, Result
+from shared.recognition.answers import Answer
+
+for_apps = guarded_router("Jobs", Role.APP)
+for_admins = guarded_router("Jobs", Role.ADMIN)
+ROUTERS = for_apps, for_admins
+
+
+class JobDetail(JobView):
+    result: Result | None
+
+    @classmethod
+    def just_accepted(cls, job: Job) -> Self:
+        return cls.model_validate({**dict(job), "stages": {}, "failures": [], "result": None})
+
+
+def location_of(job: Job) -> str:
+    return f"/v1/jobs/{job.id}"
+
+
+def started(server: Server, job: Job, response: Response) -> JobDetail:
+    """Set an accepted job going, and tell the caller where to follow it."""
+    server.service.engine.start(job)
+    response.headers["Location"] = location_of(job)
+    return JobDetail.just_accepted(job)
+
+
+@for_apps.get("/v1/jobs/{job_id}")
+def read_job(job_id: str, server: TheServer, caller: Caller) -> JobDetail:
+    """A job's state, its progress by stage and its result. An app's key sees only its own."""
+    job = ledger.read_job(server.store, job_id)
+    if caller.role is not Role.ADMIN and job.owner != caller.id:
+        raise NotFoundError(f"there is no job '{job_id}'; it may have expired")
+    detail = JobDetail(**dict(job_view(server.store, job)), result=job.result)
+    if isinstance(job.result, Answers):
+        answers = job.result.answers
+        detail.result = Answers(
+            answers=[as_seen_by(caller, it) if isinstance(it, Answer) else it for it in answers]
+        )
+    if job.error and caller.role is not Role.ADMIN:
+        detail.error = "the query failed; the server's log says why"
+    return detail
+
+
+@for_admins.get("/v1/jobs")
+def list_jobs(server: TheServer, window: Paging) -> Page[JobView]:
+    """Newest first. Queries that were answered at once leave no job."""
+
+    def views(ids: Sequence[str]) -> list[JobView]:
+        jobs = ledger.read_jobs(server.store, list(ids))
+        newest_first = sorted(jobs, key=lambda job: job.created_at, reverse=True)
+        return [job_view(server.store, job) for job in newest_first]
+
+    return window.of(ledger.job_ids(server.store), views)
+
+
+@for_admins.post("/v1/jobs/{job_id}/cancel")
+def cancel_job(job_id: str, server: TheServer) -> JobView:
+    """It changes nothing, and its finished steps are kept for later jobs."""
+    return job_view(server.store, ledger.cancel_job(server.store, job_id))
+
+
+@for_admins.post("/v1/jobs/{job_id}/retry", status_code=202)
+def retry_job(job_id: str, server: TheServer, response: Response) -> JobDetail:
+    """Run a failed or cancelled job again, from where it stopped."""
+    return started(server, ledger.reopen_job(server.store, job_id), response)

@@ -1,0 +1,45 @@
+"""Making and revoking keys."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from coordinator.actions import keys
+from coordinator.actions.keys import Key, NewKey, Role
+from coordinator.api.access import Caller, TheServer, guarded_router
+from coordinator.api.shapes import Body, Page, Paging
+
+for_apps = guarded_router("Keys", Role.APP)
+for_admins = guarded_router("Keys", Role.ADMIN)
+ROUTERS = for_apps, for_admins
+
+
+class KeyRequest(Body):
+    name: str
+    role: Role = Role.APP
+    per_minute: Annotated[int, Field(ge=1, le=10**9)] = keys.REQUESTS_PER_MINUTE
+    """The requests a minute that an app's key may make."""
+
+
+@for_apps.get("/v1/me")
+async def read_own_key(caller: Caller) -> Key:
+    """The name and role of the key that asks."""
+    return caller
+
+
+@for_admins.get("/v1/keys")
+def list_keys(server: TheServer, window: Paging) -> Page[Key]:
+    """The keys in the store. VIEWCONE_API_KEY is not among them."""
+    return window.of(keys.list_keys(server.store), list)
+
+
+@for_admins.post("/v1/keys", status_code=201)
+def add_key(asked: KeyRequest, server: TheServer) -> NewKey:
+    """Make a key. Its secret is in this reply only."""
+    return keys.add_key(server.store, asked.name, asked.role, asked.per_minute)
+
+
+@for_admins.delete("/v1/keys/{key_id}")
+def revoke_key(key_id: str, server: TheServer) -> Key:
+    """Every server refuses it from its next request on."""
+    return keys.revoke_key(server.store, key_id)

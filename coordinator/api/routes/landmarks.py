@@ -1,0 +1,107 @@
+"""Listing and changing landmarks. A landmark goes by its id, its own id or its name."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from fastapi import Response, UploadFile
+
+from coordinator.actions.keys import Role
+from coordinator.actions.listings import LandmarkView, landmark_rows, landmark_view, landmark_views
+from coordinator.api.access import TheServer, guarded_router
+from coordinator.api.deliveries import table_in
+from coordinator.api.limits import MIB
+from coordinator.api.shapes import Body, Page, Paging
+from coordinator.inputs.given_tags import given_tags
+from coordinator.inputs.landmark_table import (
+    landmarks_as_csv,
+    landmarks_as_geojson,
+    parse_landmarks,
+)
+from coordinator.inputs.tables import MAX_TABLE_BYTES
+from shared.catalogue import landmark_edits as edits
+from shared.catalogue.directory import LandmarkDirectory
+from shared.catalogue.editing import edit_catalogue
+from shared.catalogue.records import CATALOGUE, Catalogue, Landmark
+from shared.store.store import Store
+
+for_admins = guarded_router("Landmarks", Role.ADMIN)
+for_tables = guarded_router("Landmarks", Role.ADMIN, body_limit=MAX_TABLE_BYTES + MIB)
+ROUTERS = for_admins, for_tables
+
+EXPORTS = {
+    "csv": (landmarks_as_csv, "text/csv"),
+    "geojson": (landmarks_as_geojson, "application/geo+json"),
+}
+
+
+class LandmarkPatch(Body):
+    name: str | None = None
+    latitude: float | None = None
+    """With `longitude`. Null for both lets its photos' tags decide again."""
+    longitude: float | None = None
+    fields: dict[str, str] = {}  # noqa: RUF012
+    """Free fields, which come back with each answer. An empty value deletes its field."""
+
+
+class Merger(Body):
+    into: str
+
+
+@for_admins.get("/v1/landmarks")
+def list_landmarks(server: TheServer, window: Paging) -> Page[LandmarkView]:
+    """By name."""
+    return window.of(landmark_views(CATALOGUE.read(server.store)), list)
+
+
+@for_admins.get("/v1/landmarks/{landmark}")
+def read_landmark(landmark: str, server: TheServer) -> LandmarkView:
+    """By its id, its own id or its name."""
+    catalogue = CATALOGUE.read(server.store)
+    return landmark_view(catalogue, LandmarkDirectory(catalogue).find(landmark).id)
+
+
+@for_admins.patch("/v1/landmarks/{landmark}")
+def change_landmark(landmark: str, patch: LandmarkPatch, server: TheServer) -> LandmarkView:
+    """Rename, place or describe it. Answers change at once."""
+    position = given_tags(patch.latitude, patch.longitude).position
+
+    def edit(draft: Catalogue) -> Landmark:
+        changed = edits.describe_landmark(draft, landmark, patch.fields)
+        if patch.model_fields_set & {"latitude", "longitude"}:
+            changed = edits.place_landmark(draft, changed.id, position)
+        if patch.name is not None:
+            changed = edits.rename_landmark(draft, changed.id, patch.name)
+        return changed
+
+    return _changed(server.store, edit)
+
+
+@for_admins.post("/v1/landmarks/{landmark}/merge")
+def merge_landmark(landmark: str, merger: Merger, server: TheServer) -> LandmarkView:
+    """Make it and its photos part of another."""
+    return _changed(server.store, lambda draft: edits.merge_landmarks(draft, landmark, merger.into))
+
+
+@for_admins.delete("/v1/landmarks/{landmark}")
+def remove_landmark(landmark: str, server: TheServer) -> LandmarkView:
+    """Remove it and its photos. No model will name it again."""
+    return _changed(server.store, lambda draft: edits.remove_landmark(draft, landmark))
+
+
+@for_tables.post("/v1/landmarks:import")
+def import_landmarks(table: UploadFile, server: TheServer) -> edits.ImportReport:
+    """Add or update names, own ids, positions and free fields from CSV or GeoJSON."""
+    rows = parse_landmarks(table_in(table))
+    return edit_catalogue(server.store, lambda draft: edits.import_landmarks(draft, rows))
+
+
+@for_admins.get("/v1/landmarks:export", response_class=Response)
+def export_landmarks(server: TheServer, format: Literal["csv", "geojson"] = "csv") -> Response:
+    """All landmarks, as a table that can be imported again."""
+    write, media_type = EXPORTS[format]
+    return Response(write(landmark_rows(CATALOGUE.read(server.store))), media_type=media_type)
+
+
+def _changed(store: Store, edit: Callable[[Catalogue], Landmark]) -> LandmarkView:
+    landmark = edit_catalogue(store, edit)
+    return landmark_view(CATALOGUE.read(store), landmark.id)

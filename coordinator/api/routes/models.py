@@ -1,0 +1,68 @@
+"""Training, comparing and publishing models."""
+
+from typing import Annotated
+
+from fastapi import Response
+from pydantic import Field
+
+from coordinator.actions.keys import Role
+from coordinator.actions.listings import ModelComparison, ModelView, compare_models, model_views
+from coordinator.actions.training import submit_training
+from coordinator.api.access import TheServer, guarded_router
+from coordinator.api.routes.jobs import JobDetail, started
+from coordinator.api.shapes import Body, Page, Paging
+from shared.catalogue.records import CATALOGUE
+from shared.models import registry
+from shared.models.manifest import Method, Recipe
+from shared.models.registry import REGISTRY
+
+for_admins = guarded_router("Models", Role.ADMIN)
+ROUTERS = (for_admins,)
+
+DEFAULTS = Recipe()
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Training(Body):
+    method: Method = DEFAULTS.method
+    seed: Seed = DEFAULTS.seed
+    full: bool = False
+    """Learn the frozen parts again, too."""
+    publish: bool = True
+
+
+@for_admins.post("/v1/models", status_code=202)
+def train_model(
+    server: TheServer, response: Response, training: Training | None = None
+) -> JobDetail:
+    """Build a model of the catalogue as it is now. Queries go on meanwhile."""
+    asked = training or Training()
+    recipe = Recipe(method=asked.method, seed=asked.seed)
+    job = submit_training(server.store, recipe, asked.full, asked.publish)
+    return started(server, job, response)
+
+
+@for_admins.get("/v1/models")
+def list_models(server: TheServer, window: Paging) -> Page[ModelView]:
+    """Newest first."""
+    return window.of(model_views(REGISTRY.read(server.store)), list)
+
+
+@for_admins.get("/v1/models/{model}/comparison")
+def compare_model(model: str, server: TheServer, other: str | None = None) -> ModelComparison:
+    """How its method and photos differ from another model's: by default the published one's."""
+    store = server.store
+    before, after = (REGISTRY.read(store).find(reference).id for reference in (model, other))
+    return compare_models(store, CATALOGUE.read(store), before, after)
+
+
+@for_admins.post("/v1/models/{model}/publish")
+def publish_model(model: str, server: TheServer) -> ModelView:
+    """Let a model answer from now on, even one of an older catalogue."""
+    return ModelView(**dict(registry.publish(server.store, model)), published=True)
+
+
+@for_admins.post("/v1/models:rollback")
+def roll_back(server: TheServer) -> ModelView:
+    """Go back to the model that was published before this one."""
+    return ModelView(**dict(registry.roll_back(server.store)), published=True)

@@ -1,0 +1,69 @@
+"""Recognising a photo."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import Form, Request, Response, UploadFile
+from fastapi.responses import JSONResponse
+from pydantic import Field
+from starlette.exceptions import HTTPException
+
+from coordinator.actions.keys import Role
+from coordinator.actions.recognizing import QueryOptions
+from coordinator.actions.uploads import Source
+from coordinator.api.access import Caller, TheServer, guarded_router
+from coordinator.api.limits import MIB
+from coordinator.api.privacy import as_seen_by
+from coordinator.api.routes.jobs import JobDetail, location_of
+from coordinator.api.shapes import TagFields
+from shared.catalogue.admission import Failure
+from shared.errors import UnreadablePhotoError
+from shared.names import MAX_NAME_CHARACTERS, printable
+from shared.recognition.answers import Answer
+
+for_apps = guarded_router("Recognition", Role.APP, body_limit=100 * MIB, queues=True)
+ROUTERS = (for_apps,)
+
+
+class QueryForm(TagFields):
+    photo: UploadFile
+    context: bool = True
+    """False ignores position and heading, the photo's own too."""
+    model: str | None = None
+    """A model's id, instead of the published one. Only for the administrator."""
+    wait: Annotated[float, Field(ge=0, le=120)] = 30
+    """Seconds to wait for the answer. After that, the reply is a job to poll."""
+
+
+@for_apps.post(
+    "/v1/recognize",
+    response_model=Answer,
+    responses={202: {"model": JobDetail, "description": "A job to poll"}},
+)
+async def recognize(
+    form: Annotated[QueryForm, Form(media_type="multipart/form-data")],
+    request: Request,
+    server: TheServer,
+    caller: Caller,
+) -> Answer | Response:
+    """Name the landmark in a photo. `landmark` is null for "unknown"."""
+    if form.model and caller.role is not Role.ADMIN:
+        raise HTTPException(403, "an app's key can only use the published model")
+    name = printable((form.photo.filename or "photo")[:MAX_NAME_CHARACTERS])
+    source = Source(name, partial(_whole, form.photo))
+    options = QueryOptions(form.tags(), form.context, form.model)
+    async with server.queries.holding([(source, options)], caller) as [ticket]:
+        if form.wait:
+            await server.queries.wait(request, [ticket], form.wait)
+        if not form.wait or not ticket.ended.is_set():
+            ticket.handed_over = True
+            detail = JobDetail.just_accepted(ticket.job).model_dump(mode="json")
+            return JSONResponse(detail, 202, {"Location": location_of(ticket.job)})
+    if isinstance(outcome := ticket.outcome(), Failure):
+        raise UnreadablePhotoError(f"{name}: {outcome.error}")
+    return as_seen_by(caller, outcome)
+
+
+def _whole(upload: UploadFile) -> bytes:
+    upload.file.seek(0)
+    return upload.file.read()

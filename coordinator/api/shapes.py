@@ -1,0 +1,69 @@
+"""What requests and replies have in common."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import Depends, Query
+from pydantic import BaseModel, ConfigDict
+
+from coordinator.inputs.given_tags import given_tags
+from shared.context.tags import Tags
+from shared.photos.declination import declination
+
+T = TypeVar("T")
+V = TypeVar("V")
+
+
+class Body(BaseModel):
+    # A misspelt field is an error. The limit on length also makes pydantic refuse invalid Unicode.
+    model_config = ConfigDict(extra="forbid", str_max_length=100_000, use_attribute_docstrings=True)
+
+
+class TagFields(Body):
+    latitude: float | None = None
+    """Degrees, WGS 84. These fields beat the photo's own tags."""
+    longitude: float | None = None
+    accuracy: float | None = None
+    """The position's reported error, in metres."""
+    heading: float | None = None
+    """Degrees clockwise from true north."""
+    magnetic: bool = False
+    """The heading is from magnetic north, as a browser's is. It is turned by the position."""
+
+    def tags(self) -> Tags:
+        tags = given_tags(self.latitude, self.longitude, self.accuracy, self.heading)
+        if self.magnetic and tags.position and tags.heading is not None:
+            return Tags(heading=tags.heading + declination(*tags.position, None)).over(tags)
+        return tags
+
+
+class Page(BaseModel, Generic[V]):
+    items: list[V]
+    total: int
+    next_offset: int | None
+
+
+@dataclass(frozen=True)
+class Window:
+    offset: int
+    limit: int
+
+    def of(self, everything: Sequence[T], view: Callable[[Sequence[T]], list[V]]) -> Page[V]:
+        """One page of a list. Only that page is given to `view`."""
+        end = self.offset + self.limit
+        return Page(
+            items=view(everything[self.offset : end]),
+            total=len(everything),
+            next_offset=end if end < len(everything) else None,
+        )
+
+
+async def _window(
+    offset: Annotated[int, Query(ge=0, description="The last page's `next_offset`.")] = 0,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+) -> Window:
+    return Window(offset, limit)
+
+
+Paging = Annotated[Window, Depends(_window)]
