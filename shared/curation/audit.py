@@ -7,13 +7,14 @@ from functools import partial
 import numpy as np
 
 from shared.catalogue.records import CATALOGUE
-from shared.curation.ranking import find_pairs, find_suspects
+from shared.curation.ranking import find_pairs, find_suspects, relative_to_chance
 from shared.curation.suspects import Link
 from shared.curation.trying import assembled
 from shared.jobs.requests import AuditRequest, AuditResult
 from shared.jobs.steps import Plan, Step, stage
 from shared.jobs.workshop import Workshop
 from shared.models.manifest import Manifest
+from shared.recognition.default import DefaultRecogniser
 from shared.recognition.loading import loaded_model
 from shared.store import keys
 from shared.training.photo_features import in_batches
@@ -43,6 +44,7 @@ def neighbours(
     workshop: Workshop, model: Step[Manifest], photos: list[str]
 ) -> dict[str, Neighbours]:
     loaded, standing = loaded_model(workshop, keys.last_name(model.key))
+    assert isinstance(loaded.recogniser, DefaultRecogniser)
     found = {}
     for photo in set(photos) - workshop.erased():
         links = loaded.recogniser.neighbours(workshop, photo, standing)
@@ -56,12 +58,13 @@ def _conclude(
     request: AuditRequest, batches: Sequence[Step[dict[str, Neighbours]]], workshop: Workshop
 ) -> AuditResult:
     catalogue = CATALOGUE.read(workshop.store)
-    links = {
+    found = {
         photo: [link for link in row.links() if link.photo in catalogue.photos]
         for batch in batches
         for photo, row in workshop.read(batch).items()
         if photo in catalogue.photos
     }
+    links = relative_to_chance(catalogue, found)
     suspects = find_suspects(catalogue, links)
     return AuditResult(
         photos=len(links),

@@ -14,6 +14,8 @@ Links = Mapping[str, Sequence[Link]]  # each photo's matches, best first
 Labels = Mapping[str, str | None]
 
 CHANCE = 4.0  # support that unrelated photos can reach
+# Where buildings share their windows and bricks, unrelated photos reach this many times as much.
+MOST_CHANCE_FACTOR = 4.0
 CLEAR = 10.0  # from here on, a match casts a whole vote
 LEAST_VOTES = 1.5  # so that one photo's word is never enough
 OUTVOTED = 3.0  # how many times its own landmark's votes another needs
@@ -23,6 +25,26 @@ OVERLAP_SHARE, LEAST_OVERLAP = 0.2, 2
 # Of the links that two landmarks would share if their photos were one heap, dealt at random.
 DUPLICATE_MIXING = 0.6
 EVIDENCE = 4
+
+
+def relative_to_chance(catalogue: Catalogue, links: Links) -> Links:
+    """Scale supports down until `CHANCE` is what this catalogue's unrelated photos reach."""
+    # Labels may be wrong, so a photo counts as showing whatever it matches most.
+    shown = {}
+    for photo, matches in links.items():
+        totals: dict[str | None, float] = defaultdict(float)
+        for link in matches:
+            totals[catalogue.photos[link.photo].landmark] += link.support
+        shown[photo] = max(totals, key=totals.__getitem__, default=None)
+    strays = [
+        max((link.support for link in matches if shown.get(link.photo) != shown[photo]), default=0)
+        for photo, matches in links.items()
+    ]
+    factor = float(np.clip(1.5 * np.quantile(strays or [0], 0.25) / CHANCE, 1, MOST_CHANCE_FACTOR))
+    return {
+        photo: [Link(link.photo, link.support / factor) for link in matches]
+        for photo, matches in links.items()
+    }
 
 
 def find_suspects(catalogue: Catalogue, links: Links) -> list[Suspect]:
@@ -42,8 +64,16 @@ def find_suspects(catalogue: Catalogue, links: Links) -> list[Suspect]:
 def find_pairs(
     catalogue: Catalogue, links: Links, suspects: Sequence[Suspect]
 ) -> list[SuspectPair]:
-    """Landmarks many of whose photos match each other's. Misfiled photos explain no overlap."""
-    misfiled = {suspect.photo for suspect in suspects if suspect.suggested}
+    """Landmarks many of whose photos match each other's."""
+    # A misfiled photo is no overlap, unless most of its landmark's photos point the same way.
+    filed = Counter(photo.landmark for photo in catalogue.photos.values())
+    moves = Counter((suspect.landmark, suspect.suggested) for suspect in suspects)
+    misfiled = {
+        suspect.photo
+        for suspect in suspects
+        if suspect.suggested
+        and 2 * moves[suspect.landmark, suspect.suggested] <= filed[suspect.landmark]
+    }
     labels = {
         photo: landmark
         for photo in links.keys() - misfiled
@@ -65,17 +95,16 @@ def find_pairs(
 
 def _misfiled(labels: Labels, links: Links) -> list[Suspect]:
     found: dict[str, tuple[float, Suspect]] = {}
-    sizes = Counter(labels.values())
     for _ in range(ROUNDS):
         voters = {photo: label for photo, label in labels.items() if label and photo not in found}
-        verdicts = (_outvoted(photo, labels[photo], links[photo], voters, sizes) for photo in links)
+        verdicts = (_outvoted(photo, labels[photo], links[photo], voters) for photo in links)
         found = {verdict[1].photo: verdict for verdict in verdicts if verdict}
     ranked = sorted(found.values(), key=lambda verdict: (-verdict[0], verdict[1].photo))
     return [suspect for _, suspect in ranked]
 
 
 def _outvoted(
-    photo: str, own: str | None, links: Sequence[Link], voters: Labels, sizes: Counter[str | None]
+    photo: str, own: str | None, links: Sequence[Link], voters: Labels
 ) -> tuple[float, Suspect] | None:
     """The margin by which another landmark's photos claim this one, if they clearly do."""
     votes: dict[str | None, float] = defaultdict(float)
@@ -87,6 +116,9 @@ def _outvoted(
     rival = max(votes, key=lambda landmark: votes[landmark])
     against = sum(votes.values()) - votes[rival]
     if rival == own or votes[rival] < max(LEAST_VOTES, OUTVOTED * votes[own], against):
+        return None
+    # A small landmark cannot muster as many votes as a large neighbour in view.
+    if own and [voters.get(link.photo) for link in links[:2]] == [own, own]:
         return None
     evidence = _best([link for link in links if voters.get(link.photo) == rival])
     return votes[rival] - against, Suspect(photo, own, Reason.MISFILED, rival, evidence)

@@ -17,8 +17,9 @@ _BLOCK = 256
 
 _PROBES = 300  # the strongest features
 _ALIKE = 0.95  # cosine
-_TOLERANCE_PX = 1.0
-_COPY_SHARE = 0.2
+_COPY_SHARE = 0.15
+# In a crop, most pairs that fit loosely fit tightly. From a step aside, about half do.
+_LOOSE_PX, _TIGHT_PX, _TIGHT_SHARE = 1.0, 0.4, 0.6
 
 
 def fingerprint(grey: np.ndarray) -> str:
@@ -46,12 +47,12 @@ def is_crop(first: Features, second: Features) -> bool:
     needed = max(_COPY_SHARE * len(cosines), 8)
     if len(paired) < needed:
         return False
-    _, inliers = cv2.estimateAffinePartial2D(
-        first.points[paired],
-        second.points[cosines[paired].argmax(axis=1)],
-        ransacReprojThreshold=_TOLERANCE_PX,
+    ends = first.points[paired], second.points[cosines[paired].argmax(axis=1)]
+    loose, tight = (
+        cv2.estimateAffinePartial2D(*ends, ransacReprojThreshold=tolerance)[1].sum()
+        for tolerance in (_LOOSE_PX, _TIGHT_PX)
     )
-    return bool(inliers.sum() >= needed)
+    return bool(loose >= needed and tight >= _TIGHT_SHARE * loose)
 
 
 def _signs(fingerprints: Sequence[str]) -> np.ndarray:

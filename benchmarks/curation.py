@@ -1,0 +1,146 @@
+"""Wrong labels, the holdout estimate and a watermark, measured through the command.
+
+    python -m benchmarks.curation [swaps] [holdout] [watermark] [--work DIR]
+
+Each figure is printed as a line of JSON, in percent.
+"""
+
+import argparse
+import csv
+import json
+import shutil
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from tests.product import REPOSITORY, Viewcone
+
+DATA = REPOSITORY.parent / "shared" / "data"
+SWAPPED_SHARE = 0.1
+PATIENCE_S = 3600
+
+
+class Bench:
+    def __init__(self, work: Path, seed: int) -> None:
+        self.work, self.seed = work, seed
+        self.clean_scores = cache(self._clean_scores)
+
+    def installation(self, name: str, photos: Path) -> Viewcone:
+        """A store of these photos. It borrows the features that other stores have extracted."""
+        store, features = self.work / name, self.work / "features"
+        shutil.rmtree(store, ignore_errors=True)
+        if features.exists():
+            shutil.copytree(features, store / "derived")
+        viewcone = Viewcone.embedded(store)
+        viewcone.run("ingest", photos, timeout=PATIENCE_S)
+        shutil.copytree(store / "derived", features, dirs_exist_ok=True)
+        return viewcone
+
+    def _clean_scores(self, name: str) -> dict[str, float]:
+        viewcone = self.installation(name, DATA / name / "train")
+        return trained_and_scored(viewcone, DATA / name / "test")
+
+    def swaps(self) -> None:
+        for name in ("oxford", "terrassa"):
+            table = self.work / f"{name}-swapped.csv"
+            truths = write_swapped(DATA / name / "train", table, self.seed)
+            viewcone = self.installation(f"{name}-swapped", table)
+            suspects = viewcone.json("audit", timeout=PATIENCE_S)
+            suggestions = [each for each in suspects if each["suggested"]]
+            right = sum(truths.get(each["photo"]) == each["suggested"] for each in suggestions)
+            report(
+                f"{name}, audit",
+                swaps=len(truths),
+                suggestions=len(suggestions),
+                swaps_found=percent(right, len(truths)),
+                suggestions_right=percent(right, len(suggestions)),
+            )
+            report(f"{name}, swapped", **trained_and_scored(viewcone, DATA / name / "test"))
+            report(f"{name}, clean", **self.clean_scores(name))
+
+    def holdout(self) -> None:
+        viewcone = self.installation("terrassa-holdout", DATA / "terrassa" / "train")
+        [scores] = viewcone.json("evaluate", "--holdout", timeout=PATIENCE_S)
+        report("terrassa, holdout", photos=scores["known"], **shares(scores))
+        report("terrassa, test", **self.clean_scores("terrassa"))
+
+    def watermark(self) -> None:
+        folder = self.work / "oxford-stamped-photos"
+        shutil.rmtree(folder, ignore_errors=True)
+        shutil.copytree(DATA / "oxford", folder, copy_function=shutil.copyfile)
+        references = sorted(folder.glob("train/*/*"))
+        third = np.random.default_rng(self.seed).permutation(len(references))[::3]
+        for path in [*(references[index] for index in third), *folder.glob("test/_unknown/*")]:
+            stamp(path)
+        viewcone = self.installation("oxford-stamped", folder / "train")
+        report("oxford, watermark", **trained_and_scored(viewcone, folder / "test"))
+
+
+def write_swapped(folder: Path, table: Path, seed: int) -> dict[str, str]:
+    """List the photos with a tenth under a wrong landmark, and return those photos' true ones."""
+    random = np.random.default_rng(seed)
+    labels = {str(path): path.parent.name for path in sorted(folder.glob("*/*"))}
+    swapped = random.choice(list(labels), round(SWAPPED_SHARE * len(labels)), replace=False)
+    truths, names = {str(path): labels[path] for path in swapped}, set(labels.values())
+    for path, truth in truths.items():
+        labels[path] = random.choice(sorted(names - {truth}))
+    with table.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([("path", "landmark"), *labels.items()])
+    return truths
+
+
+def stamp(path: Path) -> None:
+    """An archive's mark in the lower right corner: an emblem and two lines of outlined text."""
+    picture = Image.open(path).convert("RGB")
+    draw, (right, bottom) = ImageDraw.Draw(picture), picture.size
+    outlined = {"fill": "white", "stroke_width": 2, "stroke_fill": "black"}
+    text, font = "County Record Office\nPhoto archive 1874-2031", ImageFont.load_default(24)
+    draw.multiline_text((right - 290, bottom - 75), text, font=font, **outlined)
+    draw.regular_polygon((right - 330, bottom - 48, 30), 6, fill="white", outline="black", width=3)
+    draw.text((right - 330, bottom - 48), "RO", "black", font, anchor="mm")
+    picture.save(path, quality=92)
+
+
+def trained_and_scored(viewcone: Viewcone, test: Path) -> dict[str, float]:
+    viewcone.run("train", timeout=PATIENCE_S)
+    return shares(viewcone.json("evaluate", test, "--no-context", timeout=PATIENCE_S)[0])
+
+
+def shares(scores: dict) -> dict[str, float]:
+    found = {
+        "top1": percent(scores["first_right"], scores["known"]),
+        "named_rightly": percent(scores["named_rightly"], scores["known"]),
+        "named_wrongly": percent(scores["named_wrongly"], scores["known"]),
+    }
+    if scores["strangers"]:
+        found["strangers_named"] = percent(scores["strangers_named"], scores["strangers"])
+    return found
+
+
+def percent(part: int, whole: int) -> float:
+    return round(100 * part / max(whole, 1), 1)
+
+
+def report(what: str, **figures: float) -> None:
+    print(json.dumps({"what": what, **figures}), flush=True)
+
+
+def main() -> None:
+    measures = {"swaps": Bench.swaps, "holdout": Bench.holdout, "watermark": Bench.watermark}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measures", nargs="*", help=f"any of {', '.join(measures)}; default: all")
+    parser.add_argument("--work", type=Path, help="keep the stores and features here")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench((arguments.work or Path(scratch)).absolute(), arguments.seed)
+        bench.work.mkdir(parents=True, exist_ok=True)
+        for name in arguments.measures or measures:
+            measures[name](bench)
+
+
+if __name__ == "__main__":
+    main()
