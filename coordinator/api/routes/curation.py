@@ -14,7 +14,6 @@ from coordinator.actions.undoing import undo_ingest
 from coordinator.api.access import TheServer, guarded_router
 from coordinator.api.deliveries import DeliveryForm, delivery_of
 from coordinator.api.routes.jobs import JobDetail, started
-from coordinator.api.routes.models import Seed
 from coordinator.api.routes.photos import UPLOAD_LIMIT, Chosen
 from coordinator.api.shapes import Body, Page, Paging
 from shared.catalogue.records import CATALOGUE
@@ -49,7 +48,6 @@ class Erasure(Body):
 class Holdout(Body):
     model: str | None = None
     """Train as this model was trained: by default, the published one."""
-    seed: Seed = 0
     keep_shoots: bool = True
 
 

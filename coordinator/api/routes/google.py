@@ -29,12 +29,13 @@ async def annotate_images(
 ) -> protocol.BatchAnnotateImagesResponse:
     """Google Cloud Vision's `LANDMARK_DETECTION`. "Unknown" is an empty list."""
     responses = [AnnotateImageResponse(error=ONLY_LANDMARKS) for _ in batch.requests]
+    strictness = server.service.settings.strictness
     photos: dict[int, tuple[Source, QueryOptions]] = {}
     for index, asked in enumerate(batch.requests):
         try:
             if asked.landmark_feature:
                 source = Source(f"image {index}", partial(bytes, asked.image.data()))
-                photos[index] = source, QueryOptions(asked.tags())
+                photos[index] = source, QueryOptions(asked.tags(), strictness=strictness)
         except BadInputError as error:
             responses[index] = _refusal(protocol.INVALID_ARGUMENT, str(error))
     async with server.queries.holding(list(photos.values()), caller) as tickets:

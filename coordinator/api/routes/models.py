@@ -12,20 +12,23 @@ from coordinator.api.access import TheServer, guarded_router
 from coordinator.api.routes.jobs import JobDetail, started
 from coordinator.api.shapes import Body, Page, Paging
 from shared.catalogue.records import CATALOGUE
+from shared.errors import BadInputError, ConflictError
 from shared.models import registry
-from shared.models.manifest import Method, Recipe
+from shared.models.manifest import Method, Recipe, Weights
 from shared.models.registry import REGISTRY
+from shared.store.store import Store
 
 for_admins = guarded_router("Models", Role.ADMIN)
 ROUTERS = (for_admins,)
 
 DEFAULTS = Recipe()
-Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Training(Body):
     method: Method = DEFAULTS.method
-    seed: Seed = DEFAULTS.seed
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = DEFAULTS.seed
+    deep: bool = False
+    """Add embeddings, with the weights of the newest deep model. The server fetches none."""
     full: bool = False
     """Learn the frozen parts again, too."""
     publish: bool = True
@@ -37,7 +40,8 @@ def train_model(
 ) -> JobDetail:
     """Build a model of the catalogue as it is now. Queries go on meanwhile."""
     asked = training or Training()
-    recipe = Recipe(method=asked.method, seed=asked.seed)
+    weights = _weights(server.store, asked.method) if asked.deep else None
+    recipe = Recipe(method=asked.method, seed=asked.seed, deep=weights)
     job = submit_training(server.store, recipe, asked.full, asked.publish)
     return started(server, job, response)
 
@@ -66,3 +70,12 @@ def publish_model(model: str, server: TheServer) -> ModelView:
 def roll_back(server: TheServer) -> ModelView:
     """Go back to the model that was published before this one."""
     return ModelView(**dict(registry.roll_back(server.store)), published=True)
+
+
+def _weights(store: Store, method: Method) -> Weights:
+    if method is not Method.DEFAULT:
+        raise BadInputError("deep goes with the default method")
+    for model in REGISTRY.read(store).newest_first():
+        if model.recipe.deep:
+            return model.recipe.deep
+    raise ConflictError("no weights are chosen yet: run `viewcone train --deep` once")

@@ -51,7 +51,9 @@ async def recognize(
         raise HTTPException(403, "an app's key can only use the published model")
     name = printable((form.photo.filename or "photo")[:MAX_NAME_CHARACTERS])
     source = Source(name, partial(_whole, form.photo))
-    options = QueryOptions(form.tags(), form.context, form.model)
+    options = QueryOptions(
+        form.tags(), form.context, form.model, server.service.settings.strictness
+    )
     async with server.queries.holding([(source, options)], caller) as [ticket]:
         if form.wait:
             await server.queries.wait(request, [ticket], form.wait)
