@@ -86,7 +86,7 @@ def _figure(store: Store, shown: EvidenceView, role: str = "evidence") -> str:
     with suppress(LostObjectError, UnreadablePhotoError):
         jpeg = b64encode(thumbnail(store.original(shown.id), SIDE)).decode()
         picture = f'<img src="data:image/jpeg;base64,{jpeg}" alt="">'
-    strength = f", match strength {shown.support:.0f}" if shown.support else ""
+    strength = f", strength {shown.support:.0f}" if shown.support else ""
     caption = f"{_bold(shown.landmark)}{strength}<br>{escape(PurePath(shown.photo).name)}"
     opening = f'<figure class="{role}" title="{escape(shown.photo)}">'
     return f"{opening}{picture}<figcaption>{caption}</figcaption></figure>"

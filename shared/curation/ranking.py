@@ -24,6 +24,7 @@ FAR_REACHES = 3  # of the distance from which its landmark is usually photograph
 OVERLAP_SHARE, LEAST_OVERLAP = 0.2, 2
 # Of the links that two landmarks would share if their photos were one heap, dealt at random.
 DUPLICATE_MIXING = 0.6
+NEARLY_ALL = 0.8
 EVIDENCE = 4
 
 
@@ -40,7 +41,7 @@ def relative_to_chance(catalogue: Catalogue, links: Links) -> Links:
         max((link.support for link in matches if shown.get(link.photo) != shown[photo]), default=0)
         for photo, matches in links.items()
     ]
-    factor = float(np.clip(1.5 * np.quantile(strays or [0], 0.25) / CHANCE, 1, MOST_CHANCE_FACTOR))
+    factor = float(np.clip(2 * np.quantile(strays or [0], 0.25) / CHANCE, 1, MOST_CHANCE_FACTOR))
     return {
         photo: [Link(link.photo, link.support / factor) for link in matches]
         for photo, matches in links.items()
@@ -65,14 +66,14 @@ def find_pairs(
     catalogue: Catalogue, links: Links, suspects: Sequence[Suspect]
 ) -> list[SuspectPair]:
     """Landmarks many of whose photos match each other's."""
-    # A misfiled photo is no overlap, unless most of its landmark's photos point the same way.
+    # A misfiled photo is no overlap, unless nearly all its landmark's photos point the same way.
     filed = Counter(photo.landmark for photo in catalogue.photos.values())
     moves = Counter((suspect.landmark, suspect.suggested) for suspect in suspects)
     misfiled = {
         suspect.photo
         for suspect in suspects
         if suspect.suggested
-        and 2 * moves[suspect.landmark, suspect.suggested] <= filed[suspect.landmark]
+        and moves[suspect.landmark, suspect.suggested] < NEARLY_ALL * filed[suspect.landmark]
     }
     labels = {
         photo: landmark
