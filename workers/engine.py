@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from shared.catalogue.erasures import watch_erasures
 from shared.jobs.records import Job
 from shared.jobs.requests import Queue
 from shared.settings import Settings
@@ -20,6 +21,7 @@ class Engine(Protocol):
 
 def open_engine(settings: Settings, store: Store) -> Engine:
     """Celery if there is a broker, else a local pool. An unreachable broker is an error."""
+    watch_erasures(store)  # whatever starts jobs may live long, as a server does
     if settings.broker:
         from workers.cluster import ClusterEngine
 

@@ -7,7 +7,7 @@ from functools import cache
 
 from threadpoolctl import threadpool_limits
 
-from shared.catalogue.erasures import watch_erasures
+from shared.catalogue.erasures import erasures_in, watch_erasures
 from shared.settings import Settings
 from shared.store.store import Store, open_store
 
@@ -36,7 +36,7 @@ def prepare_process() -> None:
 def store_of(settings: Settings) -> Store:
     """This process's own connection, with its caches. Never call it before a fork."""
     store = open_store(settings)
-    watch_erasures(store)
+    watch_erasures(store, erasures_in(store) or 0)
     return store
 
 

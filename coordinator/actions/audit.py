@@ -1,9 +1,10 @@
 """Auditing the catalogue, and acting on what an audit finds."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache, partial
 
 from pydantic import BaseModel
 
@@ -125,16 +126,19 @@ def apply_fixes(store: Store, fixes: Sequence[Fix]) -> FixReport:
 
     def edit(draft: Catalogue) -> FixReport:
         directory = PhotoDirectory(draft.photos.values())
+        find = cache(partial(landmark_id, draft))
         # Merges come last, so that every landmark is still there to move photos to.
         photo_fixes = [fix for fix in fixes if not fix.id.startswith(PAIR)]
-        done = [_fix_photo(draft, directory, fix) for fix in photo_fixes]
+        done = [_fix_photo(draft, directory, find, fix) for fix in photo_fixes]
         done += [_fix_pair(draft, fix) for fix in fixes if fix.id.startswith(PAIR)]
         return FixReport(**Counter(done))
 
     return edit_catalogue(store, edit)
 
 
-def _fix_photo(draft: Catalogue, directory: PhotoDirectory, fix: Fix) -> str:
+def _fix_photo(
+    draft: Catalogue, directory: PhotoDirectory, find: Callable[[str], str | None], fix: Fix
+) -> str:
     if fix.id in draft.departed or fix.id in draft.erased_photos:
         return "already_done"
     photo = directory.find(fix.id)
@@ -145,7 +149,7 @@ def _fix_photo(draft: Catalogue, directory: PhotoDirectory, fix: Fix) -> str:
         return "removed"
     if fix.action is not Action.MOVE or not fix.to:
         raise BadInputError(f"{photo.source} can be removed, dismissed, or moved to a landmark")
-    if (destination := landmark_id(draft, fix.to)) == photo.landmark:
+    if (destination := find(fix.to)) == photo.landmark:
         return "already_done"
     move_photos(draft, draft.photos.keys() & {photo.id}, destination)
     return "moved"

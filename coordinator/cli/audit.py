@@ -52,7 +52,7 @@ def _run(
     as_json: AsJson = False,
 ) -> None:
     if context.invoked_subcommand:
-        return None
+        return
     if detach and out:
         raise typer.BadParameter("with --detach, `viewcone audit show --out DIR` writes the files")
     _prepare(out)

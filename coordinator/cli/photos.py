@@ -115,8 +115,9 @@ def erase(
         print_json(report)
         return
     for each in report.erased:
-        say(each.photo or f"{each.id} (not in the store, and kept out of it)")
-    say(f"{'Would erase' if dry_run else 'Erased'} {counted(len(report.erased), 'photo')}.")
+        say(each.photo or f"{each.id} is not in the store, and is kept out of it")
+    held = sum(bool(each.photo) for each in report.erased)
+    say(f"{'Would erase' if dry_run else 'Erased'} {counted(held, 'photo')}.")
     if report.near_copies:
         say("These look like copies, and stay unless you erase them too:", "yellow")
         print_photos(report.near_copies)

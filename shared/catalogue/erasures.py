@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -22,23 +23,30 @@ def on_erasure(clear: Callable[[], object]) -> None:
     _clearers.append(clear)
 
 
-def watch_erasures(store: Store) -> None:
-    """From now on, empty this process's caches soon after each erasure. Call it after any fork."""
-    threading.Thread(target=_watch, args=(store, _erasures(store)), daemon=True).start()
+def watch_erasures(store: Store, seen: int = 0) -> None:
+    """Empty this process's caches soon after each erasure, for as long as it uses the store.
+
+    `seen` is how many there were before anything was cached. Call this after any fork.
+    """
+    threading.Thread(target=_watch, args=(weakref.ref(store), seen), daemon=True).start()
 
 
-def _watch(store: Store, seen: int | None) -> None:
+def erasures_in(store: Store) -> int | None:
+    """None in an outage. Reading also replaces the catalogue that this process remembers."""
+    with suppress(ViewconeError):
+        return CATALOGUE.read(store).erasures
+    return None
+
+
+def _watch(watched: weakref.ref[Store], seen: int) -> None:
     while True:
         time.sleep(WATCH_INTERVAL_S)
-        if (erasures := _erasures(store)) not in (None, seen):
+        if not (store := watched()):
+            return
+        erasures = erasures_in(store)
+        del store
+        if erasures is not None and erasures != seen:
             seen = erasures
             for clear in _clearers:
                 clear()
             log.info("caches emptied after an erasure")
-
-
-def _erasures(store: Store) -> int | None:
-    # Reading also replaces the catalogue that this process remembers.
-    with suppress(ViewconeError):
-        return CATALOGUE.read(store).erasures
-    return None
