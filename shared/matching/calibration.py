@@ -26,6 +26,11 @@ class Calibration:
     likeness_bar: np.ndarray  # () the likeness that 95% of strangers stay under
     curve: np.ndarray  # (2,) a logistic's slope and offset, in ln(sight / bar)
 
+    @property
+    def clear(self) -> float:
+        """A geometry score that leaves no doubt in this catalogue."""
+        return max(CLEAR, float(self.bar))
+
     def sight(self, geometry: np.ndarray, likeness: np.ndarray) -> np.ndarray:
         """How surely a class is in the photo: geometry, plus likeness beyond any stranger's."""
         return geometry + _LIKENESS_WEIGHT * np.maximum(likeness - self.likeness_bar, 0)
@@ -44,17 +49,20 @@ SHIPPED = Calibration(bar=np.array(0.4), likeness_bar=np.array(0.7), curve=np.ar
 
 def calibrate(probes: Sequence[Probe]) -> Calibration:
     strangers = _table([probe.as_stranger for probe in probes])
+    if not len(strangers):
+        return SHIPPED
     # A clear match without its landmark is a neighbour in view or a wrong label, unless the
     # catalogue's buildings are all so alike that it is the rule.
-    usual = np.median(strangers[:, 0]) if len(strangers) else 0
-    clear = max(CLEAR, 3 * usual)
+    clear = max(CLEAR, 3 * np.median(strangers[:, 0]))
     strangers = strangers[strangers[:, 0] < clear]
-    if len(strangers) < _LEAST_PROBES:
-        return SHIPPED
     middle, high = np.quantile(strangers[:, 0], [0.5, 0.95])
     likeness_bar = np.quantile(strangers[:, 1], 0.95)
     floor = _LEAST_DEEP_BAR if likeness_bar else _LEAST_BAR
     bar = max(floor, middle + _HEADROOM * (high - middle))
+    if len(strangers) < _LEAST_PROBES:
+        # So few can show that more caution is needed, but not that less will do.
+        bars = np.maximum(bar, SHIPPED.bar), np.maximum(likeness_bar, SHIPPED.likeness_bar)
+        return Calibration(bars[0], bars[1], SHIPPED.curve)
     calibration = Calibration(np.array(bar), np.array(likeness_bar), SHIPPED.curve)
 
     known = _table([probe.as_known for probe in probes])

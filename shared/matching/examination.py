@@ -6,14 +6,14 @@ import numpy as np
 
 from shared.matching.labels import Labels
 from shared.matching.rows import Query, rows_as_query
-from shared.matching.search import CLEAR, Found, References, search
+from shared.matching.search import Found, References, search
 from shared.matching.verification import Match
 
 # A neighbourhood is searched apart only where that is quicker than searching everything.
 _NEIGHBOURHOOD_SHARE = 1 / 12
 # Photos from all over the catalogue join it, so that a watermark still gives itself away.
 _BYSTANDERS = 48
-_CERTAIN = 2 * CLEAR
+_CERTAIN = 2  # times a clear match
 
 _WITNESS_SUPPORT = 5.0
 _WORTH_ASKING = 3.0  # support: less is chance
@@ -24,13 +24,16 @@ _REGION_MARGIN = 1 / 10  # of the reference's longest side
 
 
 def examine(
-    references: References, query: Query, labels: Labels, expected: np.ndarray | None = None
+    references: References, query: Query, labels: Labels, expected: np.ndarray, clear: float
 ) -> Found:
-    """`expected` is a (classes,) mask of the landmarks that context speaks for."""
-    found = None if expected is None else _found_nearby(references, query, labels, expected)
+    """`expected` is a (classes,) mask of the landmarks that context speaks for.
+
+    `clear` is a geometry score that no stranger reaches in this catalogue.
+    """
+    found = _found_nearby(references, query, labels, expected, clear)
     found = found or search(references, query, labels, expected)
     for _ in range(_MOST_OPINIONS):
-        corrected = _corrected(references, found)
+        corrected = _corrected(references, found, clear)
         if corrected is None:
             break
         found = replace(found, labels=corrected)
@@ -38,7 +41,7 @@ def examine(
 
 
 def _found_nearby(
-    references: References, query: Query, labels: Labels, expected: np.ndarray
+    references: References, query: Query, labels: Labels, expected: np.ndarray, clear: float
 ) -> Found | None:
     count = len(labels.of_photo)
     nearby = np.flatnonzero(labels.allowed & expected[labels.of_photo])
@@ -47,10 +50,10 @@ def _found_nearby(
     among = np.union1d(nearby, np.linspace(0, count - 1, _BYSTANDERS, dtype=int))
     found = search(references, query, labels, expected, among)
     geometry = found.geometry()
-    return found if geometry.max() >= _CERTAIN and expected[geometry.argmax()] else None
+    return found if geometry.max() >= _CERTAIN * clear and expected[geometry.argmax()] else None
 
 
-def _corrected(references: References, found: Found) -> Labels | None:
+def _corrected(references: References, found: Found, clear: float) -> Labels | None:
     """Other labels, if the leading class rests on one photo and that photo is misfiled.
 
     It is where the part that the query matched clearly shows another class, and hardly its own.
@@ -66,7 +69,7 @@ def _corrected(references: References, found: Found) -> Labels | None:
         return None
     region = _matched_region(references, witness)
     geometry = search(references, region, labels.changed(witness.photo)).geometry()
-    if geometry.max() < max(CLEAR, _OUTVOTED * geometry[leader]):
+    if geometry.max() < max(clear, _OUTVOTED * geometry[leader]):
         return None
     return labels.changed(witness.photo, int(geometry.argmax()))
 

@@ -1,6 +1,6 @@
 """The one rule that ranks the landmarks:
 
-    (sight + 0.1) × (1 + fit) + 0.03 ln(kernel) + 0.04 phrases + 4 likeness
+    (sight + 0.1) × (1 + fit) + 0.05 ln(kernel) + 0.06 phrases + 4 likeness
 
 Sight alone decides whether the first is named. Context multiplies it, and so chooses between
 look-alikes, while it cannot lift a chance match over a clear one.
@@ -13,9 +13,9 @@ import numpy as np
 from shared.matching.calibration import Calibration
 
 _BLIND_SIGHT = 0.1  # lets context rank photos in which nothing was verified
-_KERNEL_WEIGHT = 0.03
+_KERNEL_WEIGHT = 0.05
 _KERNEL_FLOOR = 0.01  # of the best class's
-_PHRASE_WEIGHT = 0.04
+_PHRASE_WEIGHT = 0.06
 _PHRASE_RANGE = 4.0  # standard deviations under the best: a classifier can be far off
 _LIKENESS_WEIGHT = 4.0
 # Rivals share the confidence by a softmax that widens with the best sight: to be seen twice as

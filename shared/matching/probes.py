@@ -42,7 +42,7 @@ def probe(
     others = labels.changed(labels.of_photo == own)
     if others.photo_counts()[: labels.landmarks].any():
         found = search(references, query, others)
-        as_stranger = outcome(_without_views_of(references, found, labels, own))
+        as_stranger = outcome(_without_misfiled(references, found, labels, own))
     return Probe(as_known, as_stranger)
 
 
@@ -52,15 +52,15 @@ def _without_duplicates(found: Found, query: Query) -> Found:
     return replace(found, labels=found.labels.changed(duplicates))
 
 
-def _without_views_of(references: References, found: Found, labels: Labels, own: int) -> Found:
-    """Ignore photos filed elsewhere that show the left-out landmark: matching them is no error."""
+def _without_misfiled(references: References, found: Found, labels: Labels, own: int) -> Found:
+    """Ignore photos filed elsewhere that belong to the left-out landmark: they are no strangers."""
     if own == labels.landmarks:
         return found
-    views = []
+    misfiled = []
     for match in found.matches[:_MOST_SUSPECTS]:
         if match.support >= _SUSPECT_SUPPORT:
             suspect = rows_as_query(references.rows[match.photo])
-            peers = search(references, suspect, labels.changed(labels.of_photo != own))
-            if peers.geometry()[own] >= CLEAR:
-                views.append(match.photo)
-    return replace(found, labels=found.labels.changed(views))
+            peers = search(references, suspect, labels.changed(match.photo)).geometry()
+            if peers.argmax() == own and peers[own] >= CLEAR:
+                misfiled.append(match.photo)
+    return replace(found, labels=found.labels.changed(misfiled))

@@ -10,8 +10,10 @@ from shared.matching.labels import Labels, ranks_within
 from shared.matching.overlays import overlaid
 from shared.matching.rows import Query, Rows
 from shared.matching.verification import Match, verify
+from shared.vision.turns import TURNS
 
-# A geometry score that chance does not reach: four photos with a support of 6, or one with 22.
+# A geometry score that chance does not reach among real buildings: four photos with a support
+# of 6, or one with 22.
 CLEAR = 0.8
 
 _SHORTLIST = 32
@@ -23,6 +25,7 @@ _CHANCE_SUPPORT = 3.0
 _GEOMETRY_SHARES = (0.4, 0.3, 0.2, 0.1)
 _KERNEL_SHARES = (1.0, 1.0, 1.0)
 _MOST_OVERLAYS = 3
+_TURN_PRIOR = (1.25, 1.0, 1.0, 1.0)  # where nothing matches, a photo is most likely upright
 
 
 class References:
@@ -38,7 +41,7 @@ class References:
         if among is None:
             return self._inverted_file.scores(query, labels.allowed)
         few = InvertedFile([self.rows[photo] for photo in among], self.word_count)
-        scores = np.zeros((len(self.rows), 4))
+        scores = np.zeros((len(self.rows), TURNS))
         scores[among] = few.scores(query, labels.allowed[among])
         return scores
 
@@ -54,7 +57,7 @@ class Found:
     @property
     def turns(self) -> int:
         """The anticlockwise quarter turns by which the query lies off the photos most like it."""
-        return int(np.square(self.scores).sum(axis=0).argmax())
+        return int((np.square(self.scores).sum(axis=0) * _TURN_PRIOR).argmax())
 
     def matches_of(self, label: int) -> list[Match]:
         return [match for match in self.matches if self.labels.of_photo[match.photo] == label]

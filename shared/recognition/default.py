@@ -15,7 +15,7 @@ from shared.matching.fusion import Clues, Ranking, rank
 from shared.matching.likeness import likeness
 from shared.matching.outline import outline, stands_out
 from shared.matching.rows import prepare_query
-from shared.matching.search import CLEAR, Found, search
+from shared.matching.search import Found, search
 from shared.matching.verification import Match
 from shared.models.manifest import Manifest
 from shared.phrases.wording import Wording
@@ -75,10 +75,12 @@ class DefaultRecogniser:
     ) -> Inquiry:
         """`embedding` gives the query's vector after so many quarter turns."""
         gallery, roster = self._gallery, self._roster_of(standing)
-        fit = np.append(fits(roster.places, tags), 0)
+        fit = fits(roster.places, tags)
+        # Negatives have no place and no phrases, and neither must count against them.
+        fit = np.append(fit, fit.max(initial=0))
         query = prepare_query(features, gallery.vocabulary)
         expected = fit >= PLAUSIBLE
-        found = examine(gallery.references, query, roster.labels, expected)
+        found = examine(gallery.references, query, roster.labels, expected, self.calibration.clear)
         blank = np.zeros(len(fit))
         clues = Clues(found.geometry(), found.kernel(), blank, blank, fit)
         # Phrases and embeddings know only one way up, which the search has just found.
@@ -134,13 +136,14 @@ class DefaultRecogniser:
         np.maximum.at(
             scores, roster.classifier_classes[read], self._phrases.scores(wording, read)[read]
         )
+        scores[-1] = scores.max()
         return scores
 
     def _ranking(self, clues: Clues, found: Found) -> Ranking:
         """The rule's ranking, except that of two landmarks in plain view the larger leads."""
         ranking = rank(clues, found.labels.photo_counts() > 0, self.calibration)
         leaders = ranking.classes[:2]
-        both_clear = (clues.geometry[leaders] > max(CLEAR, float(self.calibration.bar))).sum() == 2
+        both_clear = (clues.geometry[leaders] > self.calibration.clear).sum() == 2
         if both_clear and leaders.max() < found.labels.landmarks:
             first, second = (outline(found.matches_of(label)) for label in leaders)
             if stands_out(second, first):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from shared.catalogue.erasures import on_erasure
 from shared.catalogue.records import CATALOGUE, Catalogue
 from shared.jobs.workshop import Workshop
 from shared.models.manifest import Manifest, Method, load_manifest
@@ -35,7 +36,7 @@ def loaded_model(workshop: Workshop, model: str) -> tuple[LoadedModel, Standing]
     catalogue = CATALOGUE.read(workshop.store)
     while True:
         try:
-            loaded = _load(workshop.store, model, len(catalogue.erased_photos))
+            loaded = _load(workshop.store, model, catalogue.erasures)
         except LostObjectError as lost:
             rebuild_part(workshop, load_manifest(workshop.store, model), lost.key)
         else:
@@ -48,3 +49,6 @@ def _load(store: Store, model: str, erasures: int) -> LoadedModel:
     if manifest.design.recipe.method is Method.DEFAULT:
         return LoadedModel(model, manifest, DefaultRecogniser(store, manifest))
     return LoadedModel(model, manifest, PaperRecogniser(store, manifest))
+
+
+on_erasure(_load.cache_clear)
