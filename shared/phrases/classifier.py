@@ -53,13 +53,19 @@ def train_classifier(
     positive = np.append(examples.positive, False)
 
     kernel = word_weight * (words @ words.T) + phrase_weight * (phrases @ phrases.T)
-    duals = _fit_svm(kernel, positive, settings.penalty)
-    duals, bias = _standardised(duals, kernel, ~positive)
+    duals, bias = fit_scores(kernel, positive, settings.penalty)
     return Classifier(
         word_weights=word_weight * (duals @ words).reshape(-1, MAP_WIDTH),
         phrase_weights=phrase_weight * (duals @ phrases).reshape(-1, MAP_WIDTH),
         bias=np.array([bias], np.float32),
     )
+
+
+def fit_scores(
+    kernel: np.ndarray, positive: np.ndarray, penalty: float
+) -> tuple[np.ndarray, float]:
+    """(photos,) duals and a bias: a photo scores its kernel with these photos @ duals + bias."""
+    return _standardised(_fit_svm(kernel, positive, penalty), kernel, ~positive)
 
 
 def _zeros(bins: int) -> np.ndarray:

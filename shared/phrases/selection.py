@@ -36,12 +36,14 @@ def select_phrases(
     phrases = find_candidates(examples.wordings, settings)
     if not len(phrases):
         return RankedPhrases(phrases, np.empty(0, np.float32))
-    ranks = ranking(_measure(phrases, examples, background), settings)
+    ranks = ranking(measure_candidates(phrases, examples, background), settings)
     best = np.argsort(-ranks, kind="stable")[: settings.phrases_per_landmark]
     return RankedPhrases(phrases[best], ranks[best].astype(np.float32))
 
 
-def _measure(phrases: np.ndarray, examples: Examples, background: Background) -> Candidates:
+def measure_candidates(
+    phrases: np.ndarray, examples: Examples, background: Background
+) -> Candidates:
     frequencies = examples.phrase_frequencies(phrases)
     elsewhere = frequencies[~examples.positive]
     one_occurrence = 1 / background.phrase_totals.mean().clip(min=1)

@@ -1,0 +1,121 @@
+"""One set under one seed. Whatever two variants have in common is computed once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+
+import numpy as np
+
+from benchmarks.papers.baselines import Selection, in_turns, phraserank
+from benchmarks.papers.cache import Cache
+from benchmarks.papers.corpus import Corpus
+from benchmarks.papers.kernels import Kernel, phrase_kernel, word_kernel
+from benchmarks.papers.photo_set import Photo, PhotoSet
+from shared.errors import BadInputError, UnreadablePhotoError
+from shared.phrases.background import choose_sample
+from shared.phrases.classifier import train_classifier
+from shared.phrases.dictionary import build_dictionary
+from shared.phrases.scorer import Scorer
+from shared.phrases.selection import RankedPhrases
+from shared.phrases.settings import PAPER_2014, PhraseSettings
+from shared.phrases.wording import learn_words, word_photo
+from shared.training.photo_features import describe
+from shared.training.phrase_parts import CODEBOOK_DESCRIPTORS, Codebook
+from shared.vision.features import PAPER_RECIPE, Features
+
+
+@dataclass(frozen=True)
+class Outcome:
+    places: np.ndarray  # (test photos,) where the right landmark came, 0 being first
+    milliseconds: np.ndarray  # () of CPU for a query, or NaN if not timed
+
+
+class NotApplicableError(Exception):
+    """The set lacks what a variant needs. The message is the reason."""
+
+
+def sift(photo: bytes) -> Features:
+    return describe(photo, PAPER_RECIPE)
+
+
+class Study:
+    def __init__(
+        self, photos: PhotoSet, kept: Cache, seed: int, detect: Callable[[bytes], Features] = sift
+    ) -> None:
+        self.photos, self.kept, self.seed, self._detect = photos, kept, seed, detect
+        self._labels = photos.labels(photos.train)
+        self._sample = choose_sample(self._labels, PAPER_2014, seed)
+        # Each study has its own memory, which goes when it does.
+        self.codebook, self.corpus = cache(self._codebook), cache(self._corpus)
+        self.ranked, self.scorer = cache(self._ranked), cache(self._scorer)
+        self.word_kernel, self.phrase_kernel = cache(self._word_kernel), cache(self._phrase_kernel)
+
+    @cached_property
+    def train(self) -> list[Features]:
+        return list(map(self._features, self.photos.train))
+
+    @cached_property
+    def test(self) -> list[Features]:
+        return list(map(self._features, self.photos.test))
+
+    @cached_property
+    def own_kernels(self) -> list[Kernel]:
+        """Over each landmark's own phrases, as `--method paper` has them."""
+        return [phrase_kernel(self.corpus(PAPER_2014), each) for each in self.shares(PAPER_2014)]
+
+    def outcome(self, scores: np.ndarray, milliseconds: float = np.nan) -> Outcome:
+        """Of (test photos, landmarks) scores. A tie counts against the right landmark."""
+        right = scores[np.arange(len(scores)), self.photos.labels(self.photos.test)]
+        return Outcome((~(scores < right[:, None])).sum(axis=1) - 1, np.array(milliseconds))
+
+    def shares(self, settings: PhraseSettings) -> list[np.ndarray]:
+        """Each landmark's own phrases, as the product keeps them."""
+        ranked = self.ranked(settings, phraserank)
+        return [phrases[: settings.phrases_per_landmark] for phrases in ranked]
+
+    def _features(self, photo: Photo) -> Features:
+        def extract() -> Features:
+            try:
+                return self._detect(photo.path.read_bytes())
+            except UnreadablePhotoError as error:
+                raise BadInputError(f"{photo.path}: {error}") from None
+
+        return self.kept.get(Features, extract, photo.id, self._detect.__name__)
+
+    def _codebook(self, words: int) -> np.ndarray:
+        def learn() -> Codebook:
+            pooled = np.concatenate([self.train[index].descriptors for index in self._sample])
+            drawn = np.random.default_rng(self.seed).permutation(len(pooled))[:CODEBOOK_DESCRIPTORS]
+            return Codebook(learn_words(pooled[drawn], PhraseSettings(words=words), self.seed))
+
+        inputs = self.photos.digest, self._detect.__name__, words, self.seed
+        return self.kept.get(Codebook, learn, *inputs).words
+
+    def _corpus(self, settings: PhraseSettings) -> Corpus:
+        if settings.soft_words == 1:
+            return self.corpus(PhraseSettings(words=settings.words)).hardened(settings)
+        word = partial(word_photo, codebook=self.codebook(settings.words), settings=settings)
+        train, test = list(map(word, self.train)), list(map(word, self.test))
+        return Corpus(train, self._labels, test, self._sample, settings, self.seed)
+
+    def _ranked(self, settings: PhraseSettings, selection: Selection) -> list[np.ndarray]:
+        return selection(self.corpus(settings))
+
+    def _word_kernel(self, settings: PhraseSettings) -> Kernel:
+        return word_kernel(self.corpus(settings), self.corpus(settings).word_frequencies)
+
+    def _phrase_kernel(
+        self, encoding: PhraseSettings, chooser: PhraseSettings, selection: Selection, size: int
+    ) -> Kernel:
+        dictionary = in_turns(self.ranked(chooser, selection), size) if size else np.empty(0, int)
+        return phrase_kernel(self.corpus(encoding), dictionary)
+
+    def _scorer(self, settings: PhraseSettings) -> Scorer:
+        """The model that `viewcone train` builds with these settings."""
+        corpus = self.corpus(settings)
+        selections = [RankedPhrases(each, np.ones(len(each))) for each in self.shares(settings)]
+        classifiers = []
+        for landmark, ranked in enumerate(selections):
+            wordings, own = corpus.lesson(landmark)
+            classifiers.append(train_classifier(wordings, ranked, corpus.background, own, settings))
+        return Scorer(build_dictionary(selections), classifiers)
