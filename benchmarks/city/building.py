@@ -44,7 +44,7 @@ def build_city(folder: Path, landmarks: int, real_sets: Sequence[Path]) -> City:
     return city
 
 
-def train_on(city: City, buildings: int, seed: int) -> str:
+def train_on(city: City, buildings: int) -> str:
     """A full training on the real landmarks and the city's first buildings."""
     with Service(city.viewcone.settings) as service:
         catalogue = CATALOGUE.read(service.store)
@@ -55,7 +55,7 @@ def train_on(city: City, buildings: int, seed: int) -> str:
             if catalogue.landmarks[landmark].name not in later
         }
         photos = Snapshot(landmarks=landmarks)
-        design = Design(recipe=Recipe(seed=seed), frozen=photos, current=photos)
+        design = Design(recipe=Recipe(), frozen=photos, current=photos)
         request = TrainRequest(design=design, revision=catalogue.revision)
         job = run_to_end(service, accept(service.store, request, "train", "a city"))
     assert job.went_well, job.error
