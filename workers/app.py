@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+import kombu
 from celery import Celery, Task, chord
 
 from shared.errors import NewerFormatError, UnavailableError
 from shared.jobs.requests import Queue
 from shared.settings import Settings, read_settings
 from shared.store.store import Store
-from workers.liveness import SOCKET_TIMEOUT_S, Liveness
+from workers.liveness import QUEUES, SOCKET_TIMEOUT_S, Liveness
 from workers.process import store_of
 
 # Raise this when a task's arguments change, or the steps that a job's record stands for.
@@ -33,6 +34,9 @@ def celery_app(settings: Settings) -> Celery:
     celery = Celery("viewcone", broker=url, backend=url, set_as_current=False)
     celery.conf.update(
         accept_content=["json"],
+        # Flower lists these even if it starts before any worker.
+        task_queues=[kombu.Queue(name, kombu.Exchange(name), name) for name in QUEUES],
+        task_default_queue="recognize",
         # A process takes a task only when it is free, and a crash puts the task back.
         worker_prefetch_multiplier=1,
         task_acks_late=True,

@@ -23,7 +23,7 @@ from shared.jobs.records import Job
 from shared.jobs.requests import Queue
 from shared.settings import Settings
 from shared.store.store import Store
-from workers.process import prepare_process, store_of
+from workers.process import exit_with_parent, store_of, use_one_thread
 
 T = TypeVar("T")
 
@@ -88,6 +88,7 @@ class Pool:
 
 class LocalEngine:
     def __init__(self, settings: Settings, store: Store) -> None:
+        use_one_thread()
         self._settings, self._store = settings, store
         self._locks: set[Path] = set()
         # Queries have processes of their own, so that they never wait behind a training.
@@ -160,7 +161,7 @@ class LocalEngine:
 def _prepare() -> None:
     # Ctrl-C reaches the whole process group, and is the command's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    prepare_process()
+    exit_with_parent()
 
 
 def _load_model(settings: Settings, model: str) -> None:

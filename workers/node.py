@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from importlib import import_module
 
-from workers.process import prepare_process
+from workers.process import exit_with_parent
 
 # Imported once, before the fork, so that a replaced process is ready at once.
 PRELOADED = ("shared.jobs.runner", "shared.catalogue.ingestion", "shared.recognition.job")
@@ -18,7 +18,7 @@ def log_to_stderr() -> None:
 
 
 def run_node(name: str, queues: Sequence[str], processes: int) -> None:
-    prepare_process()
+    exit_with_parent()
     # The supervisor alone hears Ctrl-C, and turns it into a warm shutdown.
     os.setpgrp()
     from celery.signals import setup_logging

@@ -21,15 +21,15 @@ THREAD_SETTINGS = (
 
 
 def use_one_thread() -> None:
-    """For libraries not loaded yet, and for every process that this one starts."""
+    """In this process, and in every process that it starts."""
     # Processes already fill the cores, and sums then come out the same on any number of them.
     os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
+    threadpool_limits(1)  # for libraries that have read those already
 
 
-def prepare_process() -> None:
-    use_one_thread()
-    threadpool_limits(1)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+def exit_with_parent() -> None:
+    """Leave no orphan at work when a command or a worker is killed."""
+    threading.Thread(target=_wait_for_parent, daemon=True).start()
 
 
 @cache
@@ -40,7 +40,7 @@ def store_of(settings: Settings) -> Store:
     return store
 
 
-def _exit_with_parent() -> None:
+def _wait_for_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

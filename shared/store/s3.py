@@ -1,9 +1,11 @@
 """A store in a MinIO or other S3 bucket."""
 
 import io
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from http import HTTPStatus
 
 import urllib3
@@ -21,6 +23,11 @@ FIRST_CONTACT_TIMEOUT = urllib3.Timeout(connect=2, read=3)
 CONNECTIONS = 16
 # Amazon answers 409 to the loser of a race, and 404 to If-Match on a deleted key.
 CONDITION_FAILED = {HTTPStatus.PRECONDITION_FAILED, HTTPStatus.CONFLICT, HTTPStatus.NOT_FOUND}
+# As long as S3 lets a client's clock be off.
+SIGNATURE_LIFE = timedelta(minutes=15)
+
+# urllib3 warns of each retry with its URL, and a signed URL is as good as a password.
+logging.getLogger("urllib3.connectionpool").setLevel(logging.ERROR)
 
 
 class S3Backend:
@@ -65,7 +72,7 @@ class S3Backend:
         # put_object would store these headers as metadata and overwrite regardless.
         condition = {"If-Match": f'"{version}"'} if version else {"If-None-Match": "*"}
         with self._reaching():
-            url = self._client.presigned_put_object(self._bucket, self._name(key))
+            url = self._client.presigned_put_object(self._bucket, self._name(key), SIGNATURE_LIFE)
             response = self._http.request("PUT", url, body=data, headers=condition)
         if response.status in CONDITION_FAILED:
             # A request that was sent twice fails on its own first write.

@@ -98,6 +98,14 @@ def test_no_key_leaves_the_store(store, key):
         store.backend.put(key, b"")
 
 
+def test_an_outage_puts_no_signed_url_in_a_log_or_an_error(tmp_path, caplog):
+    with MinioServer(tmp_path) as server:
+        store = open_store(Settings(store="s3://bucket", **server.environment))
+    with pytest.raises(UnavailableError) as raised:
+        store.backend.put_if("key", b"", None)
+    assert "Signature" not in caplog.text + str(raised.value)
+
+
 def test_a_wrong_secret_is_named_but_not_shown(minio):
     environment = minio.environment | {"AWS_SECRET_ACCESS_KEY": "hunter2"}
     with pytest.raises(UnavailableError, match="SignatureDoesNotMatch") as raised:
