@@ -28,7 +28,7 @@ def guarded_router(tag: str, role: Role, body_limit: int = MIB, queues: bool = F
 
     class GuardedRoute(APIRoute):
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            described = {"security": [{"key": []}], "x-role": role.value}
+            described: dict[str, Any] = {"security": [{"key": []}], "x-role": role.value}
             options["openapi_extra"] = described | (options.get("openapi_extra") or {})
             super().__init__(*arguments, **options)
 

@@ -37,6 +37,8 @@ def create_app(service: Service) -> FastAPI:
         # FastAPI's own pages would load scripts from other hosts, and need no key.
         openapi_url=None,
         redirect_slashes=False,
+        # A trace holds the address as it was sent, and so perhaps a key.
+        telemetry={"exclude": lambda scope: True},
     )
     app.state.server = server
     handle_errors(app)

@@ -11,7 +11,7 @@ from coordinator.inputs.given_tags import given_tags
 from shared.context.geodesy import distances_and_bearings
 from shared.context.tags import Tags
 from shared.errors import BadInputError
-from shared.recognition.answers import Answer, Candidate
+from shared.recognition.answers import Answer, Candidate, Outline
 
 LANDMARK_DETECTION = ("LANDMARK_DETECTION", 2)  # Google's clients send the number
 MOST_IMAGES = 16
@@ -142,9 +142,16 @@ def _annotation(candidate: Candidate) -> EntityAnnotation:
         score=candidate.score,
     )
     if candidate.outline:
-        corners = [Vertex(x=round(x), y=round(y)) for x, y in candidate.outline]
-        annotation.bounding_poly = BoundingPoly(vertices=corners)
+        annotation.bounding_poly = _box_around(candidate.outline)
     if candidate.latitude is not None and candidate.longitude is not None:
         place = LatLng(latitude=candidate.latitude, longitude=candidate.longitude)
         annotation.locations = [LocationInfo(lat_lng=place)]
     return annotation
+
+
+def _box_around(outline: Outline) -> BoundingPoly:
+    """Four corners, clockwise from the top left, which is what apps expect of Google."""
+    across, down = ([round(value) for value in axis] for axis in zip(*outline, strict=True))
+    left, top, right, bottom = min(across), min(down), max(across), max(down)
+    corners = (left, top), (right, top), (right, bottom), (left, bottom)
+    return BoundingPoly(vertices=[Vertex(x=x, y=y) for x, y in corners])

@@ -17,6 +17,8 @@ MIB = 2**20
 # All bodies in hand together, so that many large uploads at once cannot exhaust memory or disk.
 MOST_BYTES_IN_HAND = 512 * MIB
 STALLED_AFTER_S = 60
+# Parsed, a tiny JSON value takes up thirty times its bytes. Base64 has no commas.
+MOST_COMMAS = 100_000
 
 
 class Allowances:
@@ -48,21 +50,25 @@ class Intake:
         too_large = f"the request is over this route's limit of {limit // MIB} MiB"
         if int(request.headers.get("content-length", 0)) > limit:
             raise HTTPException(413, too_large)
-        received, is_whole = 0, False
+        is_multipart = request.headers.get("content-type", "").lower().startswith("multipart/")
+        received, commas, is_whole = 0, 0, False
 
         async def receive() -> Message:
-            nonlocal received, is_whole
+            nonlocal received, commas, is_whole
             try:
                 async with asyncio.timeout(None if is_whole else STALLED_AFTER_S):
                     message = await request.receive()
             except TimeoutError:
                 raise HTTPException(408, f"the upload stalled for {STALLED_AFTER_S} s") from None
-            size, is_whole = len(message.get("body", b"")), not message.get("more_body")
-            received += size
-            self._in_hand += size
+            chunk, is_whole = message.get("body", b""), not message.get("more_body")
+            received += len(chunk)
+            self._in_hand += len(chunk)
+            commas += 0 if is_multipart else chunk.count(b",")
             if received > limit:
                 raise HTTPException(413, too_large)
-            if size and self._in_hand > MOST_BYTES_IN_HAND:
+            if commas > MOST_COMMAS:
+                raise HTTPException(413, f"the request has over {MOST_COMMAS:,} values")
+            if chunk and self._in_hand > MOST_BYTES_IN_HAND:
                 raise too_many("too many large uploads are under way", 5)
             return message
 

@@ -23,11 +23,12 @@ from coordinator.api.keeping import keep_query
 from coordinator.api.metrics import Metrics
 from coordinator.service import Service
 from shared.catalogue.admission import Failure
-from shared.errors import NotFoundError, UnavailableError, ViewconeError
+from shared.errors import ConflictError, NotFoundError, UnavailableError, ViewconeError
 from shared.jobs import ledger
 from shared.jobs.records import Job
 from shared.jobs.requests import Answers
 from shared.recognition.answers import Answer
+from shared.store.seal import LostObjectError
 from workers.local import LocalEngine
 
 log = logging.getLogger(__name__)
@@ -46,9 +47,11 @@ class Ticket:
     handed_over: bool = False
 
     def outcome(self) -> Answer | Failure:
-        if not isinstance(self.job.result, Answers):
-            raise ViewconeError(f"the query {self.job.state}: {self.job.error or 'no answer'}")
-        return self.job.result.answers[0]
+        if isinstance(self.job.result, Answers):
+            return self.job.result.answers[0]
+        if self.job.error:
+            raise ViewconeError(f"the query failed: {self.job.error}")
+        raise ConflictError("the query was cancelled before it was answered")
 
 
 class QueryQueue:
@@ -145,7 +148,7 @@ class QueryQueue:
     async def _settle(self, job_id: str) -> None:
         if not (ticket := self._open.get(job_id)):
             return
-        with suppress(NotFoundError):
+        with suppress(NotFoundError, LostObjectError):
             ticket.job = await asyncio.to_thread(ledger.read_job, self._store, job_id)
         if self._open.pop(job_id, None):
             self._latencies_s.append(time.monotonic() - ticket.accepted_at)

@@ -1,18 +1,12 @@
-import shutil
-
 import pytest
 
-from tests.api.serving import Served
-from tests.product import Viewcone
+from tests.api.serving import new_view, serving_a_copy
 
 
 @pytest.fixture(scope="session")
 def served(trained_once, tmp_path_factory):
     """One server on a copy of the trained town. Tests leave its four landmarks as they were."""
-    folder = tmp_path_factory.mktemp("served")
-    shutil.copytree(trained_once.settings.store, folder / "store")
-    viewcone = Viewcone.embedded(folder / "store", VIEWCONE_PROCESSES="1")
-    with Served(viewcone, folder) as server:
+    with serving_a_copy(trained_once, tmp_path_factory.mktemp("served")) as server:
         yield server
         assert "Traceback" not in server.log.read_text()
 
@@ -29,8 +23,7 @@ def app(admin):
 
 @pytest.fixture(scope="session")
 def view(town):
-    """A new view of one of the town's buildings. Its folder has the building's name."""
-    return min(path for path in town.glob("test/*/*.jpg") if path.parent.name != "_unknown")
+    return new_view(town)
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import shutil
 from pathlib import Path
 
 import requests
@@ -75,3 +76,14 @@ class Served:
     def _announced(self):
         assert self.process.poll() is None, self.log.read_text()
         return re.search(r"Viewcone is at (\S+)/\n", self.log.read_text())
+
+
+def serving_a_copy(trained, folder, **variables):
+    """A server with one process for each kind of work, on a copy of this installation's store."""
+    shutil.copytree(trained.settings.store, folder / "store")
+    return Served(Viewcone.embedded(folder / "store", VIEWCONE_PROCESSES="1"), folder, **variables)
+
+
+def new_view(town):
+    """A view of one of the town's buildings that is not in `train`. Its folder has the name."""
+    return min(path for path in town.glob("test/*/*.jpg") if path.parent.name != "_unknown")

@@ -1,9 +1,12 @@
+import os
+import pty
 import re
 import signal
 from pathlib import Path
 
 from coordinator.api import app as application
 from tests.api.serving import Client, Served
+from tests.product import kill_tree
 
 OPEN = {"GET /healthz", "GET /readyz"}
 FOR_APPS = {
@@ -53,6 +56,19 @@ def test_the_command_makes_and_revokes_a_key_that_the_store_never_holds(served):
         assert b"Guide app" in path.read_bytes() and secret.encode() not in path.read_bytes()
     served.viewcone.run("keys", "revoke", "Guide app")
     assert "revoked" in guide.refusal("GET", "/v1/me", 401)
+
+
+def test_on_a_terminal_the_first_start_shows_its_link(viewcone):
+    screen, terminal = pty.openpty()
+    process = viewcone.start("serve", "--port", 0, stderr=terminal)
+    os.close(terminal)
+    try:
+        with os.fdopen(screen) as lines:
+            line = next(line for line in lines if "#key=" in line)
+            address, secret = re.search(r"(http://\S+)/#key=([\w-]+)", line).groups()
+            assert Client(address, secret).call("GET", "/v1/me")["role"] == "admin"
+    finally:
+        kill_tree(process)
 
 
 def test_the_first_start_makes_a_key_and_keeps_it_out_of_a_log(viewcone, tmp_path):

@@ -1,18 +1,13 @@
 """A curator's work over HTTP, on one server of its own."""
 
-import shutil
-
 import pytest
 
-from tests.api.serving import Served
-from tests.product import Viewcone
+from tests.api.serving import serving_a_copy
 
 
 @pytest.fixture(scope="module")
 def admin(trained_once, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("curated")
-    shutil.copytree(trained_once.settings.store, folder / "store")
-    with Served(Viewcone.embedded(folder / "store", VIEWCONE_PROCESSES="1"), folder) as server:
+    with serving_a_copy(trained_once, tmp_path_factory.mktemp("curated")) as server:
         yield server.admin
 
 

@@ -29,7 +29,8 @@ def test_it_recognises_a_photo(google, admin, view):
     assert found.description == landmark["name"] == view.parent.name
     assert 0.5 < found.score <= 1 and not response.error.code
     assert found.locations[0].lat_lng.latitude == pytest.approx(landmark["latitude"])
-    assert len(found.bounding_poly.vertices) >= 3
+    top_left, _, bottom_right, _ = found.bounding_poly.vertices
+    assert 0 <= top_left.x < bottom_right.x <= 400 and 0 <= top_left.y < bottom_right.y <= 300
 
 
 def test_a_wrong_key_is_refused(served, view):

@@ -17,6 +17,11 @@ def test_a_body_is_cut_off_while_it_streams(admin):
     assert "1 MiB" in admin.refusal("POST", "/v1/keys", 413, **options)
 
 
+def test_json_of_countless_small_values_is_refused(app):
+    batch = {"requests": [{}] * 200_000}
+    assert "values" in app.refusal("POST", "/v1/images:annotate", 413, json=batch)
+
+
 def test_a_declared_excess_is_refused_before_it_is_sent(app):
     connection = http.client.HTTPConnection(app.address.removeprefix("http://"), timeout=30)
     headers = {"X-Goog-Api-Key": app.key, "Content-Length": str(2**31)}

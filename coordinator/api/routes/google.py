@@ -48,7 +48,7 @@ async def annotate_images(
 def _response(asked: AnnotateImageRequest, ticket: Ticket) -> AnnotateImageResponse:
     if not ticket.ended.is_set():
         return _refusal(protocol.DEADLINE_EXCEEDED, f"no worker answered in {PATIENCE_S} s")
-    if ticket.job.error:
+    if not ticket.job.result:
         return _refusal(protocol.INTERNAL, "the query failed; the server's log says why")
     outcome = ticket.outcome()
     if isinstance(outcome, Failure):

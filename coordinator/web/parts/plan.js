@@ -7,7 +7,7 @@ const HEIGHT = 380;
 const MARGIN = 56;
 const METRES_PER_DEGREE = 111_195;
 const SMALLEST_SPAN_M = 150;
-const LABEL = { characters: 22, letterWidth: 6.4, height: 14 };
+const LABEL = { characters: 22, letterWidth: 6.8, height: 14 };
 
 const middleOf = (values) => (Math.min(...values) + Math.max(...values)) / 2;
 const spanOf = (values) => Math.max(Math.max(...values) - Math.min(...values), SMALLEST_SPAN_M);
@@ -58,7 +58,7 @@ function marker({ landmark, x, y }, taken) {
       ? `${letters.slice(0, LABEL.characters - 1).join("")}…`
       : landmark.name;
   const half = (name.length * LABEL.letterWidth) / 2;
-  const centre = Math.min(Math.max(x, half + 4), WIDTH - half - 4);
+  const centre = Math.min(Math.max(x, half + 8), WIDTH - half - 8);
   const isFree = (line) =>
     taken.every(
       (other) =>

@@ -3,6 +3,7 @@
 import { COMPASS_EVENTS, cameraHeading, knowsNorth } from "./compass.js";
 
 const FIX = { enableHighAccuracy: true, maximumAge: 30_000 };
+const LONGEST_ABSENCE_MS = 60_000;
 const FIX_PATIENCE_MS = 3000;
 const COMPASS_PATIENCE_MS = 300;
 
@@ -12,6 +13,7 @@ export class Sensors {
   #onChange;
   #running = null;
   #watch = null;
+  #hiddenAt = 0;
   fix = null;
   heading = null;
   denied = false;
@@ -30,8 +32,7 @@ export class Sensors {
     window.DeviceOrientationEvent?.requestPermission?.().catch(() => {});
     const turn = (event) => knowsNorth(event) && this.#note({ heading: cameraHeading(event) });
     COMPASS_EVENTS.forEach((name) => addEventListener(name, turn, { signal }));
-    // While the camera is open the page hears nothing, and the user turns towards the building.
-    document.addEventListener("visibilitychange", () => this.#note({ heading: null }), { signal });
+    document.addEventListener("visibilitychange", () => this.#dropStale(), { signal });
     this.#watch = navigator.geolocation.watchPosition(
       (fix) => this.#note({ fix }),
       (error) => this.#note({ denied: error.code === error.PERMISSION_DENIED }),
@@ -52,10 +53,17 @@ export class Sensors {
     if (!this.isOn || this.denied) return {};
     if (this.heading === null) await pause(COMPASS_PATIENCE_MS);
     const { heading } = this;
-    const fix = Date.now() - this.fix?.timestamp < FIX.maximumAge ? this.fix : await this.#newFix();
+    const fix = this.fix ?? (await this.#newFix());
     if (!fix) return {};
     const { latitude, longitude, accuracy } = fix.coords;
     return { latitude, longitude, accuracy, heading, magnetic: true };
+  }
+
+  /** Behind the camera the page hears nothing, while its user turns and perhaps walks. */
+  #dropStale() {
+    if (document.hidden) this.#hiddenAt = Date.now();
+    const isRecent = Date.now() - this.#hiddenAt < LONGEST_ABSENCE_MS;
+    this.#note({ heading: null, fix: isRecent ? this.fix : null });
   }
 
   #newFix() {

@@ -51,7 +51,7 @@ function named(answer, me) {
     el("p.confidence", bar, el("strong", `${percent(answer.confidence)} sure`)),
     fieldList(answer.fields),
     evidence(answer),
-    el("small.muted", `Context: ${answer.context}`),
+    answer.context !== "not used" && el("small.muted", `Position and heading: ${answer.context}`),
   ];
 }
 

@@ -81,27 +81,18 @@ export function recognise({ me, signal }) {
 
   const taken = ([file]) =>
     look(file, Date.now() - file.lastModified < JUST_TAKEN_MS ? sensors.tags() : {});
-  const photos = "image/*,.heic,.heif";
+  const picked = ([file]) => look(file);
+  const camera = { accept: "image/*", capture: "environment" };
+  const buttons = [
+    chooser(".primary.large.on-phones", [icon("camera"), "Take a photo"], camera, taken),
+    chooser(".large.pick", [icon("photo"), "Pick a photo"], { accept: "image/*" }, picked),
+  ];
   acceptDrops(signal, ([{ file }]) => look(file));
   return el(
     "div.recognise",
     stage,
     outcome,
-    el(
-      "div.shutter",
-      el(
-        "div.actions",
-        chooser(
-          ".primary.large.on-phones",
-          [icon("camera"), "Take a photo"],
-          { accept: "image/*", capture: "environment" },
-          taken,
-        ),
-        chooser(".large.pick", [icon("photo"), "Pick a photo"], { accept: photos }, ([file]) =>
-          look(file),
-        ),
-      ),
-      el("div.on-phones", control),
-    ),
+    el("div.actions.shutter", buttons),
+    el("div.on-phones", control),
   );
 }

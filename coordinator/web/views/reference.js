@@ -48,9 +48,10 @@ function members(schema, schemas) {
   if (schema.$ref) schema = schemas[typeName(schema)];
   if (schema.anyOf) return members(schema.anyOf[0], schemas);
   if (!schema.properties) return el("p.muted", typeName(schema));
-  const row = ([name, each]) =>
-    member(name, each, Boolean(schema.required?.includes(name)), schemas);
-  return el("ul.members", Object.entries(schema.properties).map(row));
+  const { properties, required = [] } = schema;
+  const names = new Set([...required, ...Object.keys(properties)]);
+  const row = (name) => member(name, properties[name], required.includes(name), schemas);
+  return el("ul.members", [...names].map(row));
 }
 
 const bodies = (title, { content = {} } = {}, schemas) =>

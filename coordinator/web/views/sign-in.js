@@ -23,7 +23,13 @@ export function signIn(onSignedIn) {
       "p.muted",
       "Open the link that the server showed when it first started, or paste a key here.",
     ),
-    field("Key", { name: "key", type: "password", required: true, autofocus: true }),
+    field("Key", {
+      name: "key",
+      type: "password",
+      required: true,
+      autofocus: true,
+      autocomplete: "current-password",
+    }),
     problem,
     el("button.button.primary.large", "Continue"),
   );
