@@ -1,6 +1,6 @@
 """Wrong labels, the holdout estimate and a watermark, measured through the command.
 
-    python -m benchmarks.curation [swaps] [holdout] [watermark] [--work DIR]
+    python -m benchmarks.curation [swaps] [holdout] [clean] [watermark] [--work DIR]
 
 Each figure is printed as a line of JSON, in percent.
 """
@@ -10,7 +10,8 @@ import csv
 import json
 import shutil
 import tempfile
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,8 @@ from PIL import Image, ImageDraw, ImageFont
 from tests.product import REPOSITORY, Viewcone
 
 DATA = REPOSITORY.parent / "shared" / "data"
+SETS = ("oxford", "terrassa")
+MEASURES = ("swaps", "holdout", "clean", "watermark")
 SWAPPED_SHARE = 0.1
 PATIENCE_S = 3600
 
@@ -26,46 +29,35 @@ PATIENCE_S = 3600
 class Bench:
     def __init__(self, work: Path, seed: int) -> None:
         self.work, self.seed = work, seed
-        self.clean_scores = cache(self._clean_scores)
 
-    def installation(self, name: str, photos: Path) -> Viewcone:
-        """A store of these photos. It borrows the features that other stores have extracted."""
-        store, features = self.work / name, self.work / "features"
+    @contextmanager
+    def installation(self, name: str, photos: Path) -> Iterator[Viewcone]:
+        """A new store of these photos. Keys name their content, so stores share what they built."""
+        store, built = self.work / name, self.work / "built"
         shutil.rmtree(store, ignore_errors=True)
-        if features.exists():
-            shutil.copytree(features, store / "derived")
+        link_built(built, store)
         viewcone = Viewcone.embedded(store)
         viewcone.run("ingest", photos, timeout=PATIENCE_S)
-        shutil.copytree(store / "derived", features, dirs_exist_ok=True)
-        return viewcone
+        yield viewcone
+        link_built(store, built)
 
-    def _clean_scores(self, name: str) -> dict[str, float]:
-        viewcone = self.installation(name, DATA / name / "train")
-        return trained_and_scored(viewcone, DATA / name / "test")
+    def clean(self) -> None:
+        for name in SETS:
+            with self.installation(name, DATA / name / "train") as viewcone:
+                report(f"{name}, clean", **trained_and_scored(viewcone, DATA / name / "test"))
 
     def swaps(self) -> None:
-        for name in ("oxford", "terrassa"):
+        for name in SETS:
             table = self.work / f"{name}-swapped.csv"
             truths = write_swapped(DATA / name / "train", table, self.seed)
-            viewcone = self.installation(f"{name}-swapped", table)
-            suspects = viewcone.json("audit", timeout=PATIENCE_S)
-            suggestions = [each for each in suspects if each["suggested"]]
-            right = sum(truths.get(each["photo"]) == each["suggested"] for each in suggestions)
-            report(
-                f"{name}, audit",
-                swaps=len(truths),
-                suggestions=len(suggestions),
-                swaps_found=percent(right, len(truths)),
-                suggestions_right=percent(right, len(suggestions)),
-            )
-            report(f"{name}, swapped", **trained_and_scored(viewcone, DATA / name / "test"))
-            report(f"{name}, clean", **self.clean_scores(name))
+            with self.installation(f"{name}-swapped", table) as viewcone:
+                report(f"{name}, audit", **audited(viewcone, truths))
+                report(f"{name}, swapped", **trained_and_scored(viewcone, DATA / name / "test"))
 
     def holdout(self) -> None:
-        viewcone = self.installation("terrassa-holdout", DATA / "terrassa" / "train")
-        [scores] = viewcone.json("evaluate", "--holdout", timeout=PATIENCE_S)
+        with self.installation("terrassa-holdout", DATA / "terrassa" / "train") as viewcone:
+            [scores] = viewcone.json("evaluate", "--holdout", timeout=PATIENCE_S)
         report("terrassa, holdout", photos=scores["known"], **shares(scores))
-        report("terrassa, test", **self.clean_scores("terrassa"))
 
     def watermark(self) -> None:
         folder = self.work / "oxford-stamped-photos"
@@ -75,8 +67,16 @@ class Bench:
         third = np.random.default_rng(self.seed).permutation(len(references))[::3]
         for path in [*(references[index] for index in third), *folder.glob("test/_unknown/*")]:
             stamp(path)
-        viewcone = self.installation("oxford-stamped", folder / "train")
-        report("oxford, watermark", **trained_and_scored(viewcone, folder / "test"))
+        with self.installation("oxford-stamped", folder / "train") as viewcone:
+            report("oxford, watermark", **trained_and_scored(viewcone, folder / "test"))
+
+
+def link_built(source: Path, target: Path) -> None:
+    for path in [*source.glob("derived/*/*"), *source.glob("parts/*/*")]:
+        link = target / path.relative_to(source)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        if not link.exists():
+            link.hardlink_to(path)
 
 
 def write_swapped(folder: Path, table: Path, seed: int) -> dict[str, str]:
@@ -104,6 +104,17 @@ def stamp(path: Path) -> None:
     picture.save(path, quality=92)
 
 
+def audited(viewcone: Viewcone, truths: dict[str, str]) -> dict[str, float]:
+    suggestions = [each for each in viewcone.json("audit", timeout=PATIENCE_S) if each["suggested"]]
+    right = sum(truths.get(each["photo"]) == each["suggested"] for each in suggestions)
+    return {
+        "swaps": len(truths),
+        "suggestions": len(suggestions),
+        "swaps_found": percent(right, len(truths)),
+        "suggestions_right": percent(right, len(suggestions)),
+    }
+
+
 def trained_and_scored(viewcone: Viewcone, test: Path) -> dict[str, float]:
     viewcone.run("train", timeout=PATIENCE_S)
     return shares(viewcone.json("evaluate", test, "--no-context", timeout=PATIENCE_S)[0])
@@ -129,17 +140,16 @@ def report(what: str, **figures: float) -> None:
 
 
 def main() -> None:
-    measures = {"swaps": Bench.swaps, "holdout": Bench.holdout, "watermark": Bench.watermark}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measures", nargs="*", help=f"any of {', '.join(measures)}; default: all")
-    parser.add_argument("--work", type=Path, help="keep the stores and features here")
+    parser.add_argument("measures", nargs="*", help=f"any of {', '.join(MEASURES)}; default: all")
+    parser.add_argument("--work", type=Path, help="keep the stores and what they built here")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench((arguments.work or Path(scratch)).absolute(), arguments.seed)
         bench.work.mkdir(parents=True, exist_ok=True)
-        for name in arguments.measures or measures:
-            measures[name](bench)
+        for name in arguments.measures or MEASURES:
+            getattr(bench, name)()
 
 
 if __name__ == "__main__":
