@@ -1,6 +1,6 @@
 """The one rule that ranks the landmarks:
 
-    (sight + 0.1) × (1 + fit) + 0.05 ln(kernel) + 0.06 phrases + 4 likeness
+    (sight + 0.13) × (1 + fit) + 0.05 ln(kernel) + 0.06 phrases + 4 likeness
 
 Sight alone decides whether the first is named. Context multiplies it, and so chooses between
 look-alikes, while it cannot lift a chance match over a clear one.
@@ -12,7 +12,7 @@ import numpy as np
 
 from shared.matching.calibration import Calibration
 
-_BLIND_SIGHT = 0.1  # lets context rank photos in which nothing was verified
+_BLIND_SIGHT = 0.13  # lets context rank photos in which nothing was verified
 _KERNEL_WEIGHT = 0.05
 _KERNEL_FLOOR = 0.01  # of the best class's
 _PHRASE_WEIGHT = 0.06

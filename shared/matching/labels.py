@@ -40,6 +40,10 @@ class Labels:
         weights = np.append(shares, 0)[np.minimum(ranks_within(classes), len(shares))]
         return np.bincount(classes, weights * scores[order], self.classes).astype(float)
 
+    def shares_filled(self, shares: Sequence[float]) -> np.ndarray:
+        """(classes,) the sum of those `shares` that each class has photos for."""
+        return np.cumsum(shares)[np.clip(self.photo_counts(), 1, len(shares)) - 1]
+
 
 def ranks_within(groups: np.ndarray) -> np.ndarray:
     """For each element, how many earlier ones are of its group."""

@@ -12,8 +12,7 @@ from shared.matching.rows import Query, Rows
 from shared.matching.verification import Match, verify
 from shared.vision.turns import TURNS
 
-# A geometry score that chance does not reach among real buildings: four photos with a support
-# of 6, or one with 22.
+# A geometry score that chance does not reach among real buildings, such as four supports of 6.
 CLEAR = 0.8
 
 _SHORTLIST = 32
@@ -67,7 +66,9 @@ class Found:
         photos = np.array([match.photo for match in self.matches], int)
         supports = np.array([match.support for match in self.matches])
         strengths = np.log1p((supports / _CHANCE_SUPPORT) ** 2) / 2
-        return self.labels.pooled(photos, strengths, _GEOMETRY_SHARES)
+        # A landmark with one photo cannot have four witnesses, but one is still less sure.
+        filled = np.sqrt(self.labels.shares_filled(_GEOMETRY_SHARES))
+        return self.labels.pooled(photos, strengths, _GEOMETRY_SHARES) / filled
 
     def kernel(self) -> np.ndarray:
         """(classes,) the match kernel scores of each class's three best photos, summed."""
