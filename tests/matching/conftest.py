@@ -1,0 +1,65 @@
+"""A small synthetic town, indexed in memory."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from coordinator.demo.town import FIRST_TEST_VIEW, photograph, plan_town
+from shared.matching.examination import examine
+from shared.matching.labels import Labels
+from shared.matching.rows import index_rows, prepare_query
+from shared.matching.search import References
+from shared.matching.vocabulary import Vocabulary, learn_vocabulary
+from shared.photos.pixels import decode_grey
+from shared.vision.features import MATCHING_RECIPE, extract
+
+BUILDINGS, VIEWS = 4, 5
+# Synthetic buildings share their windows, so strangers match far better than real ones do.
+CLEAR = 3.0
+
+
+@dataclass
+class Indexed:
+    pictures: list
+    vocabulary: Vocabulary
+    references: References
+    labels: Labels
+
+    @classmethod
+    def of(cls, pictures):
+        features = [extract(picture, MATCHING_RECIPE) for picture in pictures]
+        vocabulary = learn_vocabulary(np.concatenate([each.descriptors for each in features]), 0)
+        rows = [index_rows(each, vocabulary) for each in features]
+        labels = Labels(np.repeat(np.arange(BUILDINGS), VIEWS), BUILDINGS)
+        return cls(pictures, vocabulary, References(rows, len(vocabulary.words)), labels)
+
+    def query(self, picture):
+        features = extract(np.ascontiguousarray(picture), MATCHING_RECIPE)
+        return prepare_query(features, self.vocabulary)
+
+    def examine(self, picture, labels=None):
+        return examine(
+            self.references,
+            self.query(picture),
+            labels or self.labels,
+            np.zeros(BUILDINGS + 1, bool),
+            CLEAR,
+        )
+
+
+def picture_of(building, view):
+    return decode_grey(photograph(plan_town(building + 1)[building], view, (400, 300)), 640)
+
+
+@pytest.fixture(scope="session")
+def indexed():
+    return Indexed.of(
+        [picture_of(each, view) for each in range(BUILDINGS) for view in range(VIEWS)]
+    )
+
+
+@pytest.fixture(scope="session")
+def unseen():
+    """A new view of each building, and last of one that is not indexed."""
+    return [picture_of(building, FIRST_TEST_VIEW) for building in range(BUILDINGS + 1)]

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from shared.matching.vocabulary import assign, learn_vocabulary
+from shared.vision.codebook import learn_codebook, nearest_words
+from shared.vision.features import MATCHING_RECIPE, FeatureRecipe, extract, root_sift
+from shared.vision.turns import turned, turned_descriptors
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 2000), (9, 640), (300, 300)])
+def test_a_blank_picture_of_any_shape_has_no_features(shape):
+    features = extract(np.zeros(shape, np.uint8), MATCHING_RECIPE)
+    assert features.descriptors.shape == (0, 128)
+    assert features.points.shape == (0, 2)
+
+
+def test_a_recipe_bounds_the_size_and_the_count_and_no_point_repeats(unseen):
+    features = extract(unseen[0], FeatureRecipe(200, 50))
+    assert features.frame.tolist() == [200, 150]
+    assert len(np.unique(features.points, axis=0)) == len(features.points) == 50
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_turned_features_are_those_of_the_turned_picture(unseen, turns):
+    foreseen = turned(extract(unseen[0], MATCHING_RECIPE), turns)
+    real = extract(np.ascontiguousarray(np.rot90(unseen[0], turns)), MATCHING_RECIPE)
+    distances = np.linalg.norm(foreseen.points[:100, None] - real.points, axis=2)
+    partners = root_sift(real.descriptors[distances.argmin(axis=1)])
+    assert foreseen.frame.tolist() == real.frame.tolist()
+    assert np.median(distances.min(axis=1)) < 1
+    assert np.median((root_sift(foreseen.descriptors[:100]) * partners).sum(axis=1)) > 0.97
+
+
+def test_nearest_words_agree_with_brute_force():
+    random = np.random.default_rng(0)
+    descriptors, codebook = (random.random((count, 128), np.float32) for count in (700, 2000))
+    exact = np.array([np.square(codebook - each).sum(axis=1) for each in descriptors])
+    ids, distances = nearest_words(descriptors, codebook, 3)
+    assert np.allclose(distances, np.sort(exact)[:, :3], atol=1e-3)
+    assert np.allclose(distances, np.take_along_axis(exact, ids, axis=1), atol=1e-3)
+
+
+def test_a_codebook_may_have_more_words_than_descriptors():
+    descriptors = np.eye(3, 128, dtype=np.float32)
+    codebook = learn_codebook(descriptors, 10, seed=0)
+    assert codebook.shape == (10, 128)
+    assert nearest_words(descriptors, codebook, 1)[1].max() < 1e-6
+
+
+def test_a_turn_changes_neither_words_nor_signatures(indexed, unseen):
+    descriptors = extract(unseen[0], MATCHING_RECIPE).descriptors
+    upright = assign(descriptors, indexed.vocabulary, 3, 1)
+    sideways = assign(turned_descriptors(descriptors, 1), indexed.vocabulary, 3, 1)
+    assert (sideways.words == upright.words).mean() > 0.99
+    assert (sideways.signatures == upright.signatures).mean() > 0.99
+    assert (sideways.turns == (upright.turns + 1) % 4).mean() > 0.99
+
+
+@pytest.mark.parametrize("count", [0, 1, 40])
+def test_a_vocabulary_of_next_to_nothing_still_gives_words(count):
+    descriptors = np.random.default_rng(0).integers(0, 255, (50, 128), np.uint8)
+    vocabulary = learn_vocabulary(descriptors[:count], seed=0)
+    words = assign(descriptors, vocabulary, 4, 8).words
+    assert words.shape == (50, 8)
+    assert words.max() < len(vocabulary.words)

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+from shared.context.evidence import PLAUSIBLE, fits
+from shared.context.geodesy import destination
+from shared.context.place import Place
+from shared.context.tags import Tags
+from shared.matching.calibration import SHIPPED, calibrate
+from shared.matching.fusion import Clues, rank
+from shared.matching.probes import Probe
+
+HERE = Tags(latitude=47, longitude=-14, heading=0)
+
+
+def ranked(geometry, **others):
+    blank = dict.fromkeys(("kernel", "phrases", "likeness", "fit"), np.zeros(len(geometry)))
+    arrays = {
+        name: np.array(each, float) for name, each in {"geometry": geometry, **others}.items()
+    }
+    return rank(Clues(**blank | arrays), np.ones(len(geometry), bool), SHIPPED)
+
+
+def place(bearing, distance_m, **fields):
+    latitude, longitude = destination(HERE.position, bearing, distance_m)
+    return Place(latitude=latitude, longitude=longitude, **fields)
+
+
+def probes(known, strangers):
+    return [
+        Probe(np.array([seen, 0, 1]), np.array([stranger, 0, 0]))
+        for seen, stranger in zip(known, strangers, strict=True)
+    ]
+
+
+def test_context_chooses_between_look_alikes_but_yields_to_a_clear_match():
+    assert ranked([2.8, 2.0], fit=[0, 0.9]).classes[0] == 1
+    assert ranked([0.9, 0.2], fit=[0, 1]).classes[0] == 0
+
+
+@pytest.mark.parametrize("clue", ["kernel", "phrases", "likeness"])
+def test_every_clue_breaks_a_tie(clue):
+    assert ranked([0.1, 0.1], **{clue: [0.2, 0.5]}).classes[0] == 1
+
+
+def test_look_alikes_share_the_confidence():
+    assert ranked([2.5, 0.1]).confidences[0] > 0.95
+    assert ranked([2.5, 2.4]).confidences[0] < 0.6
+
+
+def test_confidences_fall_and_sum_to_at_most_one():
+    for clues in np.random.default_rng(0).random((50, 4, 6)) ** 3:
+        ranking = ranked(3 * clues[0], kernel=clues[1], phrases=9 * clues[2], fit=clues[3])
+        assert (np.diff(ranking.confidences) <= 0).all()
+        assert 0 < ranking.confidences.sum() <= 1
+
+
+def test_ahead_fits_better_than_behind_and_a_tower_fits_from_afar():
+    places = [place(0, 80), place(180, 80), place(0, 1500), place(0, 1500, reach_m=3000), None]
+    ahead, behind, far, tower, unplaced = fits(places, HERE)
+    assert ahead > behind > PLAUSIBLE > far
+    assert min(tower, unplaced) > PLAUSIBLE
+    assert not fits(places, Tags(heading=0)).any()
+
+
+def test_a_poor_fix_widens_what_fits():
+    poor = HERE.model_copy(update={"accuracy_m": 300})
+    assert fits([place(0, 400)], poor) > PLAUSIBLE > fits([place(0, 400)], HERE)
+
+
+def test_few_probes_can_only_raise_the_shipped_bar():
+    assert calibrate([]) is SHIPPED
+    assert calibrate(probes([2] * 5, [0.1] * 5)).bar == SHIPPED.bar
+    assert calibrate(probes([4] * 5, [1.0] * 5)).bar >= 1
+
+
+@pytest.mark.parametrize("usual", [0.1, 0.25, 1.0])
+def test_the_bar_follows_the_strangers_but_not_neighbours_in_view(usual):
+    random = np.random.default_rng(0)
+    strangers, later = random.lognormal(np.log(usual), 0.35, (2, 150))
+    calibration = calibrate(probes([20 * usual] * 170, [*strangers, *[15 * usual] * 20]))
+    assert (later > calibration.bar).mean() <= 0.05
+    assert calibration.bar < 4 * usual
+    doubtful, sure = calibration.chance(np.array([usual, 20 * usual]))
+    assert doubtful < 0.1 < 0.9 < sure

@@ -1,0 +1,123 @@
+"""The default recogniser, through the command."""
+
+import shutil
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from coordinator.demo.town import plan_town, write_town
+from shared.errors import BadInputError
+from shared.vision.embedding import Embedder
+from tests.product import Viewcone
+
+
+def shown(answer):
+    return answer["photo"].split("/")[-2]
+
+
+def test_context_tells_identical_buildings_apart(viewcone, tmp_path):
+    twins = plan_town(2, look_alikes=1)
+    write_town(tmp_path / "town", twins, train=4, test=3, size=(400, 300))
+    viewcone.run("ingest", tmp_path / "town/train")
+    viewcone.run("train")
+    located = viewcone.json("recognize", tmp_path / "town/test")
+    assert [answer["landmark"] for answer in located] == [shown(answer) for answer in located]
+    # The same pixels, taken at the other twin, show the other twin.
+    for twin in twins:
+        there = "--lat", twin.latitude, "--lon", twin.longitude
+        moved = viewcone.json("recognize", tmp_path / "town/test", *there)
+        assert {answer["landmark"] for answer in moved} == {twin.name}
+
+
+def test_a_clear_match_beats_a_wrong_position(trained_once, town):
+    elsewhere = plan_town(4)[0]
+    there = "--lat", elsewhere.latitude, "--lon", elsewhere.longitude
+    for answer in trained_once.json("recognize", town / "test", *there):
+        assert (answer["landmark"] or "_unknown") == shown(answer)
+
+
+def test_an_answer_names_its_reference_and_outline(town_answers):
+    for answer in town_answers:
+        if shown(answer) == "_unknown":
+            assert answer["landmark"] is answer["reference"] is answer["outline"] is None
+            assert answer["candidates"]
+        else:
+            assert shown(answer) in answer["reference"]["source"]
+            assert answer["matches"] > 20
+            assert np.all(np.ptp(answer["outline"], axis=0) > 50)
+
+
+@pytest.mark.parametrize("larger", [0, 1])
+def test_the_more_prominent_of_two_landmarks_is_first(trained_once, town, tmp_path, larger):
+    photos = [town / "test" / building.name / "00.jpg" for building in plan_town(2)]
+    both = Image.new("RGB", (2000, 900), "grey")
+    both.paste(Image.open(photos[larger]).resize((1200, 900)), (0, 0))
+    both.paste(Image.open(photos[1 - larger]).resize((800, 600)), (1200, 300))
+    both.save(tmp_path / "both.jpg")
+    (answer,) = trained_once.json("recognize", tmp_path / "both.jpg")
+    first, second = answer["candidates"][:2]
+    assert first["landmark"] == answer["landmark"] == photos[larger].parent.name
+    assert second["landmark"] == photos[1 - larger].parent.name
+    assert max(x for x, _ in first["outline"]) < 1200 < min(x for x, _ in second["outline"])
+
+
+def test_strictness_moves_the_bar(trained_once, town):
+    def named(strictness):
+        viewcone = Viewcone({**trained_once.variables, "VIEWCONE_STRICTNESS": strictness})
+        return {bool(answer["landmark"]) for answer in viewcone.json("recognize", town / "test")}
+
+    assert (named("0"), named("100")) == ({True}, {False})
+
+
+def test_negatives_make_a_look_alike_unknown(viewcone, town, tmp_path):
+    name = plan_town(1)[0].name
+    shutil.copytree(town / "train", tmp_path / "train")
+    (tmp_path / "train" / name).rename(tmp_path / "train/_unknown")
+    shutil.move(
+        tmp_path / "train/_unknown/00.jpg", tmp_path / "train" / plan_town(2)[1].name / "x.jpg"
+    )
+    viewcone.run("ingest", tmp_path / "train")
+    viewcone.run("train")
+    (answer,) = viewcone.json("recognize", town / "test" / name)
+    assert answer["landmark"] is None
+    assert answer["candidates"][0]["matches"] > 20
+
+
+def test_a_blank_photo_is_unknown_and_every_answer_gets_a_picture(trained_once, town, tmp_path):
+    Image.new("RGB", (1, 1)).save(tmp_path / "00.png")
+    paths = tmp_path / "00.png", town / "test" / plan_town(1)[0].name
+    blank, known = trained_once.json("recognize", *paths, "--explain", tmp_path / "why")
+    assert blank["landmark"] is None
+    assert len(known["explanation"]["matches"]) == known["matches"]
+    assert known["explanation"]["phrases"]
+    assert [Image.open(path).format for path in (tmp_path / "why").iterdir()] == ["PNG"] * 2
+
+
+def test_a_catalogue_of_one_blank_photo_trains_and_names_nothing(viewcone, town, tmp_path):
+    Image.new("RGB", (64, 64)).save(tmp_path / "blank.png")
+    viewcone.run("ingest", tmp_path / "blank.png", "--landmark", "Fog")
+    viewcone.run("train")
+    assert {answer["landmark"] for answer in viewcone.json("recognize", town / "test")} == {None}
+
+
+def test_deep_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(BadInputError, match=r'pip install "\.\[deep\]"'):
+        Embedder("facebook/dinov2-small")
+
+
+def test_a_deep_model_keeps_to_its_weights(trained, town, tmp_path):
+    """With a tiny untrained network, which needs no download."""
+    transformers = pytest.importorskip("transformers", reason="the deep extra is not installed")
+    shape = transformers.Dinov2Config(hidden_size=32, num_hidden_layers=1, num_attention_heads=1)
+    transformers.set_seed(0)
+    transformers.Dinov2Model(shape).save_pretrained(tmp_path / "weights")
+    trained.run("train", "--deep", "--weights", tmp_path / "weights")
+    name = plan_town(1)[0].name
+    assert trained.json("recognize", town / "test" / name)[0]["landmark"] == name
+
+    transformers.Dinov2Model(shape).save_pretrained(tmp_path / "weights")
+    refused = trained.run("recognize", town / "test" / name, status=1)
+    assert "not those that the model was trained with" in refused.stderr

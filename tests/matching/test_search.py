@@ -1,0 +1,112 @@
+import cv2
+import numpy as np
+import pytest
+
+from shared.matching import examination
+from shared.matching.affine import consensus
+from shared.matching.labels import IGNORED, Labels
+from shared.matching.outline import outline
+from shared.matching.probes import probe
+from shared.matching.search import References, search
+from tests.matching.conftest import CLEAR
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_affine_map_is_found_among_four_times_as_many_outliers(seed):
+    random = np.random.default_rng(seed)
+    scale = random.uniform(0.5, 2)
+    linear = scale * (np.eye(2) + random.uniform(-0.1, 0.1, (2, 2)))
+    source, target = random.uniform((0, 0, 2), (640, 480, 12), (2, 200, 3)).astype(np.float32)
+    true = random.random(200) < 0.2
+    target[true, :2] = source[true, :2] @ linear.T + 30 + random.normal(0, 1, (true.sum(), 2))
+    target[true, 2] = scale * source[true, 2]
+    affine, inliers = consensus(source, target, np.ones(200), 8.0)
+    assert (inliers != true).sum() <= 2
+    assert np.allclose(affine[:, :2], linear, atol=0.02)
+
+
+def test_each_building_is_clear_and_a_stranger_is_not(indexed, unseen):
+    geometry = np.array([indexed.examine(picture).geometry() for picture in unseen])
+    assert np.argwhere(geometry > CLEAR).tolist() == [[each, each] for each in range(4)]
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_match_maps_the_reference_onto_a_turned_query(indexed, unseen, turns):
+    found = indexed.examine(np.rot90(unseen[2], turns))
+    match = found.matches[0]
+    mapped = match.reference_points @ match.affine[:, :2].T + match.affine[:, 2]
+    assert (found.turns, match.turns, found.geometry().argmax()) == (turns, turns, 2)
+    assert np.linalg.norm(mapped - match.query_points, axis=1).max() <= 5.01
+
+
+def test_sideways_references_are_found(indexed, unseen):
+    sideways = indexed.of([np.ascontiguousarray(np.rot90(each)) for each in indexed.pictures])
+    assert sideways.examine(unseen[1]).geometry()[1] > CLEAR
+
+
+def test_ignoring_photos_is_the_same_as_not_having_them(indexed, unseen):
+    query, references = indexed.query(unseen[0]), indexed.references
+    masked = references.scores(query, indexed.labels.changed(np.arange(3)))
+    fewer = References(references.rows[3:], references.word_count)
+    assert not masked[:3].any()
+    assert np.allclose(masked[3:], fewer.scores(query, Labels(indexed.labels.of_photo[3:], 4)))
+    assert np.allclose(masked, references.scores(query, indexed.labels, np.arange(3, 20)))
+
+
+def test_a_misfiled_photo_does_not_outvote_the_others(indexed, unseen):
+    best = indexed.examine(unseen[0]).matches[0].photo
+    assert indexed.examine(unseen[0], indexed.labels.changed(best, 3)).geometry().argmax() == 0
+
+
+def test_a_lone_misfiled_witness_speaks_for_the_landmark_that_it_shows(indexed, unseen):
+    query, references = indexed.query(unseen[0]), indexed.references
+    found = search(references, query, indexed.labels)
+    labels = indexed.labels.changed(found.matches[0].photo, 3)
+    alone = type(found)(found.scores, found.matches[:1], labels)
+    corrected = examination._corrected(references, alone, 0.8)
+    assert corrected.of_photo.tolist() == indexed.labels.of_photo.tolist()
+
+
+def test_a_watermark_names_nothing_and_hides_nothing(indexed, unseen):
+    def stamped(picture):
+        return cv2.putText(picture.copy(), "CITY ARCHIVE 1887", (20, 285), 0, 1, 255, 2)
+
+    marked = indexed.of([stamped(each) for each in indexed.pictures])
+    only_the_mark = stamped(np.full((300, 400), 90, np.uint8))
+    assert marked.examine(only_the_mark).geometry().max() < 0.2
+    assert marked.examine(stamped(unseen[1])).geometry().argmax() == 1
+    # With only one landmark, nothing shows that the mark is no part of it.
+    alone = marked.labels.changed(np.arange(5, 20))
+    assert marked.examine(only_the_mark, alone).geometry().max() > 2
+
+
+def test_two_landmarks_in_one_photo_get_an_outline_each(indexed, unseen):
+    found = indexed.examine(np.hstack([unseen[0], unseen[3]]))
+    left, right = (outline(found.matches_of(label)) for label in (0, 3))
+    assert left[:, 0].max() < 320 < right[:, 0].min()
+
+
+def test_a_neighbourhood_is_left_when_it_holds_no_clear_match(indexed, unseen):
+    others = indexed.references.rows[5:] * 50
+    references = References([*indexed.references.rows[:5], *others], indexed.references.word_count)
+    labels = Labels(np.r_[[0] * 5, np.tile(indexed.labels.of_photo[5:], 50)], 4)
+    expected = np.arange(5) == 0
+    near, far = (
+        examination.examine(references, indexed.query(unseen[each]), labels, expected, 1.0)
+        for each in (0, 2)
+    )
+    assert (near.geometry().argmax(), far.geometry().argmax()) == (0, 2)
+    assert near.scores.any(axis=1).sum() < 60 < far.scores.any(axis=1).sum()
+
+
+def test_probes_are_neither_flattered_by_copies_nor_scared_by_wrong_labels(indexed):
+    rows, query = indexed.references.rows, indexed.query(indexed.pictures[0])
+    references = References([*rows, rows[0]], indexed.references.word_count)
+
+    def probed(labels):
+        return probe(references, Labels(np.array(labels), 4), np.empty((21, 0)), 0, query)
+
+    clean = probed([*indexed.labels.of_photo, IGNORED])
+    assert clean.as_known[0] > CLEAR > clean.as_stranger[0]
+    assert probed([*indexed.labels.of_photo, 0]).as_known[0] <= clean.as_known[0] + 1e-6
+    assert probed([*indexed.labels.of_photo, 2]).as_stranger[0] < CLEAR
