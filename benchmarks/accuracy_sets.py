@@ -101,7 +101,7 @@ SETS: dict[str, Callable[[Path], PhotoSet]] = {
     "stockholm": partial(as_published, "stockholm"),
     "notredame": partial(as_published, "notredame"),
     "one-photo": partial(one_photo, 50),
-    "one-photo-shipped": partial(one_photo, 15),
+    "one-photo-15": partial(one_photo, 15),
     "oxford-swapped": partial(swapped, "oxford"),
     "terrassa-swapped": partial(swapped, "terrassa"),
     "oxford-watermarked": watermarked,
