@@ -16,7 +16,7 @@ from shared.vision.features import MATCHING_RECIPE, extract
 
 BUILDINGS, VIEWS = 4, 5
 # Synthetic buildings share their windows, so strangers match far better than real ones do.
-CLEAR = 3.0
+CLEAR = 2.5
 
 
 @dataclass
