@@ -33,6 +33,8 @@ CLIENTS_PER_PROCESS = 4
 OVERLOAD = 5
 # More than the server's queue holds, so that the generator never waits for it.
 OVERLOAD_CLIENTS = 160
+# On a slow machine a full queue outlasts the default, and the reply would be a job to poll.
+WAIT_S = 120
 LEAST_SHARE, MOST_GROWTH = 0.8, 1.05
 
 
@@ -50,7 +52,7 @@ class Phones:
         self._host = server.address.removeprefix("http://")
         self._key = server.admin.new_app(per_minute=10**6).key
         self._forms = [
-            encode_multipart_formdata({"photo": (photo.name, photo.read_bytes())})
+            encode_multipart_formdata({"photo": (photo.name, photo.read_bytes()), "wait": WAIT_S})
             for photo in photos
         ]
         self._own = threading.local()
@@ -61,7 +63,7 @@ class Phones:
         started = time.monotonic()
         # The server closes a connection that has been idle for five seconds.
         if started > getattr(self._own, "used_at", 0) + 3:
-            self._own.connection = http.client.HTTPConnection(self._host, timeout=120)
+            self._own.connection = http.client.HTTPConnection(self._host, timeout=2 * WAIT_S)
         try:
             self._own.connection.request("POST", "/v1/recognize", body, headers)
             reply = self._own.connection.getresponse()
