@@ -16,7 +16,9 @@ Labels = Mapping[str, str | None]
 CHANCE = 4.0  # support that unrelated photos can reach
 # Where buildings share their windows and bricks, unrelated photos reach this many times as much.
 MOST_CHANCE_FACTOR = 4.0
-CLEAR = 10.0  # from here on, a match casts a whole vote
+CLEAR = 10.0
+# Between these, a match's vote grows from none to whole. Chance seldom favours one landmark twice.
+FAINT, FIRM = 3.0, 7.0
 LEAST_VOTES = 1.5  # so that one photo's word is never enough
 OUTVOTED = 3.0  # how many times its own landmark's votes another needs
 ROUNDS = 2  # a photo found misfiled in one round casts no vote in the next
@@ -126,11 +128,11 @@ def _outvoted(
 
 
 def _vote(link: Link) -> float:
-    return min(max(link.support - CHANCE, 0) / (CLEAR - CHANCE), 1)
+    return min(max(link.support - FAINT, 0) / (FIRM - FAINT), 1)
 
 
 def _best(links: Sequence[Link]) -> tuple[Link, ...]:
-    return tuple(link for link in links[:EVIDENCE] if link.support > CHANCE)
+    return tuple(link for link in links[:EVIDENCE] if link.support > FAINT)
 
 
 def _far_away(catalogue: Catalogue) -> Iterator[tuple[float, Photo]]:
