@@ -55,15 +55,13 @@ class _Spool:
     def locate(self, written: str) -> Path:
         """The upload whose path ends as a row's does, or the other way round."""
         wanted = _relative(written)
-        for relative, path in sorted(
-            self._by_file_name[wanted.name], key=lambda entry: entry[0] != wanted
-        ):
-            if all(
-                mine == theirs
-                for mine, theirs in zip(relative.parts[::-1], wanted.parts[::-1], strict=False)
-            ):
-                return path
-        return self._reserve(written)
+        namesakes = self._by_file_name[wanted.name]
+        found = [path for relative, path in namesakes if relative == wanted] or [
+            path for relative, path in namesakes if _end_alike(relative, wanted)
+        ]
+        if len(found) > 1:
+            raise BadInputError(f"'{written}' fits {len(found)} uploads: name each with its folder")
+        return found[0] if found else self._reserve(written)
 
     def _reserve(self, name: str) -> Path:
         path = Path(self._folder, str(len(self.names)))
@@ -110,6 +108,11 @@ def _relative(name: str) -> PurePosixPath:
     # Browsers and curl write a quotation mark in a file's name like this.
     parts = spelled.replace("%22", '"').split("/")
     return PurePosixPath(*(part for part in parts if part != ".."))
+
+
+def _end_alike(first: PurePosixPath, second: PurePosixPath) -> bool:
+    shorter = min(len(first.parts), len(second.parts))
+    return first.parts[-shorter:] == second.parts[-shorter:]
 
 
 def _labelled(path: Path, relative: PurePosixPath, landmark: str | None) -> PhotoFile:

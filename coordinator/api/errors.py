@@ -96,4 +96,6 @@ def _first_fault(faults: Sequence[Any]) -> str:
     if fault["loc"] == ("body",) and isinstance(fault["input"], bytes):
         return "the body must be JSON, with the header Content-Type: application/json"
     place = ".".join(map(str, fault["loc"][1:] or fault["loc"]))
+    if "Expected UploadFile" in fault["msg"]:
+        return f"{place}: this must be a file with a name, as in curl -F {fault['loc'][1]}=@FILE"
     return f"{place}: {fault['msg'].removeprefix('Value error, ')}"

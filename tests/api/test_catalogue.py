@@ -61,6 +61,12 @@ def test_a_table_reaches_only_what_was_uploaded(admin, stranger, view):
     admin.refusal("GET", f"/v1/photos/{photo['id']}/thumbnail", 404)
 
 
+def test_a_row_that_fits_two_uploads_is_refused(admin, stranger):
+    files = [("photos", (f"{folder}/1.jpg", variant(stranger, folder))) for folder in "ab"]
+    files.append(("table", ("photos.csv", "path,landmark\n1.jpg,Mill\n")))
+    assert "row 2: '1.jpg' fits 2" in admin.refusal("POST", "/v1/photos", 400, files=files)
+
+
 def test_landmarks_change_as_on_the_command_line(admin):
     table = {"table": ("landmarks.csv", "name,lat,lon\nGate,1,2\nArch,,\n")}
     assert admin.call("POST", "/v1/landmarks:import", files=table)["added"] == 2

@@ -66,6 +66,7 @@ def test_empty_fields_count_as_absent(admin, view):
 
 
 def test_what_is_no_photo_is_refused_with_its_cause(admin):
+    assert "photo=@" in admin.refusal("POST", "/v1/recognize", 400, data={"photo": "a.jpg"})
     files = {"photo": ("notes.txt", b"words")}
     assert "notes.txt: " in admin.refusal("POST", "/v1/recognize", 400, files=files)
 

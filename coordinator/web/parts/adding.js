@@ -14,6 +14,8 @@ const PHOTO_NAME = /\.(avif|hei[cf]|hif|jfif|jpe?g?|mpo|png|tiff?|webp)$/i;
 
 const isHidden = (path) => /(^|\/)(\.|__MACOSX\/)/.test(path);
 const isPhoto = ({ path }) => PHOTO_NAME.test(path) && !isHidden(path);
+// The server knows a photo by its content, so it is left to judge a file of no known type.
+const mayBePhoto = (entry) => isPhoto(entry) || !(entry.file.type || isHidden(entry.path));
 const folderOf = (path) => (path.includes("/") ? path.split("/")[0] : null);
 
 /** A lone folder that holds mostly folders is a collection. Any other folder is a landmark. */
@@ -25,7 +27,7 @@ function byLandmark(files) {
     nested.length > photos.length / 2;
   const inner = (path) => (isCollection ? path.slice(path.indexOf("/") + 1) : path);
   return files
-    .filter(({ path }) => !isHidden(path))
+    .filter(mayBePhoto)
     .map(({ path, file }) => ({ path: inner(path), file }))
     .filter((entry) => folderOf(entry.path) || isPhoto(entry));
 }
