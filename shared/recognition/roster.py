@@ -1,4 +1,8 @@
-"""A model's reference photos under today's labels: moved, merged and removed since training."""
+"""A model's reference photos, with what was merged or removed since its training.
+
+A moved photo keeps the label that the model learnt. Otherwise one bad table would spoil the
+published model at once, past the check set and beyond the reach of a rollback.
+"""
 
 import numpy as np
 
@@ -10,14 +14,18 @@ class Roster:
     def __init__(self, photos: list[str], standing: Standing) -> None:
         self.standing = standing
         catalogue = standing.catalogue
-        records = [catalogue.photos.get(photo) for photo in photos]
-        owners = [record and catalogue.successor(record.landmark) for record in records]
+        learnt = {
+            photo: landmark
+            for photo, landmark in standing.trained.labels().items()
+            if photo in catalogue.photos
+        }
+        owners = [catalogue.successor(learnt.get(photo)) for photo in photos]
         # Those that still have a photo here, in the order of their classes.
         self.landmarks = list({owner.id: owner for owner in owners if owner}.values())
         self.places = [landmark.place for landmark in self.landmarks]
         classes = {landmark.id: label for label, landmark in enumerate(self.landmarks)}
         of_photo = np.array([classes[owner.id] if owner else IGNORED for owner in owners], int)
-        of_photo[[bool(record and record.landmark is None) for record in records]] = len(classes)
+        of_photo[[photo in learnt and learnt[photo] is None for photo in photos]] = len(classes)
         self.labels = Labels(of_photo, len(classes))
         # For each of the model's phrase classifiers, the class that it now speaks for.
         self.classifier_classes = np.array(

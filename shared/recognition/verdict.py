@@ -18,7 +18,7 @@ class Standing:
     """A model's landmarks as the catalogue has them today: renamed, merged, placed or removed."""
 
     def __init__(self, trained: Snapshot, catalogue: Catalogue) -> None:
-        self.catalogue = catalogue
+        self.trained, self.catalogue = trained, catalogue
         # In the model's order. None for one that was removed; merged ones repeat.
         self.landmarks: list[Landmark | None] = list(map(catalogue.successor, trained.landmarks))
         self.places: list[Place | None] = [
