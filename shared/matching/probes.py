@@ -12,7 +12,7 @@ from shared.matching.search import CLEAR, Found, References, search
 # Sharing this much of its features, a photo is a copy or the next of a burst.
 _DUPLICATE_SHARE = 0.25
 _SUSPECT_SUPPORT = 2.5
-_MOST_SUSPECTS = 6
+_MOST_ACQUITTED = 6
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,23 @@ def _without_duplicates(found: Found, query: Query) -> Found:
 
 
 def _without_misfiled(references: References, found: Found, labels: Labels, own: int) -> Found:
-    """Ignore photos filed elsewhere that belong to the left-out landmark: they are no strangers."""
+    """Ignore photos that are filed in the wrong place: matching them is no matter of chance."""
     if own == labels.landmarks:
         return found
-    misfiled = []
-    for match in found.matches[:_MOST_SUSPECTS]:
-        if match.support >= _SUSPECT_SUPPORT:
-            suspect = rows_as_query(references.rows[match.photo])
-            peers = search(references, suspect, labels.changed(match.photo)).geometry()
-            if peers.argmax() == own and peers[own] >= CLEAR:
-                misfiled.append(match.photo)
+    misfiled: list[int] = []
+    # A large landmark may have dozens of strays, so only sound photos count towards the limit.
+    for examined, match in enumerate(found.matches):
+        if match.support < _SUSPECT_SUPPORT or examined - len(misfiled) >= _MOST_ACQUITTED:
+            break
+        if _is_misfiled(references, labels, match.photo, own):
+            misfiled.append(match.photo)
     return replace(found, labels=found.labels.changed(misfiled))
+
+
+def _is_misfiled(references: References, labels: Labels, photo: int, left_out: int) -> bool:
+    others, filed = labels.changed(photo), labels.of_photo[photo]
+    peers = search(references, rows_as_query(references.rows[photo]), others).geometry()
+    shown = peers.argmax()
+    # A landmark's only photo is bound to match some other landmark best.
+    is_outvoted = shown != filed and others.photo_counts()[filed] > 0
+    return bool(peers[shown] >= CLEAR and (shown == left_out or is_outvoted))
