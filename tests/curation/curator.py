@@ -1,0 +1,71 @@
+"""A curator's actions, with jobs run in this process: starting workers would take longer."""
+
+import csv
+import io
+
+from PIL import Image
+
+from coordinator.actions.ingesting import find_delivery, submit_ingest
+from coordinator.actions.recognizing import QueryOptions, submit_recognition
+from coordinator.actions.training import submit_training
+from coordinator.actions.uploads import file_source
+from shared.catalogue.records import CATALOGUE
+from shared.jobs import ledger, runner
+from shared.models.manifest import Recipe
+from shared.store import keys
+
+
+def finish(store, job):
+    while wave := runner.advance(store, job.id):
+        for key in wave:
+            runner.run_step(store, job.id, key)
+    return ledger.read_job(store, job.id)
+
+
+def ingest(store, *paths, landmark=None, restore=False):
+    return finish(store, submit_ingest(store, find_delivery(paths, landmark), restore))
+
+
+def train(store, **options):
+    return finish(store, submit_training(store, Recipe(), **options))
+
+
+def ask(store, paths, **options):
+    job = submit_recognition(store, [file_source(path) for path in paths], QueryOptions(**options))
+    return finish(store, job).result.answers
+
+
+def id_of(path):
+    return keys.photo_id(path.read_bytes())
+
+
+def label_of(store, path):
+    catalogue = CATALOGUE.read(store)
+    return catalogue.landmarks[catalogue.photos[id_of(path)].landmark].name
+
+
+def known(folder):
+    return [path for path in sorted(folder.glob("*/*")) if path.parent.name != "_unknown"]
+
+
+def table(path, *rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def altered(source, target, change):
+    """Save a changed copy of a photo, with no tags."""
+    jpeg = io.BytesIO()
+    change(Image.open(source)).save(jpeg, "JPEG", quality=70)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.write_bytes(jpeg.getvalue())
+    return target
+
+
+def smaller(picture):
+    return picture.resize((picture.width * 3 // 4, picture.height * 3 // 4))
+
+
+def contents(store):
+    return {key: store.backend.get(key).data for key in store.keys_under("")}

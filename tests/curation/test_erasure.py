@@ -1,0 +1,217 @@
+"""After an erasure nothing of a photo is left: not in the store, and not in memory."""
+
+import gc
+
+import numpy as np
+import pytest
+
+from coordinator.actions import photos
+from coordinator.actions.audit import submit_audit
+from coordinator.actions.checks import add_checks
+from coordinator.actions.erasing import Selection, erase_photos
+from coordinator.actions.ingesting import find_delivery, submit_ingest
+from coordinator.actions.recognizing import QueryOptions, submit_recognition
+from coordinator.actions.training import submit_training
+from coordinator.actions.uploads import file_source
+from shared.catalogue import erasures
+from shared.catalogue.photo_edits import Credit
+from shared.catalogue.records import CATALOGUE
+from shared.context.tags import Tags
+from shared.curation import erasure
+from shared.errors import NotFoundError, UnavailableError
+from shared.jobs import ledger, runner
+from shared.matching.rows import Rows
+from shared.models.manifest import Recipe, load_manifest
+from shared.models.registry import REGISTRY
+from shared.photos.pixels import thumbnail
+from shared.store import keys
+from shared.store.arrays import load_arrays, load_rows
+from shared.store.store import backend_at
+from shared.upkeep.checking import check_store
+from shared.upkeep.copying import copy_store
+from shared.vision.features import MATCHING_RECIPE, Features
+from tests.curation.curator import (
+    altered,
+    ask,
+    contents,
+    finish,
+    id_of,
+    ingest,
+    known,
+    smaller,
+    table,
+)
+from tests.product import Viewcone, Worker, until
+
+AUTHOR = "Wilhelmina Quist"
+
+
+def traces_of(store, path):
+    """Byte strings that only this photo can have put anywhere."""
+    photo, data = CATALOGUE.read(store).photos[id_of(path)], path.read_bytes()
+    features = load_arrays(store, keys.per_photo(MATCHING_RECIPE.name, photo.id), Features)
+    parts = load_manifest(store, REGISTRY.read(store).published).parts["rows"]
+    [rows] = [row for key in parts if (row := load_rows(store, key, Rows).get(photo.id))]
+    return {
+        "bytes": data[len(data) // 2 :][:64],
+        "descriptor": features.descriptors[0].tobytes(),
+        "keypoints": features.points[:8].tobytes(),
+        "signature": rows.signatures[0].tobytes(),
+        "row": f'"{photo.id}/'.encode(),
+        "fingerprint": photo.fingerprint.encode(),
+        "latitude": repr(photo.recorded.latitude).encode(),
+        "longitude": repr(photo.recorded.longitude).encode(),
+        "source": str(path).encode(),
+    }
+
+
+def found_in(objects, traces):
+    return {name for name, trace in traces.items() if any(trace in data for data in objects)}
+
+
+def held_in_memory(traces):
+    """What every array and every position that this process still holds gives away."""
+    gc.collect()
+    everything = gc.get_objects()
+    arrays = {id(each): each for each in gc.get_referents(*everything) if type(each) is np.ndarray}
+    tags = [repr(each).encode() for each in everything if type(each) is Tags]
+    return found_in([*(array.tobytes() for array in arrays.values()), *tags], traces)
+
+
+def leave_traces_everywhere(store, path, tmp_path):
+    """In older models, jobs that were left open or failed, and what crashes leave behind."""
+    photo, data = id_of(path), path.read_bytes()
+    position = CATALOGUE.read(store).photos[photo].recorded.position
+    header, row = (
+        ("path", "landmark", "author", "lat", "lon"),
+        (path.parent.name, AUTHOR, *position),
+    )
+    failing = table(tmp_path / "list.csv", header, (path, *row), ("missing.jpg", *row))
+    assert ingest(store, failing).state == "failed"
+    finish(store, submit_audit(store))
+    tags = Tags(latitude=position[0], longitude=position[1])
+    waiting = submit_recognition(store, [file_source(path)], QueryOptions(tags=tags))
+    copy = altered(path, tmp_path / "copy.jpg", smaller)
+    assert ask(store, [copy])[0].reference.author == AUTHOR
+    store.backend.put(keys.per_photo("thumbnail", photo), thumbnail(data, 200))
+    store.backend.put(keys.DAMAGED + photo, data[:-1])
+    store.backend.put(keys.INCOMING + "cut-short", data)
+    return waiting
+
+
+def test_nothing_is_left_in_any_object_or_cache(trained, town, tmp_path, monkeypatch):
+    monkeypatch.setattr(erasures, "WATCH_INTERVAL_S", 0.05)
+    monkeypatch.setattr(erasure, "LONGEST_WRITE_S", 0.1)
+    worker, path = trained.store(), known(town / "train")[0]
+    traces = traces_of(worker, path) | {"author": AUTHOR.encode()}
+    del traces["source"]  # the waiting query goes by that name, which is its sender's to give
+    waiting = leave_traces_everywhere(worker, path, tmp_path)
+    erasures.watch_erasures(worker)
+    assert found_in(contents(worker).values(), traces) == traces.keys()
+    traces["source"] = f'"source":"{path}"'.encode()
+    waiting = waiting.id
+    assert {"signature", "latitude"} <= held_in_memory(traces)
+
+    [report] = trained.json("photos", "erase", "--author", AUTHOR.upper())
+
+    assert report["erased"] == [{"id": id_of(path), "photo": str(path)}]
+    assert found_in(contents(worker).values(), traces) == set()
+    assert not [key for key in contents(worker) if id_of(path) in key]
+    assert not any(id_of(path).encode() in data for data in parts_of(worker))
+    until(lambda: not held_in_memory(traces), patience_s=20)
+    assert (
+        finish(worker, ledger.read_job(worker, waiting)).result.failures[0].error == "it was erased"
+    )
+    queries = known(town / "test")
+    assert [each.landmark for each in ask(worker, queries)] == [q.parent.name for q in queries]
+    assert check_store(worker).faults == []
+
+    report = ingest(worker, town / "train", restore=True).result
+    assert (report.added, report.respected) == (0, {"left out, as they were erased": 1})
+
+
+def parts_of(store):
+    return [data for key, data in contents(store).items() if key.startswith(keys.PARTS)]
+
+
+def test_an_idle_worker_empties_its_caches(redis_server, minio_server, trained, town, tmp_path):
+    cluster, path = Viewcone.on_servers(redis_server, minio_server), known(town / "train")[0]
+    copy_store(trained.store().backend, backend_at("s3://viewcone", cluster.settings))
+    store = cluster.store()
+    traces = traces_of(store, path)
+    with Worker(cluster, tmp_path / "worker", "--concurrency", 1) as worker:
+        cluster.run("recognize", known(town / "test")[0])
+        erase_photos(store, Selection([id_of(path)]))
+        until(lambda: "caches emptied" in worker.log.read_text(), patience_s=30)
+    assert found_in(contents(store).values(), traces) == set()
+
+
+def test_repeating_finishes_the_erasure_of_a_removed_photo(town_store, town, monkeypatch):
+    path = known(town / "train")[0]
+    traces, by_author = traces_of(town_store, path), Selection(authors=[AUTHOR])
+    photos.credit_photos(town_store, [id_of(path)], Credit(author=AUTHOR))
+    photos.remove_photos(town_store, [id_of(path)])
+
+    def outage(*_):
+        raise UnavailableError("the disk is gone")
+
+    with monkeypatch.context() as patch, pytest.raises(UnavailableError):
+        patch.setattr(erasure, "drop_rows", outage)
+        erase_photos(town_store, by_author)
+    assert "signature" in found_in(contents(town_store).values(), traces)
+    assert ask(town_store, known(town / "test")[:1])[0].landmark == path.parent.name
+
+    assert [each.id for each in erase_photos(town_store, by_author).erased] == [id_of(path)]
+    assert found_in(contents(town_store).values(), traces) == set()
+    with pytest.raises(NotFoundError, match="no photo by"):
+        erase_photos(town_store, by_author)
+
+
+def test_an_ingest_under_way_keeps_nothing_of_an_erased_photo(store, town):
+    first, second = known(town / "train")[:2]
+    job = submit_ingest(store, find_delivery([first, second], "Annex"))
+    for key in runner.advance(store, job.id):
+        runner.run_step(store, job.id, key)
+    erase_photos(store, Selection(files=[first.read_bytes()]))
+    assert not any(str(first).encode() in data for data in contents(store).values())
+    assert finish(store, job).result.added == 1
+    assert not [key for key in contents(store) if id_of(first) in key]
+
+
+def test_a_training_under_way_goes_on_without_an_erased_photo(town_store, town):
+    path = known(town / "train")[0]
+    traces, job = traces_of(town_store, path), submit_training(town_store, Recipe(seed=1))
+    for _ in range(2):  # up to each photo's rows
+        for key in runner.advance(town_store, job.id):
+            runner.run_step(town_store, job.id, key)
+    erase_photos(town_store, Selection([id_of(path)]))
+    assert finish(town_store, job).result.photos == 19
+    assert found_in(contents(town_store).values(), traces) == set()
+
+
+def test_near_copies_are_listed_and_stay(town_store, town, tmp_path):
+    path, check = known(town / "train")[0], known(town / "test")[0]
+    changes = {
+        "small": smaller,
+        "turned": lambda picture: picture.rotate(90, expand=True),
+        "cropped": lambda picture: picture.crop((50, 20, 380, 270)),
+    }
+    copies = [altered(path, tmp_path / f"{name}.jpg", change) for name, change in changes.items()]
+    ingest(town_store, *copies, landmark=path.parent.name)
+    add_checks(town_store, find_delivery([check], check.parent.name))
+
+    before, selection = contents(town_store), Selection([id_of(path)[:8], str(check)])
+    preview = erase_photos(town_store, selection, dry_run=True)
+    assert contents(town_store) == before
+    report = erase_photos(town_store, selection)
+    assert report == preview
+    assert {each.photo for each in report.near_copies} == set(map(str, copies))
+    assert len(CATALOGUE.read(town_store).photos) == 22
+    assert not CATALOGUE.read(town_store).checks
+
+
+def test_one_unknown_photo_stops_the_whole_erasure(town_store, town):
+    before = contents(town_store)
+    with pytest.raises(NotFoundError, match="nothing was erased"):
+        erase_photos(town_store, Selection([id_of(known(town / "train")[0]), "mistyped"]))
+    assert contents(town_store) == before
