@@ -114,11 +114,13 @@ def run_rounds(cluster: Cluster, town: Path, arguments: argparse.Namespace, faul
         }
         for phase, submissions in phases.items():
             kinds = planned.get((round_, phase), [])
-            print(f"round {round_ + 1}, {phase}", *kinds, sep="; ", file=sys.stderr, flush=True)
+            if kinds:
+                print(f"round {round_ + 1}, {phase}:", *kinds, file=sys.stderr, flush=True)
             jobs += run_phase(service, submissions, [partial(inject, kind) for kind in kinds])
     assert all(ended(service, orphan).went_well for orphan in injector.orphans)
     until(lambda: not ledger.open_job_ids(store), STUCK_AFTER_S)
-    assert not any(worker.has_exited() for worker in cluster.workers)
+    for worker in cluster.workers:
+        assert not worker.has_exited(), worker.log.read_text()[-3000:]
     return [outcome(job) for job in jobs]
 
 
@@ -138,10 +140,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         town = Path(scratch, "town")
         write_town(town, plan_town(2 * ROUNDS), train=3, test=2, strangers=4, size=(240, 180))
-        runs = []
-        for faults in (arguments.faults, 0):
-            with running_cluster(Path(scratch, str(len(runs))), arguments.stall_seconds) as cluster:
-                runs.append(run_rounds(cluster, town, arguments, faults))
+
+        def run(name: str, faults: int) -> list:
+            with running_cluster(Path(scratch, name), arguments.stall_seconds) as cluster:
+                return run_rounds(cluster, town, arguments, faults)
+
+        # Side by side, as the disturbed run spends much of its time waiting.
+        with ThreadPoolExecutor(2) as threads:
+            runs = list(threads.map(run, ["disturbed", "undisturbed"], [arguments.faults, 0]))
 
     differing = [pair for pair in zip(*runs, strict=True) if pair[0] != pair[1]]
     planned = schedule(random.Random(arguments.seed), arguments.faults)

@@ -75,8 +75,11 @@ class Faults:
 
     def worker_killed(self) -> None:
         worker = self._rng.choice(self._cluster.workers)
+        assert not worker.has_exited(), worker.log.read_text()[-3000:]
+        starts = worker.log.read_text().count(" ready.")
         worker.kill()
-        worker.start()
+        # A worker refuses to start during an outage, so the next fault waits for it.
+        worker.start().wait_until_ready(starts + 1)
 
     def redis_emptied(self) -> None:
         self._cluster.redis.restart_empty()

@@ -41,7 +41,7 @@ def answers(viewcone, folder, model):
 
 
 def without_owner(member):
-    return member.replace(uid=0, gid=0, uname="", gname="")
+    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 def main():
