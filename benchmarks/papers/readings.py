@@ -85,6 +85,7 @@ class OneSvm:
         mixed = self.word_weight * gaps[0] + (1 - self.word_weight) * gaps[1]
         kernel = np.exp(-mixed / mixed[:count].mean())
         svm = SVC(C=PAPER_2014.penalty, kernel="precomputed").fit(kernel[:count], corpus.labels)
+        # It names one landmark and ranks no others.
         return study.outcome(np.eye(len(corpus.landmarks))[svm.predict(kernel[count:])])
 
 
