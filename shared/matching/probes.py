@@ -13,6 +13,8 @@ from shared.matching.search import CLEAR, Found, References, search
 _DUPLICATE_SHARE = 0.25
 _SUSPECT_SUPPORT = 2.5
 _MOST_ACQUITTED = 6
+# A suspect that matches both the probe and others of its landmark need not match them clearly.
+_CORROBORATION = CLEAR / 4
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def probe(
     others = labels.changed(labels.of_photo == own)
     if others.photo_counts()[: labels.landmarks].any():
         found = search(references, query, others)
-        as_stranger = outcome(_without_misfiled(references, found, labels, own))
+        as_stranger = outcome(_without_misfiled(references, found, labels, photo))
     return Probe(as_known, as_stranger)
 
 
@@ -52,23 +54,27 @@ def _without_duplicates(found: Found, query: Query) -> Found:
     return replace(found, labels=found.labels.changed(duplicates))
 
 
-def _without_misfiled(references: References, found: Found, labels: Labels, own: int) -> Found:
+def _without_misfiled(references: References, found: Found, labels: Labels, tried: int) -> Found:
     """Ignore photos that are filed in the wrong place: matching them is no matter of chance."""
-    if own == labels.landmarks:
+    if labels.of_photo[tried] == labels.landmarks:
         return found
     misfiled: list[int] = []
     # A large landmark may have dozens of strays, so only sound photos count towards the limit.
     for examined, match in enumerate(found.matches):
         if match.support < _SUSPECT_SUPPORT or examined - len(misfiled) >= _MOST_ACQUITTED:
             break
-        if _is_misfiled(references, labels, match.photo, own):
+        if _is_misfiled(references, labels, match.photo, tried):
             misfiled.append(match.photo)
     return replace(found, labels=found.labels.changed(misfiled))
 
 
-def _is_misfiled(references: References, labels: Labels, photo: int, left_out: int) -> bool:
-    others, filed = labels.changed(photo), labels.of_photo[photo]
-    peers = search(references, rows_as_query(references.rows[photo]), others).geometry()
+def _is_misfiled(references: References, labels: Labels, photo: int, tried: int) -> bool:
+    others, filed, left_out = labels.changed(photo), labels.of_photo[photo], labels.of_photo[tried]
+    found = search(references, rows_as_query(references.rows[photo]), others)
+    witnesses = replace(found, labels=others.changed(tried)).geometry()
+    if witnesses.argmax() == left_out and witnesses[left_out] >= _CORROBORATION:
+        return True
+    peers = found.geometry()
     shown = peers.argmax()
     # A landmark's only photo is bound to match some other landmark best.
     is_outvoted = shown != filed and others.photo_counts()[filed] > 0

@@ -80,7 +80,7 @@ def indexed(workshop: Workshop, batch: Batch, vocabulary: Step[Vocabulary]) -> d
     }
 
 
-@stage("probes", version=4)
+@stage("probes", version=5)
 def probed(
     workshop: Workshop, photos: list[str], frozen: Snapshot, parts: GalleryParts
 ) -> dict[str, Probe]:
