@@ -90,7 +90,7 @@ class LocalEngine:
     def __init__(self, settings: Settings, store: Store) -> None:
         use_one_thread()
         self._settings, self._store = settings, store
-        self._locks: set[Path] = set()
+        self._locks: dict[str, Path] = {}  # of the jobs that this engine is driving
         # Queries have processes of their own, so that they never wait behind a training.
         self._pools = {for_queries: Pool(settings.processes) for for_queries in (True, False)}
         self._trouble: dict[Queue, dict[str, UnavailableError]] = defaultdict(dict)
@@ -113,24 +113,30 @@ class LocalEngine:
         return True
 
     def close(self) -> None:
+        driven = dict(self._locks)
         for pool in self._pools.values():
             for slot in pool.slots:
                 slot.close()
-        for lock in list(self._locks):
+        for lock in driven.values():
             lock.unlink(missing_ok=True)
+        # A command leaves as soon as it has its result, perhaps before the query photos are gone.
+        with suppress(UnavailableError):
+            for job in ledger.read_jobs(self._store, list(driven)):
+                if job.has_ended:
+                    ledger.tidy(self._store, job)
 
     def _drive(self, job: Job, after_crash: bool) -> None:
         # A second command that waits for this job takes it over only if the first one dies.
         lock = Path(tempfile.gettempdir(), f"viewcone-{job.id}.lock")
         try:
             with FileLock(lock):
-                self._locks.add(lock)
+                self._locks[job.id] = lock
                 self._run_waves(job, after_crash)
         except _ClosedError:
             pass
         except Exception as error:
             ledger.end_job(self._store, ledger.look_up(self._store, job.id), error=str(error))
-        self._locks.discard(lock)
+        self._locks.pop(job.id, None)
         lock.unlink(missing_ok=True)
         self.on_end(job.id)
 

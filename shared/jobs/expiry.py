@@ -27,9 +27,11 @@ def expire_jobs(store: Store, settings: Settings) -> None:
 
 
 def _cancel_interrupted(store: Store, open_ids: list[str], lifetime: timedelta) -> None:
-    """With no workers, nothing else would ever end a job whose command was killed."""
+    """With no workers, nothing else would ever end or clear up a job whose command was killed."""
     for job in ledger.read_jobs(store, open_ids):
-        if job.created_at < datetime.now(UTC) - lifetime:
+        if job.has_ended:
+            ledger.tidy(store, job)
+        elif job.created_at < datetime.now(UTC) - lifetime:
             with suppress(ConflictError):
                 ledger.cancel_job(store, job.id)
             ledger.forget_job(store, job.id)

@@ -74,6 +74,12 @@ def test_ended_jobs_and_abandoned_uploads_expire_but_queued_jobs_never(store, jo
     assert store.keys_under("jobs/") == [keys.OPEN_JOBS + queued.id, keys.JOBS + queued.id]
 
 
+def test_with_no_workers_the_next_command_clears_up_after_a_killed_one(store, job):
+    ledger.change_job(store, job.id, lambda job: job.model_copy(update={"state": State.DONE}))
+    expire_jobs(store, Settings(broker=None))
+    assert store.keys_under("jobs/") == [keys.JOBS + job.id]
+
+
 def test_a_slow_training_does_not_publish_over_a_newer_one(store):
     def entry(name, revision):
         asked = datetime.now(UTC) + timedelta(seconds=revision)
