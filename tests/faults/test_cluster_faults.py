@@ -96,8 +96,9 @@ def test_with_default_settings_a_killed_workers_job_resumes(
 def test_redis_comes_back_empty_while_a_task_runs(
     cluster, worker, redis_server, town, trained_once
 ):
-    """This is what a Celery 5.7.0 worker does not survive."""
+    """With a task in hand and a slot to spare, which a Celery 5.7.0 worker does not survive."""
     store = cluster.store()
+    worker.arguments = ("--queues", "ingest,train", "--concurrency", 3)
     worker.start()
     with waiting(cluster, "ingest", town / "train") as ingest:
         until(lambda: store.keys_under(keys.PER_PHOTO))
