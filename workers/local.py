@@ -30,6 +30,8 @@ T = TypeVar("T")
 OUTAGE_PAUSE_S = 1.0
 # Counted attempts end a crashing step long before this. Past it, no process can even start.
 MOST_CRASHES = 100
+# A process takes over a second to start: more than so few steps of a retraining take in turn.
+SMALL_WAVE = 2
 
 
 class _ClosedError(Exception):
@@ -43,6 +45,10 @@ class Slot:
         self._executor: ProcessPoolExecutor | None = None
         self._lock = threading.Lock()
         self._closed = False
+
+    @property
+    def is_started(self) -> bool:
+        return self._executor is not None
 
     def run(self, function: Callable[..., T], *arguments: object) -> T:
         try:
@@ -77,6 +83,11 @@ class Pool:
         self._idle: LifoQueue[Slot] = LifoQueue()
         for slot in self.slots:
             self._idle.put(slot)
+
+    def width_for(self, steps: int) -> int:
+        """How many of a wave's steps to run at once."""
+        started = sum(slot.is_started for slot in self.slots)
+        return len(self.slots) if steps > SMALL_WAVE else max(started, 1)
 
     def run(self, function: Callable[..., T], *arguments: object) -> T:
         slot = self._idle.get()
@@ -140,15 +151,18 @@ class LocalEngine:
         lock.unlink(missing_ok=True)
         self.on_end(job.id)
 
+    def _pool_for(self, job: Job) -> Pool:
+        return self._pools[job.queue == "recognize"]
+
     def _run_waves(self, job: Job, after_crash: bool) -> None:
         while wave := self._run(job, after_crash, None):
-            with ThreadPoolExecutor(self._settings.processes) as threads:
+            with ThreadPoolExecutor(self._pool_for(job).width_for(len(wave))) as threads:
                 list(threads.map(partial(self._run, job, after_crash), wave))
             after_crash = False
 
     def _run(self, job: Job, after_crash: bool, key: str | None) -> list[str]:
         """Advance the job or, given a key, build that step: through crashes and outages."""
-        pool, crashes = self._pools[job.queue == "recognize"], 0
+        pool, crashes = self._pool_for(job), 0
         while True:
             try:
                 wave = pool.run(_task, self._settings, job.id, key, after_crash or crashes > 0)
