@@ -1,4 +1,6 @@
-from coordinator.cli import COMMANDS
+import pytest
+
+from coordinator.cli import COMMANDS, main
 from tests.product import Viewcone
 
 
@@ -8,8 +10,14 @@ def test_the_demo_runs_away_from_the_users_store_and_broker(tmp_path):
     assert not (tmp_path / "mine").exists()
 
 
-def test_every_command_has_help(viewcone):
-    overview = viewcone.run("--help").stdout
+def test_every_command_has_help(monkeypatch, capsys):
+    def help_for(*command):
+        monkeypatch.setattr("sys.argv", ["viewcone", *command, "--help"])
+        with pytest.raises(SystemExit, match="0"):
+            main()
+        return capsys.readouterr().out
+
+    overview = help_for()
     for name in COMMANDS:
         assert f"  {name} " in overview
-        assert f"Usage: viewcone {name} [OPTIONS]" in viewcone.run(name, "--help").stdout
+        assert f"Usage: viewcone {name} [OPTIONS]" in help_for(name)
