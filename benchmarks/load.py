@@ -151,7 +151,7 @@ def measure(folder: Path, queries: int, overload_s: int) -> dict[str, bool]:
         flood, memory = overload(phones, server, OVERLOAD * rate, overload_s)
         print(f"{OVERLOAD} × that load  {summary(flood)}")
         middle = memory[len(memory) // 2]
-        print(f"memory        {memory[0]:.0f} MiB, halfway {middle:.0f}, last {memory[-1]:.0f}")
+        print("memory, MiB  ", *(round(mib) for mib in [*memory[::10], memory[-1]]))
         after, rate_after = steady_load(phones, max(queries // 10, 4 * clients), clients)
         print(f"afterwards    {rate_after:.1f} a second; {summary(after)}")
         left = viewcone.store().keys_under("jobs/work/")
