@@ -150,7 +150,8 @@ def measure(folder: Path, queries: int, overload_s: int) -> dict[str, bool]:
         print(f"HTTP          {rate:.1f} a second, {rate / baseline:.0%}; {summary(steady)}")
         flood, memory = overload(phones, server, OVERLOAD * rate, overload_s)
         print(f"{OVERLOAD} × that load  {summary(flood)}")
-        middle = memory[len(memory) // 2]
+        # A photo in hand takes tens of MiB, so single samples swing by a tenth.
+        earlier, later = map(np.mean, np.array_split(memory, 2))
         print("memory, MiB  ", *(round(mib) for mib in [*memory[::10], memory[-1]]))
         after, rate_after = steady_load(phones, max(queries // 10, 4 * clients), clients)
         print(f"afterwards    {rate_after:.1f} a second; {summary(after)}")
@@ -162,7 +163,7 @@ def measure(folder: Path, queries: int, overload_s: int) -> dict[str, bool]:
         "both models answered": len({reply.model for reply in steady} - {None}) == 2,
         "it sheds, with Retry-After": bool(shed)
         and all(r.status == 429 and r.retry_after for r in shed),
-        "steady memory": memory[-1] <= MOST_GROWTH * middle,
+        "steady memory": bool(later <= MOST_GROWTH * earlier),
         "it recovers": rate_after >= LEAST_SHARE * rate and all(r.status == 200 for r in after),
         "no photo is left": not left,
     }
