@@ -5,7 +5,7 @@ WORK keeps the photos and their features. Queries go to both models in turn, in 
 
 import argparse
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -15,19 +15,16 @@ import numpy as np
 import psutil
 from threadpoolctl import threadpool_limits
 
+from benchmarks.accuracy import Retagging, moved
 from benchmarks.city.building import City, build_city, train_on
 from benchmarks.timing import measured, photos_in, print_table
 from shared.catalogue.records import NO_TAGS
-from shared.context.geodesy import destination
-from shared.context.tags import Tags
 from shared.jobs.workshop import Workshop
 from shared.photos.header import read_header
 from shared.recognition.loading import loaded_model
 from shared.store import keys
 from shared.training.photo_features import describe
 from shared.vision.features import MATCHING_RECIPE
-
-Retagging = Callable[[Tags], Tags]
 
 
 @dataclass(frozen=True)
@@ -36,11 +33,6 @@ class Outcome:
     right: bool
     named: bool
     shortlisted: bool  # whether any photo of the right landmark was verified
-
-
-def far_off(tags: Tags) -> Tags:
-    latitude, longitude = destination(tags.position, 45, 5000)
-    return tags.model_copy(update={"latitude": latitude, "longitude": longitude})
 
 
 def outcomes(
@@ -71,7 +63,7 @@ def query_rows(city: City, models: Sequence[str]) -> Iterator[Sequence[str]]:
     groups: list[tuple[str, list[Path], Retagging]] = [
         ("Synthetic, tagged", photos_in(test), lambda tags: tags),
         ("Synthetic, untagged", photos_in(test), untagged),
-        ("Synthetic, tags 5 km off", photos_in(test), far_off),
+        ("Synthetic, tags 5 km off", photos_in(test), moved(5000)),
         ("Synthetic strangers, tagged", photos_in(test, True), lambda tags: tags),
     ]
     for real in city.real_sets:

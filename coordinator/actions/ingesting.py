@@ -9,12 +9,12 @@ from pathlib import Path
 from coordinator.actions.jobs import accept, open_twin
 from coordinator.actions.listings import LandmarkChange
 from coordinator.actions.uploads import OnProgress, each_uploaded, read_photo_file
-from coordinator.inputs.folders import Found, PhotoFile, find_labelled
+from coordinator.inputs.folders import Found, PhotoFile, find_labelled, no_photos_in
 from coordinator.inputs.photo_table import read_photo_table
 from shared.catalogue.admission import Admission, Failure, IngestReport, Offer, Reading
 from shared.catalogue.editing import draft_of
 from shared.catalogue.records import CATALOGUE, Catalogue
-from shared.errors import BadInputError, UnavailableError, UnreadablePhotoError
+from shared.errors import UnavailableError, UnreadablePhotoError
 from shared.jobs.records import Job, new_job_id
 from shared.jobs.requests import IngestRequest
 from shared.names import UNKNOWN_FOLDER, counted, printable
@@ -55,7 +55,7 @@ def find_delivery(paths: Sequence[Path], landmark: str | None) -> Delivery:
         listed.problems += found.problems
     folders = find_labelled([path for path in paths if path not in tables], landmark)
     if not (folders.photos or folders.problems or listed.photos or listed.problems):
-        raise BadInputError(f"there are no photos in {', '.join(map(printable, paths))}")
+        raise no_photos_in(paths)
     return Delivery(folders, listed)
 
 

@@ -14,9 +14,8 @@ from coordinator.evaluation.answer_table import answers_as_csv
 from coordinator.evaluation.leaks import trained_on
 from coordinator.evaluation.scores import Trial, score
 from coordinator.evaluation.trials import holdout_scores, holdout_trials, trials_of
-from coordinator.inputs.folders import find_labelled
+from coordinator.inputs.folders import find_labelled, no_photos_in
 from shared.catalogue.records import CATALOGUE
-from shared.errors import BadInputError
 from shared.jobs.records import Job
 from shared.jobs.requests import Answers, HoldoutResult
 from shared.models.registry import REGISTRY
@@ -69,7 +68,7 @@ def _on_folders(
     found = find_labelled(folders)
     sources = sources_of(found)
     if not sources:
-        raise BadInputError(f"there are no photos in {', '.join(map(str, folders))}")
+        raise no_photos_in(folders)
     with service_for_jobs() as service:
         model = REGISTRY.read(service.store).find(model).id
         with counting("upload", len(sources)) as on_photo:

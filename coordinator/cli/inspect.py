@@ -5,9 +5,9 @@ from coordinator.actions.uploads import Source
 from coordinator.cli.options import AsJson, Photos
 from coordinator.cli.output import position_text, print_json, print_table
 from coordinator.cli.results import print_failures
-from coordinator.inputs.folders import find_photos
+from coordinator.inputs.folders import find_photos, no_photos_in
 from shared.catalogue.admission import Failure
-from shared.errors import BadInputError, UnreadablePhotoError
+from shared.errors import UnreadablePhotoError
 from shared.photos.header import Header, read_header
 
 
@@ -19,7 +19,7 @@ def command(paths: Photos, as_json: AsJson = False) -> None:
     """Show each photo's upright size, position and heading, as Viewcone reads them."""
     outcomes = [_inspect(source) for source in sources_of(find_photos(paths))]
     if not outcomes:
-        raise BadInputError(f"there are no photos in {', '.join(map(str, paths))}")
+        raise no_photos_in(paths)
     if as_json:
         print_json(*outcomes)
     elif rows := [_row(outcome) for outcome in outcomes if isinstance(outcome, Inspection)]:

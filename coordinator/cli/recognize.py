@@ -9,7 +9,7 @@ from coordinator.cli.output import counting, note
 from coordinator.cli.results import finish
 from coordinator.cli.waiting import detach_job, run_job, service_for_jobs
 from coordinator.evaluation.answer_table import answers_as_csv
-from coordinator.inputs.folders import find_photos
+from coordinator.inputs.folders import find_photos, no_photos_in
 from coordinator.inputs.given_tags import given_tags
 from shared.errors import BadInputError
 from shared.jobs.requests import Answers
@@ -47,7 +47,7 @@ def command(
             raise BadInputError("--csv and --explain need the answers, and --detach has none")
     sources = sources_of(find_photos(paths))
     if not sources:
-        raise BadInputError(f"there are no photos in {', '.join(map(str, paths))}")
+        raise no_photos_in(paths)
     options.require_writable(csv)
     if explain:
         explain.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,8 @@ from pathlib import Path, PurePath
 
 from coordinator.inputs.layout import is_junk, is_photo, landmark_named, landmark_of
 from shared.context.tags import Tags
-from shared.names import UNKNOWN_FOLDER
+from shared.errors import BadInputError
+from shared.names import UNKNOWN_FOLDER, printable
 from shared.photos.formats import SIGNATURE_BYTES
 
 _NO_TAGS = Tags()
@@ -58,6 +59,10 @@ def find_labelled(paths: Iterable[Path], landmark: str | None = None) -> Found:
             found.photos.append(PhotoFile(path, name, negative=name is None))
     found.photos = list(dict.fromkeys(found.photos))
     return found
+
+
+def no_photos_in(paths: Iterable[Path]) -> BadInputError:
+    return BadInputError(f"there are no photos in {', '.join(map(printable, paths))}")
 
 
 def file_problem(path: Path) -> str | None:
