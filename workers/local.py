@@ -23,7 +23,7 @@ from shared.jobs.records import Job
 from shared.jobs.requests import Queue
 from shared.settings import Settings
 from shared.store.store import Store
-from workers.process import exit_with_parent, store_of, use_one_thread
+from workers.process import exit_with_parent, store_of, tune_task_processes
 
 T = TypeVar("T")
 
@@ -99,7 +99,7 @@ class Pool:
 
 class LocalEngine:
     def __init__(self, settings: Settings, store: Store) -> None:
-        use_one_thread()
+        tune_task_processes()
         self._settings, self._store = settings, store
         self._locks: dict[str, Path] = {}  # of the jobs that this engine is driving
         # Queries have processes of their own, so that they never wait behind a training.

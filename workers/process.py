@@ -18,6 +18,19 @@ THREAD_SETTINGS = (
     "VECLIB_MAXIMUM_THREADS",
     "OPENCV_FOR_THREADS_NUM",
 )
+# glibc hands large blocks back to the kernel at once, and faulting them in again for the next
+# photo takes a quarter of its time. Other allocators ignore these.
+ALLOCATOR_SETTINGS = {
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+}
+
+
+def tune_task_processes() -> None:
+    """Call this before starting any: they read their settings from the environment."""
+    use_one_thread()
+    for name, value in ALLOCATOR_SETTINGS.items():
+        os.environ.setdefault(name, value)
 
 
 def use_one_thread() -> None:

@@ -16,7 +16,7 @@ from shared.settings import Settings
 from shared.store.store import open_store
 from workers.cluster import ClusterEngine
 from workers.node import log_to_stderr, run_node
-from workers.process import use_one_thread
+from workers.process import tune_task_processes
 from workers.reconciler import Reconciler
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ def run_worker(settings: Settings, queues: Sequence[Queue], processes: int) -> b
     store = open_store(settings)
     engine = ClusterEngine(settings, store)
     log_to_stderr()
-    use_one_thread()
+    tune_task_processes()
     running = [_start(node) for node in nodes_for(queues, processes)]
     for stop_signal in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop_signal, lambda *_: _stop(running))

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from shared.vision.keypoints import BLUR, LAYERS, Keypoints, find_keypoints
+
 DESCRIPTOR_LENGTH = 128
 
-_LAYERS = 3  # per octave, as in Lowe (2004)
-_CONTRAST_THRESHOLD = 0.02  # half of OpenCV's, so that night photos fill their quota too
-_FINEST_BLUR = 1.6 * 2 ** (1 / _LAYERS - 1)  # of the detector's first layer, in pixels
-_SMALLEST_SIDE = 8
+_FINEST_BLUR = BLUR * 2 ** (1 / LAYERS - 1)  # of the detector's first layer, in pixels
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class FeatureRecipe:
     @property
     def name(self) -> str:
         """A stable part of store keys. Its version changes whenever `extract`'s results do."""
-        return f"sift1-{self.longest_side}px-{self.max_features}"
+        return f"sift2-{self.longest_side}px-{self.max_features}"
 
 
 MATCHING_RECIPE = FeatureRecipe(longest_side=640, max_features=1500)
@@ -43,13 +42,9 @@ class Features:
 def extract(grey: np.ndarray, recipe: FeatureRecipe) -> Features:
     """Describe a (height, width) uint8 picture, shrunk first if it exceeds the recipe's size."""
     grey = _shrunk(grey, recipe.longest_side)
-    keypoints = _detect(grey, recipe.max_features) if min(grey.shape) >= _SMALLEST_SIDE else []
-    return Features(
-        points=np.array([keypoint.pt for keypoint in keypoints], np.float32).reshape(-1, 2),
-        sizes=np.array([keypoint.size for keypoint in keypoints], np.float32),
-        descriptors=_describe(grey, keypoints),
-        frame=np.array(grey.shape[::-1], np.int32),
-    )
+    found = find_keypoints(grey, recipe.max_features)
+    frame = np.array(grey.shape[::-1], np.int32)
+    return Features(found.points, found.sizes, _describe(grey, found), frame)
 
 
 def root_sift(descriptors: np.ndarray) -> np.ndarray:
@@ -70,26 +65,16 @@ def _shrunk(grey: np.ndarray, longest_side: int) -> np.ndarray:
     return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def _detect(grey: np.ndarray, count: int) -> list[cv2.KeyPoint]:
-    # OpenCV repeats a keypoint for each of its orientations, so ask for more than are kept.
-    detector = cv2.SIFT.create(count * 3 // 2, _LAYERS, _CONTRAST_THRESHOLD)
-    distinct = {keypoint.pt: keypoint for keypoint in detector.detect(grey, None)}
-    ranked = sorted(distinct.values(), key=lambda keypoint: (-keypoint.response, keypoint.pt))
-    return ranked[:count]
-
-
-def _describe(grey: np.ndarray, keypoints: list[cv2.KeyPoint]) -> np.ndarray:
-    """Upright descriptors, from a pyramid that has the detector's blurs but is not doubled.
-
-    Setting the angle means building a second pyramid. This one has a quarter of the pixels.
-    """
-    if not keypoints:
+def _describe(grey: np.ndarray, found: Keypoints) -> np.ndarray:
+    """Upright descriptors, from a pyramid that has the detector's blurs but is not doubled."""
+    if not len(found.points):
         return np.empty((0, DESCRIPTOR_LENGTH), np.uint8)
-    for keypoint in keypoints:
-        octave, layer = (keypoint.octave + 1) & 0xFF, (keypoint.octave >> 8) & 0xFF
-        keypoint.octave = octave | (layer - 1) << 8
-        keypoint.angle = 0
-    _, descriptors = cv2.SIFT.create(nOctaveLayers=_LAYERS, sigma=_FINEST_BLUR).compute(
+    levels = found.octaves | (found.layers - 1) << 8  # as OpenCV packs them
+    columns = (each.tolist() for each in (*found.points.T, found.sizes, levels))
+    keypoints = [
+        cv2.KeyPoint(x, y, size, 0, 0, level) for x, y, size, level in zip(*columns, strict=True)
+    ]
+    _, descriptors = cv2.SIFT.create(nOctaveLayers=LAYERS, sigma=_FINEST_BLUR).compute(
         grey, keypoints
     )
     return descriptors.astype(np.uint8)
