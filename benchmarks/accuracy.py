@@ -6,7 +6,7 @@ and the test photos' features: a second run takes minutes.
 """
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,9 +14,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy_sets import SETS, PhotoSet
-from shared.catalogue.records import NO_TAGS
+from benchmarks.timing import Row, print_table
 from shared.context.geodesy import destination
-from shared.context.tags import Tags
+from shared.context.tags import NO_TAGS, Tags
 from shared.jobs.workshop import Workshop
 from shared.photos.header import read_header
 from shared.recognition.default import DefaultRecogniser, Inquiry
@@ -87,20 +87,20 @@ class Trained:
         )
 
 
-def print_row(title: str, verdicts: Sequence[Verdict], truths: Sequence[str | None]) -> None:
+def row(title: str, verdicts: Sequence[Verdict], truths: Sequence[str | None]) -> Row:
     firsts = [verdict.findings[0] for verdict in verdicts]
     right = np.array([each.landmark.name for each in firsts]) == np.array(truths)
     known = np.array([truth is not None for truth in truths])
     named = np.array([verdict.named for verdict in verdicts])
     sure = named & (np.array([each.score for each in firsts]) >= 0.9)
-    cells = (
+    return (
+        title,
         f"{100 * right[known].mean():.1f}",
         f"{100 * (right & named)[known].mean():.1f}",
         (named & ~right & known).sum(),
         f"{(named & ~known).sum()} of {(~known).sum()}",
         f"{(sure & right).sum()} of {sure.sum()}",
     )
-    print("|", " | ".join(map(str, (title, *cells))), "|", flush=True)
 
 
 def without(inquiry: Inquiry, clue: str) -> Inquiry:
@@ -108,22 +108,22 @@ def without(inquiry: Inquiry, clue: str) -> Inquiry:
     return replace(inquiry, clues=replace(inquiry.clues, **{clue: blank}))
 
 
-def measure(work: Path, name: str, deep: bool) -> None:
+def measure(work: Path, name: str, deep: bool) -> Iterator[Row]:
     photos = SETS[name](work / name)
     trained = Trained(work, name, photos, deep)
     decide, (paths, truths) = trained.recogniser.decide, zip(*photos.test, strict=True)
     inquiries = [trained.inquire(path) for path in paths]
-    print_row(f"**{name}**", list(map(decide, inquiries)), truths)
+    yield row(f"**{name}**", list(map(decide, inquiries)), truths)
     for clue in ("geometry", "kernel", "phrases"):
-        print_row(f"without {clue}", [decide(without(each, clue)) for each in inquiries], truths)
+        yield row(f"without {clue}", [decide(without(each, clue)) for each in inquiries], truths)
     for strictness in (0.5, 2):
         verdicts = [decide(each, Asked(strictness)) for each in inquiries]
-        print_row(f"strictness {strictness}", verdicts, truths)
+        yield row(f"strictness {strictness}", verdicts, truths)
     if any(landmark.place for landmark in trained.standing.landmarks if landmark):
         for title, retag in CONTEXTS.items():
-            print_row(title, [decide(trained.inquire(path, retag)) for path in paths], truths)
+            yield row(title, [decide(trained.inquire(path, retag)) for path in paths], truths)
     calibration = trained.recogniser.calibration
-    print(f"| bar {calibration.bar:.2f}, curve {calibration.curve.round(1)} | | | | | |")
+    yield f"bar {calibration.bar:.2f}, curve {calibration.curve.round(1)}", *[""] * 5
 
 
 def main() -> None:
@@ -133,10 +133,11 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=SETS, default=list(SETS))
     arguments = parser.parse_args()
     threadpool_limits(1)
-    print("| Set | Top-1 % | Named rightly % | Wrongly | Strangers named | Right at 0.9 or more |")
-    print("|---|---|---|---|---|---|")
-    for name in arguments.only:
-        measure(arguments.work.resolve(), name, arguments.deep)
+    work = arguments.work.resolve()
+    print_table(
+        ["Set", "Top-1 %", "Named rightly %", "Wrongly", "Strangers named", "Right at 0.9 or more"],
+        (each for name in arguments.only for each in measure(work, name, arguments.deep)),
+    )
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from shared.jobs.records import Job
 from shared.models.manifest import Method, Recipe
 from shared.store.folder import FolderBackend
 from shared.store.store import Store
-from shared.training.photo_features import describe
+from shared.vision.extraction import describe
 from shared.vision.features import MATCHING_RECIPE, PAPER_RECIPE
 
 

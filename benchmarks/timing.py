@@ -18,6 +18,8 @@ from shared.recognition.answers import Answer
 
 SAMPLE_INTERVAL_S = 0.05
 
+Row = Sequence[object]
+
 
 @dataclass
 class Cost:
@@ -67,7 +69,7 @@ def photos_in(folder: Path, strangers: bool = False) -> list[Path]:
     return [path for path in sorted(folder.glob("*/*")) if strangers == ("_unknown" in path.parts)]
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_table(headings: Sequence[str], rows: Iterable[Row]) -> None:
     """As Markdown, the way the docs hold it."""
     for row in chain([headings, ["---"] * len(headings)], rows):
         print("|", " | ".join(map(str, row)), "|", flush=True)

@@ -1,5 +1,15 @@
 """Errors meant for people: each message is one line that names the cause."""
 
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """One photo's error, in the result of a job that went on without it."""
+
+    photo: str
+    error: str
+
 
 class ViewconeError(Exception):
     """Something the user can understand and act on, shown without a traceback."""

@@ -9,10 +9,10 @@ import kombu
 from celery import Celery, Task, chord
 
 from shared.errors import NewerFormatError, UnavailableError
-from shared.jobs.requests import Queue
+from shared.jobs.requests import QUEUES, Queue
 from shared.settings import Settings, read_settings
 from shared.store.store import Store
-from workers.liveness import QUEUES, SOCKET_TIMEOUT_S, Liveness
+from workers.liveness import SOCKET_TIMEOUT_S, Liveness
 from workers.process import store_of
 
 # Raise this when a task's arguments change, or the steps that a job's record stands for.

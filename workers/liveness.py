@@ -7,7 +7,7 @@ import json
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, cast, get_args
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 import redis
@@ -16,11 +16,10 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from shared.errors import BadInputError, UnavailableError
-from shared.jobs.requests import Queue
+from shared.jobs.requests import QUEUES
 from shared.settings import Settings
 from shared.store import keys
 
-QUEUES: tuple[Queue, ...] = get_args(Queue)
 SOCKET_TIMEOUT_S = 3
 # Signs of life are renewed this many times before they would lapse.
 RENEWALS = 3

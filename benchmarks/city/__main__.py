@@ -18,12 +18,12 @@ from threadpoolctl import threadpool_limits
 from benchmarks.accuracy import Retagging, moved
 from benchmarks.city.building import City, build_city, train_on
 from benchmarks.timing import measured, photos_in, print_table
-from shared.catalogue.records import NO_TAGS
+from shared.context.tags import NO_TAGS
 from shared.jobs.workshop import Workshop
 from shared.photos.header import read_header
 from shared.recognition.loading import loaded_model
 from shared.store import keys
-from shared.training.photo_features import describe
+from shared.vision.extraction import describe
 from shared.vision.features import MATCHING_RECIPE
 
 

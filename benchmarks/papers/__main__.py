@@ -11,6 +11,7 @@ from rich.text import Text
 from threadpoolctl import threadpool_limits
 
 from benchmarks.papers.cache import Cache
+from benchmarks.papers.in_the_default import IN_THE_DEFAULT
 from benchmarks.papers.photo_set import read_photo_set
 from benchmarks.papers.plots import PLOTTED_TABLES, draw
 from benchmarks.papers.readings import READINGS
@@ -19,6 +20,8 @@ from benchmarks.papers.results import measure
 from benchmarks.papers.tables import TABLES
 from shared.errors import ViewconeError
 from shared.names import printable
+
+VALIDATIONS = {"readings": READINGS, "default": IN_THE_DEFAULT}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -30,11 +33,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--plot", type=Path, metavar="PNG")
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
-    choice.add_argument("--readings", action="store_true", help="other readings, within train/")
+    choice.add_argument("--validate", nargs="+", choices=VALIDATIONS, help="within train/ alone")
     arguments = parser.parse_args()
     if arguments.seeds < 1:
         parser.error("--seeds must be at least 1")
-    if arguments.plot and (arguments.readings or PLOTTED_TABLES - set(arguments.tables)):
+    if arguments.plot and (arguments.validate or PLOTTED_TABLES - set(arguments.tables)):
         parser.error(f"--plot needs the tables {', '.join(sorted(PLOTTED_TABLES))}")
     if len({folder.resolve().name for folder in arguments.sets}) < len(arguments.sets):
         parser.error("the sets' folders must have different names")
@@ -44,8 +47,9 @@ def parse_arguments() -> argparse.Namespace:
 def run(arguments: argparse.Namespace, kept: Cache) -> None:
     sets = list(map(read_photo_set, arguments.sets))
     tables = {table: TABLES[table] for table in arguments.tables}
-    if arguments.readings:
-        sets, tables = [photos.validation() for photos in sets], {"readings": READINGS}
+    if arguments.validate:
+        sets = [photos.validation() for photos in sets]
+        tables = {table: VALIDATIONS[table] for table in arguments.validate}
     with Console(stderr=True).status("") as status:
         by_set = {
             photos.folder.name: measure(

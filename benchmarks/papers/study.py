@@ -19,8 +19,8 @@ from shared.phrases.scorer import Scorer
 from shared.phrases.selection import RankedPhrases
 from shared.phrases.settings import PAPER_2014, PhraseSettings
 from shared.phrases.wording import learn_words, word_photo
-from shared.training.photo_features import describe
 from shared.training.phrase_parts import CODEBOOK_DESCRIPTORS, Codebook
+from shared.vision.extraction import describe
 from shared.vision.features import PAPER_RECIPE, Features
 
 
@@ -113,7 +113,7 @@ class Study:
     def _scorer(self, settings: PhraseSettings) -> Scorer:
         """The model that `viewcone train` builds with these settings."""
         corpus = self.corpus(settings)
-        selections = [RankedPhrases(each, np.ones(len(each))) for each in self.shares(settings)]
+        selections = list(map(RankedPhrases, self.shares(settings)))
         classifiers = []
         for landmark, ranked in enumerate(selections):
             wordings, own = corpus.lesson(landmark)

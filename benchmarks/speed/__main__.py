@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from benchmarks.speed.colmap import Colmap
-from benchmarks.timing import ask, measured, photos_in, print_table, seconds
+from benchmarks.timing import Row, ask, measured, photos_in, print_table, seconds
 from coordinator.actions.ingesting import find_delivery, submit_ingest
 from coordinator.actions.jobs import run_to_end
 from coordinator.actions.training import submit_training
@@ -23,8 +23,6 @@ from shared.photos.pixels import decode_grey
 from shared.upkeep.copying import copy_store
 from tests.product import Viewcone, Worker
 from tests.servers import MinioServer, RedisServer
-
-Row = tuple[str, str, str, str]
 
 WARM_UP_QUERIES = 5
 STARTS = 20

@@ -1,29 +1,19 @@
-"""Auditing the catalogue, and acting on what an audit finds."""
+"""Auditing the catalogue, and showing what still stands of an audit."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
-from functools import cache, partial
+from collections.abc import Sequence
 
 from pydantic import BaseModel
 
 from coordinator.actions.jobs import accept, open_twin
-from coordinator.actions.photos import landmark_id
-from shared.catalogue.admission import Failure
-from shared.catalogue.directory import PhotoDirectory
-from shared.catalogue.editing import edit_catalogue
-from shared.catalogue.landmark_edits import merge_landmarks
-from shared.catalogue.photo_edits import move_photos, remove_photos
 from shared.catalogue.records import CATALOGUE, Catalogue, Photo
 from shared.context.geodesy import distances_and_bearings
 from shared.curation.suspects import Link, PairReason, Reason, Suspect, SuspectPair
-from shared.errors import BadInputError, ConflictError, NotFoundError
+from shared.errors import Failure
 from shared.jobs import ledger
 from shared.jobs.records import Job
 from shared.jobs.requests import AuditRequest, AuditResult
 from shared.models.manifest import Recipe
-from shared.names import UNKNOWN_FOLDER, counted
+from shared.names import counted
 from shared.store.store import Store
 from shared.training.freezing import design_for
 
@@ -71,34 +61,10 @@ class AuditView(BaseModel):
     failures: list[Failure]
 
 
-class Action(StrEnum):
-    MOVE = "move"
-    REMOVE = "remove"
-    MERGE = "merge"
-    DISMISS = "dismiss"
-
-
-@dataclass(frozen=True)
-class Fix:
-    id: str  # a suspect's or a pair's
-    action: Action
-    to: str | None = None  # the landmark that a photo moves to, or that of a pair which stays
-
-
-class FixReport(BaseModel):
-    moved: int = 0
-    removed: int = 0
-    merged: int = 0
-    dismissed: int = 0
-    already_done: int = 0
-
-
 def submit_audit(store: Store) -> Job:
     """It needs no published model and changes none. The next training reuses its work."""
     catalogue = CATALOGUE.read(store)
     design = design_for(store, catalogue, Recipe(), full=False)
-    if not design.current.landmarks:
-        raise ConflictError("no landmark has a photo yet: run `viewcone ingest` first")
     request, summary = AuditRequest(design=design), counted(len(catalogue.photos), "photo")
     return open_twin(store, request) or accept(store, request, "train", summary)
 
@@ -121,64 +87,6 @@ def audit_view(catalogue: Catalogue, result: AuditResult, dismissed: bool = Fals
     )
 
 
-def apply_fixes(store: Store, fixes: Sequence[Fix]) -> FixReport:
-    """All of them, or none. Applying them again changes nothing."""
-
-    def edit(draft: Catalogue) -> FixReport:
-        directory = PhotoDirectory(draft.photos.values())
-        find = cache(partial(landmark_id, draft))
-        # Merges come last, so that every landmark is still there to move photos to.
-        photo_fixes = [fix for fix in fixes if not fix.id.startswith(PAIR)]
-        done = [_fix_photo(draft, directory, find, fix) for fix in photo_fixes]
-        done += [_fix_pair(draft, fix) for fix in fixes if fix.id.startswith(PAIR)]
-        return FixReport(**Counter(done))
-
-    return edit_catalogue(store, edit)
-
-
-def _fix_photo(
-    draft: Catalogue, directory: PhotoDirectory, find: Callable[[str], str | None], fix: Fix
-) -> str:
-    if fix.id in draft.departed or fix.id in draft.erased_photos:
-        return "already_done"
-    photo = directory.find(fix.id)
-    if fix.action is Action.DISMISS:
-        return _dismiss(draft, photo.id)
-    if fix.action is Action.REMOVE:
-        remove_photos(draft, draft.photos.keys() & {photo.id})
-        return "removed"
-    if fix.action is not Action.MOVE or not fix.to:
-        raise BadInputError(f"{photo.source} can be removed, dismissed, or moved to a landmark")
-    if (destination := find(fix.to)) == photo.landmark:
-        return "already_done"
-    move_photos(draft, draft.photos.keys() & {photo.id}, destination)
-    return "moved"
-
-
-def _fix_pair(draft: Catalogue, fix: Fix) -> str:
-    key = fix.id.removeprefix(PAIR)
-    if len(ids := key.split("+")) != 2 or not all(id_ in draft.landmarks for id_ in ids):
-        raise NotFoundError(f"'{fix.id}' is not a pair of landmarks")
-    if fix.action is Action.DISMISS:
-        return _dismiss(draft, key)
-    pair = {landmark.id: landmark.name for landmark in map(draft.successor, ids) if landmark}
-    if len(pair) < 2:
-        return "already_done"
-    staying = landmark_id(draft, fix.to) if fix.to else None
-    if fix.action is not Action.MERGE or staying not in pair:
-        names = " and ".join(f"'{name}'" for name in pair.values())
-        raise BadInputError(f"{names} can be dismissed, or merged into one of the two")
-    merge_landmarks(draft, next(id_ for id_ in pair if id_ != staying), staying)
-    return "merged"
-
-
-def _dismiss(draft: Catalogue, subject: str) -> str:
-    if subject in draft.dismissed:
-        return "already_done"
-    draft.dismissed |= {subject}
-    return "dismissed"
-
-
 def _suspect_view(catalogue: Catalogue, suspect: Suspect) -> SuspectView | None:
     photo, suggested = catalogue.photos.get(suspect.photo), catalogue.successor(suspect.suggested)
     if not photo or photo.landmark != suspect.landmark:
@@ -187,7 +95,7 @@ def _suspect_view(catalogue: Catalogue, suspect: Suspect) -> SuspectView | None:
         return None
     return SuspectView(
         photo=photo.source,
-        landmark=_label(catalogue, photo),
+        landmark=catalogue.label_of(photo.landmark),
         reason=suspect.reason,
         suggested=suggested.name if suggested else None,
         id=photo.id,
@@ -222,16 +130,12 @@ def _evidence(catalogue: Catalogue, links: Sequence[Link]) -> list[EvidenceView]
         EvidenceView(
             id=photo.id,
             photo=photo.source,
-            landmark=_label(catalogue, photo),
+            landmark=catalogue.label_of(photo.landmark),
             support=round(link.support, 1) or None,
         )
         for link in links
         if (photo := catalogue.photos.get(link.photo))
     ]
-
-
-def _label(catalogue: Catalogue, photo: Photo) -> str:
-    return catalogue.landmarks[photo.landmark].name if photo.landmark else UNKNOWN_FOLDER
 
 
 def _distance_m(catalogue: Catalogue, photo: Photo) -> int | None:

@@ -6,15 +6,15 @@ from pydantic import BaseModel
 
 from coordinator.actions.ingesting import Delivery, read_delivery, uploading
 from coordinator.actions.uploads import OnProgress
-from shared.catalogue.admission import Failure, Offer, Reading, with_offer
+from shared.catalogue.admission import Offer, Reading, with_offer
 from shared.catalogue.directory import LandmarkDirectory, PhotoDirectory
 from shared.catalogue.editing import edit_catalogue
+from shared.catalogue.erasures import delete_late_uploads
 from shared.catalogue.records import CATALOGUE, Catalogue, Details, Photo, Trace
-from shared.curation.near_copies import fingerprint_twins
 from shared.curation.outcomes import Comparison
-from shared.errors import BadInputError, NotFoundError
+from shared.curation.twins import fingerprint_twins
+from shared.errors import BadInputError, Failure, NotFoundError
 from shared.jobs.records import new_job_id
-from shared.store import keys
 from shared.store.store import Store
 
 
@@ -48,9 +48,7 @@ def add_checks(
             return report
 
         report = edit_catalogue(store, edit)
-    # An erasure that ran while these were uploaded had nothing to delete yet.
-    for photo in CATALOGUE.read(store).erased_photos.intersection(readings):
-        store.backend.delete(keys.original(photo))
+    delete_late_uploads(store, readings)
     return report
 
 

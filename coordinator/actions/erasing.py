@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from coordinator.actions.listings import PhotoView, photo_view
-from shared.catalogue.directory import references_to
+from shared.catalogue.directory import references_to, require_one_photo
 from shared.catalogue.editing import edit_catalogue
 from shared.catalogue.records import CATALOGUE, Catalogue, Trace
 from shared.curation.erasure import finish_erasures, mark_erased
@@ -90,9 +90,7 @@ def _selected(
         found = by_reference[reference]
         if not found:
             raise NotFoundError(f"the store has no photo '{reference}', so nothing was erased")
-        if len(found) > 1:
-            ids = " or ".join(found[:3])
-            raise BadInputError(f"'{reference}' means {len(found)} photos: give the id, {ids}")
+        require_one_photo(reference, found)
         photos += found
     for author in map(clean_name, selection.authors):
         if not by_author[author.casefold()]:

@@ -6,19 +6,18 @@ from shared.curation.splitting import split_catalogue
 from shared.errors import ConflictError
 from shared.jobs.records import Job
 from shared.jobs.requests import HoldoutRequest
-from shared.models.manifest import Recipe, Snapshot
+from shared.models.manifest import Recipe
 from shared.models.registry import REGISTRY
 from shared.names import counted
 from shared.store.store import Store
+from shared.training.freezing import photos_to_learn
 
 
 def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = True) -> Job:
     """It trains as `model` was trained: by default the published one, if there is one."""
     catalogue, registry = CATALOGUE.read(store), REGISTRY.read(store)
     recipe = registry.find(model).recipe if model or registry.published else Recipe()
-    photos = Snapshot.of(catalogue)
-    if not photos.landmarks:
-        raise ConflictError("no landmark has a photo yet: run `viewcone ingest` first")
+    photos = photos_to_learn(catalogue)
     split = split_catalogue(catalogue, recipe.seed, keep_shoots)
     if len(split.inseparable) == len(photos.landmarks):
         way_out = ", or accept a flattering estimate with --split-shoots" if keep_shoots else ""

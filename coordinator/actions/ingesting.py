@@ -8,18 +8,19 @@ from pathlib import Path
 
 from coordinator.actions.jobs import accept, open_twin
 from coordinator.actions.listings import LandmarkChange
-from coordinator.actions.uploads import OnProgress, each_uploaded, read_photo_file
+from coordinator.actions.uploads import OnProgress, read_photo_file
 from coordinator.inputs.folders import Found, PhotoFile, find_labelled, no_photos_in
 from coordinator.inputs.photo_table import read_photo_table
-from shared.catalogue.admission import Admission, Failure, IngestReport, Offer, Reading
+from shared.catalogue.admission import Admission, IngestReport, Offer, Reading
 from shared.catalogue.editing import draft_of
 from shared.catalogue.records import CATALOGUE, Catalogue
-from shared.errors import UnavailableError, UnreadablePhotoError
+from shared.errors import Failure, UnavailableError, UnreadablePhotoError
 from shared.jobs.records import Job, new_job_id
 from shared.jobs.requests import IngestRequest
-from shared.names import UNKNOWN_FOLDER, counted, printable
+from shared.names import counted, printable
 from shared.store import keys
 from shared.store.store import Marker, Store
+from shared.threads import in_threads
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
 RENEW_MARK_EVERY = 500
@@ -82,7 +83,7 @@ def preview_ingest(
     before, after = catalogue.photos_by_landmark(), draft.photos_by_landmark()
     changes = [
         LandmarkChange(
-            landmark=draft.landmarks[id_].name if id_ else UNKNOWN_FOLDER,
+            landmark=draft.label_of(id_),
             photos_before=len(before[id_]),
             photos_after=len(after[id_]),
         )
@@ -136,7 +137,7 @@ def ingest_request(
 
     problems = delivery.tables.problems + delivery.folders.problems
     offers, failures = [], [Failure(delivery.name_of(path), cause) for path, cause in problems]
-    for outcome in each_uploaded(offer, delivery.files()):
+    for outcome in in_threads(offer, delivery.files()):
         on_file()
         if isinstance(outcome, Offer):
             offers.append(outcome)

@@ -5,9 +5,9 @@ from datetime import datetime
 from pydantic import BaseModel
 
 from coordinator.actions.jobs import with_progress
-from shared.catalogue.admission import Failure
 from shared.catalogue.landmark_edits import LandmarkRow
 from shared.catalogue.records import Catalogue, Landmark, Photo
+from shared.errors import Failure
 from shared.jobs.records import Job, StageProgress, State
 from shared.models.manifest import Recipe, load_manifest
 from shared.models.registry import ModelEntry, Registry

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from coordinator.actions.jobs import accept
-from coordinator.actions.uploads import OnProgress, Source, each_uploaded, file_source
+from coordinator.actions.uploads import OnProgress, Source, file_source
 from coordinator.inputs.folders import Found
-from shared.catalogue.records import NO_TAGS
-from shared.context.tags import Tags
+from shared.context.tags import NO_TAGS, Tags
 from shared.errors import UnavailableError, UnreadablePhotoError
 from shared.jobs import ledger
 from shared.jobs.records import Job, new_job_id
@@ -19,6 +18,7 @@ from shared.names import counted, printable
 from shared.settings import read_settings
 from shared.store import keys
 from shared.store.store import Store
+from shared.threads import in_threads
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def submit_recognition(
 
     try:
         queries = []
-        for query in each_uploaded(upload, sources):
+        for query in in_threads(upload, sources):
             queries.append(query)
             on_photo()
         request = RecognizeRequest(

@@ -2,7 +2,6 @@
 
 from coordinator.actions.jobs import accept, open_twin
 from shared.catalogue.records import CATALOGUE
-from shared.errors import ConflictError
 from shared.jobs.records import Job
 from shared.jobs.requests import TrainRequest
 from shared.models.manifest import Recipe
@@ -15,8 +14,6 @@ from shared.training.freezing import design_for
 def submit_training(store: Store, recipe: Recipe, full: bool = False, publish: bool = True) -> Job:
     catalogue = CATALOGUE.read(store)
     design = design_for(store, catalogue, recipe, full)
-    if not design.current.landmarks:
-        raise ConflictError("no landmark has a photo yet: run `viewcone ingest` first")
     request = TrainRequest(
         design=design,
         revision=catalogue.revision,

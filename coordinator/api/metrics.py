@@ -3,7 +3,6 @@
 from collections import Counter as Tally
 from collections import deque
 from statistics import fmean
-from typing import get_args
 
 from prometheus_client import (
     CollectorRegistry,
@@ -15,7 +14,7 @@ from prometheus_client import (
 )
 
 from shared.jobs import ledger
-from shared.jobs.requests import Queue
+from shared.jobs.requests import QUEUES
 from shared.store.store import Store
 
 LATENCY_BUCKETS_S = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
@@ -53,7 +52,7 @@ class Metrics:
 
     def exposition(self, store: Store) -> bytes:
         waiting = Tally(job.queue for job in ledger.read_jobs(store, ledger.open_job_ids(store)))
-        for queue in get_args(Queue):
+        for queue in QUEUES:
             self._depth.labels(queue).set(waiting[queue])
         self._unknown_share.set(fmean(list(self._recent) or [0]))
         return generate_latest(self._registry)

@@ -22,8 +22,7 @@ from coordinator.api.errors import too_many
 from coordinator.api.keeping import keep_query
 from coordinator.api.metrics import Metrics
 from coordinator.service import Service
-from shared.catalogue.admission import Failure
-from shared.errors import ConflictError, NotFoundError, UnavailableError, ViewconeError
+from shared.errors import ConflictError, Failure, NotFoundError, UnavailableError, ViewconeError
 from shared.jobs import ledger
 from shared.jobs.records import Job
 from shared.jobs.requests import Answers

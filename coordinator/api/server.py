@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 
 from anyio import CapacityLimiter
 
-from coordinator.actions.thumbnails import Darkroom
+from coordinator.api.darkroom import Darkroom
 from coordinator.api.limits import Allowances, Intake
 from coordinator.api.metrics import Metrics
 from coordinator.api.queries import QueryQueue

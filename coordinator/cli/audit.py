@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from coordinator.actions import audit
-from coordinator.actions.audit import Action, AuditView, Fix, FixReport
+from coordinator.actions.audit import AuditView
+from coordinator.actions.fixing import Action, Fix, FixReport, apply_fixes
 from coordinator.cli.curation_results import print_audit
 from coordinator.cli.options import AsJson, Detach
 from coordinator.cli.output import note, print_json, say
@@ -85,7 +86,7 @@ def apply(
     """Carry out every row that has an action: move, remove, merge or dismiss."""
     with errors_at(printable(table)):
         fixes = read_fixes(table_bytes(table))
-    _print_fixes(audit.apply_fixes(Service().store, fixes), as_json)
+    _print_fixes(apply_fixes(Service().store, fixes), as_json)
 
 
 @command.command()
@@ -98,7 +99,7 @@ def dismiss(
     """Say that suspects are fine as they are. No later audit lists them."""
     store = Service().store
     fixes = [Fix(suspect, Action.DISMISS) for suspect in by_content(store, suspects)]
-    _print_fixes(audit.apply_fixes(store, fixes), as_json)
+    _print_fixes(apply_fixes(store, fixes), as_json)
 
 
 def _prepare(out: Path | None) -> None:

@@ -6,8 +6,7 @@ from coordinator.cli.options import AsJson, Photos
 from coordinator.cli.output import position_text, print_json, print_table
 from coordinator.cli.results import print_failures
 from coordinator.inputs.folders import find_photos, no_photos_in
-from shared.catalogue.admission import Failure
-from shared.errors import UnreadablePhotoError
+from shared.errors import Failure, UnreadablePhotoError
 from shared.photos.header import Header, read_header
 
 

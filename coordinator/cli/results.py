@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import typer
 
 from coordinator.cli.output import complain, note, print_json, print_table, say
-from shared.catalogue.admission import Failure, IngestReport
+from shared.catalogue.admission import IngestReport
 from shared.curation.outcomes import Comparison
+from shared.errors import Failure
 from shared.jobs.records import Job
 from shared.jobs.requests import Answers, AuditResult, HoldoutResult, TrainReport
 from shared.names import counted

@@ -3,10 +3,10 @@ from typing import Annotated
 import typer
 
 from shared.errors import BadInputError, UnavailableError
-from shared.jobs.requests import Queue
+from shared.jobs.requests import QUEUES, Queue
 from shared.settings import Settings, read_settings
 from shared.store.store import open_store
-from workers.liveness import QUEUES, Liveness
+from workers.liveness import Liveness
 from workers.supervisor import host_role, run_worker
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from coordinator.inputs.spreadsheet import csv_bytes
-from shared.catalogue.admission import Failure
+from shared.errors import Failure
 from shared.recognition.answers import Answer
 
 COLUMNS = ("photo", "landmark", "confidence", "best_candidate", "landmark_id", "own_id", "error")

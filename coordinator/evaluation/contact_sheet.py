@@ -8,12 +8,12 @@ from html import escape
 from pathlib import PurePath
 
 from coordinator.actions.audit import AuditView, EvidenceView, PairView, SuspectView
-from coordinator.actions.uploads import each_uploaded
 from shared.errors import UnreadablePhotoError
 from shared.names import counted
 from shared.photos.pixels import thumbnail
 from shared.store.seal import LostObjectError
 from shared.store.store import Store
+from shared.threads import in_threads
 
 SIDE = 240
 # For each reason. A row takes about 70 kB, and the next audit shows the next ones.
@@ -45,7 +45,7 @@ Finding = SuspectView | PairView
 def contact_sheet(store: Store, audit: AuditView) -> str:
     findings: list[Finding] = [*audit.suspects, *audit.pairs]
     shown = list(_first_of_each_reason(findings))
-    rows = each_uploaded(lambda entry: _row(store, *entry), shown)
+    rows = in_threads(lambda entry: _row(store, *entry), shown)
     summary = f"{counted(len(audit.suspects), 'suspect')}, {counted(len(audit.pairs), 'pair')}."
     if len(shown) < len(findings):
         summary += f" Only the first {MOST_ROWS} for each reason are shown."

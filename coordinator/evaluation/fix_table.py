@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from coordinator.actions.audit import Action, AuditView, Fix
+from coordinator.actions.audit import AuditView
+from coordinator.actions.fixing import Action, Fix
 from coordinator.inputs.spreadsheet import csv_bytes
 from coordinator.inputs.tables import Columns, errors_at, quoted, read_rows
 from shared.catalogue.records import Catalogue

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from coordinator.actions.uploads import Source, each_uploaded
+from coordinator.actions.uploads import Source
 from coordinator.evaluation.scores import Leak
 from shared.catalogue.records import CATALOGUE
-from shared.curation.near_copies import fingerprint_twins
+from shared.curation.twins import fingerprint_twins
 from shared.errors import UnreadablePhotoError
 from shared.models.manifest import load_manifest
 from shared.photos.pixels import decode_grey
 from shared.store import keys
 from shared.store.store import Store
+from shared.threads import in_threads
 from shared.vision.copies import fingerprint
 
 # A fingerprint needs few pixels, and a JPEG then decodes several times as fast.
@@ -22,7 +23,7 @@ def trained_on(store: Store, model: str, sources: Sequence[Source]) -> list[Leak
     catalogue, design = CATALOGUE.read(store), load_manifest(store, model).design
     learnt = {*design.current.labels(), *design.frozen.labels()}
     references = [photo for photo in catalogue.photos.values() if photo.id in learnt]
-    tests = list(filter(None, each_uploaded(_identified, sources)))
+    tests = list(filter(None, in_threads(_identified, sources)))
     twins = fingerprint_twins([marks for *_, marks in tests], references)
     leaks = []
     for (name, photo_id, _), alike in zip(tests, twins, strict=True):

@@ -1,6 +1,5 @@
 """The confusion picture and the reliability plot."""
 
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from coordinator.evaluation.scores import Trial
+from coordinator.figures import save_figure
 
 UNKNOWN = "(unknown)"
 # Beyond this many landmarks the cells cannot be read, so only the most confused are drawn.
@@ -39,7 +39,7 @@ def draw_confusion(trials: Sequence[Trial], path: Path) -> None:
     axes.set_yticks(range(len(names)), labels, parse_math=False)
     part = f", {MOST_LANDMARKS} most confused landmarks" if len(every) > MOST_LANDMARKS else ""
     axes.set(xlabel="Answer", ylabel="True landmark", title=f"Photos{part}")
-    _save(figure, path)
+    save_figure(figure, path)
 
 
 def draw_reliability(trials: Sequence[Trial], path: Path) -> None:
@@ -58,7 +58,7 @@ def draw_reliability(trials: Sequence[Trial], path: Path) -> None:
         axes.annotate(str(members.sum()), point, (0, 12), textcoords="offset points", ha="center")
     axes.set(xlabel="Confidence", ylabel="Share right", xlim=(-0.06, 1.06), ylim=(-0.06, 1.1))
     axes.set_title("Reliability, with the number of photos at each point", size=11)
-    _save(figure, path)
+    save_figure(figure, path)
 
 
 def _most_confused(names: set[str], pairs: Counter[tuple[str, str]]) -> list[str]:
@@ -67,10 +67,3 @@ def _most_confused(names: set[str], pairs: Counter[tuple[str, str]]) -> list[str
         if truth != said:
             errors.update({truth: count, said: count})
     return sorted(sorted(names, key=lambda name: (-errors[name], name))[:MOST_LANDMARKS])
-
-
-def _save(figure: Figure, path: Path) -> None:
-    with warnings.catch_warnings():
-        # A name in a script that the bundled font lacks is drawn as boxes.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(path, dpi=110)

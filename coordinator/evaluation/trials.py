@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from coordinator.evaluation.scores import HoldoutScores, Trial, score
 from coordinator.inputs.folders import PhotoFile
-from shared.catalogue.admission import Failure
 from shared.catalogue.directory import LandmarkDirectory
 from shared.catalogue.records import Catalogue
 from shared.curation.outcomes import Outcome
+from shared.errors import Failure
 from shared.jobs.requests import HoldoutResult
 from shared.recognition.answers import Answer, Candidate
 

@@ -1,6 +1,5 @@
 """An answer's sheet: the two photos with their matches, the phrases that voted, and the map."""
 
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Polygon, Wedge
 
+from coordinator.figures import save_figure
 from shared.catalogue.records import Landmark
 from shared.context.place import USUAL_REACH_M
 from shared.context.tags import Tags
@@ -46,10 +46,7 @@ def draw_sheet(sheet: Sheet, path: Path) -> None:
     answer = sheet.answer
     said = f"{answer.landmark} ({answer.confidence:.2f})" if answer.landmark else "unknown"
     figure.suptitle(said, size=16, parse_math=False)
-    with warnings.catch_warnings():
-        # A name in a script that the bundled font lacks is drawn as boxes.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(path, dpi=100)
+    save_figure(figure, path, dpi=100)
 
 
 def _show(axes: Axes, pixels: np.ndarray, left: float = 0) -> np.ndarray:

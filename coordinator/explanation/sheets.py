@@ -9,9 +9,9 @@ import numpy as np
 from coordinator.actions.recognizing import QueryOptions
 from coordinator.actions.uploads import Source
 from coordinator.explanation.drawing import Sheet, draw_sheet
-from shared.catalogue.admission import Failure
-from shared.catalogue.records import CATALOGUE, NO_TAGS
-from shared.errors import UnreadablePhotoError
+from shared.catalogue.records import CATALOGUE
+from shared.context.tags import NO_TAGS
+from shared.errors import Failure, UnreadablePhotoError
 from shared.photos.header import read_header
 from shared.photos.pixels import decode_colour
 from shared.recognition.answers import Answer

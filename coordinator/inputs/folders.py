@@ -7,12 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from coordinator.inputs.layout import is_junk, is_photo, landmark_named, landmark_of
-from shared.context.tags import Tags
+from shared.context.tags import NO_TAGS, Tags
 from shared.errors import BadInputError
 from shared.names import UNKNOWN_FOLDER, printable
 from shared.photos.formats import SIGNATURE_BYTES
-
-_NO_TAGS = Tags()
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +22,7 @@ class PhotoFile:
     negative: bool = False  # shows no landmark
     landmark_own_id: str | None = None
     own_id: str | None = None
-    tags: Tags = _NO_TAGS  # given by a person, so they beat the photo's own
+    tags: Tags = NO_TAGS  # given by a person, so they beat the photo's own
     author: str | None = None
     licence: str | None = None
     showable: bool | None = None

@@ -10,7 +10,6 @@ from pydantic import BaseModel
 
 from shared.catalogue.directory import LandmarkDirectory
 from shared.catalogue.records import (
-    NO_TAGS,
     Catalogue,
     Correction,
     Details,
@@ -18,8 +17,8 @@ from shared.catalogue.records import (
     LandmarkCorrection,
     Photo,
 )
-from shared.context.tags import Tags
-from shared.errors import BadInputError
+from shared.context.tags import NO_TAGS, Tags
+from shared.errors import BadInputError, Failure
 from shared.names import UNKNOWN_FOLDER
 
 
@@ -53,12 +52,6 @@ class Reading:
     camera: str | None = None
     fingerprint: str | None = None
     error: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Failure:
-    photo: str
-    error: str
 
 
 class IngestReport(BaseModel):
@@ -165,16 +158,16 @@ class Admission:
 
     def _corrected(self, photo: Photo, offer: Offer) -> Photo:
         details, filed_under = with_offer(photo.details, offer), photo.filed_under
-        meaning = self._meaning(offer)
+        meaning, label = self._meaning(offer), self._draft.label_of(photo.landmark)
         if meaning != photo.landmark and self._came_so(photo, offer) and not self._restore:
-            self._respected[f"kept under '{self._label(photo)}', where they were moved"] += 1
+            self._respected[f"kept under '{label}', where they were moved"] += 1
         elif meaning == photo.landmark or offer.from_table or self._restore:
             details = replace(details, landmark=self._landmark_for(offer))
             if details.landmark != photo.landmark:
                 photo = replace(photo, filed_under=details.landmark)
         else:
             raise BadInputError(
-                f"the same photo is already under '{self._label(photo)}' (from {photo.source}); "
+                f"the same photo is already under '{label}' (from {photo.source}); "
                 f"`viewcone photos move` can file it under '{offer.label}'"
             )
         if details == photo.details:
@@ -226,9 +219,6 @@ class Admission:
     def _present_id(self, landmark_id: str | None) -> str | None:
         successor = self._draft.successor(landmark_id)
         return successor.id if successor else landmark_id
-
-    def _label(self, photo: Photo) -> str:
-        return self._draft.landmarks[photo.landmark].name if photo.landmark else UNKNOWN_FOLDER
 
     def _count(self, photo: Photo, copies: int, report: IngestReport) -> None:
         added = photo.added_by == self._job

@@ -1,7 +1,7 @@
 """Finding landmarks and photos by what people call them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from shared.catalogue.records import Catalogue, Landmark, Photo, Trace
@@ -85,6 +85,12 @@ def references_to(photo_id: str, trace: Trace) -> set[str]:
     return set(filter(None, [photo_id, photo_id[:SHORTEST_PHOTO_ID], trace.own_id, trace.source]))
 
 
+def require_one_photo(reference: str, meant: Sequence[str]) -> None:
+    if len(meant) > 1:
+        ids = " or ".join(meant[:3])
+        raise BadInputError(f"'{reference}' means {len(meant)} photos: give the id, {ids}")
+
+
 class PhotoDirectory:
     def __init__(self, photos: Iterable[Photo], whole: str = "catalogue") -> None:
         self._whole = whole
@@ -98,7 +104,5 @@ class PhotoDirectory:
         found = self._by_reference.get(reference, [])
         if not found:
             raise NotFoundError(f"the {self._whole} has no photo '{reference}'")
-        if len(found) > 1:
-            ids = " or ".join(photo.id for photo in found[:3])
-            raise BadInputError(f"'{reference}' means {len(found)} photos: give the id, {ids}")
+        require_one_photo(reference, [photo.id for photo in found])
         return found[0]

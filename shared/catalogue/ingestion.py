@@ -7,17 +7,19 @@ from pydantic import BaseModel
 
 from shared.catalogue.admission import Admission, IngestReport, Reading
 from shared.catalogue.editing import edit_catalogue
+from shared.catalogue.erasures import delete_late_uploads
 from shared.curation.job_traces import clear_job_record
 from shared.errors import UnreadablePhotoError
+from shared.groups import runs_of
 from shared.jobs.requests import IngestRequest
 from shared.jobs.steps import Plan, Step
 from shared.jobs.workshop import UnusablePhotoError, Workshop
 from shared.photos.header import read_header
 from shared.photos.pixels import decode_grey
 from shared.store import keys
-from shared.store.seal import LostObjectError
 from shared.vision.copies import fingerprint
-from shared.vision.features import MATCHING_RECIPE, Features, extract
+from shared.vision.extraction import extract
+from shared.vision.features import MATCHING_RECIPE, Features
 
 # About two seconds of work: long enough to hide the round trips, short enough to share out.
 BATCH = 16
@@ -28,16 +30,15 @@ class Readings(BaseModel):
 
 
 def plan_ingest(job_id: str, request: IngestRequest) -> Plan:
-    photos = request.new_photos
     batches = [
         Step(
             stage="read",
-            key=keys.job_work(job_id, f"readings/{start}"),
-            build=partial(_read_batch, photos[start : start + BATCH]),
+            key=keys.job_work(job_id, f"readings/{number}"),
+            build=partial(_read_batch, photos),
             kind=Readings,
             decodes_photos=True,
         )
-        for start in range(0, len(photos), BATCH)
+        for number, photos in enumerate(runs_of(BATCH, request.new_photos))
     ]
     return Plan(batches, partial(_admit, request, batches), commits=True)
 
@@ -67,10 +68,10 @@ def _read_batch(photos: list[str], workshop: Workshop) -> Readings:
 def _read(workshop: Workshop, photo: str) -> Reading:
     grey, recipe = cache(_grey), MATCHING_RECIPE  # decoded once, for features and fingerprint
     try:
-        workshop.derived(photo, recipe.name, Features, lambda data: extract(grey(data), recipe))
-        data = workshop.store.original(photo)
+        data = workshop.original(photo)
+        workshop.derived(photo, recipe.name, Features, lambda _: extract(grey(data), recipe), data)
         return _reading(data, grey(data))
-    except (UnusablePhotoError, UnreadablePhotoError, LostObjectError) as error:
+    except (UnusablePhotoError, UnreadablePhotoError) as error:
         return Reading(error=str(error))
 
 
@@ -86,11 +87,7 @@ def _admit(
             request.offers, readings
         ),
     )
-    # An erasure that ran while these were uploaded had nothing to delete yet.
-    erased = workshop.erased().intersection(offer.photo for offer in request.offers)
-    for photo in erased:
-        workshop.store.backend.delete(keys.original(photo))
-    if erased:
+    if erased := delete_late_uploads(workshop.store, (offer.photo for offer in request.offers)):
         clear_job_record(workshop.store, workshop.job_id, erased)
     report.passed_over = request.passed_over
     report.failures = request.failures + report.failures

@@ -8,11 +8,10 @@ from typing import Self
 from pydantic import BaseModel
 
 from shared.context.place import Place
-from shared.context.tags import Tags
+from shared.context.tags import NO_TAGS, Tags
+from shared.names import UNKNOWN_FOLDER
 from shared.store import keys
 from shared.store.changing import ChangingRecord
-
-NO_TAGS = Tags()
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +132,10 @@ class Catalogue(BaseModel):
         while landmark and landmark.merged_into:
             landmark = self.landmarks.get(landmark.merged_into)
         return landmark if landmark and not landmark.removed else None
+
+    def label_of(self, landmark_id: str | None) -> str:
+        """The folder's name that a photo filed under this id would have."""
+        return self.landmarks[landmark_id].name if landmark_id else UNKNOWN_FOLDER
 
     def photos_by_landmark(self) -> dict[str | None, list[Photo]]:
         """Negatives are under None, and a landmark with no photos gives an empty list."""

@@ -6,13 +6,12 @@ import numpy as np
 
 from shared.context.geodesy import angle_between
 from shared.context.place import USUAL_REACH_M, Place
-from shared.context.tags import Tags
+from shared.context.tags import USUAL_GPS_ERROR_M, Tags
 from shared.context.viewcone import HALF_ANGLE, sightlines
 
 # A landmark that fits at least this well counts as nearby.
 PLAUSIBLE = 0.1
 
-_USUAL_GPS_ERROR_M = 15.0
 _FACING_AWAY = 0.35  # what is left of the fit: a quarter of real headings are over 90° off
 _UNPLACED = 0.35
 
@@ -25,7 +24,7 @@ def fits(places: Sequence[Place | None], tags: Tags) -> np.ndarray:
     reaches, uncertainties = np.array(
         [(place.reach_m, place.uncertainty_m) if place else (USUAL_REACH_M, 0) for place in places]
     ).T
-    slack = np.hypot(uncertainties, max(tags.accuracy_m or 0, _USUAL_GPS_ERROR_M))
+    slack = np.hypot(uncertainties, max(tags.accuracy_m or 0, USUAL_GPS_ERROR_M))
     fit = 1 / (1 + (distances / (reaches / 2 + slack)) ** 3)
     if tags.heading is not None:
         # Close by, a few metres of error turn the bearing right round.

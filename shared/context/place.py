@@ -15,12 +15,11 @@ from shared.context.geodesy import (
     distances_and_bearings,
     median_position,
 )
-from shared.context.tags import Latitude, Longitude, Tags
+from shared.context.tags import USUAL_GPS_ERROR_M, Latitude, Longitude, Tags
 
 USUAL_REACH_M = 200.0  # Chen et al. 2014, section IV
 _FARTHEST_VIEW_M = 20_000.0
 _LEAST_UNCERTAINTY_M = 10.0  # a landmark is not a point
-_USUAL_GPS_ERROR_M = 15.0
 _USUAL_DISTANCE_M = 45.0  # from camera to landmark: log-normal, with this median
 _DISTANCE_LOG_SPREAD = 0.9
 _HEADING_ERROR = np.radians(20)
@@ -112,7 +111,7 @@ def _belief(cameras: np.ndarray, accuracies_m: np.ndarray, headings: np.ndarray)
     log_belief += 2 * np.log(np.abs(_GRID))  # each point stands for its cell's area
 
     aimed = ~np.isnan(headings)
-    gps_errors = np.fmax(accuracies_m[aimed], _USUAL_GPS_ERROR_M)
+    gps_errors = np.fmax(accuracies_m[aimed], USUAL_GPS_ERROR_M)
     spreads = np.minimum(np.hypot(gps_errors / ranges[:, aimed], float(_HEADING_ERROR)), 2)
     misses = np.angle(sightlines[:, aimed] * np.exp(-1j * np.radians(headings[aimed])))
     tame = np.exp(-((misses / spreads) ** 2) / 2) / (spreads * (2 * np.pi) ** 0.5)

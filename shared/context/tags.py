@@ -4,6 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+USUAL_GPS_ERROR_M = 15.0  # a smaller reported error is not believed
+
 Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
 Heading = Annotated[float, AfterValidator(lambda degrees: degrees % 360)]
@@ -42,3 +44,6 @@ class Tags(BaseModel):
             accuracy_m=located.accuracy_m if self.accuracy_m is None else self.accuracy_m,
             heading=recorded.heading if self.heading is None else self.heading,
         )
+
+
+NO_TAGS = Tags()

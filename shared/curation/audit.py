@@ -9,7 +9,6 @@ import numpy as np
 from shared.catalogue.records import CATALOGUE
 from shared.curation.ranking import find_pairs, find_suspects, relative_to_chance
 from shared.curation.suspects import Link
-from shared.curation.trying import assembled
 from shared.jobs.requests import AuditRequest, AuditResult
 from shared.jobs.steps import Plan, Step, stage
 from shared.jobs.workshop import Workshop
@@ -17,6 +16,7 @@ from shared.models.manifest import Manifest
 from shared.recognition.default import DefaultRecogniser
 from shared.recognition.loading import loaded_model
 from shared.store import keys
+from shared.training.blueprint import assembled
 from shared.training.photo_features import in_batches
 
 

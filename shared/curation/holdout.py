@@ -1,9 +1,10 @@
 """The holdout job: throwaway models, each tried on the photos that it went without."""
 
-from shared.curation.trying import assembled, gathered, trial_steps
+from shared.curation.trying import gathered, trial_steps
 from shared.jobs.requests import HoldoutRequest, HoldoutResult
 from shared.jobs.steps import Plan
 from shared.jobs.workshop import Workshop
+from shared.training.blueprint import assembled
 
 
 def plan_holdout(job_id: str, request: HoldoutRequest) -> Plan:

@@ -1,6 +1,6 @@
 """Finding the stored photos that show the same picture as others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -13,7 +13,8 @@ from shared.store.arrays import load_arrays
 from shared.store.seal import LostObjectError
 from shared.store.store import Store
 from shared.vision.copies import SAME_PICTURE, differences, fingerprint, is_crop
-from shared.vision.features import MATCHING_RECIPE, Features, extract
+from shared.vision.extraction import extract
+from shared.vision.features import MATCHING_RECIPE, Features
 
 # Pairs whose features are compared, at a few milliseconds each. Fingerprints are compared in full.
 MOST_PAIRS = 3000
@@ -35,15 +36,6 @@ def likeness_of(store: Store, photo_id: str, data: bytes | None) -> Likeness:
     grey = decode_grey(data or store.original(photo_id), MATCHING_RECIPE.longest_side)
     landmark = photo.landmark if photo else None
     return Likeness(fingerprint(grey), extract(grey, MATCHING_RECIPE), landmark)
-
-
-def fingerprint_twins(
-    fingerprints: Sequence[str], photos: Sequence[Photo]
-) -> Iterator[list[Photo]]:
-    """For each fingerprint, those of `photos` that are the same picture."""
-    known = [photo for photo in photos if photo.fingerprint]
-    for bits in differences(fingerprints, [photo.fingerprint or "" for photo in known]):
-        yield [known[index] for index in np.flatnonzero(bits <= SAME_PICTURE)]
 
 
 def near_copies(store: Store, catalogue: Catalogue, likenesses: Sequence[Likeness]) -> list[Photo]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import pairwise
 
-import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from shared.catalogue.records import Catalogue, Photo
+from shared.curation.twins import fingerprint_twins
 from shared.store import keys
-from shared.vision.copies import SAME_SCENE, differences
+from shared.vision.copies import SAME_SCENE
 
 FOLDS = 5
 # Each fold costs a training. At 90% right, this many photos give a standard error under 2 points.
@@ -65,8 +65,8 @@ def _deal(groups: Sequence[list[str]], folds: list[list[str]]) -> None:
 def _lookalikes(photos: Sequence[Photo]) -> Iterator[tuple[Photo, Photo]]:
     known = [photo for photo in photos if photo.fingerprint]
     fingerprints = [photo.fingerprint or "" for photo in known]
-    for photo, bits in zip(known, differences(fingerprints, fingerprints), strict=True):
-        yield from ((photo, known[other]) for other in np.flatnonzero(bits <= SAME_SCENE))
+    for photo, twins in zip(known, fingerprint_twins(fingerprints, known, SAME_SCENE), strict=True):
+        yield from ((photo, twin) for twin in twins)
 
 
 def _successive(photos: Sequence[Photo]) -> Iterator[tuple[Photo, Photo]]:

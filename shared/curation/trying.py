@@ -3,32 +3,20 @@
 from collections.abc import Sequence
 from functools import partial
 
-from shared.catalogue.records import CATALOGUE, NO_TAGS, Photo
-from shared.context.tags import Tags
+from shared.catalogue.records import CATALOGUE, Photo
+from shared.context.tags import NO_TAGS, Tags
 from shared.curation.outcomes import Outcome, Outcomes
 from shared.errors import ConflictError, UnreadablePhotoError
+from shared.groups import runs_of
 from shared.jobs.attempts import CrashesError
 from shared.jobs.steps import Step
 from shared.jobs.workshop import Workshop
-from shared.models.manifest import Design, Manifest, manifest_key, save_manifest
+from shared.models.manifest import Manifest
 from shared.recognition.loading import loaded_model
 from shared.store import keys
 from shared.store.seal import LostObjectError
-from shared.training.blueprint import blueprint_of, manifest_of, steps_of
 
 BATCH = 16
-
-
-def assembled(design: Design) -> Step[Manifest]:
-    """The step after which a model can be loaded. It stays out of the registry."""
-    blueprint = blueprint_of(design)
-    manifest = manifest_of(design, blueprint)
-
-    def build(workshop: Workshop) -> Manifest:
-        save_manifest(workshop.store, manifest)
-        return manifest
-
-    return Step("model", manifest_key(manifest.id), build, Manifest, tuple(steps_of(blueprint)))
 
 
 def trial_steps(
@@ -40,7 +28,6 @@ def trial_steps(
     """
     needs = (model,) if isinstance(model, Step) else ()
     model_id = keys.last_name(model.key) if isinstance(model, Step) else model
-    batches = [photos[start : start + BATCH] for start in range(0, len(photos), BATCH)]
     return [
         Step(
             stage="trials",
@@ -50,7 +37,7 @@ def trial_steps(
             needs=needs,
             decodes_photos=True,
         )
-        for batch in batches
+        for batch in runs_of(BATCH, photos)
     ]
 
 

@@ -1,19 +1,20 @@
 """What each kind of job is asked to do, and what it gives back."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, Field
 
-from shared.catalogue.admission import Failure, IngestReport, Offer
-from shared.catalogue.records import NO_TAGS
-from shared.context.tags import Tags
+from shared.catalogue.admission import IngestReport, Offer
+from shared.context.tags import NO_TAGS, Tags
 from shared.curation.outcomes import Comparison, Outcome
 from shared.curation.suspects import Suspect, SuspectPair
+from shared.errors import Failure
 from shared.models.manifest import Design, Recipe, Snapshot
 from shared.recognition.answers import Answer
 
 Queue = Literal["ingest", "train", "recognize"]
+QUEUES: tuple[Queue, ...] = get_args(Queue)
 
 
 class IngestRequest(BaseModel):

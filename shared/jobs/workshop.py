@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
-from shared.catalogue.erasures import on_erasure
+from shared.catalogue.erasures import cached_until_erasure
 from shared.catalogue.records import CATALOGUE
 from shared.errors import UnreadablePhotoError, ViewconeError
 from shared.jobs.attempts import CrashesError, counted_attempt
@@ -63,20 +62,30 @@ class Workshop:
 
     def recall(self, step: Step[T]) -> T:
         """Like `read`, for a part that many steps share: the process keeps it in memory."""
-        erasures = CATALOGUE.read(self.store).erasures
-        return cast(T, _recalled(self.store, step.key, cast(Any, step.kind), erasures))
+        return _recalled(self.store, step.key, step.kind)
 
-    def derived(self, photo: str, recipe: str, kind: type[T], derive: Callable[[bytes], T]) -> T:
-        """What `derive` makes of a stored photo's bytes, computed once for all jobs."""
+    def original(self, photo: str) -> bytes:
+        try:
+            return self.store.original(photo)
+        except LostObjectError:
+            cause = "its stored copy is missing or damaged: ingest the file again"
+            raise UnusablePhotoError(photo, cause) from None
+
+    def derived(
+        self,
+        photo: str,
+        recipe: str,
+        kind: type[T],
+        derive: Callable[[bytes], T],
+        data: bytes = b"",
+    ) -> T:
+        """What `derive` makes of a stored photo, made once for all jobs. `data` saves a read."""
         key = keys.per_photo(recipe, photo)
         with suppress(LostObjectError):
             return load_arrays(self.store, key, kind)
         try:
             with self.attempt(photo):
-                value = derive(self.store.original(photo))
-        except LostObjectError:
-            cause = "its stored copy is missing or damaged: ingest the file again"
-            raise UnusablePhotoError(photo, cause) from None
+                value = derive(data or self.original(photo))
         except (UnreadablePhotoError, CrashesError) as error:
             raise UnusablePhotoError(photo, str(error)) from None
         save_arrays(self.store, key, value)
@@ -85,9 +94,4 @@ class Workshop:
         return value
 
 
-@lru_cache(RECALLED_PARTS)
-def _recalled(store: Store, key: str, kind: type, erasures: int) -> object:
-    return load_part(store, key, kind)
-
-
-on_erasure(_recalled.cache_clear)
+_recalled = cached_until_erasure(RECALLED_PARTS)(load_part)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shared.groups import ranks_within
+
 IGNORED = -1
 
 
@@ -43,11 +45,3 @@ class Labels:
     def shares_filled(self, shares: Sequence[float]) -> np.ndarray:
         """(classes,) the sum of those `shares` that each class has photos for."""
         return np.cumsum(shares)[np.clip(self.photo_counts(), 1, len(shares)) - 1]
-
-
-def ranks_within(groups: np.ndarray) -> np.ndarray:
-    """For each element, how many earlier ones are of its group."""
-    order = np.argsort(groups, kind="stable")
-    ranks = np.empty(len(groups), np.int64)
-    ranks[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
-    return ranks

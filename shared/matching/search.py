@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shared.groups import ranks_within
 from shared.matching.inverted_file import InvertedFile
-from shared.matching.labels import Labels, ranks_within
+from shared.matching.labels import Labels
 from shared.matching.overlays import overlaid
 from shared.matching.rows import Query, Rows
 from shared.matching.verification import Match, verify

@@ -1,6 +1,7 @@
 """Geometric verification of one reference photo, from its rows alone."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numba
 import numpy as np
@@ -21,13 +22,12 @@ class Match:
 
     photo: int  # index among the references
     turns: int  # anticlockwise quarter turns that make the reference lie as the query does
-    affine: np.ndarray  # (2, 3): the reference's frame to the query's, the turns included
     query_features: np.ndarray  # (m,) indices
     query_points: np.ndarray  # (m, 2) in the query's frame
     reference_points: np.ndarray  # (m, 2) in the reference's frame
     weights: np.ndarray  # (m,) in (0, 1]: how alike each pair looks
 
-    @property
+    @cached_property
     def support(self) -> float:
         """The weighted number of pairs. Chance gives up to about 3, and 10 is a clear match."""
         return float(self.weights.sum())
@@ -43,11 +43,10 @@ def verify(query: Query, rows: Rows, photo: int, turns: int) -> Match:
     source, target = rows.keypoints(partners[paired]), query.keypoints[paired]
     points, turn = source[:, :2].copy(), turning(rows.frame, turns)
     source[:, :2] = points @ turn[:, :2].T + turn[:, 2]
-    affine, inliers = consensus(source, target, weights, _TOLERANCE * float(query.frame.max()))
+    _, inliers = consensus(source, target, weights, _TOLERANCE * float(query.frame.max()))
     return Match(
         photo=photo,
         turns=turns,
-        affine=affine @ np.vstack([turn, (0, 0, 1)]),
         query_features=paired[inliers],
         query_points=target[inliers, :2],
         reference_points=points[inliers],

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shared.groups import taking_turns
 from shared.phrases.encoding import look_up, phrase_histogram, word_counts
 from shared.phrases.settings import PhraseSettings
 from shared.phrases.topics import fit_topics, topic_weights
@@ -36,18 +37,8 @@ class Background:
 def choose_sample(
     labels: Sequence[object] | np.ndarray, settings: PhraseSettings, seed: int
 ) -> np.ndarray:
-    """Sorted indices of the background's photos, given each photo's landmark.
-
-    Landmarks take turns to give a random photo, so that small ones are heard too.
-    """
-    shuffled = np.random.default_rng(seed).permutation(len(labels))
-    landmarks = np.asarray(labels)[shuffled]
-    grouped = np.argsort(landmarks, kind="stable")
-    turns = np.empty(len(labels), int)
-    turns[grouped] = np.arange(len(labels)) - np.searchsorted(
-        landmarks[grouped], landmarks[grouped]
-    )
-    return np.sort(shuffled[np.argsort(turns, kind="stable")[: settings.sample_photos]])
+    """Sorted indices of the background's photos, given each photo's landmark."""
+    return np.sort(taking_turns(labels, seed)[: settings.sample_photos])
 
 
 def learn_background(

@@ -1,7 +1,6 @@
 """Scores a query photo against every landmark's classifier at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,15 +13,6 @@ from shared.phrases.wording import Wording
 # Fitted on held-out training photos of oxford and terrassa, with a fifth of them as strangers.
 _TEMPERATURE = 0.6
 _NOTHING_KNOWN = 2.0
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """The keypoint pairs that spoke most for a landmark, strongest first."""
-
-    pairs: np.ndarray  # (n, 2) indices into the photo's keypoints
-    phrases: np.ndarray  # (n,) the phrase that each was read as
-    votes: np.ndarray  # (n,) what each added to the score
 
 
 class Scorer:
@@ -48,13 +38,13 @@ class Scorer:
         # With no keypoints, only the biases would be left to choose a landmark.
         return np.where(nearby, scores if len(wording.words) else 0, -np.inf)
 
-    def evidence(self, wording: Wording, landmark: int, count: int = 30) -> Evidence:
-        """For each of the phrases that added most to the score, the pair that fits it best."""
+    def voters(self, wording: Wording, landmark: int, count: int = 30) -> np.ndarray:
+        """(n, 2) keypoints: for each phrase that added most to the score, its best pair."""
         _, phrases, votes = self._phrase_votes(wording, np.arange(len(self._biases)) == landmark)
         best = np.argsort(-votes, kind="stable")[: min(count, int((votes > 0).sum()))]
         readings, fits = pair_votes(wording)
         pairs = [(fits * (readings == phrase)).max(axis=1).argmax() for phrase in phrases[best]]
-        return Evidence(wording.pairs[np.array(pairs, int)], phrases[best], votes[best])
+        return wording.pairs[np.array(pairs, int)]
 
     def _word_votes(self, wording: Wording, nearby: np.ndarray) -> np.ndarray:
         counts = word_counts([wording], self._word_weights.shape[1])

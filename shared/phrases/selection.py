@@ -18,7 +18,6 @@ Ranking = Callable[[Candidates, PhraseSettings], np.ndarray]
 @dataclass(frozen=True)
 class RankedPhrases:
     phrases: np.ndarray  # (n,) int32 ids, best first
-    ranks: np.ndarray  # (n,) float32
 
 
 def select_phrases(
@@ -35,10 +34,10 @@ def select_phrases(
     examples = Examples(wordings, background, own, settings)
     phrases = find_candidates(examples.wordings, settings)
     if not len(phrases):
-        return RankedPhrases(phrases, np.empty(0, np.float32))
+        return RankedPhrases(phrases)
     ranks = ranking(measure_candidates(phrases, examples, background), settings)
     best = np.argsort(-ranks, kind="stable")[: settings.phrases_per_landmark]
-    return RankedPhrases(phrases[best], ranks[best].astype(np.float32))
+    return RankedPhrases(phrases[best])
 
 
 def measure_candidates(

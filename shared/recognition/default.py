@@ -27,7 +27,8 @@ from shared.store.arrays import load_arrays
 from shared.store.store import Store
 from shared.training.gallery import load_gallery
 from shared.training.photo_embeddings import embed, embedder_of
-from shared.training.photo_features import describe, features_of
+from shared.training.photo_features import features_of
+from shared.vision.extraction import describe
 from shared.vision.features import MATCHING_RECIPE, Features
 from shared.vision.turns import turned
 
@@ -52,7 +53,7 @@ class DefaultRecogniser:
         parts = manifest.parts
         self.calibration = load_arrays(store, parts["calibration"][0], Calibration)
         self._gallery = load_gallery(
-            store, parts["vocabulary"][0], parts["rows"], parts["embeddings"]
+            store, parts["vocabulary"][0], tuple(parts["rows"]), tuple(parts["embeddings"])
         )
         self._phrases = PhraseReader(store, manifest)
         self._weights = manifest.design.recipe.deep

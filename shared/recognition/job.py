@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
-from shared.catalogue.admission import Failure
-from shared.catalogue.records import NO_TAGS
-from shared.errors import UnreadablePhotoError
+from shared.context.tags import NO_TAGS
+from shared.errors import Failure, UnreadablePhotoError
+from shared.groups import runs_of
 from shared.jobs.attempts import CrashesError
 from shared.jobs.requests import Answers, Query, RecognizeRequest
 from shared.jobs.steps import Plan, Step
@@ -30,12 +30,12 @@ def plan_recognition(job_id: str, request: RecognizeRequest) -> Plan:
     batches = [
         Step(
             stage="recognize",
-            key=keys.job_work(job_id, f"answers/{start}"),
-            build=partial(_answer_all, request, queries[start : start + BATCH]),
+            key=keys.job_work(job_id, f"answers/{number}"),
+            build=partial(_answer_all, request, batch),
             kind=Answers,
             decodes_photos=True,
         )
-        for start in range(0, len(queries), BATCH)
+        for number, batch in enumerate(runs_of(BATCH, queries))
     ]
     return Plan(batches, partial(_gather, batches))
 

@@ -1,9 +1,8 @@
 """Models in memory. A process loads one when a job first names it, and keeps it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
-from shared.catalogue.erasures import on_erasure
+from shared.catalogue.erasures import cached_until_erasure
 from shared.catalogue.records import CATALOGUE, Catalogue
 from shared.jobs.workshop import Workshop
 from shared.models.manifest import Manifest, Method, load_manifest
@@ -36,19 +35,16 @@ def loaded_model(workshop: Workshop, model: str) -> tuple[LoadedModel, Standing]
     catalogue = CATALOGUE.read(workshop.store)
     while True:
         try:
-            loaded = _load(workshop.store, model, catalogue.erasures)
+            loaded = _load(workshop.store, model)
         except LostObjectError as lost:
             rebuild_part(workshop, load_manifest(workshop.store, model), lost.key)
         else:
             return loaded, loaded.standing(catalogue)
 
 
-@lru_cache(MODELS_IN_MEMORY)
-def _load(store: Store, model: str, erasures: int) -> LoadedModel:
+@cached_until_erasure(MODELS_IN_MEMORY)
+def _load(store: Store, model: str) -> LoadedModel:
     manifest = load_manifest(store, model)
     if manifest.design.recipe.method is Method.DEFAULT:
         return LoadedModel(model, manifest, DefaultRecogniser(store, manifest))
     return LoadedModel(model, manifest, PaperRecogniser(store, manifest))
-
-
-on_erasure(_load.cache_clear)

@@ -10,7 +10,7 @@ from shared.recognition.answers import Explanation
 from shared.recognition.phrase_reader import PhraseReader
 from shared.recognition.verdict import USUAL, Asked, Finding, Standing, Verdict
 from shared.store.store import Store
-from shared.training.photo_features import describe
+from shared.vision.extraction import describe
 from shared.vision.features import PAPER_RECIPE
 
 

@@ -32,5 +32,5 @@ class PhraseReader:
 
     def voters(self, features: Features, wording: Wording, landmark: int) -> np.ndarray:
         """(n, 4) both ends of the pairs that spoke most for a landmark, in shares of the frame."""
-        pairs = self._scorer.evidence(wording, landmark).pairs
+        pairs = self._scorer.voters(wording, landmark)
         return (features.points[pairs] / features.frame).reshape(-1, 4).round(4)

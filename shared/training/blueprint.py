@@ -5,7 +5,7 @@ from typing import Any
 from shared.errors import ConflictError
 from shared.jobs.steps import Step, in_build_order
 from shared.jobs.workshop import UnusablePhotoError, Workshop
-from shared.models.manifest import Design, Manifest, Method
+from shared.models.manifest import Design, Manifest, Method, manifest_key, save_manifest
 from shared.phrases.settings import PAPER_2012, PAPER_2014, PhraseSettings
 from shared.store.seal import LostObjectError
 from shared.training.matching_parts import matching_parts
@@ -40,6 +40,18 @@ def steps_of(blueprint: Blueprint) -> list[Step[Any]]:
 def manifest_of(design: Design, blueprint: Blueprint) -> Manifest:
     parts = {role: [step.key for step in steps] for role, steps in blueprint.items()}
     return Manifest(design=design, parts=parts)
+
+
+def assembled(design: Design) -> Step[Manifest]:
+    """The step after which a model can be loaded. It stays out of the registry."""
+    blueprint = blueprint_of(design)
+    manifest = manifest_of(design, blueprint)
+
+    def build(workshop: Workshop) -> Manifest:
+        save_manifest(workshop.store, manifest)
+        return manifest
+
+    return Step("model", manifest_key(manifest.id), build, Manifest, tuple(steps_of(blueprint)))
 
 
 def rebuild_part(workshop: Workshop, manifest: Manifest, key: str) -> None:

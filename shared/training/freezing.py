@@ -1,6 +1,7 @@
 """Whether a training keeps the frozen parts of an earlier model, or learns them again."""
 
 from shared.catalogue.records import Catalogue
+from shared.errors import ConflictError
 from shared.models.manifest import Design, Recipe, Snapshot, load_manifest
 from shared.models.registry import REGISTRY
 from shared.store.seal import LostObjectError
@@ -10,8 +11,15 @@ from shared.store.store import Store
 OUTGROWN = 0.5
 
 
+def photos_to_learn(catalogue: Catalogue) -> Snapshot:
+    photos = Snapshot.of(catalogue)
+    if not photos.landmarks:
+        raise ConflictError("no landmark has a photo yet: run `viewcone ingest` first")
+    return photos
+
+
 def design_for(store: Store, catalogue: Catalogue, recipe: Recipe, full: bool) -> Design:
-    current = Snapshot.of(catalogue)
+    current = photos_to_learn(catalogue)
     frozen = None if full else _earlier_frozen(store, recipe)
     if frozen is None or _is_outgrown(frozen, current, catalogue.erased_photos):
         frozen = current

@@ -1,13 +1,10 @@
 """A model's reference photos in memory, put together from their stored rows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
-from shared.catalogue.erasures import on_erasure
-from shared.catalogue.records import CATALOGUE
+from shared.catalogue.erasures import cached_until_erasure
 from shared.matching.rows import Rows
 from shared.matching.search import References
 from shared.matching.vocabulary import Vocabulary
@@ -24,22 +21,11 @@ class Gallery:
     embeddings: np.ndarray  # (photos, d) float32, where d is 0 without --deep
 
 
+@cached_until_erasure(1)
 def load_gallery(
-    store: Store, vocabulary: str, rows: Sequence[str], embeddings: Sequence[str]
+    store: Store, vocabulary_key: str, row_keys: tuple[str, ...], embedding_keys: tuple[str, ...]
 ) -> Gallery:
     """The gallery of these keys. Calibration's steps and the finished model share one copy."""
-    erasures = CATALOGUE.read(store).erasures
-    return _load(store, vocabulary, tuple(rows), tuple(embeddings), erasures)
-
-
-@lru_cache(1)
-def _load(
-    store: Store,
-    vocabulary_key: str,
-    row_keys: tuple[str, ...],
-    embedding_keys: tuple[str, ...],
-    erasures: int,
-) -> Gallery:
     vocabulary = load_arrays(store, vocabulary_key, Vocabulary)
     rows = {photo: row for key in row_keys for photo, row in load_rows(store, key, Rows).items()}
     vectors = {
@@ -52,6 +38,3 @@ def _load(
     references = References([rows[photo] for photo in photos], len(vocabulary.words))
     embeddings = np.array([vectors.get(photo, ()) for photo in photos], np.float32)
     return Gallery(photos, vocabulary, references, embeddings)
-
-
-on_erasure(_load.cache_clear)

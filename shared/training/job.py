@@ -6,13 +6,14 @@ from functools import partial
 from typing import Any
 
 from shared.curation.outcomes import Comparison, compare
-from shared.curation.trying import assembled, gathered, trial_steps
+from shared.curation.trying import gathered, trial_steps
 from shared.jobs.requests import TrainReport, TrainRequest
 from shared.jobs.steps import Plan, Step
 from shared.jobs.workshop import Workshop
 from shared.models.manifest import Manifest
 from shared.models.registry import ModelEntry, register
 from shared.store import keys
+from shared.training.blueprint import assembled
 
 Check = Callable[[Workshop], Comparison | None]
 

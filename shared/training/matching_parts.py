@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from shared.groups import runs_of, taking_turns
 from shared.jobs.steps import Step, stage
 from shared.jobs.workshop import UnusablePhotoError, Workshop
 from shared.matching.calibration import Calibration, calibrate
-from shared.matching.labels import Labels, ranks_within
+from shared.matching.labels import Labels
 from shared.matching.probes import Probe, probe
 from shared.matching.rows import Rows, index_rows, prepare_query
 from shared.matching.vocabulary import SAMPLE_SIZE, Vocabulary, learn_vocabulary
@@ -43,17 +44,15 @@ class GalleryParts(NamedTuple):
 
 def matching_parts(design: Design) -> dict[str, list[Step[Any]]]:
     seed, weights = design.recipe.seed, design.recipe.deep
-    spread = _spread_over_landmarks(design.frozen, seed)
+    photos, classes = zip(*sorted(_classes(design.frozen).items()), strict=True)
+    spread = [photos[index] for index in taking_turns(classes, seed)]
     sample = sorted(spread[:VOCABULARY_PHOTOS])
     sampled = [each for each in _batches(design.frozen) if not set(each.photos).isdisjoint(sample)]
     words = vocabulary(sample, sampled, seed)
 
     frozen = _gallery_parts(design.frozen, words, weights)
-    tried = spread[:PROBES]
-    probes = [
-        probed(tried[start : start + PROBES_PER_STEP], design.frozen, frozen)
-        for start in range(0, len(tried), PROBES_PER_STEP)
-    ]
+    tried = runs_of(PROBES_PER_STEP, spread[:PROBES])
+    probes = [probed(some, design.frozen, frozen) for some in tried]
     current = _gallery_parts(design.current, words, weights)
     return {
         "vocabulary": [words],
@@ -84,7 +83,9 @@ def indexed(workshop: Workshop, batch: Batch, vocabulary: Step[Vocabulary]) -> d
 def probed(
     workshop: Workshop, photos: list[str], frozen: Snapshot, parts: GalleryParts
 ) -> dict[str, Probe]:
-    rows, embeddings = ([step.key for step in steps] for steps in (parts.rows, parts.embeddings))
+    rows, embeddings = (
+        tuple(step.key for step in steps) for steps in (parts.rows, parts.embeddings)
+    )
     gallery = load_gallery(workshop.store, parts.vocabulary.key, rows, embeddings)
     classes = _classes(frozen)
     for photo in classes.keys() - gallery.photos:
@@ -120,11 +121,3 @@ def _batches(snapshot: Snapshot) -> list[Batch]:
 def _classes(snapshot: Snapshot) -> dict[str, int]:
     groups = [*snapshot.landmarks.values(), snapshot.negatives]
     return {photo: label for label, photos in enumerate(groups) for photo in photos}
-
-
-def _spread_over_landmarks(snapshot: Snapshot, seed: int) -> list[str]:
-    """Every photo, in a random order in which the landmarks take turns."""
-    classes = _classes(snapshot)
-    shuffled = np.random.default_rng(seed).permutation(sorted(classes)).tolist()
-    ranks = ranks_within(np.array([classes[photo] for photo in shuffled]))
-    return [shuffled[index] for index in np.argsort(ranks, kind="stable")]

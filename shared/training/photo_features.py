@@ -8,8 +8,8 @@ import numpy as np
 
 from shared.jobs.steps import Step, stage
 from shared.jobs.workshop import Workshop
-from shared.photos.pixels import decode_grey
-from shared.vision.features import FeatureRecipe, Features, extract
+from shared.vision.extraction import describe
+from shared.vision.features import FeatureRecipe, Features
 
 BATCH = 32
 
@@ -19,10 +19,6 @@ class Extracted:
     """Proof that a batch's features are stored."""
 
     keypoints: np.ndarray  # (photos,) how many each has
-
-
-def describe(data: bytes, recipe: FeatureRecipe) -> Features:
-    return extract(decode_grey(data, recipe.longest_side), recipe)
 
 
 def features_of(workshop: Workshop, photo: str, recipe: FeatureRecipe) -> Features:

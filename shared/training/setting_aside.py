@@ -1,7 +1,7 @@
 """A job that builds models goes on without a photo that it cannot use."""
 
-from shared.catalogue.admission import Failure
 from shared.catalogue.records import CATALOGUE
+from shared.errors import Failure
 from shared.jobs import ledger
 from shared.jobs.records import Job
 from shared.jobs.requests import ModelRequest

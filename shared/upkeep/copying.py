@@ -1,7 +1,6 @@
 """Copying a store's content to another, between folders and buckets alike."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 from pydantic import BaseModel
 
@@ -11,8 +10,7 @@ from shared.store import keys
 from shared.store.backend import Backend
 from shared.store.changing import read_or_restore
 from shared.store.store import Store, is_sound
-
-THREADS = 4
+from shared.threads import in_threads
 
 
 class CopyReport(BaseModel):
@@ -50,13 +48,12 @@ def copy_store(
         return len(stored.data) if stored else 0
 
     report = CopyReport(objects=len(records), bytes=sum(map(len, records.values())))
-    with ThreadPoolExecutor(THREADS) as threads:
-        for key, size in zip(rest, threads.map(copy, rest), strict=True):
-            if size is None:
-                report.damaged.append(key)
-            report.objects += bool(size)
-            report.bytes += size or 0
-            on_object()
+    for key, size in zip(rest, in_threads(copy, rest), strict=True):
+        if size is None:
+            report.damaged.append(key)
+        report.objects += bool(size)
+        report.bytes += size or 0
+        on_object()
     for key, data in records.items():
         target.put(key, data)
         target.put(keys.spare(key), data)

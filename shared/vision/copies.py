@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
+from shared.groups import runs_of
 from shared.vision.features import Features, root_sift
 
 _SIDE = 32
@@ -32,8 +33,7 @@ def fingerprint(grey: np.ndarray) -> str:
 def differences(probes: Sequence[str], others: Sequence[str]) -> Iterator[np.ndarray]:
     """For each probe, the (others,) bits in which fingerprints differ, at the best quarter turn."""
     flat = _signs(others).reshape(-1, _BITS)
-    for start in range(0, len(probes), _BLOCK):
-        signs = _signs(probes[start : start + _BLOCK])
+    for signs in map(_signs, runs_of(_BLOCK, probes)):
         agreement = np.max([way.reshape(-1, _BITS) @ flat.T for way in _every_way(signs)], axis=0)
         yield from (_BITS - agreement) / 2
 

@@ -6,7 +6,8 @@ from itertools import permutations, product
 import pytest
 
 from coordinator.actions import photos
-from coordinator.actions.audit import Action, Fix, apply_fixes, audit_view, submit_audit
+from coordinator.actions.audit import audit_view, submit_audit
+from coordinator.actions.fixing import Action, Fix, apply_fixes
 from coordinator.evaluation.contact_sheet import contact_sheet
 from coordinator.evaluation.fix_table import fixes_as_csv, read_fixes
 from shared.catalogue.editing import edit_catalogue

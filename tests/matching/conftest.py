@@ -12,7 +12,8 @@ from shared.matching.rows import index_rows, prepare_query
 from shared.matching.search import References
 from shared.matching.vocabulary import Vocabulary, learn_vocabulary
 from shared.photos.pixels import decode_grey
-from shared.vision.features import MATCHING_RECIPE, extract
+from shared.vision.extraction import extract
+from shared.vision.features import MATCHING_RECIPE
 
 BUILDINGS, VIEWS = 4, 5
 # Synthetic buildings share their windows, so strangers match far better than real ones do.

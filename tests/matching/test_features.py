@@ -1,9 +1,13 @@
+import cv2
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 from shared.matching.vocabulary import assign, learn_vocabulary
 from shared.vision.codebook import learn_codebook, nearest_words
-from shared.vision.features import MATCHING_RECIPE, FeatureRecipe, extract, root_sift
+from shared.vision.extraction import extract
+from shared.vision.features import MATCHING_RECIPE, FeatureRecipe, root_sift
+from shared.vision.keypoints import find_keypoints
 from shared.vision.turns import turned, turned_descriptors
 
 
@@ -18,6 +22,18 @@ def test_a_recipe_bounds_the_size_and_the_count_and_no_point_repeats(unseen):
     features = extract(unseen[0], FeatureRecipe(200, 50))
     assert features.frame.tolist() == [200, 150]
     assert len(np.unique(features.points, axis=0)) == len(features.points) == 50
+
+
+@pytest.mark.parametrize("shape", [(300, 400), (151, 233), (40, 400), (23, 21)])
+def test_keypoints_are_those_that_opencv_finds(unseen, shape):
+    picture = cv2.resize(unseen[0], shape[::-1], interpolation=cv2.INTER_AREA)
+    theirs = {each.pt: each for each in cv2.SIFT.create(0, 3, 0.02).detect(picture)}
+    ours = find_keypoints(picture, 10_000)
+    rows = np.array([(*each.pt, each.size, each.response) for each in theirs.values()])
+    misses, nearest = KDTree(rows[:, :3]).query(np.column_stack([ours.points, ours.sizes]))
+    assert abs(len(misses) - len(theirs)) <= len(theirs) // 100
+    assert np.quantile(misses, 0.99) < 0.01
+    assert np.quantile(np.diff(rows[nearest, 3]), 0.99) < 1e-6
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])

@@ -133,13 +133,10 @@ def test_strangers_score_near_zero_and_known_views_get_confidence(scorer):
     assert confidences(scorer.scores(photo(3, 99)))[3] > 0.95
 
 
-def test_evidence_points_at_the_facade(scorer):
-    query = photo(3, 99)
-    evidence = scorer.evidence(query, 3, count=10)
-    assert evidence.pairs.shape == (10, 2)
-    assert evidence.pairs.max() < 2 * LANDMARK_PAIRS
-    assert np.array_equal(evidence.phrases, phrase_ids(*query.words[evidence.pairs, 0].T))
-    assert np.all(np.diff(evidence.votes) <= 0)
+def test_the_strongest_voters_lie_on_the_facade(scorer):
+    pairs = scorer.voters(photo(3, 99), 3, count=10)
+    assert pairs.shape == (10, 2)
+    assert pairs.max() < 2 * LANDMARK_PAIRS
 
 
 @pytest.mark.parametrize("photos", [1, 5])
@@ -161,7 +158,7 @@ def test_a_blank_query_speaks_for_no_landmark(scorer):
     blank = photo(0, 0, keypoints=0)
     assert scorer.scores(blank).tolist() == [0] * 6
     assert confidences(scorer.scores(blank)).max() < 0.1
-    assert scorer.evidence(blank, 0).pairs.shape == (0, 2)
+    assert scorer.voters(blank, 0).shape == (0, 2)
 
 
 def test_a_landmark_with_only_blank_photos_scores_nothing():
@@ -179,9 +176,7 @@ def test_the_same_photos_and_seed_give_the_same_bytes(model):
 
 def test_the_dictionary_is_the_union_and_keeps_each_share_in_order():
     shares = [[9, 4], [], [4, 1, 7]]
-    dictionary = build_dictionary(
-        [RankedPhrases(np.array(share, np.int32), np.ones(len(share))) for share in shares]
-    )
+    dictionary = build_dictionary([RankedPhrases(np.array(share, np.int32)) for share in shares])
     assert dictionary.phrases.tolist() == [1, 4, 7, 9]
     assert [dictionary.phrases[dictionary.share(each)].tolist() for each in range(3)] == shares
 

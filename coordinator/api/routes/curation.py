@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Form, Response
 from pydantic import Field
 
-from coordinator.actions import audit, checks
+from coordinator.actions import audit, checks, fixing
 from coordinator.actions.erasing import ErasureReport, Selection, erase_photos
 from coordinator.actions.holdout import submit_holdout
 from coordinator.actions.keys import Role
@@ -29,7 +29,7 @@ ROUTERS = for_admins, for_uploads
 class Verdict(Body):
     id: str
     """A suspect's or a pair's."""
-    action: audit.Action
+    action: fixing.Action
     to: str | None = None
     """The landmark that a photo moves to, or the one of a pair that stays."""
 
@@ -67,9 +67,9 @@ def read_audit(server: TheServer, dismissed: bool = False) -> audit.AuditView:
 
 
 @for_admins.post("/v1/audit:apply")
-def apply_fixes(asked: Fixes, server: TheServer) -> audit.FixReport:
+def apply_fixes(asked: Fixes, server: TheServer) -> fixing.FixReport:
     """Accept or dismiss an audit's suspects: all of these, or none."""
-    return audit.apply_fixes(server.store, [audit.Fix(**dict(fix)) for fix in asked.fixes])
+    return fixing.apply_fixes(server.store, [fixing.Fix(**dict(fix)) for fix in asked.fixes])
 
 
 @for_admins.post("/v1/photos:erase")

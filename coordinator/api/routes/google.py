@@ -12,8 +12,7 @@ from coordinator.api.access import Caller, TheServer, guarded_router
 from coordinator.api.google_protocol import AnnotateImageRequest, AnnotateImageResponse, Status
 from coordinator.api.limits import MIB
 from coordinator.api.queries import Ticket
-from shared.catalogue.admission import Failure
-from shared.errors import BadInputError
+from shared.errors import BadInputError, Failure
 
 # JSON is held in memory, unlike a form's file.
 for_apps = guarded_router("Recognition", Role.APP, body_limit=40 * MIB, queues=True)

@@ -16,8 +16,7 @@ from coordinator.api.limits import MIB
 from coordinator.api.privacy import as_seen_by
 from coordinator.api.routes.jobs import JobDetail, location_of
 from coordinator.api.shapes import TagFields
-from shared.catalogue.admission import Failure
-from shared.errors import UnreadablePhotoError
+from shared.errors import Failure, UnreadablePhotoError
 from shared.names import MAX_NAME_CHARACTERS, printable
 from shared.recognition.answers import Answer
 

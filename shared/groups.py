@@ -1,0 +1,27 @@
+"""Cutting a sequence into runs, and ordering one whose elements belong to groups."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+def runs_of(size: int, items: Sequence[T]) -> list[list[T]]:
+    """Consecutive lists of `size` items, of which the last may be shorter."""
+    return [list(items[start : start + size]) for start in range(0, len(items), size)]
+
+
+def ranks_within(groups: np.ndarray) -> np.ndarray:
+    """For each element, how many earlier ones are of its group."""
+    order = np.argsort(groups, kind="stable")
+    ranks = np.empty(len(groups), np.int64)
+    ranks[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return ranks
+
+
+def taking_turns(groups: Sequence[object] | np.ndarray, seed: int) -> np.ndarray:
+    """Every index, in a random order in which the groups take turns: small ones are heard too."""
+    shuffled = np.random.default_rng(seed).permutation(len(groups))
+    return shuffled[np.argsort(ranks_within(np.asarray(groups)[shuffled]), kind="stable")]

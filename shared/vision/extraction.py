@@ -1,0 +1,45 @@
+"""From a photo to its features."""
+
+import cv2
+import numpy as np
+
+from shared.photos.pixels import decode_grey
+from shared.vision.features import DESCRIPTOR_LENGTH, FeatureRecipe, Features
+from shared.vision.keypoints import BLUR, LAYERS, Keypoints, find_keypoints
+
+_FINEST_BLUR = BLUR * 2 ** (1 / LAYERS - 1)  # of the detector's first layer, in pixels
+
+
+def describe(photo: bytes, recipe: FeatureRecipe) -> Features:
+    return extract(decode_grey(photo, recipe.longest_side), recipe)
+
+
+def extract(grey: np.ndarray, recipe: FeatureRecipe) -> Features:
+    """Describe a (height, width) uint8 picture, shrunk first if it exceeds the recipe's size."""
+    grey = _shrunk(grey, recipe.longest_side)
+    found = find_keypoints(grey, recipe.max_features)
+    frame = np.array(grey.shape[::-1], np.int32)
+    return Features(found.points, found.sizes, _descriptors(grey, found), frame)
+
+
+def _shrunk(grey: np.ndarray, longest_side: int) -> np.ndarray:
+    scale = longest_side / max(grey.shape)
+    if scale >= 1:
+        return grey
+    height, width = (max(1, round(side * scale)) for side in grey.shape)
+    return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def _descriptors(grey: np.ndarray, found: Keypoints) -> np.ndarray:
+    """Upright descriptors, from a pyramid that has the detector's blurs but is not doubled."""
+    if not len(found.points):
+        return np.empty((0, DESCRIPTOR_LENGTH), np.uint8)
+    levels = found.octaves | (found.layers - 1) << 8  # as OpenCV packs them
+    columns = (each.tolist() for each in (*found.points.T, found.sizes, levels))
+    keypoints = [
+        cv2.KeyPoint(x, y, size, 0, 0, level) for x, y, size, level in zip(*columns, strict=True)
+    ]
+    _, descriptors = cv2.SIFT.create(nOctaveLayers=LAYERS, sigma=_FINEST_BLUR).compute(
+        grey, keypoints
+    )
+    return descriptors.astype(np.uint8)

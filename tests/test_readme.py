@@ -1,0 +1,64 @@
+"""The README's commands, as it spells them, and its figures and links."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.api.serving import Served, new_view
+from tests.product import REPOSITORY, Viewcone
+
+README = (REPOSITORY / "README.md").read_text(encoding="utf-8")
+PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")]
+
+
+def shown(program):
+    """The arguments of each line of the README's shell blocks that runs this program."""
+    lines = "".join(re.findall(r"```sh\n(.*?)```", README, re.DOTALL)).splitlines()
+    commands = [shlex.split(line, comments=True) for line in lines]
+    return [command[1:] for command in commands if command[:1] == [program]]
+
+
+def test_make_demo_runs_away_from_the_users_store_and_broker(tmp_path):
+    # `make test` is what runs this test, in the environment that the demo is given here.
+    assert shown("make") == [["demo"], ["test"]]
+    viewcone = Viewcone.embedded(tmp_path / "mine", VIEWCONE_BROKER="not even an address")
+    done = subprocess.run(
+        ["make", "demo", f"BIN={Path(sys.executable).parent}", "--old-file=.venv/installed"],
+        cwd=REPOSITORY,
+        env=viewcone.environment,
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert "Named 12 of 12 new views rightly" in done.stdout, done.stderr
+    assert not (tmp_path / "mine").exists()
+
+
+def test_the_commands_lead_from_a_folder_to_an_answer(viewcone, town, tmp_path):
+    query = new_view(town)
+    shutil.copytree(town / "train", tmp_path / "photos")
+    shutil.copy(query, tmp_path / "query.jpg")
+    *commands, (serve, *options) = shown("viewcone")
+
+    printed = [viewcone.run(*command, cwd=tmp_path).stdout for command in commands]
+
+    assert query.parent.name in printed[-1]
+    assert serve == "serve"
+    with Served(viewcone, tmp_path, *options) as served:
+        assert served.admin.recognize(query)["landmark"] == query.parent.name
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_its_heading(page):
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    for name, anchor in links:
+        target = page.parent / (name or page.name)
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            slugs = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert anchor in slugs, f"{name}#{anchor}"
