@@ -123,7 +123,7 @@ def measure(work: Path, name: str, deep: bool) -> Iterator[Row]:
         for title, retag in CONTEXTS.items():
             yield row(title, [decide(trained.inquire(path, retag)) for path in paths], truths)
     calibration = trained.recogniser.calibration
-    yield f"bar {calibration.bar:.2f}, curve {calibration.curve.round(1)}", *[""] * 5
+    yield f"bars {calibration.bars.round(2)}, curve {calibration.curve.round(1)}", *[""] * 5
 
 
 def main() -> None:

@@ -6,17 +6,11 @@ import time
 import weakref
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import lru_cache, wraps
-from typing import Concatenate, ParamSpec, TypeVar
 
 from shared.catalogue.records import CATALOGUE
 from shared.errors import ViewconeError
 from shared.store import keys
 from shared.store.store import Store
-
-P = ParamSpec("P")
-T = TypeVar("T")
-Loader = Callable[Concatenate[Store, P], T]
 
 log = logging.getLogger(__name__)
 
@@ -28,23 +22,6 @@ _clearers: list[Callable[[], object]] = []
 def on_erasure(clear: Callable[[], object]) -> None:
     """Register what empties a cache that may hold anything of a photo."""
     _clearers.append(clear)
-
-
-def cached_until_erasure(size: int) -> Callable[[Loader[P, T]], Loader[P, T]]:
-    """`lru_cache` for what is loaded from a store, and may hold something of a photo."""
-
-    def decorate(load: Loader[P, T]) -> Loader[P, T]:
-        cached = lru_cache(size)(lambda _erasures, *args, **kwargs: load(*args, **kwargs))
-
-        # The count stops the old value's use at once. The watch frees it while no work comes.
-        @wraps(load)
-        def current(store: Store, /, *args: P.args, **kwargs: P.kwargs) -> T:
-            return cached(CATALOGUE.read(store).erasures, store, *args, **kwargs)
-
-        on_erasure(cached.cache_clear)
-        return current
-
-    return decorate
 
 
 def delete_late_uploads(store: Store, photos: Iterable[str]) -> frozenset[str]:

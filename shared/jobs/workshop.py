@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from shared.catalogue.erasures import cached_until_erasure
+from shared.catalogue.caching import cached_until_erasure
 from shared.catalogue.records import CATALOGUE
 from shared.errors import UnreadablePhotoError, ViewconeError
 from shared.jobs.attempts import CrashesError, counted_attempt

@@ -1,11 +1,16 @@
-"""Where "unknown" begins and what a confidence is worth, learnt from reference photos alone."""
+"""Where "unknown" begins and what a confidence is worth, learnt from reference photos alone.
+
+Among look-alikes, such as the houses of one estate, a stranger matches many landmarks well. One bar
+for all would name every such stranger, or else miss the catalogue's other landmarks. So there is a
+second bar, for photos with a *crowd* of rivals.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shared.matching.probes import Probe
+from shared.matching.probes import CROWD, GEOMETRY, LIKENESS, RIGHT, Probe
 from shared.matching.search import CLEAR
 
 _LEAST_PROBES = 20
@@ -14,6 +19,10 @@ _LEAST_PROBES = 20
 _HEADROOM = 1.7
 _LEAST_BAR = 0.2
 _LEAST_DEEP_BAR = 0.3
+_CROWDED = 0.5  # no query of the real sets has such a crowd, even among 1,000 landmarks
+_LEAST_OF_A_KIND = 5  # probes with a crowd, and without, before each kind gets its own bar
+_BAR_PER_CROWD = 3.0  # between the two bars. A stranger's best is under twice its crowd.
+_CAUTIOUS_BAR = 0.6  # above any real set's: for a kind that had few probes
 _LIKENESS_WEIGHT = 4.0
 _CURVE_STIFFNESS = 2.0  # how firmly the confidence curve is drawn to the shipped one
 _FITTING_STEPS = 20
@@ -22,67 +31,89 @@ _FAINTEST = 1e-3
 
 @dataclass(frozen=True)
 class Calibration:
-    bar: np.ndarray  # () the sight above which a landmark is named
+    bars: np.ndarray  # (2,) the sight above which a landmark is named: with no crowd, and with one
     likeness_bar: np.ndarray  # () the likeness that 95% of strangers stay under
     curve: np.ndarray  # (2,) a logistic's slope and offset, in ln(sight / bar)
 
-    @property
-    def clear(self) -> float:
-        """A geometry score that leaves no doubt in this catalogue."""
-        return max(CLEAR, float(self.bar))
+    def bar(self, crowd: np.ndarray | float) -> np.ndarray:
+        return np.clip(_BAR_PER_CROWD * crowd, *self.bars)
+
+    def clear(self, crowd: np.ndarray | float = np.inf) -> np.ndarray:
+        """A geometry score that leaves no doubt: by default, whatever the crowd."""
+        return np.maximum(CLEAR, self.bar(crowd))
 
     def sight(self, geometry: np.ndarray, likeness: np.ndarray) -> np.ndarray:
         """How surely a class is in the photo: geometry, plus likeness beyond any stranger's."""
         return geometry + _LIKENESS_WEIGHT * np.maximum(likeness - self.likeness_bar, 0)
 
-    def chance(self, sight: np.ndarray) -> np.ndarray:
+    def chance(self, sight: np.ndarray, crowd: float) -> np.ndarray:
         """The share of best candidates with this sight that are right."""
-        return _logistic(self.terms(sight) @ self.curve)
+        return _logistic(self.terms(sight, crowd) @ self.curve)
 
-    def terms(self, sight: np.ndarray) -> np.ndarray:
-        return np.column_stack([np.log((sight + _FAINTEST) / self.bar), np.ones(len(sight))])
+    def terms(self, sight: np.ndarray, crowd: np.ndarray | float) -> np.ndarray:
+        return np.column_stack([np.log((sight + _FAINTEST) / self.bar(crowd)), np.ones(len(sight))])
 
 
 # Round middle values of what the sets in docs/recognition.md gave.
-SHIPPED = Calibration(bar=np.array(0.4), likeness_bar=np.array(0.7), curve=np.array([3.5, 1.5]))
+SHIPPED = Calibration(bars=np.full(2, 0.4), likeness_bar=np.array(0.7), curve=np.array([3.5, 1.5]))
 
 
 def calibrate(probes: Sequence[Probe]) -> Calibration:
-    strangers = _table([probe.as_stranger for probe in probes])
-    if not len(strangers):
+    kinds = [_by_chance(kind) for kind in _kinds(_table([probe.as_stranger for probe in probes]))]
+    if not kinds:
         return SHIPPED
-    # A clear match without its landmark is a neighbour in view or a wrong label, unless the
-    # catalogue's buildings are all so alike that it is the rule.
-    clear = max(CLEAR, 3 * np.median(strangers[:, 0]))
-    strangers = strangers[strangers[:, 0] < clear]
-    middle, high = np.quantile(strangers[:, 0], [0.5, 0.95])
-    likeness_bar = np.quantile(strangers[:, 1], 0.95)
+    strangers = np.vstack(kinds)
+    likeness_bar = np.quantile(kinds[0][:, LIKENESS], 0.95)
     floor = _LEAST_DEEP_BAR if likeness_bar else _LEAST_BAR
-    bar = max(floor, middle + _HEADROOM * (high - middle))
-    if len(strangers) < _LEAST_PROBES:
-        # So few can show that more caution is needed, but not that less will do.
-        bars = np.maximum(bar, SHIPPED.bar), np.maximum(likeness_bar, SHIPPED.likeness_bar)
-        return Calibration(bars[0], bars[1], SHIPPED.curve)
-    calibration = Calibration(np.array(bar), np.array(likeness_bar), SHIPPED.curve)
+    # So few probes can show that more caution is needed, but not that less will do.
+    if len(kinds[0]) < _LEAST_PROBES:
+        floor = _CAUTIOUS_BAR if len(kinds) > 1 else SHIPPED.bars[0]
+        likeness_bar = np.maximum(likeness_bar, SHIPPED.likeness_bar)
+    bars = np.maximum.accumulate([floor, _bar(kinds[0]), _bar(kinds[-1])])[1:]
+    calibration = Calibration(bars, np.array(likeness_bar), SHIPPED.curve)
 
     known = _table([probe.as_known for probe in probes])
-    known = known[(known[:, 2] > 0) | (known[:, 0] < clear)]
-    if len(known) < _LEAST_PROBES:
+    known = known[(known[:, RIGHT] > 0) | (known[:, GEOMETRY] < _beyond_chance(strangers))]
+    if min(len(known), len(strangers)) < _LEAST_PROBES:
         return calibration
     return replace(calibration, curve=_fitted_curve(calibration, np.vstack([known, strangers])))
 
 
 def _table(outcomes: Sequence[np.ndarray]) -> np.ndarray:
-    return np.concatenate([np.empty(0), *outcomes]).reshape(-1, 3)
+    return np.concatenate([np.empty(0), *outcomes]).reshape(-1, 4)
+
+
+def _kinds(strangers: np.ndarray) -> list[np.ndarray]:
+    """Those with no crowd and those with one, or all together if either are too few."""
+    crowded = strangers[:, CROWD] >= _CROWDED
+    if min(crowded.sum(), (~crowded).sum()) >= _LEAST_OF_A_KIND:
+        return [strangers[~crowded], strangers[crowded]]
+    return [strangers] if len(strangers) else []
+
+
+def _beyond_chance(strangers: np.ndarray) -> float:
+    """A clear match is no chance, unless the buildings are all so alike that it is the rule."""
+    return max(CLEAR, 3 * float(np.median(strangers[:, GEOMETRY])))
+
+
+def _by_chance(strangers: np.ndarray) -> np.ndarray:
+    """Without those that matched a neighbour in view, or a photo with a wrong label."""
+    return strangers[strangers[:, GEOMETRY] < _beyond_chance(strangers)]
+
+
+def _bar(strangers: np.ndarray) -> float:
+    middle, high = np.quantile(strangers[:, GEOMETRY], [0.5, 0.95])
+    return middle + _HEADROOM * (high - middle)
 
 
 def _fitted_curve(calibration: Calibration, outcomes: np.ndarray) -> np.ndarray:
     """Logistic regression with the shipped curve as its prior, by damped Newton steps."""
-    geometry, likeness, right = outcomes.T
-    terms, curve = calibration.terms(calibration.sight(geometry, likeness)), SHIPPED.curve
+    sights = calibration.sight(outcomes[:, GEOMETRY], outcomes[:, LIKENESS])
+    terms, curve = calibration.terms(sights, outcomes[:, CROWD]), SHIPPED.curve
     for _ in range(_FITTING_STEPS):
         chances = _logistic(terms @ curve)
-        gradient = terms.T @ (chances - right) + _CURVE_STIFFNESS * (curve - SHIPPED.curve)
+        errors = chances - outcomes[:, RIGHT]
+        gradient = terms.T @ errors + _CURVE_STIFFNESS * (curve - SHIPPED.curve)
         hessian = (terms.T * chances * (1 - chances)) @ terms + _CURVE_STIFFNESS * np.eye(2)
         curve = curve - np.clip(np.linalg.solve(hessian, gradient), -0.5, 0.5)
     return np.array([max(curve[0], 1), curve[1]])

@@ -1,19 +1,21 @@
 """A query's whole search: its neighbourhood first, and a second opinion on a lone witness."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from shared.matching.calibration import Calibration
 from shared.matching.labels import Labels
 from shared.matching.rows import Query, rows_as_query
-from shared.matching.search import Found, References, search
+from shared.matching.search import CLEAR, Found, References, crowd, search
 from shared.matching.verification import Match
 
 # A neighbourhood is searched apart only where that is quicker than searching everything.
 _NEIGHBOURHOOD_SHARE = 1 / 12
 # Photos from all over the catalogue join it, so that a watermark still gives itself away.
 _BYSTANDERS = 48
-_CERTAIN = 2  # times a clear match
+_CERTAIN = 2 * CLEAR
 
 _WITNESS_SUPPORT = 5.0
 _WORTH_ASKING = 3.0  # support: less is chance
@@ -23,15 +25,19 @@ _MOST_OPINIONS = 2
 _REGION_MARGIN = 1 / 10  # of the reference's longest side
 
 
-def examine(
-    references: References, query: Query, labels: Labels, expected: np.ndarray, clear: float
-) -> Found:
-    """`expected` is a (classes,) mask of the landmarks that context speaks for.
+class Hint(NamedTuple):
+    """What context says, as two (classes,) masks."""
 
-    `clear` is a geometry score that no stranger reaches in this catalogue.
-    """
-    found = _found_nearby(references, query, labels, expected, clear)
-    found = found or search(references, query, labels, expected)
+    expected: np.ndarray  # what it does not speak against, such as a landmark with no place
+    nearby: np.ndarray  # of those, what is known to stand near the camera
+
+
+def examine(
+    references: References, query: Query, labels: Labels, hint: Hint, calibration: Calibration
+) -> Found:
+    found = _found_nearby(references, query, labels, hint.nearby, float(calibration.clear()))
+    found = found or search(references, query, labels, hint.expected)
+    clear = float(calibration.clear(crowd(found.geometry())))
     for _ in range(_MOST_OPINIONS):
         corrected = _corrected(references, found, clear)
         if corrected is None:
@@ -41,16 +47,16 @@ def examine(
 
 
 def _found_nearby(
-    references: References, query: Query, labels: Labels, expected: np.ndarray, clear: float
+    references: References, query: Query, labels: Labels, nearby: np.ndarray, clear: float
 ) -> Found | None:
     count = len(labels.of_photo)
-    nearby = np.flatnonzero(labels.allowed & expected[labels.of_photo])
-    if not 0 < len(nearby) <= _NEIGHBOURHOOD_SHARE * count - _BYSTANDERS:
+    photos = np.flatnonzero(labels.allowed & nearby[labels.of_photo])
+    if not 0 < len(photos) <= _NEIGHBOURHOOD_SHARE * count - _BYSTANDERS:
         return None
-    among = np.union1d(nearby, np.linspace(0, count - 1, _BYSTANDERS, dtype=int))
-    found = search(references, query, labels, expected, among)
+    among = np.union1d(photos, np.linspace(0, count - 1, _BYSTANDERS, dtype=int))
+    found = search(References(references.rows, references.word_count, among), query, labels, nearby)
     geometry = found.geometry()
-    return found if geometry.max() >= _CERTAIN * clear and expected[geometry.argmax()] else None
+    return found if geometry.max() > max(_CERTAIN, clear) and nearby[geometry.argmax()] else None
 
 
 def _corrected(references: References, found: Found, clear: float) -> Labels | None:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shared.matching.calibration import Calibration
+from shared.matching.search import crowd
 
 _BLIND_SIGHT = 0.13  # lets context rank photos in which nothing was verified
 _KERNEL_WEIGHT = 0.05
@@ -55,11 +56,11 @@ def rank(clues: Clues, present: np.ndarray, calibration: Calibration) -> Ranking
     )
     order = np.argsort(-scores, kind="stable")
     order = order[present[order]]
-    return Ranking(order, sights[order], _confidences(scores[order], sights[order], calibration))
+    chances = calibration.chance(sights[order], crowd(clues.geometry))
+    return Ranking(order, sights[order], _confidences(scores[order], sights[order], chances))
 
 
-def _confidences(scores: np.ndarray, sights: np.ndarray, calibration: Calibration) -> np.ndarray:
-    chances = calibration.chance(sights)
+def _confidences(scores: np.ndarray, sights: np.ndarray, chances: np.ndarray) -> np.ndarray:
     temperature = _TEMPERATURE + _TEMPERATURE_PER_SIGHT * sights[0]
     odds = np.minimum.accumulate(chances * np.exp((scores - scores[0]) / temperature))
     return chances[0] * odds / odds.sum()

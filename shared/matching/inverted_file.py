@@ -93,7 +93,7 @@ def _vote(
     all_signatures: np.ndarray,
     all_weights: np.ndarray,
 ) -> np.ndarray:
-    votes = np.zeros(len(allowed) * TURNS, np.float32)
+    votes = np.zeros(len(allowed) * TURNS)
     best = np.zeros(len(votes), np.float32)  # of the feature at hand, in each photo and turn
     touched = np.zeros(len(votes), np.int64)
     for feature in range(len(words)):

@@ -42,6 +42,12 @@ def _copied_features(match: Match, tolerance: float) -> np.ndarray:
     reference = reference * (-1j) ** match.turns
     half = len(query) // 2
     spans = [np.abs(points - np.roll(points, half)) for points in (query, reference)]
-    shifts = query - np.median(spans[0] / np.maximum(spans[1], 1)) * reference
-    copied = np.abs(shifts - np.median(shifts.real) - 1j * np.median(shifts.imag)) < tolerance
+    shifts = query - _median(spans[0] / np.maximum(spans[1], 1)) * reference
+    copied = np.abs(shifts - _median(shifts.real) - 1j * _median(shifts.imag)) < tolerance
     return match.query_features[copied & (copied.mean() >= _COPIED_SHARE)]
+
+
+def _median(values: np.ndarray) -> float:
+    """`np.median` takes ten times as long for so few, and a query among look-alikes needs 300."""
+    ordered = np.sort(values)
+    return (ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2

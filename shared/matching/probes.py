@@ -7,7 +7,7 @@ import numpy as np
 from shared.matching.labels import Labels
 from shared.matching.likeness import likeness
 from shared.matching.rows import Query, rows_as_query
-from shared.matching.search import CLEAR, Found, References, search
+from shared.matching.search import CLEAR, Found, References, crowd, search
 
 # Sharing this much of its features, a photo is a copy or the next of a burst.
 _DUPLICATE_SHARE = 0.25
@@ -17,12 +17,16 @@ _MOST_ACQUITTED = 6
 _CORROBORATION = CLEAR / 4
 
 
+# An outcome's columns: the best geometry and likeness, 1 if that was right, and the crowd.
+GEOMETRY, LIKENESS, RIGHT, CROWD = range(4)
+
+
 @dataclass(frozen=True)
 class Probe:
-    """The best geometry, the best likeness and 1 if that was right; or empty, where not tried."""
+    """Two outcomes. One that was not tried is empty."""
 
-    as_known: np.ndarray  # (3,) or (0,)
-    as_stranger: np.ndarray  # (3,) or (0,)
+    as_known: np.ndarray  # (4,) or (0,)
+    as_stranger: np.ndarray  # (4,) or (0,)
 
 
 def probe(
@@ -34,7 +38,8 @@ def probe(
     def outcome(found: Found) -> np.ndarray:
         geometry = found.geometry()[: labels.landmarks]
         alike = likeness(embeddings[photo], embeddings, found.labels)[: labels.landmarks]
-        return np.array([geometry.max(), alike.max(), geometry.max() and geometry.argmax() == own])
+        is_right = geometry.max() and geometry.argmax() == own
+        return np.array([geometry.max(), alike.max(), is_right, crowd(geometry)])
 
     as_known = as_stranger = np.empty(0)
     if own != labels.landmarks:

@@ -24,25 +24,29 @@ _CHANCE_SUPPORT = 3.0
 # Spread over several photos, so that a misfiled one cannot outvote a landmark's own.
 _GEOMETRY_SHARES = (0.4, 0.3, 0.2, 0.1)
 _KERNEL_SHARES = (1.0, 1.0, 1.0)
+_CROWD = 4  # a photo may well show three landmarks
 _MOST_OVERLAYS = 3
+_ROUNDING = 1e-9
 _TURN_PRIOR = (1.25, 1.0, 1.0, 1.0)  # where nothing matches, a photo is most likely upright
 
 
 class References:
-    """The reference photos of a model, ready to be searched."""
+    """The reference photos of a model, ready to be searched: all, or those listed in `among`."""
 
-    def __init__(self, rows: Sequence[Rows], word_count: int) -> None:
+    def __init__(
+        self, rows: Sequence[Rows], word_count: int, among: np.ndarray | None = None
+    ) -> None:
         self.rows = rows
         self.word_count = word_count
-        self._inverted_file = InvertedFile(rows, word_count)
+        self._searched = np.arange(len(rows)) if among is None else among
+        self._inverted_file = InvertedFile(
+            [rows[photo] for photo in self._searched.tolist()], word_count
+        )
 
-    def scores(self, query: Query, labels: Labels, among: np.ndarray | None = None) -> np.ndarray:
-        """(photos, 4) match kernel scores. Listing a few photos in `among` spares the full scan."""
-        if among is None:
-            return self._inverted_file.scores(query, labels.allowed)
-        few = InvertedFile([self.rows[photo] for photo in among], self.word_count)
+    def scores(self, query: Query, labels: Labels) -> np.ndarray:
+        """(photos, 4) match kernel scores. They are sums over the query's features."""
         scores = np.zeros((len(self.rows), TURNS))
-        scores[among] = few.scores(query, labels.allowed[among])
+        scores[self._searched] = self._inverted_file.scores(query, labels.allowed[self._searched])
         return scores
 
 
@@ -78,23 +82,26 @@ class Found:
         return self.labels.pooled(photos, best[photos], _KERNEL_SHARES)
 
 
+def crowd(geometry: np.ndarray) -> float:
+    """The fourth best of (classes,) geometry scores: how well this query matches by chance."""
+    return float(np.sort(geometry)[-_CROWD]) if len(geometry) >= _CROWD else 0.0
+
+
 def search(
-    references: References,
-    query: Query,
-    labels: Labels,
-    favoured: np.ndarray | None = None,
-    among: np.ndarray | None = None,
+    references: References, query: Query, labels: Labels, favoured: np.ndarray | None = None
 ) -> Found:
     """The best photos of the classes in the (classes,) mask `favoured` are verified in any case."""
-    for _ in range(_MOST_OVERLAYS + 1):
-        scores = references.scores(query, labels, among)
+    scores = references.scores(query, labels)
+    for rounds_left in range(_MOST_OVERLAYS, -1, -1):
         matches = [
             verify(query, references.rows[photo], int(photo), int(scores[photo].argmax()))
             for photo in _shortlist(scores.max(axis=1), labels, favoured)
         ]
-        marked = overlaid(query, matches, labels)
-        if not marked.any():
+        if not rounds_left or not (marked := overlaid(query, matches, labels)).any():
             break
+        # Taking back a few features' votes is quicker than counting the others' again.
+        scores -= references.scores(query.only(marked), labels)
+        scores[scores < _ROUNDING] = 0
         query = query.only(~marked)
     matches = sorted((each for each in matches if each.support), key=lambda each: -each.support)
     return Found(scores, matches, labels)

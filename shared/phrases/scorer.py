@@ -1,6 +1,6 @@
 """Scores a query photo against every landmark's classifier at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -21,26 +21,23 @@ class Scorer:
     def __init__(self, dictionary: Dictionary, classifiers: Sequence[Classifier]) -> None:
         self._biases = np.concatenate([each.bias for each in classifiers])
         self._word_weights = np.stack([each.word_weights for each in classifiers])
-        # An inverted file: an entry for each phrase of each landmark, sorted by phrase.
-        order = np.argsort(dictionary.members, kind="stable")
-        landmarks = np.arange(len(classifiers), dtype=np.int32)
-        self._phrases = dictionary.phrases[dictionary.members[order]]
-        self._owners = np.repeat(landmarks, np.diff(dictionary.offsets))[order]
-        self._phrase_weights = np.concatenate([each.phrase_weights for each in classifiers])[order]
+        self._dictionary = dictionary
+        self._phrase_weights = [each.phrase_weights for each in classifiers]
 
     def scores(self, wording: Wording, nearby: np.ndarray | None = None) -> np.ndarray:
         """(landmarks,) standard deviations above the background; −inf outside the mask `nearby`."""
         if nearby is None:
             nearby = np.ones(len(self._biases), bool)
-        owners, _, votes = self._phrase_votes(wording, nearby)
-        scores = self._biases + np.bincount(owners, votes, len(nearby))
+        scores, landmarks = self._biases.astype(float), np.flatnonzero(nearby)
+        scores[nearby] += [votes.sum() for votes in self._phrase_votes(wording, landmarks)]
         scores[nearby] += self._word_votes(wording, nearby)
         # With no keypoints, only the biases would be left to choose a landmark.
         return np.where(nearby, scores if len(wording.words) else 0, -np.inf)
 
     def voters(self, wording: Wording, landmark: int, count: int = 30) -> np.ndarray:
         """(n, 2) keypoints: for each phrase that added most to the score, its best pair."""
-        _, phrases, votes = self._phrase_votes(wording, np.arange(len(self._biases)) == landmark)
+        [votes] = self._phrase_votes(wording, [landmark])
+        phrases = self._dictionary.phrases[self._dictionary.share(landmark)]
         best = np.argsort(-votes, kind="stable")[: min(count, int((votes > 0).sum()))]
         readings, fits = pair_votes(wording)
         pairs = [(fits * (readings == phrase)).max(axis=1).argmax() for phrase in phrases[best]]
@@ -52,18 +49,15 @@ class Scorer:
         weights = self._word_weights if nearby.all() else self._word_weights[nearby]
         return weights.reshape(-1, counts.size * MAP_WIDTH) @ features
 
-    def _phrase_votes(
-        self, wording: Wording, nearby: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Landmark, phrase and vote for each of the nearby landmarks' phrases in the photo."""
+    def _phrase_votes(self, wording: Wording, landmarks: Iterable[int]) -> Iterator[np.ndarray]:
+        """For each landmark, what each of its phrases adds to its score."""
         phrases, counts = phrase_histogram(wording)
-        bins, entries = look_up(phrases, self._phrases)
-        if not nearby.all():
-            wanted = np.flatnonzero(nearby.take(self._owners[entries]))
-            bins, entries = bins[wanted], entries[wanted]
-        features = chi2_map(counts / counts.sum()).take(bins, axis=0)
-        votes = np.einsum("ij,ij->i", features, self._phrase_weights.take(entries, axis=0))
-        return self._owners[entries], phrases[bins], votes
+        bins, entries = look_up(phrases, self._dictionary.phrases)
+        features = np.zeros((len(self._dictionary.phrases), MAP_WIDTH), np.float32)
+        features[entries] = chi2_map(counts[bins] / counts.sum())
+        for landmark in landmarks:
+            own = features.take(self._dictionary.share(landmark), axis=0)
+            yield np.einsum("ij,ij->i", own, self._phrase_weights[landmark])
 
 
 def confidences(scores: np.ndarray) -> np.ndarray:

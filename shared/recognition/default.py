@@ -10,12 +10,12 @@ from shared.context.tags import Tags
 from shared.curation.suspects import Link
 from shared.jobs.workshop import Workshop
 from shared.matching.calibration import Calibration
-from shared.matching.examination import examine
+from shared.matching.examination import Hint, examine
 from shared.matching.fusion import Clues, Ranking, rank
 from shared.matching.likeness import likeness
 from shared.matching.outline import outline, stands_out
 from shared.matching.rows import prepare_query
-from shared.matching.search import Found, search
+from shared.matching.search import Found, crowd, search
 from shared.matching.verification import Match
 from shared.models.manifest import Manifest
 from shared.phrases.wording import Wording
@@ -81,7 +81,8 @@ class DefaultRecogniser:
         fit = np.append(fit, fit.max(initial=0))
         query = prepare_query(features, gallery.vocabulary)
         expected = fit >= PLAUSIBLE
-        found = examine(gallery.references, query, roster.labels, expected, self.calibration.clear)
+        hint = Hint(expected, nearby=expected & roster.is_placed)
+        found = examine(gallery.references, query, roster.labels, hint, self.calibration)
         blank = np.zeros(len(fit))
         clues = Clues(found.geometry(), found.kernel(), blank, blank, fit)
         # Phrases and embeddings know only one way up, which the search has just found.
@@ -98,7 +99,7 @@ class DefaultRecogniser:
         if not landmarks:
             return Verdict([], named=False, context="not used")
         ranking = self._ranking(inquiry.clues, inquiry.found)
-        bar = float(self.calibration.bar) * asked.strictness
+        bar = float(self.calibration.bar(crowd(inquiry.clues.geometry))) * asked.strictness
         places = np.flatnonzero(ranking.classes < len(landmarks))[:CANDIDATES]
         findings = [self._finding(inquiry, ranking, place, bar) for place in places]
         # A negative photo that matches best says that there is no landmark.
@@ -144,7 +145,8 @@ class DefaultRecogniser:
         """The rule's ranking, except that of two landmarks in plain view the larger leads."""
         ranking = rank(clues, found.labels.photo_counts() > 0, self.calibration)
         leaders = ranking.classes[:2]
-        both_clear = (clues.geometry[leaders] > self.calibration.clear).sum() == 2
+        clear = self.calibration.clear(crowd(clues.geometry))
+        both_clear = (clues.geometry[leaders] > clear).sum() == 2
         if both_clear and leaders.max() < found.labels.landmarks:
             first, second = (outline(found.matches_of(label)) for label in leaders)
             if stands_out(second, first):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from shared.catalogue.erasures import cached_until_erasure
+from shared.catalogue.caching import cached_until_erasure
 from shared.catalogue.records import CATALOGUE, Catalogue
 from shared.jobs.workshop import Workshop
 from shared.models.manifest import Manifest, Method, load_manifest

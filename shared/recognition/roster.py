@@ -23,6 +23,7 @@ class Roster:
         # Those that still have a photo here, in the order of their classes.
         self.landmarks = list({owner.id: owner for owner in owners if owner}.values())
         self.places = [landmark.place for landmark in self.landmarks]
+        self.is_placed = np.array([*map(bool, self.places), False])  # (classes,)
         classes = {landmark.id: label for label, landmark in enumerate(self.landmarks)}
         of_photo = np.array([classes[owner.id] if owner else IGNORED for owner in owners], int)
         of_photo[[photo in learnt and learnt[photo] is None for photo in photos]] = len(classes)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shared.catalogue.erasures import cached_until_erasure
+from shared.catalogue.caching import cached_until_erasure
 from shared.matching.rows import Rows
 from shared.matching.search import References
 from shared.matching.vocabulary import Vocabulary

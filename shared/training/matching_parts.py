@@ -79,7 +79,7 @@ def indexed(workshop: Workshop, batch: Batch, vocabulary: Step[Vocabulary]) -> d
     }
 
 
-@stage("probes", version=5)
+@stage("probes", version=6)
 def probed(
     workshop: Workshop, photos: list[str], frozen: Snapshot, parts: GalleryParts
 ) -> dict[str, Probe]:
@@ -100,7 +100,7 @@ def probed(
     return {photo: tried(photo) for photo in photos}
 
 
-@stage("calibration", version=1)
+@stage("calibration", version=2)
 def calibration(workshop: Workshop, probes: list[Step[dict[str, Probe]]]) -> Calibration:
     return calibrate([each for step in probes for each in workshop.read(step).values()])
 

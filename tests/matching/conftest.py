@@ -1,12 +1,13 @@
 """A small synthetic town, indexed in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 
 from coordinator.demo.town import FIRST_TEST_VIEW, photograph, plan_town
-from shared.matching.examination import examine
+from shared.matching.calibration import SHIPPED
+from shared.matching.examination import Hint, examine
 from shared.matching.labels import Labels
 from shared.matching.rows import index_rows, prepare_query
 from shared.matching.search import References
@@ -18,6 +19,7 @@ from shared.vision.features import MATCHING_RECIPE
 BUILDINGS, VIEWS = 4, 5
 # Synthetic buildings share their windows, so strangers match far better than real ones do.
 CLEAR = 2.5
+CALIBRATION = replace(SHIPPED, bars=np.full(2, CLEAR))
 
 
 @dataclass
@@ -40,13 +42,9 @@ class Indexed:
         return prepare_query(features, self.vocabulary)
 
     def examine(self, picture, labels=None):
-        return examine(
-            self.references,
-            self.query(picture),
-            labels or self.labels,
-            np.zeros(BUILDINGS + 1, bool),
-            CLEAR,
-        )
+        nowhere = np.zeros(BUILDINGS + 1, bool)
+        hint, query = Hint(nowhere, nowhere), self.query(picture)
+        return examine(self.references, query, labels or self.labels, hint, CALIBRATION)
 
 
 def picture_of(building, view):

@@ -25,9 +25,9 @@ def place(bearing, distance_m, **fields):
     return Place(latitude=latitude, longitude=longitude, **fields)
 
 
-def probes(known, strangers):
+def probes(known, strangers, crowd=0):
     return [
-        Probe(np.array([seen, 0, 1]), np.array([stranger, 0, 0]))
+        Probe(np.array([seen, 0, 1, crowd]), np.array([stranger, 0, 0, crowd]))
         for seen, stranger in zip(known, strangers, strict=True)
     ]
 
@@ -69,8 +69,8 @@ def test_a_poor_fix_widens_what_fits():
 
 def test_few_probes_can_only_raise_the_shipped_bar():
     assert calibrate([]) is SHIPPED
-    assert calibrate(probes([2] * 5, [0.1] * 5)).bar == SHIPPED.bar
-    assert calibrate(probes([4] * 5, [1.0] * 5)).bar >= 1
+    assert calibrate(probes([2] * 5, [0.1] * 5)).bar(0) == SHIPPED.bar(0)
+    assert calibrate(probes([4] * 5, [1.0] * 5)).bar(0) >= 1
 
 
 @pytest.mark.parametrize("usual", [0.1, 0.25, 1.0])
@@ -78,7 +78,24 @@ def test_the_bar_follows_the_strangers_but_not_neighbours_in_view(usual):
     random = np.random.default_rng(0)
     strangers, later = random.lognormal(np.log(usual), 0.35, (2, 150))
     calibration = calibrate(probes([20 * usual] * 170, [*strangers, *[15 * usual] * 20]))
-    assert (later > calibration.bar).mean() <= 0.05
-    assert calibration.bar < 4 * usual
-    doubtful, sure = calibration.chance(np.array([usual, 20 * usual]))
+    assert (later > calibration.bar(0)).mean() <= 0.05
+    assert calibration.bar(0) < 4 * usual
+    doubtful, sure = calibration.chance(np.array([usual, 20 * usual]), 0)
     assert doubtful < 0.1 < 0.9 < sure
+
+
+@pytest.mark.parametrize("look_alikes", [8, 40, 80, 120, 150])
+def test_look_alikes_raise_the_bar_for_their_own_kind_alone(look_alikes):
+    random = np.random.default_rng(0)
+    estate, others = random.normal(2, 0.3, look_alikes), random.normal(0.2, 0.04, 160 - look_alikes)
+    calibration = calibrate(
+        probes([5] * len(estate), estate, crowd=1.5) + probes([2] * len(others), others, crowd=0.1)
+    )
+    assert others.max() < calibration.bar(0.1) <= 0.6
+    assert 2.3 < calibration.bar(1.5) < 4
+    assert (
+        calibration.chance(np.array([1.8]), 1.5)
+        < 0.5
+        < 0.9
+        < calibration.chance(np.array([1.8]), 0.1)
+    )

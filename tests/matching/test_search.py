@@ -8,7 +8,7 @@ from shared.matching.labels import IGNORED, Labels
 from shared.matching.outline import outline
 from shared.matching.probes import probe
 from shared.matching.search import References, search
-from tests.matching.conftest import CLEAR
+from tests.matching.conftest import CALIBRATION, CLEAR
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -51,7 +51,18 @@ def test_ignoring_photos_is_the_same_as_not_having_them(indexed, unseen):
     fewer = References(references.rows[3:], references.word_count)
     assert not masked[:3].any()
     assert np.allclose(masked[3:], fewer.scores(query, Labels(indexed.labels.of_photo[3:], 4)))
-    assert np.allclose(masked, references.scores(query, indexed.labels, np.arange(3, 20)))
+    some = References(references.rows, references.word_count, np.arange(3, 20))
+    assert np.allclose(masked, some.scores(query, indexed.labels))
+
+
+def test_scores_are_sums_over_the_querys_features(indexed, unseen):
+    query = indexed.query(unseen[0])
+    some = np.random.default_rng(0).random(len(query.words)) < 0.3
+    whole, *parts = (
+        indexed.references.scores(each, indexed.labels)
+        for each in (query, query.only(some), query.only(~some))
+    )
+    assert np.allclose(whole, sum(parts), rtol=0, atol=1e-10)
 
 
 def test_a_misfiled_photo_does_not_outvote_the_others(indexed, unseen):
@@ -91,9 +102,10 @@ def test_a_neighbourhood_is_left_when_it_holds_no_clear_match(indexed, unseen):
     others = indexed.references.rows[5:] * 50
     references = References([*indexed.references.rows[:5], *others], indexed.references.word_count)
     labels = Labels(np.r_[[0] * 5, np.tile(indexed.labels.of_photo[5:], 50)], 4)
-    expected = np.arange(5) == 0
+    # The other three have no place, so context does not speak against them.
+    hint = examination.Hint(expected=np.ones(5, bool), nearby=np.arange(5) == 0)
     near, far = (
-        examination.examine(references, indexed.query(unseen[each]), labels, expected, 1.0)
+        examination.examine(references, indexed.query(unseen[each]), labels, hint, CALIBRATION)
         for each in (0, 2)
     )
     assert (near.geometry().argmax(), far.geometry().argmax()) == (0, 2)
