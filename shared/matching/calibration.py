@@ -17,12 +17,12 @@ _LEAST_PROBES = 20
 # Real strangers are more varied than a catalogue's own photos. The bar lies this many times as
 # far above the strangers' median as their 95th percentile does, and never lower than the floor.
 _HEADROOM = 1.7
-_LEAST_BAR = 0.2
+_LEAST_BAR = 0.25
 _LEAST_DEEP_BAR = 0.3
 _CROWDED = 0.5  # no query of the real sets has such a crowd, even among 1,000 landmarks
 _LEAST_OF_A_KIND = 5  # probes with a crowd, and without, before each kind gets its own bar
 _BAR_PER_CROWD = 3.0  # between the two bars. A stranger's best is under twice its crowd.
-_CAUTIOUS_BAR = 0.6  # above any real set's: for a kind that had few probes
+_CAUTIOUS_BAR = 0.6  # about the most that a real set needs: for a kind with few probes
 _LIKENESS_WEIGHT = 4.0
 _CURVE_STIFFNESS = 2.0  # how firmly the confidence curve is drawn to the shipped one
 _FITTING_STEPS = 20

@@ -7,6 +7,7 @@ from shared.photos.pixels import decode_grey
 from shared.vision.features import DESCRIPTOR_LENGTH, FeatureRecipe, Features
 from shared.vision.keypoints import BLUR, LAYERS, Keypoints, find_keypoints
 
+_MOST_ENLARGEMENT = 1.5  # more finds no more matches
 _FINEST_BLUR = BLUR * 2 ** (1 / LAYERS - 1)  # of the detector's first layer, in pixels
 
 
@@ -15,19 +16,21 @@ def describe(photo: bytes, recipe: FeatureRecipe) -> Features:
 
 
 def extract(grey: np.ndarray, recipe: FeatureRecipe) -> Features:
-    """Describe a (height, width) uint8 picture, shrunk first if it exceeds the recipe's size."""
-    grey = _shrunk(grey, recipe.longest_side)
+    """Describe a (height, width) uint8 picture, brought first to the recipe's size."""
+    grey = _resized(grey, recipe)
     found = find_keypoints(grey, recipe.max_features)
     frame = np.array(grey.shape[::-1], np.int32)
     return Features(found.points, found.sizes, _descriptors(grey, found), frame)
 
 
-def _shrunk(grey: np.ndarray, longest_side: int) -> np.ndarray:
-    scale = longest_side / max(grey.shape)
-    if scale >= 1:
+def _resized(grey: np.ndarray, recipe: FeatureRecipe) -> np.ndarray:
+    side = max(grey.shape)
+    scale = min(np.clip(side, recipe.least_side, recipe.longest_side) / side, _MOST_ENLARGEMENT)
+    if scale == 1:
         return grey
-    height, width = (max(1, round(side * scale)) for side in grey.shape)
-    return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA)
+    height, width = (max(1, round(each * scale)) for each in grey.shape)
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    return cv2.resize(grey, (width, height), interpolation=method)
 
 
 def _descriptors(grey: np.ndarray, found: Keypoints) -> np.ndarray:

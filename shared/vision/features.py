@@ -13,14 +13,16 @@ class FeatureRecipe:
 
     longest_side: int
     max_features: int
+    least_side: int = 0  # a picture whose longest side is shorter is enlarged
 
     @property
     def name(self) -> str:
         """A stable part of store keys. Its version changes whenever extraction's results do."""
-        return f"sift2-{self.longest_side}px-{self.max_features}"
+        return f"sift2-{self.least_side}to{self.longest_side}px-{self.max_features}"
 
 
-MATCHING_RECIPE = FeatureRecipe(longest_side=640, max_features=1500)
+# At 320 px a photo fills under half of its quota, and is often too faint to verify.
+MATCHING_RECIPE = FeatureRecipe(longest_side=640, max_features=1500, least_side=480)
 PAPER_RECIPE = FeatureRecipe(longest_side=320, max_features=1500)
 
 

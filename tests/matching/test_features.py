@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from shared.matching.vocabulary import assign, learn_vocabulary
 from shared.vision.codebook import learn_codebook, nearest_words
 from shared.vision.extraction import extract
-from shared.vision.features import MATCHING_RECIPE, FeatureRecipe, root_sift
+from shared.vision.features import MATCHING_RECIPE, PAPER_RECIPE, FeatureRecipe, root_sift
 from shared.vision.keypoints import find_keypoints
 from shared.vision.turns import turned, turned_descriptors
 
@@ -22,6 +22,13 @@ def test_a_recipe_bounds_the_size_and_the_count_and_no_point_repeats(unseen):
     features = extract(unseen[0], FeatureRecipe(200, 50))
     assert features.frame.tolist() == [200, 150]
     assert len(np.unique(features.points, axis=0)) == len(features.points) == 50
+
+
+@pytest.mark.parametrize(("side", "described"), [(100, 150), (320, 480), (400, 480), (500, 500)])
+def test_a_small_picture_is_enlarged_for_matching_alone(side, described):
+    picture = np.zeros((side // 2, side), np.uint8)
+    assert extract(picture, MATCHING_RECIPE).frame.tolist() == [described, described // 2]
+    assert extract(picture, PAPER_RECIPE).frame[0] == min(side, 320)
 
 
 @pytest.mark.parametrize("shape", [(300, 400), (151, 233), (40, 400), (23, 21)])
