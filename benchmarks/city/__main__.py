@@ -1,128 +1,93 @@
-"""Train on the real sets among 100 synthetic landmarks and among 1,000, and compare.
+"""Train on the real sets among more and more synthetic landmarks, and compare.
 
-WORK keeps the photos and their features. Queries go to both models in turn, in this process.
+WORK keeps the photos and their features, so a second run only trains and asks.
 """
 
 import argparse
-import time
+import multiprocessing
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import cv2
 import numpy as np
-import psutil
-from threadpoolctl import threadpool_limits
 
-from benchmarks.accuracy import Retagging, moved
-from benchmarks.city.building import City, build_city, train_on
-from benchmarks.timing import measured, photos_in, print_table
-from shared.context.tags import NO_TAGS
-from shared.jobs.workshop import Workshop
-from shared.photos.header import read_header
-from shared.recognition.loading import loaded_model
+from benchmarks.city.asking import TAGGED, UNTAGGED, Asked, Outcome, ask_all
+from benchmarks.city.building import build_city, train_on
+from benchmarks.city.plot import draw
+from benchmarks.timing import Cost, Row, measured, print_table
+from shared.models.manifest import load_manifest
 from shared.store import keys
-from shared.vision.extraction import describe
-from shared.vision.features import MATCHING_RECIPE
+from shared.store.store import Store
+from workers.process import tune_task_processes
 
 
-@dataclass(frozen=True)
-class Outcome:
-    seconds: float
-    right: bool
-    named: bool
-    shortlisted: bool  # whether any photo of the right landmark was verified
+def rows(photos: list[int], trainings: list[Cost], asked: Asked) -> Iterator[Row]:
+    def row(title: str, values: Sequence[float], form: str = ",.0f") -> Row:
+        return title, *(format(each, form) for each in values), f"{values[-1] / values[0]:.2f}"
+
+    yield row("Reference photos", photos)
+    yield row("Training, s", [cost.seconds for cost in trainings])
+    yield row("Its largest process, MB", [cost.peak_mb for cost in trainings])
+    yield row("Loading the model, s", asked.load_seconds, ".1f")
+    yield row("The model in memory, MB", asked.model_mb)
+    for title, group in asked.groups.items():
+        yield row(f"{title} ({len(group.by_model[0])}), ms", group.milliseconds)
+        if group.strangers:
+            yield "… named", *(sum(each.named for each in own) for own in group.by_model), ""
+        else:
+            yield "… top-1, named rightly, recall %", *map(_shares, group.by_model), ""
 
 
-def outcomes(
-    workshop: Workshop, models: Sequence[str], photo: Path, retag: Retagging
-) -> Iterator[Outcome]:
-    """One for each model. The features are extracted once, and their time counts for each."""
-    started = time.perf_counter()
-    data = photo.read_bytes()
-    features, tags = describe(data, MATCHING_RECIPE), retag(read_header(data).tags)
-    extraction = time.perf_counter() - started
-    for model_id in models:
-        started = time.perf_counter()
-        model, standing = loaded_model(workshop, model_id)
-        inquiry = model.recogniser.inquire(features, None, tags, standing)
-        verdict = model.recogniser.decide(inquiry)
-        seconds = extraction + time.perf_counter() - started
-        names = [landmark.name for landmark in inquiry.roster.landmarks]
-        truth = photo.parent.name
-        shortlisted = truth in names and bool(inquiry.found.matches_of(names.index(truth)))
-        yield Outcome(
-            seconds, verdict.findings[0].landmark.name == truth, verdict.named, shortlisted
-        )
+def _shares(own: Sequence[Outcome]) -> str:
+    counts = [(each.right, each.right and each.named, each.shortlisted) for each in own]
+    return ", ".join(f"{100 * share:.1f}" for share in np.mean(counts, axis=0))
 
 
-def query_rows(city: City, models: Sequence[str]) -> Iterator[Sequence[str]]:
-    workshop, test = Workshop(city.viewcone.store(), "city"), city.folder / "test"
-    untagged: Retagging = lambda _: NO_TAGS  # noqa: E731
-    groups: list[tuple[str, list[Path], Retagging]] = [
-        ("Synthetic, tagged", photos_in(test), lambda tags: tags),
-        ("Synthetic, untagged", photos_in(test), untagged),
-        ("Synthetic, tags 5 km off", photos_in(test), moved(5000)),
-        ("Synthetic strangers, tagged", photos_in(test, True), lambda tags: tags),
-    ]
-    for real in city.real_sets:
-        groups.append((real.name, photos_in(real / "test"), untagged))
-        groups.append((f"{real.name} strangers", photos_in(real / "test", True), untagged))
-    list(outcomes(workshop, models, groups[0][1][0], untagged))
-    for title, photos, retag in groups:
-        if photos:
-            by_model = list(
-                zip(*(outcomes(workshop, models, p, retag) for p in photos), strict=True)
-            )
-            times = [np.median([each.seconds for each in own]) for own in by_model]
-            cells = [
-                f"{median * 1000:.0f} ms; {_score(own, 'strangers' in title)}"
-                for median, own in zip(times, by_model, strict=True)
-            ]
-            yield f"{title} ({len(photos)})", *cells, f"{times[-1] / times[0]:.2f}"
-
-
-def _score(own: Sequence[Outcome], strangers: bool) -> str:
-    if strangers:
-        return f"{sum(each.named for each in own)} named"
-    top1, recall = np.mean([(each.right, each.shortlisted) for each in own], axis=0)
-    return f"top-1 {top1:.1%}, recall {recall:.1%}"
+def bytes_under(store: Store, prefix: str) -> int:
+    return sum(entry.size for entry in store.backend.entries(prefix))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
     parser.add_argument("real_sets", type=Path, nargs="*", help="folders with train/ and test/")
-    parser.add_argument("--sizes", type=int, nargs=2, default=[100, 1000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 400, 1000])
+    parser.add_argument("--plot", type=Path, metavar="PNG")
     arguments = parser.parse_args()
-    threadpool_limits(1)
-    cv2.setNumThreads(1)
-    city = build_city(arguments.work, arguments.sizes[-1], arguments.real_sets)
+    tune_task_processes()
+    sizes = sorted(arguments.sizes)
+    city = build_city(arguments.work, sizes[-1], arguments.real_sets)
     store = city.viewcone.store()
     store.backend.delete_under(keys.PARTS)
 
-    models, costs = [], []
-    for size in arguments.sizes:
+    models, trainings = [], []
+    for size in sizes:
+        smaller_models = bytes_under(store, keys.PARTS)
         with measured() as cost:
             models.append(train_on(city, size))
-        costs.append(cost)
-    small, large = costs
-    training = [f"{cost.seconds:.0f} s; {cost.peak_mb:.0f} MB" for cost in costs]
-    print_table(
-        ["", *(f"{size:,} synthetic landmarks" for size in arguments.sizes), "Time ratio"],
-        chain(
-            [("Training; largest process", *training, f"{large.seconds / small.seconds:.1f}")],
-            query_rows(city, models),
-        ),
-    )
-    photos = len(store.keys_under(keys.ORIGINALS))
+        trainings.append(cost)
+    # In a new process, which has a worker's allocator settings.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as worker:
+        asked = worker.submit(ask_all, city, models).result()
+
+    snapshots = (load_manifest(store, model).design.current for model in models)
+    photos = [len(snapshot.labels()) for snapshot in snapshots]
+    headings = ["Synthetic landmarks", *(f"{size:,}" for size in sizes), "Ratio"]
+    print_table(headings, rows(photos, trainings, asked))
     for prefix in (keys.ORIGINALS, keys.PER_PHOTO, keys.PARTS, keys.RECORDS):
-        size = sum(entry.size for entry in store.backend.entries(prefix))
-        print(f"{prefix} {size / photos / 1000:.1f} kB a photo")
-    print(
-        f"This process, with both models loaded: {psutil.Process().memory_info().rss / 1e6:.0f} MB"
-    )
+        size = bytes_under(store, prefix) - smaller_models * (prefix == keys.PARTS)
+        print(f"{prefix} {size / photos[-1] / 1000:.1f} kB a photo")
+    if arguments.plot:
+        queries = [TAGGED, UNTAGGED, *(real.name for real in city.real_sets[:1])]
+        panels = {
+            "Training, seconds": {"": [cost.seconds for cost in trainings]},
+            "Median query, ms": {title: asked.groups[title].milliseconds for title in queries},
+            "Memory, MB": {
+                "Largest process in training": [cost.peak_mb for cost in trainings],
+                "The loaded model": asked.model_mb,
+            },
+        }
+        draw(photos, panels, arguments.plot)
 
 
 if __name__ == "__main__":

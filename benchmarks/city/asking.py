@@ -1,0 +1,103 @@
+"""Each query goes to every size's model in turn, so that their times can be compared."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks.accuracy import Retagging, moved
+from benchmarks.city.building import City
+from benchmarks.timing import photos_in
+from shared.context.tags import NO_TAGS, Tags
+from shared.jobs.workshop import Workshop
+from shared.photos.header import read_header
+from shared.recognition.loading import LoadedModel, loaded_model
+from shared.recognition.verdict import Standing
+from shared.vision.extraction import describe
+from shared.vision.features import MATCHING_RECIPE
+
+TAGGED, UNTAGGED = "Synthetic, tagged", "Synthetic, untagged"
+
+Loaded = tuple[LoadedModel, Standing]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    seconds: float
+    right: bool
+    named: bool
+    shortlisted: bool  # whether any photo of the right landmark was verified
+
+
+@dataclass(frozen=True)
+class Group:
+    """Photos of one kind."""
+
+    strangers: bool
+    by_model: list[tuple[Outcome, ...]]
+
+    @property
+    def milliseconds(self) -> list[float]:
+        return [1000 * np.median([each.seconds for each in own]) for own in self.by_model]
+
+
+@dataclass(frozen=True)
+class Asked:
+    groups: dict[str, Group]
+    load_seconds: list[float]
+    model_mb: list[float]  # what each model added to the process
+
+
+def ask_all(city: City, models: Sequence[str]) -> Asked:
+    workshop, process = Workshop(city.viewcone.store(), "city"), psutil.Process()
+    first_photo = photos_in(city.folder / "test")[0]
+    loaded, asked = [], Asked({}, [], [])
+    describe(first_photo.read_bytes(), MATCHING_RECIPE)
+    for model in models:
+        started, before = time.perf_counter(), process.memory_info().rss
+        loaded.append(loaded_model(workshop, model))
+        list(_outcomes(loaded[-1:], first_photo, _untagged))
+        asked.load_seconds.append(time.perf_counter() - started)
+        asked.model_mb.append((process.memory_info().rss - before) / 1e6)
+    for title, folder, strangers, retag in _kinds(city):
+        by_photo = [_outcomes(loaded, photo, retag) for photo in photos_in(folder, strangers)]
+        if by_photo:
+            asked.groups[title] = Group(strangers, list(zip(*map(list, by_photo), strict=True)))
+    return asked
+
+
+def _untagged(_: Tags) -> Tags:
+    return NO_TAGS
+
+
+def _kinds(city: City) -> Iterator[tuple[str, Path, bool, Retagging]]:
+    test = city.folder / "test"
+    yield TAGGED, test, False, lambda tags: tags
+    yield UNTAGGED, test, False, _untagged
+    yield "Synthetic, tags 5 km off", test, False, moved(5000)
+    yield "Synthetic strangers, tagged", test, True, lambda tags: tags
+    for real in city.real_sets:
+        yield real.name, real / "test", False, _untagged
+        yield f"{real.name} strangers", real / "test", True, _untagged
+
+
+def _outcomes(models: Sequence[Loaded], photo: Path, retag: Retagging) -> Iterator[Outcome]:
+    """One for each model. The features are extracted once, and their time counts for each."""
+    started = time.perf_counter()
+    data = photo.read_bytes()
+    features, tags = describe(data, MATCHING_RECIPE), retag(read_header(data).tags)
+    extraction = time.perf_counter() - started
+    for model, standing in models:
+        started = time.perf_counter()
+        inquiry = model.recogniser.inquire(features, None, tags, standing)
+        verdict = model.recogniser.decide(inquiry)
+        seconds = extraction + time.perf_counter() - started
+        names = [landmark.name for landmark in inquiry.roster.landmarks]
+        truth = photo.parent.name
+        shortlisted = truth in names and bool(inquiry.found.matches_of(names.index(truth)))
+        yield Outcome(
+            seconds, verdict.findings[0].landmark.name == truth, verdict.named, shortlisted
+        )
