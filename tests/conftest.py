@@ -9,6 +9,8 @@ from tests.product import Viewcone
 from tests.servers import MinioServer, RedisServer
 
 TOWN_SIZE = (400, 300)
+# A small job is done sooner than a second process starts. `trained_once` has two.
+ONE_PROCESS = {"VIEWCONE_PROCESSES": "1"}
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +33,7 @@ def trained_once(tmp_path_factory, town):
 @pytest.fixture
 def trained(trained_once, tmp_path):
     shutil.copytree(trained_once.settings.store, tmp_path / "store")
-    return Viewcone.embedded(tmp_path / "store")
+    return Viewcone.embedded(tmp_path / "store", **ONE_PROCESS)
 
 
 @pytest.fixture(scope="session")
@@ -43,7 +45,7 @@ def town_answers(trained_once, town):
 @pytest.fixture
 def viewcone(tmp_path):
     """An embedded installation with an empty store."""
-    return Viewcone.embedded(tmp_path / "store")
+    return Viewcone.embedded(tmp_path / "store", **ONE_PROCESS)
 
 
 @pytest.fixture

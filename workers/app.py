@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import kombu
@@ -76,7 +76,7 @@ def advance(task: Task, job_id: str, queue: Queue, after_crash: bool = False, **
 
     after_crash = after_crash or _was_put_back(task)
     with _working_on(job_id, rest["protocol"]) as (store, liveness):
-        wave = runner.advance(store, job_id, after_crash)
+        wave = runner.advance(store, job_id, after_crash, partial(liveness.tell_of_end, job_id))
         if wave and (liveness.is_first_to_send(job_id, wave) or after_crash):
             steps = [
                 message(app, BUILD, job_id, queue, key=key, after_crash=after_crash) for key in wave

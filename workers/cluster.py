@@ -1,6 +1,7 @@
 """Handing jobs to Celery workers."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 
 from shared.errors import UnavailableError
 from shared.jobs.records import Job
@@ -22,6 +23,9 @@ class ClusterEngine:
         with suppress(UnavailableError), self.liveness.reaching():
             self.liveness.touch(job.id)
             message(self._celery, ADVANCE, job.id, job.queue, after_crash=after_crash).apply_async()
+
+    def hearing_of_ends(self, listener: Callable[[str], object]) -> AbstractContextManager[None]:
+        return self.liveness.hearing_of_ends(listener)
 
     def is_served(self, queue: Queue) -> bool:
         return self.liveness.is_served(queue)

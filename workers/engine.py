@@ -1,5 +1,7 @@
 """The one way in which accepted jobs are set going."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Protocol
 
 from shared.catalogue.erasures import watch_erasures
@@ -12,6 +14,9 @@ from shared.store.store import Store
 class Engine(Protocol):
     def start(self, job: Job, after_crash: bool = False) -> None:
         """Get an accepted job going, and return at once. Starting it twice is harmless."""
+
+    def hearing_of_ends(self, listener: Callable[[str], object]) -> AbstractContextManager[None]:
+        """Tell the ids of jobs as they end, on another thread. It may miss some: look as well."""
 
     def is_served(self, queue: Queue) -> bool:
         """Whether a worker takes from this queue. Raises `UnavailableError` in an outage."""

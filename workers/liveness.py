@@ -1,11 +1,11 @@
-"""Who is alive and what is in hand, as keys in Redis that expire.
+"""Who is alive, what is in hand and what has just ended, as Redis passes it on.
 
-All of it may be lost at any time. The worst that follows is work sent twice.
+All of it may be lost at any time. The worst that follows is work sent twice, or seen late.
 """
 
 import json
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, cast
 from urllib.parse import urlsplit
@@ -23,6 +23,7 @@ from shared.store import keys
 SOCKET_TIMEOUT_S = 3
 # Signs of life are renewed this many times before they would lapse.
 RENEWALS = 3
+LISTENING_PAUSE_S = 0.5
 
 
 class Liveness:
@@ -74,6 +75,30 @@ class Liveness:
                     return
 
         threading.Thread(target=beat, daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()
+
+    def tell_of_end(self, job_id: str) -> None:
+        with suppress(redis.RedisError):
+            self._redis.publish(self._prefix + "ended", job_id)
+
+    @contextmanager
+    def hearing_of_ends(self, listener: Callable[[str], object]) -> Iterator[None]:
+        finished = threading.Event()
+
+        def listen() -> None:
+            while not finished.is_set():
+                with suppress(redis.RedisError), self._redis.pubsub() as channel:
+                    channel.subscribe(self._prefix + "ended")
+                    while not finished.is_set():
+                        news = channel.get_message(True, timeout=LISTENING_PAUSE_S)
+                        if news and not finished.is_set():
+                            listener(news["data"].decode())
+                finished.wait(LISTENING_PAUSE_S)
+
+        threading.Thread(target=listen, daemon=True).start()
         try:
             yield
         finally:

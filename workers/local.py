@@ -6,10 +6,10 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from queue import LifoQueue
@@ -105,8 +105,7 @@ class LocalEngine:
         # Queries have processes of their own, so that they never wait behind a training.
         self._pools = {for_queries: Pool(settings.processes) for for_queries in (True, False)}
         self._trouble: dict[Queue, dict[str, UnavailableError]] = defaultdict(dict)
-        # Told each job's id once nothing is left to do for it, so that a server need not poll.
-        self.on_end: Callable[[str], object] = lambda job_id: None
+        self._listeners: list[Callable[[str], object]] = []
 
     def start(self, job: Job, after_crash: bool = False) -> None:
         threading.Thread(target=self._drive, args=(job, after_crash), daemon=True).start()
@@ -117,6 +116,14 @@ class LocalEngine:
             # A query will meet the same trouble, and has someone to tell.
             with suppress(_ClosedError, BrokenProcessPool, ViewconeError):
                 slot.run(_load_model, self._settings, model)
+
+    @contextmanager
+    def hearing_of_ends(self, listener: Callable[[str], object]) -> Iterator[None]:
+        self._listeners.append(listener)
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
 
     def is_served(self, queue: Queue) -> bool:
         for error in list(self._trouble[queue].values()):
@@ -149,7 +156,8 @@ class LocalEngine:
             ledger.end_job(self._store, ledger.look_up(self._store, job.id), error=str(error))
         self._locks.pop(job.id, None)
         lock.unlink(missing_ok=True)
-        self.on_end(job.id)
+        for listener in list(self._listeners):
+            listener(job.id)
 
     def _pool_for(self, job: Job) -> Pool:
         return self._pools[job.queue == "recognize"]

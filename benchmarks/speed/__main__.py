@@ -1,28 +1,30 @@
 """Speed on one photo set. Every ratio is of two times taken in this run, on an idle machine."""
 
 import argparse
+import multiprocessing
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from benchmarks.speed.colmap import Colmap
+from benchmarks.speed.floor import floor
 from benchmarks.timing import Row, ask, measured, photos_in, print_table, seconds
 from coordinator.actions.ingesting import find_delivery, submit_ingest
 from coordinator.actions.jobs import run_to_end
 from coordinator.actions.training import submit_training
 from coordinator.service import Service
 from shared.models.manifest import Recipe
-from shared.photos.pixels import decode_grey
 from shared.upkeep.copying import copy_store
 from tests.product import Viewcone, Worker
 from tests.servers import MinioServer, RedisServer
+from workers.process import tune_task_processes
 
 WARM_UP_QUERIES = 5
 STARTS = 20
@@ -65,15 +67,13 @@ def against_colmap(bench: Bench) -> Iterator[Row]:
     yield "Top-1 in that run", f"{we / known:.1%}", f"COLMAP: {they / known:.1%}", ""
 
 
-def floor(photo: Path) -> None:
-    cv2.SIFT.create(1500).detectAndCompute(decode_grey(photo.read_bytes(), 640), None)
-
-
 def warm_queries(bench: Bench) -> Iterator[Row]:
     """One photo a job, from reading its file to holding its answer."""
     learn(bench)
-    cv2.setNumThreads(1)
+    tune_task_processes()
     with ExitStack() as stack:
+        # The floor has a worker's settings too, which make it faster.
+        plain = stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
         servers = [stack.enter_context(kind(bench.scratch)) for kind in (RedisServer, MinioServer)]
         cluster = Viewcone.on_servers(*servers)
         copy_store(bench.embedded.store().backend, cluster.store().backend)
@@ -84,7 +84,11 @@ def warm_queries(bench: Bench) -> Iterator[Row]:
             """(3, photos): the floor, embedded, and through the servers."""
             return np.transpose(
                 [
-                    (seconds(floor, photo), seconds(ask, here, photo), seconds(ask, there, photo))
+                    (
+                        plain.submit(seconds, floor, photo).result(),
+                        seconds(ask, here, photo),
+                        seconds(ask, there, photo),
+                    )
                     for photo in photos
                 ]
             )

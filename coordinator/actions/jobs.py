@@ -1,6 +1,6 @@
 """Accepting jobs, and following them to their end."""
 
-import time
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -14,9 +14,7 @@ from shared.jobs.requests import Queue, Request
 from shared.store.changing import Seen
 from shared.store.store import Store
 
-# The pause between looks grows with the wait, so that polling adds about 3% to any job.
-PAUSE_SHARE, SHORTEST_PAUSE_S, LONGEST_PAUSE_S = 0.03, 0.005, 0.25
-REPORT_INTERVAL_S = 0.25
+LOOK_INTERVAL_S = 0.25
 
 
 def accept(
@@ -61,19 +59,19 @@ class Sighting:
 
 def follow(service: Service, job: Job) -> Iterator[Sighting]:
     """Report on a started job through any outage. The last sighting is of its end."""
-    started = reported = time.monotonic()
-    seen = Seen(job, None)
-    while not seen.record.has_ended:
-        waited = time.monotonic() - started
-        time.sleep(min(max(PAUSE_SHARE * waited, SHORTEST_PAUSE_S), LONGEST_PAUSE_S))
-        try:
-            if not seen.version or not ledger.is_unchanged(service.store, seen):
-                seen = ledger.look_up(service.store, job.id)
-            if not seen.record.has_ended and time.monotonic() > reported + REPORT_INTERVAL_S:
-                reported = time.monotonic()
-                yield Sighting(with_progress(service.store, seen.record), _hindrance(service, job))
-        except UnavailableError as error:
-            yield Sighting(seen.record, str(error))
+    seen, news = Seen(job, None), threading.Event()
+    with service.engine.hearing_of_ends(lambda ended: ended == job.id and news.set()):
+        while not seen.record.has_ended:
+            has_news = news.wait(LOOK_INTERVAL_S)
+            news.clear()
+            try:
+                if has_news or not seen.version or not ledger.is_unchanged(service.store, seen):
+                    seen = ledger.look_up(service.store, job.id)
+                if not seen.record.has_ended:
+                    moving = with_progress(service.store, seen.record)
+                    yield Sighting(moving, _hindrance(service, job))
+            except UnavailableError as error:
+                yield Sighting(seen.record, str(error))
     yield Sighting(seen.record)
 
 

@@ -28,12 +28,11 @@ from shared.jobs.records import Job
 from shared.jobs.requests import Answers
 from shared.recognition.answers import Answer
 from shared.store.seal import LostObjectError
-from workers.local import LocalEngine
 
 log = logging.getLogger(__name__)
 
-# One listing of the open jobs serves all who wait. A local pool reports by itself, sooner.
-CLUSTER_LOOK_S, EMBEDDED_LOOK_S = 0.02, 1.0
+# The engine tells of most endings. One listing of the open jobs finds the others.
+LOOK_INTERVAL_S = 0.5
 LONGEST_RETRY_S = 30
 
 
@@ -60,6 +59,7 @@ class QueryQueue:
         self._arriving = 0
         self._latencies_s: deque[float] = deque([0], maxlen=16)
         self._ended: asyncio.Queue[str] = asyncio.Queue()
+        self._next_look = 0.0
 
     def require_room(self, photos: int) -> None:
         in_hand = len(self._open) + self._arriving
@@ -112,19 +112,15 @@ class QueryQueue:
 
     async def watch(self) -> None:
         """Settle each ticket as its job ends, for as long as the server runs."""
-        engine, look_s = self._service.engine, CLUSTER_LOOK_S
-        if isinstance(engine, LocalEngine):
-            engine.on_end, look_s = (
-                partial(self._report, asyncio.get_running_loop()),
-                EMBEDDED_LOOK_S,
-            )
-        while True:
-            try:
-                for job_id in await self._next_ended(look_s):
-                    await self._settle(job_id)
-            except ViewconeError as error:
-                log.warning("%s", error)
-                await asyncio.sleep(EMBEDDED_LOOK_S)
+        report = partial(self._report, asyncio.get_running_loop())
+        with self._service.engine.hearing_of_ends(report):
+            while True:
+                try:
+                    for job_id in await self._next_ended():
+                        await self._settle(job_id)
+                except ViewconeError as error:
+                    log.warning("%s", error)
+                    await asyncio.sleep(LOOK_INTERVAL_S)
 
     def _accept(self, source: Source, options: QueryOptions, caller: Key) -> Job:
         job = submit_recognition(self._store, [source], options, owner=caller.id)
@@ -136,13 +132,15 @@ class QueryQueue:
         with suppress(RuntimeError):  # the loop has closed
             loop.call_soon_threadsafe(self._ended.put_nowait, job_id)
 
-    async def _next_ended(self, look_s: float) -> set[str]:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(look_s):
-                return {await self._ended.get()}
-        if not (waiting := set(self._open)):
-            return set()
-        return waiting.difference(await asyncio.to_thread(ledger.open_job_ids, self._store))
+    async def _next_ended(self) -> set[str]:
+        if (patience_s := self._next_look - time.monotonic()) > 0:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(patience_s):
+                    return {await self._ended.get()}
+        if ended := set(self._open):
+            ended.difference_update(await asyncio.to_thread(ledger.open_job_ids, self._store))
+        self._next_look = time.monotonic() + LOOK_INTERVAL_S
+        return ended
 
     async def _settle(self, job_id: str) -> None:
         if not (ticket := self._open.get(job_id)):

@@ -82,7 +82,11 @@ def change_open_job(store: Store, job_id: str, edit: Callable[[Job], Job]) -> Jo
 
 
 def end_job(
-    store: Store, seen: Seen[Job], result: Result | None = None, error: str | None = None
+    store: Store,
+    seen: Seen[Job],
+    result: Result | None = None,
+    error: str | None = None,
+    announce: Callable[[], object] = lambda: None,
 ) -> Job:
     """Record how a job ended, unless it already has: the first ending is the only one."""
     state = State.FAILED if error else State.DONE
@@ -91,10 +95,12 @@ def end_job(
         return job if job.has_ended else _ended(store, job, state, result=result, error=error)
 
     try:
-        return tidy(store, change_job(store, seen.record.id, edit, seen))
+        ended = change_job(store, seen.record.id, edit, seen)
     except NotFoundError:
         # It was forgotten while it ran, as a query is whose caller has given up.
-        return tidy(store, edit(seen.record))
+        ended = edit(seen.record)
+    announce()  # whoever waits need not wait for the tidying too
+    return tidy(store, ended)
 
 
 def cancel_job(store: Store, job_id: str) -> Job:

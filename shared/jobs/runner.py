@@ -5,7 +5,7 @@
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
@@ -37,8 +37,16 @@ _remembered: dict[tuple[str, str], OpenJob] = {}
 on_erasure(_remembered.clear)
 
 
-def advance(store: Store, job_id: str, after_crash: bool = False) -> list[str]:
-    """The keys of the next wave of steps. Empty once the job has ended."""
+def advance(
+    store: Store,
+    job_id: str,
+    after_crash: bool = False,
+    announce: Callable[[], object] = lambda: None,
+) -> list[str]:
+    """The keys of the next wave of steps. Empty once the job has ended.
+
+    `announce` is called as soon as a result is stored.
+    """
     while job := _open_job(store, job_id):
         missing = job.plan.missing_steps(store)
         if job.plan.goals:
@@ -46,7 +54,7 @@ def advance(store: Store, job_id: str, after_crash: bool = False) -> list[str]:
         if missing:
             return [step.key for step in ready_steps(missing)]
         with _consequences(store, job.seen, job.plan):
-            _conclude(Workshop(store, job_id, after_crash), job)
+            _conclude(Workshop(store, job_id, after_crash), job, announce)
             break
     _remembered.pop((store.id, job_id), None)
     return []
@@ -64,7 +72,7 @@ def run_step(store: Store, job_id: str, key: str, after_crash: bool = False) -> 
         log.info("job %s: built %s", job_id, key)
 
 
-def _conclude(workshop: Workshop, job: OpenJob) -> None:
+def _conclude(workshop: Workshop, job: OpenJob, announce: Callable[[], object]) -> None:
     store, job_id = workshop.store, workshop.job_id
     if job.plan.commits and ledger.change_open_job(store, job_id, _concluding).has_ended:
         return
@@ -74,7 +82,7 @@ def _conclude(workshop: Workshop, job: OpenJob) -> None:
     # Failed, it keeps its request, so that a retry can read those files again.
     incomplete = result.kind == "ingest" and result.failures
     error = "some files did not go in" if incomplete else None
-    log.info("job %s: %s", job_id, ledger.end_job(store, job.seen, result, error).state)
+    log.info("job %s: %s", job_id, ledger.end_job(store, job.seen, result, error, announce).state)
 
 
 def _concluding(job: Job) -> Job:

@@ -11,7 +11,8 @@ from shared.store import keys
 from tests.product import Viewcone, until
 
 
-def test_after_ctrl_c_or_a_kill_the_same_command_goes_on(viewcone, town, town_answers):
+def test_after_ctrl_c_or_a_kill_the_same_command_goes_on(tmp_path, town, town_answers):
+    viewcone = Viewcone.embedded(tmp_path / "store")
     store = viewcone.store()
     ingest = viewcone.start("ingest", town / "train")
     until(lambda: store.keys_under(keys.PER_PHOTO))
