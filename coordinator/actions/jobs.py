@@ -60,7 +60,12 @@ class Sighting:
 def follow(service: Service, job: Job) -> Iterator[Sighting]:
     """Report on a started job through any outage. The last sighting is of its end."""
     seen, news = Seen(job, None), threading.Event()
-    with service.engine.hearing_of_ends(lambda ended: ended == job.id and news.set()):
+
+    def hear(ended: str) -> None:
+        if ended == job.id:
+            news.set()
+
+    with service.engine.hearing_of_ends(hear):
         while not seen.record.has_ended:
             has_news = news.wait(LOOK_INTERVAL_S)
             news.clear()

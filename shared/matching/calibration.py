@@ -19,6 +19,9 @@ _LEAST_PROBES = 20
 _HEADROOM = 1.7
 _LEAST_BAR = 0.25
 _LEAST_DEEP_BAR = 0.3
+# A few buildings' photos agree with each other more than the next building will. The bar lies at
+# least this many medians above the median, over the root of the number of landmarks.
+_VARIETY = 2.0
 _CROWDED = 0.5  # no query of the real sets has such a crowd, even among 1,000 landmarks
 _LEAST_OF_A_KIND = 5  # probes with a crowd, and without, before each kind gets its own bar
 _BAR_PER_CROWD = 3.0  # between the two bars. A stranger's best is under twice its crowd.
@@ -58,8 +61,9 @@ class Calibration:
 SHIPPED = Calibration(bars=np.full(2, 0.4), likeness_bar=np.array(0.7), curve=np.array([3.5, 1.5]))
 
 
-def calibrate(probes: Sequence[Probe]) -> Calibration:
-    kinds = [_by_chance(kind) for kind in _kinds(_table([probe.as_stranger for probe in probes]))]
+def calibrate(probes: Sequence[Probe], landmarks: int) -> Calibration:
+    sound = _table([probe.as_stranger for probe in probes if not _is_misfiled(probe)])
+    kinds = [_by_chance(kind) for kind in _kinds(sound)]
     if not kinds:
         return SHIPPED
     strangers = np.vstack(kinds)
@@ -69,7 +73,8 @@ def calibrate(probes: Sequence[Probe]) -> Calibration:
     if len(kinds[0]) < _LEAST_PROBES:
         floor = _CAUTIOUS_BAR if len(kinds) > 1 else SHIPPED.bars[0]
         likeness_bar = np.maximum(likeness_bar, SHIPPED.likeness_bar)
-    bars = np.maximum.accumulate([floor, _bar(kinds[0]), _bar(kinds[-1])])[1:]
+    calm, crowded = (_bar(kind, landmarks) for kind in (kinds[0], kinds[-1]))
+    bars = np.maximum.accumulate([floor, calm, crowded])[1:]
     calibration = Calibration(bars, np.array(likeness_bar), SHIPPED.curve)
 
     known = _table([probe.as_known for probe in probes])
@@ -81,6 +86,12 @@ def calibrate(probes: Sequence[Probe]) -> Calibration:
 
 def _table(outcomes: Sequence[np.ndarray]) -> np.ndarray:
     return np.concatenate([np.empty(0), *outcomes]).reshape(-1, 4)
+
+
+def _is_misfiled(probe: Probe) -> bool:
+    """Whether it clearly shows another landmark more than its own."""
+    known = probe.as_known
+    return bool(known.size and not known[RIGHT] and known[GEOMETRY] >= CLEAR)
 
 
 def _kinds(strangers: np.ndarray) -> list[np.ndarray]:
@@ -101,9 +112,9 @@ def _by_chance(strangers: np.ndarray) -> np.ndarray:
     return strangers[strangers[:, GEOMETRY] < _beyond_chance(strangers)]
 
 
-def _bar(strangers: np.ndarray) -> float:
+def _bar(strangers: np.ndarray, landmarks: int) -> float:
     middle, high = np.quantile(strangers[:, GEOMETRY], [0.5, 0.95])
-    return middle + _HEADROOM * (high - middle)
+    return middle + max(_HEADROOM * (high - middle), _VARIETY * middle / np.sqrt(landmarks))
 
 
 def _fitted_curve(calibration: Calibration, outcomes: np.ndarray) -> np.ndarray:

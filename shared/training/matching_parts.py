@@ -58,7 +58,7 @@ def matching_parts(design: Design) -> dict[str, list[Step[Any]]]:
         "vocabulary": [words],
         "rows": [*current.rows],
         "embeddings": [*current.embeddings],
-        "calibration": [calibration(probes)],
+        "calibration": [calibration(probes, len(design.frozen.landmarks))],
     }
 
 
@@ -100,9 +100,11 @@ def probed(
     return {photo: tried(photo) for photo in photos}
 
 
-@stage("calibration", version=2)
-def calibration(workshop: Workshop, probes: list[Step[dict[str, Probe]]]) -> Calibration:
-    return calibrate([each for step in probes for each in workshop.read(step).values()])
+@stage("calibration", version=3)
+def calibration(
+    workshop: Workshop, probes: list[Step[dict[str, Probe]]], landmarks: int
+) -> Calibration:
+    return calibrate([each for step in probes for each in workshop.read(step).values()], landmarks)
 
 
 def _gallery_parts(

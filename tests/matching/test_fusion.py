@@ -25,9 +25,13 @@ def place(bearing, distance_m, **fields):
     return Place(latitude=latitude, longitude=longitude, **fields)
 
 
-def probes(known, strangers, crowd=0):
+def calibrated(probes, landmarks=50):
+    return calibrate(probes, landmarks)
+
+
+def probes(known, strangers, crowd=0, right=1):
     return [
-        Probe(np.array([seen, 0, 1, crowd]), np.array([stranger, 0, 0, crowd]))
+        Probe(np.array([seen, 0, right, crowd]), np.array([stranger, 0, 0, crowd]))
         for seen, stranger in zip(known, strangers, strict=True)
     ]
 
@@ -68,16 +72,16 @@ def test_a_poor_fix_widens_what_fits():
 
 
 def test_few_probes_can_only_raise_the_shipped_bar():
-    assert calibrate([]) is SHIPPED
-    assert calibrate(probes([2] * 5, [0.1] * 5)).bar(0) == SHIPPED.bar(0)
-    assert calibrate(probes([4] * 5, [1.0] * 5)).bar(0) >= 1
+    assert calibrated([]) is SHIPPED
+    assert calibrated(probes([2] * 5, [0.1] * 5)).bar(0) == SHIPPED.bar(0)
+    assert calibrated(probes([4] * 5, [1.0] * 5)).bar(0) >= 1
 
 
 @pytest.mark.parametrize("usual", [0.1, 0.25, 1.0])
 def test_the_bar_follows_the_strangers_but_not_neighbours_in_view(usual):
     random = np.random.default_rng(0)
     strangers, later = random.lognormal(np.log(usual), 0.35, (2, 150))
-    calibration = calibrate(probes([20 * usual] * 170, [*strangers, *[15 * usual] * 20]))
+    calibration = calibrated(probes([20 * usual] * 170, [*strangers, *[15 * usual] * 20]))
     assert (later > calibration.bar(0)).mean() <= 0.05
     assert calibration.bar(0) < 4 * usual
     doubtful, sure = calibration.chance(np.array([usual, 20 * usual]), 0)
@@ -88,7 +92,7 @@ def test_the_bar_follows_the_strangers_but_not_neighbours_in_view(usual):
 def test_look_alikes_raise_the_bar_for_their_own_kind_alone(look_alikes):
     random = np.random.default_rng(0)
     estate, others = random.normal(2, 0.3, look_alikes), random.normal(0.2, 0.04, 160 - look_alikes)
-    calibration = calibrate(
+    calibration = calibrated(
         probes([5] * len(estate), estate, crowd=1.5) + probes([2] * len(others), others, crowd=0.1)
     )
     assert others.max() < calibration.bar(0.1) <= 0.6
@@ -99,3 +103,14 @@ def test_look_alikes_raise_the_bar_for_their_own_kind_alone(look_alikes):
         < 0.9
         < calibration.chance(np.array([1.8]), 0.1)
     )
+
+
+def test_misfiled_photos_are_not_taken_for_look_alikes():
+    sound = probes([2] * 140, np.linspace(0.1, 0.3, 140), crowd=0.1)
+    misfiled = probes([4] * 20, [4] * 20, crowd=1, right=0)
+    assert calibrated(sound + misfiled).bar(1) == calibrated(sound).bar(1) < 0.5
+
+
+def test_few_alike_buildings_leave_more_room_for_the_next_one():
+    alike = probes([4.5] * 20, np.linspace(1, 1.2, 20))
+    assert 4.5 > calibrated(alike, landmarks=3).bar(0) > 2 > calibrated(alike, 100).bar(0)
