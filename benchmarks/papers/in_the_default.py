@@ -157,6 +157,17 @@ def _best_places(wording: Wording, ranked: np.ndarray) -> np.ndarray:
 
 
 _PLAIN, _WORDS = "matching and verification", "unverified: words with signatures"
+
+
+def _smaller_index(name: str, share: float) -> list[Row]:
+    ranked = Row(f"{name}, by PhraseRank", SmallerIndex(share, "PhraseRank"), _PLAIN)
+    others = (
+        Row(f"{name}, by {by}", SmallerIndex(share, by), ranked.variant)
+        for by in ("strength", "chance")
+    )
+    return [ranked, *others]
+
+
 IN_THE_DEFAULT = [
     Row(_PLAIN, without_phrases),
     Row("and PhraseRank's classifiers, as shipped", with_phrases, _PLAIN),
@@ -164,9 +175,6 @@ IN_THE_DEFAULT = [
     Row(_WORDS, Kernels(True, False, verified=False), _PLAIN),
     Row("unverified: phrases with signatures", Kernels(False, True, verified=False), _WORDS),
     Row("unverified: both", Kernels(True, True, verified=False), _WORDS),
-    *(
-        Row(f"{name} the index, by {by}", SmallerIndex(share, by), _PLAIN)
-        for name, share in {"half": 0.5, "a quarter of": 0.25}.items()
-        for by in ("PhraseRank", "strength", "chance")
-    ),
+    *_smaller_index("half the index", 0.5),
+    *_smaller_index("a quarter of the index", 0.25),
 ]
