@@ -15,7 +15,7 @@ cluster: install-dev servers .env
 	@sh deploy/write-env.sh
 
 test: install-dev servers
-	$(BIN)/pytest --no-fold-skipped --durations 15 --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --no-fold-skipped --durations 15 --numprocesses 3 --dist loadfile
 
 lint: install-dev
 	$(BIN)/ruff check .
