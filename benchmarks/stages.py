@@ -4,12 +4,11 @@ import argparse
 import tempfile
 from collections import defaultdict
 from pathlib import Path
-from statistics import median
 
 import cv2
 from threadpoolctl import threadpool_limits
 
-from benchmarks.timing import Cost, measured, photos_in, print_table, seconds
+from benchmarks.timing import Cost, measured, photos_in, print_table
 from coordinator.actions.ingesting import find_delivery, submit_ingest
 from coordinator.actions.recognizing import QueryOptions, submit_recognition
 from coordinator.actions.training import submit_training
@@ -20,8 +19,6 @@ from shared.jobs.records import Job
 from shared.models.manifest import Method, Recipe
 from shared.store.folder import FolderBackend
 from shared.store.store import Store
-from shared.vision.extraction import describe
-from shared.vision.features import MATCHING_RECIPE, PAPER_RECIPE
 
 
 def run_here(store: Store, job: Job, costs: dict[str, list[Cost]]) -> None:
@@ -50,8 +47,7 @@ def main() -> None:
     arguments = parser.parse_args()
     threadpool_limits(1)
     cv2.setNumThreads(1)
-    recipe = MATCHING_RECIPE if arguments.method == Recipe().method else PAPER_RECIPE
-    photos = photos_in(arguments.set / "test")
+    photo = photos_in(arguments.set / "test")[0]
 
     costs: dict[str, list[Cost]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
@@ -59,12 +55,8 @@ def main() -> None:
         run_here(store, submit_ingest(store, find_delivery([arguments.set / "train"], None)), costs)
         run_here(store, submit_training(store, Recipe(method=arguments.method)), costs)
         with measured(own_process=True) as cost:
-            query(store, photos[0])
+            query(store, photo)
         costs["recognize: load the model, first query"].append(cost)
-        pairs = [
-            (seconds(query, store, photo), seconds(describe, photo.read_bytes(), recipe))
-            for photo in photos
-        ]
 
     rows = [
         (
@@ -76,11 +68,6 @@ def main() -> None:
         for stage, steps in costs.items()
     ]
     print_table(["Stage", "Tasks", "Seconds", "Peak MB"], rows)
-    whole, floor = map(median, zip(*pairs, strict=True))
-    print(
-        f"\nA warm query takes {whole * 1000:.0f} ms, and its decoding and SIFT alone "
-        f"{floor * 1000:.0f} ms: {whole / floor:.2f} times (medians of {len(photos)} photos)."
-    )
 
 
 if __name__ == "__main__":
