@@ -21,6 +21,6 @@ def draw(photos: Sequence[int], panels: Mapping[str, Curves], path: Path) -> Non
         axes.grid(axis="y", alpha=0.3)
         axes.spines[["top", "right"]].set_visible(False)
         if len(curves) > 1:
-            axes.legend(frameon=False, loc="lower right")
+            axes.legend(frameon=False, fontsize=9)
     figure.supxlabel("Reference photos, real and synthetic", size=10)
     figure.savefig(path, dpi=100)
