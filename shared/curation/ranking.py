@@ -15,7 +15,8 @@ Labels = Mapping[str, str | None]
 
 CHANCE = 4.0  # support that unrelated photos can reach
 # Where buildings share their windows and bricks, unrelated photos reach this many times as much.
-MOST_CHANCE_FACTOR = 4.0
+MOST_CHANCE_FACTOR = 8.0
+CHANCE_SPREAD = 3.0  # from the lower quartile of photos' best stray matches to the luckiest
 CLEAR = 10.0
 # Between these, a match's vote grows from none to whole. Chance seldom favours one landmark twice.
 FAINT, FIRM = 3.0, 7.0
@@ -43,7 +44,8 @@ def relative_to_chance(catalogue: Catalogue, links: Links) -> Links:
         max((link.support for link in matches if shown.get(link.photo) != shown[photo]), default=0)
         for photo, matches in links.items()
     ]
-    factor = float(np.clip(2 * np.quantile(strays or [0], 0.25) / CHANCE, 1, MOST_CHANCE_FACTOR))
+    luckiest = CHANCE_SPREAD * np.quantile(strays or [0], 0.25)
+    factor = float(np.clip(luckiest / CHANCE, 1, MOST_CHANCE_FACTOR))
     return {
         photo: [Link(link.photo, link.support / factor) for link in matches]
         for photo, matches in links.items()

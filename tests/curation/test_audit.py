@@ -13,7 +13,7 @@ from coordinator.evaluation.fix_table import fixes_as_csv, read_fixes
 from shared.catalogue.editing import edit_catalogue
 from shared.catalogue.landmark_edits import rename_landmark
 from shared.catalogue.records import CATALOGUE, Catalogue, Details, Landmark, Photo
-from shared.curation.ranking import find_pairs, find_suspects
+from shared.curation.ranking import find_pairs, find_suspects, relative_to_chance
 from shared.curation.suspects import Link, PairReason, Reason
 from shared.errors import BadInputError, NotFoundError
 from shared.models.registry import REGISTRY
@@ -130,3 +130,14 @@ def test_one_match_is_not_enough_to_move_a_photo():
     catalogue, links = graph({"a": 3, "b": 3})
     links["a0"] = [Link("b0", 200)]
     assert Reason.MISFILED not in [each.reason for each in find_suspects(catalogue, links)]
+
+
+@pytest.mark.parametrize("stray", [5, 10, 15])
+def test_a_lucky_stranger_among_similar_buildings_is_not_moved(stray):
+    catalogue, links = graph({"a": 5, "b": 5, "c": 5})
+    for photo, own in links.items():
+        unrelated = Link("a1" if photo[0] == "c" else "c1", stray)
+        links[photo] = [*(Link(link.photo, 150) for link in own if link.photo != "a0"), unrelated]
+    links["a0"] = [Link(f"b{number}", 2 * stray) for number in range(5)]
+    suspects = find_suspects(catalogue, relative_to_chance(catalogue, links))
+    assert [(each.photo, each.reason) for each in suspects] == [("a0", Reason.ISOLATED)]
