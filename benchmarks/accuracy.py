@@ -11,7 +11,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy_sets import SETS, PhotoSet
 from benchmarks.timing import Row, print_table
@@ -29,8 +28,17 @@ from shared.training.photo_embeddings import Embedding, embed
 from shared.training.photo_features import features_of
 from shared.vision.features import MATCHING_RECIPE
 from tests.product import Viewcone
+from workers.process import use_one_thread
 
 Retagging = Callable[[Tags], Tags]
+
+
+def as_recorded(tags: Tags) -> Tags:
+    return tags
+
+
+def untagged(_: Tags) -> Tags:
+    return NO_TAGS
 
 
 def moved(metres: float) -> Retagging:
@@ -49,7 +57,7 @@ def turned_round(tags: Tags) -> Tags:
 
 
 CONTEXTS: dict[str, Retagging] = {
-    "real tags": lambda tags: tags,
+    "real tags": as_recorded,
     "headings turned by 180°": turned_round,
     "moved by 500 m": moved(500),
     "moved by 5 km": moved(5000),
@@ -68,7 +76,7 @@ class Trained:
         self.recogniser, self.weights = model.recogniser, model.manifest.design.recipe.deep
         self.cache = Workshop(Store(FolderBackend(work / "queries")), "")
 
-    def inquire(self, path: Path, retag: Retagging = lambda _: NO_TAGS) -> Inquiry:
+    def inquire(self, path: Path, retag: Retagging = untagged) -> Inquiry:
         data, weights = path.read_bytes(), self.weights
         photo = keys.photo_id(data)
         self.cache.store.backend.put(keys.original(photo), data)
@@ -132,7 +140,7 @@ def main() -> None:
     parser.add_argument("--deep", action="store_true")
     parser.add_argument("--only", nargs="+", choices=SETS, default=list(SETS))
     arguments = parser.parse_args()
-    threadpool_limits(1)
+    use_one_thread()
     work = arguments.work.resolve()
     print_table(
         ["Set", "Top-1 %", "Named rightly %", "Wrongly", "Strangers named", "Right at 0.9 or more"],

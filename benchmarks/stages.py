@@ -6,7 +6,6 @@ from collections import defaultdict
 from pathlib import Path
 
 import cv2
-from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Cost, measured, photos_in, print_table
 from coordinator.actions.ingesting import find_delivery, submit_ingest
@@ -19,6 +18,7 @@ from shared.jobs.records import Job
 from shared.models.manifest import Method, Recipe
 from shared.store.folder import FolderBackend
 from shared.store.store import Store
+from workers.process import use_one_thread
 
 
 def run_here(store: Store, job: Job, costs: dict[str, list[Cost]]) -> None:
@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("set", type=Path, help="a folder with train/ and test/")
     parser.add_argument("--method", type=Method, default=Recipe().method)
     arguments = parser.parse_args()
-    threadpool_limits(1)
+    use_one_thread()
     cv2.setNumThreads(1)
     photo = photos_in(arguments.set / "test")[0]
 

@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from benchmarks.accuracy import Retagging, moved
+from benchmarks.accuracy import Retagging, as_recorded, moved, untagged
 from benchmarks.city.building import City
 from benchmarks.timing import photos_in
-from shared.context.tags import NO_TAGS, Tags
 from shared.jobs.workshop import Workshop
 from shared.photos.header import read_header
 from shared.recognition.loading import LoadedModel, loaded_model
@@ -59,7 +58,7 @@ def ask_all(city: City, models: Sequence[str]) -> Asked:
     for model in models:
         started, before = time.perf_counter(), process.memory_info().rss
         loaded.append(loaded_model(workshop, model))
-        list(_outcomes(loaded[-1:], first_photo, _untagged))
+        list(_outcomes(loaded[-1:], first_photo, untagged))
         asked.load_seconds.append(time.perf_counter() - started)
         asked.model_mb.append((process.memory_info().rss - before) / 1e6)
     for title, folder, strangers, retag in _kinds(city):
@@ -69,19 +68,15 @@ def ask_all(city: City, models: Sequence[str]) -> Asked:
     return asked
 
 
-def _untagged(_: Tags) -> Tags:
-    return NO_TAGS
-
-
 def _kinds(city: City) -> Iterator[tuple[str, Path, bool, Retagging]]:
     test = city.folder / "test"
-    yield TAGGED, test, False, lambda tags: tags
-    yield UNTAGGED, test, False, _untagged
+    yield TAGGED, test, False, as_recorded
+    yield UNTAGGED, test, False, untagged
     yield "Synthetic, tags 5 km off", test, False, moved(5000)
-    yield "Synthetic strangers, tagged", test, True, lambda tags: tags
+    yield "Synthetic strangers, tagged", test, True, as_recorded
     for real in city.real_sets:
-        yield real.name, real / "test", False, _untagged
-        yield f"{real.name} strangers", real / "test", True, _untagged
+        yield real.name, real / "test", False, untagged
+        yield f"{real.name} strangers", real / "test", True, untagged
 
 
 def _outcomes(models: Sequence[Loaded], photo: Path, retag: Retagging) -> Iterator[Outcome]:

@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 import cv2
 from rich.console import Console
 from rich.text import Text
-from threadpoolctl import threadpool_limits
 
 from benchmarks.papers.cache import Cache
 from benchmarks.papers.in_the_default import IN_THE_DEFAULT
@@ -20,6 +19,7 @@ from benchmarks.papers.results import measure
 from benchmarks.papers.tables import TABLES
 from shared.errors import ViewconeError
 from shared.names import printable
+from workers.process import use_one_thread
 
 VALIDATIONS = {"readings": READINGS, "default": IN_THE_DEFAULT}
 
@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace, kept: Cache) -> None:
 def main() -> None:
     arguments = parse_arguments()
     # Times are CPU time, which idle threads would swell.
-    threadpool_limits(1)
+    use_one_thread()
     cv2.setNumThreads(1)
     try:
         with TemporaryDirectory() as scratch:
