@@ -26,6 +26,8 @@ _CROWDED = 0.5  # no query of the real sets has such a crowd, even among 1,000 l
 _LEAST_OF_A_KIND = 5  # probes with a crowd, and without, before each kind gets its own bar
 _BAR_PER_CROWD = 3.0  # between the two bars. A stranger's best is under twice its crowd.
 _CAUTIOUS_BAR = 0.6  # about the most that a real set needs: for a kind with few probes
+# A twin matches nearly as well as a photo's own landmark, and stands out from the crowd.
+_TWIN_SHARE, _TWIN_PER_CROWD = 0.75, 2.0
 _LIKENESS_WEIGHT = 4.0
 _CURVE_STIFFNESS = 2.0  # how firmly the confidence curve is drawn to the shipped one
 _FITTING_STEPS = 20
@@ -62,7 +64,7 @@ SHIPPED = Calibration(bars=np.full(2, 0.4), likeness_bar=np.array(0.7), curve=np
 
 
 def calibrate(probes: Sequence[Probe], landmarks: int) -> Calibration:
-    sound = _table([probe.as_stranger for probe in probes if not _is_misfiled(probe)])
+    sound = _table([probe.as_stranger for probe in probes if not _shows_another(probe)])
     kinds = [_by_chance(kind) for kind in _kinds(sound)]
     if not kinds:
         return SHIPPED
@@ -88,10 +90,13 @@ def _table(outcomes: Sequence[np.ndarray]) -> np.ndarray:
     return np.concatenate([np.empty(0), *outcomes]).reshape(-1, 4)
 
 
-def _is_misfiled(probe: Probe) -> bool:
-    """Whether it clearly shows another landmark more than its own."""
-    known = probe.as_known
-    return bool(known.size and not known[RIGHT] and known[GEOMETRY] >= CLEAR)
+def _shows_another(probe: Probe) -> bool:
+    """Whether it is misfiled, or its landmark has a twin: either way it makes no stranger."""
+    known, stranger = probe.as_known, probe.as_stranger
+    if not (known.size and stranger.size and known[GEOMETRY] >= CLEAR):
+        return False
+    twin = max(CLEAR, _TWIN_SHARE * known[GEOMETRY], _TWIN_PER_CROWD * stranger[CROWD])
+    return bool(not known[RIGHT] or stranger[GEOMETRY] >= twin)
 
 
 def _kinds(strangers: np.ndarray) -> list[np.ndarray]:

@@ -100,7 +100,7 @@ def probed(
     return {photo: tried(photo) for photo in photos}
 
 
-@stage("calibration", version=3)
+@stage("calibration", version=4)
 def calibration(
     workshop: Workshop, probes: list[Step[dict[str, Probe]]], landmarks: int
 ) -> Calibration:

@@ -111,6 +111,13 @@ def test_misfiled_photos_are_not_taken_for_look_alikes():
     assert calibrated(sound + misfiled).bar(1) == calibrated(sound).bar(1) < 0.5
 
 
+@pytest.mark.parametrize("twins", [8, 20, 50])
+def test_twin_buildings_do_not_lift_the_bar_out_of_reach(twins):
+    estate = probes([4.5] * 110, np.linspace(1.3, 2.7, 110), crowd=1.3)
+    paired = probes([4.5] * twins, np.linspace(3.7, 4.4, twins), crowd=1.3)
+    assert calibrated(estate + paired).bar(1.3) == calibrated(estate).bar(1.3) < 4
+
+
 def test_few_alike_buildings_leave_more_room_for_the_next_one():
     alike = probes([4.5] * 20, np.linspace(1, 1.2, 20))
     assert 4.5 > calibrated(alike, landmarks=3).bar(0) > 2 > calibrated(alike, 100).bar(0)
