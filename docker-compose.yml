@@ -113,7 +113,7 @@ services:
       FLOWER_BASIC_AUTH: viewcone:${FLOWER_PASSWORD:?run make .env}
       FLOWER_ADDRESS: ${BARE_ADDRESS:-0.0.0.0}
       FLOWER_PORT: ${FLOWER_PORT}
-    command: [celery, -A, workers.app, flower, --read_only, --purge_offline_workers=600]
+    command: [celery, -A, viewcone.workers.app, flower, --read_only, --purge_offline_workers=600]
     healthcheck:
       <<: *often
       test: [CMD, curl, -fsS, --noproxy, "*", "http://127.0.0.1:${FLOWER_PORT}/healthcheck"]

@@ -14,21 +14,21 @@ import numpy as np
 
 from benchmarks.accuracy_sets import SETS, PhotoSet
 from benchmarks.timing import Row, print_table
-from shared.context.geodesy import destination
-from shared.context.tags import NO_TAGS, Tags
-from shared.jobs.workshop import Workshop
-from shared.photos.header import read_header
-from shared.recognition.default import DefaultRecogniser, Inquiry
-from shared.recognition.loading import loaded_model
-from shared.recognition.verdict import Asked, Verdict
-from shared.store import keys
-from shared.store.folder import FolderBackend
-from shared.store.store import Store
-from shared.training.photo_embeddings import Embedding, embed
-from shared.training.photo_features import features_of
-from shared.vision.features import MATCHING_RECIPE
 from tests.product import Viewcone
-from workers.process import use_one_thread
+from viewcone.shared.context.geodesy import destination
+from viewcone.shared.context.tags import NO_TAGS, Tags
+from viewcone.shared.features.local import MATCHING_RECIPE
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.photos.header import read_header
+from viewcone.shared.recognition.default import DefaultRecogniser, Inquiry
+from viewcone.shared.recognition.loading import loaded_model
+from viewcone.shared.recognition.verdict import Asked, Verdict
+from viewcone.shared.store import keys
+from viewcone.shared.store.folder import FolderBackend
+from viewcone.shared.store.store import Store
+from viewcone.shared.training.photo_embeddings import Embedding, embed
+from viewcone.shared.training.photo_features import features_of
+from viewcone.workers.process import use_one_thread
 
 Retagging = Callable[[Tags], Tags]
 
@@ -71,10 +71,10 @@ class Trained:
         viewcone = Viewcone.embedded(work / name / "store")
         viewcone.run("ingest", photos.train, timeout=None)
         (report,) = viewcone.json("train", *["--deep"] * deep, timeout=None)
-        model, self.standing = loaded_model(Workshop(viewcone.store(), ""), report["model"])
+        model, self.standing = loaded_model(StepContext(viewcone.store(), ""), report["model"])
         assert isinstance(model.recogniser, DefaultRecogniser)
         self.recogniser, self.weights = model.recogniser, model.manifest.design.recipe.deep
-        self.cache = Workshop(Store(FolderBackend(work / "queries")), "")
+        self.cache = StepContext(Store(FolderBackend(work / "queries")), "")
 
     def inquire(self, path: Path, retag: Retagging = untagged) -> Inquiry:
         data, weights = path.read_bytes(), self.weights

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from shared.names import UNKNOWN_FOLDER
+from viewcone.shared.names import UNKNOWN_FOLDER
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.timing import Cost, measured, print_table
-from coordinator.demo.town import photograph, plan_town
 from tests.product import Viewcone
+from viewcone.coordinator.demo.town import photograph, plan_town
 
 SIZE = (160, 120)
 PHOTOS_A_LANDMARK = 100

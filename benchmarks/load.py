@@ -24,9 +24,9 @@ import numpy as np
 import psutil
 from urllib3 import encode_multipart_formdata
 
-from coordinator.demo.town import plan_town, write_town
 from tests.api.serving import Served
 from tests.product import Viewcone
+from viewcone.coordinator.demo.town import plan_town, write_town
 
 LANDMARKS, REFERENCE_VIEWS, NEW_VIEWS, STRANGERS = 6, 8, 3, 2
 CLIENTS_PER_PROCESS = 4

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import ask, photos_in, seconds
-from coordinator.actions.recognizing import QueryOptions
-from coordinator.service import Service
-from shared.jobs import ledger
 from tests.product import Viewcone, Worker
 from tests.servers import MinioServer, RedisServer
+from viewcone.coordinator.actions.recognizing import QueryOptions
+from viewcone.coordinator.service import Service
+from viewcone.shared.jobs import ledger
 
 
 def main() -> None:

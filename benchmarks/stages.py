@@ -8,17 +8,17 @@ from pathlib import Path
 import cv2
 
 from benchmarks.timing import Cost, measured, photos_in, print_table
-from coordinator.actions.ingesting import find_delivery, submit_ingest
-from coordinator.actions.recognizing import QueryOptions, submit_recognition
-from coordinator.actions.training import submit_training
-from coordinator.actions.uploads import file_source
-from shared.jobs import runner
-from shared.jobs.plans import plan_of
-from shared.jobs.records import Job
-from shared.models.manifest import Method, Recipe
-from shared.store.folder import FolderBackend
-from shared.store.store import Store
-from workers.process import use_one_thread
+from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
+from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.training import submit_training
+from viewcone.coordinator.actions.uploads import file_source
+from viewcone.shared.jobs import runner
+from viewcone.shared.jobs.plans import plan_of
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.models.manifest import Method, Recipe
+from viewcone.shared.store.folder import FolderBackend
+from viewcone.shared.store.store import Store
+from viewcone.workers.process import use_one_thread
 
 
 def run_here(store: Store, job: Job, costs: dict[str, list[Cost]]) -> None:

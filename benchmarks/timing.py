@@ -10,11 +10,11 @@ from pathlib import Path
 
 import psutil
 
-from coordinator.actions.jobs import run_to_end
-from coordinator.actions.recognizing import QueryOptions, submit_recognition
-from coordinator.actions.uploads import file_source
-from coordinator.service import Service
-from shared.recognition.answers import Answer
+from viewcone.coordinator.actions.jobs import run_to_end
+from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.uploads import file_source
+from viewcone.coordinator.service import Service
+from viewcone.shared.recognition.answers import Answer
 
 SAMPLE_INTERVAL_S = 0.05
 

@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import Self
 
-from shared.settings import Settings, read_settings
-from shared.store.store import open_store
-from workers.engine import Engine, open_engine
+from viewcone.shared.settings import Settings, read_settings
+from viewcone.shared.store.store import open_store
+from viewcone.workers.engine import Engine, open_engine
 
 
 class Service:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from deploy.services import LOOPBACK, REPOSITORY, Service, port_variable, read_services
-from shared.errors import UnavailableError, ViewconeError
+from viewcone.shared.errors import UnavailableError, ViewconeError
 
 DATA = Path(".cluster")
 START_TIMEOUT_S = 300

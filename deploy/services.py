@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from dotenv import dotenv_values
 
-from shared.errors import BadInputError
+from viewcone.shared.errors import BadInputError
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 COMPOSE_FILE = REPOSITORY / "docker-compose.yml"

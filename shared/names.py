@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 
-from shared.errors import BadInputError
+from viewcone.shared.errors import BadInputError
 
 UNKNOWN_FOLDER = "_unknown"
 MAX_NAME_CHARACTERS = 500  # twice what a folder's name can hold

@@ -7,7 +7,7 @@ from platformdirs import user_data_dir
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from shared.errors import BadInputError
+from viewcone.shared.errors import BadInputError
 
 PREFIX = "VIEWCONE_"
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from shared.groups import runs_of
+from viewcone.shared.groups import runs_of
 
 T = TypeVar("T")
 R = TypeVar("R")

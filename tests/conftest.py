@@ -2,11 +2,11 @@ import shutil
 
 import pytest
 
-from coordinator.demo.town import plan_town, write_town
-from shared.store.folder import FolderBackend
-from shared.store.store import Store
 from tests.product import Viewcone
 from tests.servers import MinioServer, RedisServer
+from viewcone.coordinator.demo.town import plan_town, write_town
+from viewcone.shared.store.folder import FolderBackend
+from viewcone.shared.store.store import Store
 
 TOWN_SIZE = (400, 300)
 # A small job is done sooner than a second process starts. `trained_once` has two.

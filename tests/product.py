@@ -11,10 +11,10 @@ from pathlib import Path
 
 import psutil
 
-from shared.settings import Settings
-from shared.store.store import open_store
+from viewcone.shared.settings import Settings
+from viewcone.shared.store.store import open_store
 
-COMMAND = [sys.executable, "-m", "coordinator"]
+COMMAND = [sys.executable, "-m", "viewcone"]
 REPOSITORY = Path(__file__).resolve().parents[1]
 PATIENCE_S = 240
 # The developer's own settings, and one that would make every command compile its source.

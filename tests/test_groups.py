@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shared.groups import ranks_within, runs_of, taking_turns
+from viewcone.shared.groups import ranks_within, runs_of, taking_turns
 
 groups = st.lists(st.integers(0, 4), max_size=30)
 quick = settings(derandomize=True, max_examples=50)

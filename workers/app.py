@@ -1,4 +1,4 @@
-"""The Celery app and its two tasks. Flower finds it as `-A workers.app`."""
+"""The Celery app and its two tasks. Flower finds it as `-A viewcone.workers.app`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,12 +8,12 @@ from typing import Any
 import kombu
 from celery import Celery, Task, chord
 
-from shared.errors import NewerFormatError, UnavailableError
-from shared.jobs.requests import QUEUES, Queue
-from shared.settings import Settings, read_settings
-from shared.store.store import Store
-from workers.liveness import SOCKET_TIMEOUT_S, Liveness
-from workers.process import store_of
+from viewcone.shared.errors import NewerFormatError, UnavailableError
+from viewcone.shared.jobs.requests import QUEUES, Queue
+from viewcone.shared.settings import Settings, read_settings
+from viewcone.shared.store.store import Store
+from viewcone.workers.liveness import SOCKET_TIMEOUT_S, Liveness
+from viewcone.workers.process import store_of
 
 # Raise this when a task's arguments change, or the steps that a job's record stands for.
 PROTOCOL = 1
@@ -72,7 +72,7 @@ app = celery_app(read_settings())
 @app.task(name=ADVANCE, **TASK_OPTIONS)
 def advance(task: Task, job_id: str, queue: Queue, after_crash: bool = False, **rest: Any) -> None:
     """Fan the job's next steps out in a chord that comes back here, or conclude the job."""
-    from shared.jobs import runner
+    from viewcone.shared.jobs import runner
 
     after_crash = after_crash or _was_put_back(task)
     with _working_on(job_id, rest["protocol"]) as (store, liveness):
@@ -88,7 +88,7 @@ def advance(task: Task, job_id: str, queue: Queue, after_crash: bool = False, **
 @app.task(name=BUILD, **TASK_OPTIONS)
 def build(task: Task, job_id: str, key: str, after_crash: bool = False, **rest: Any) -> None:
     """Build one step."""
-    from shared.jobs import runner
+    from viewcone.shared.jobs import runner
 
     with _working_on(job_id, rest["protocol"]) as (store, _):
         runner.run_step(store, job_id, key, after_crash or _was_put_back(task))

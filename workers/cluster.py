@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
-from shared.errors import UnavailableError
-from shared.jobs.records import Job
-from shared.jobs.requests import Queue
-from shared.settings import Settings
-from shared.store.store import Store
-from workers.app import ADVANCE, celery_app, message
-from workers.liveness import Liveness
+from viewcone.shared.errors import UnavailableError
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import Queue
+from viewcone.shared.settings import Settings
+from viewcone.shared.store.store import Store
+from viewcone.workers.app import ADVANCE, celery_app, message
+from viewcone.workers.liveness import Liveness
 
 
 class ClusterEngine:

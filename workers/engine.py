@@ -4,11 +4,11 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from shared.catalogue.erasures import watch_erasures
-from shared.jobs.records import Job
-from shared.jobs.requests import Queue
-from shared.settings import Settings
-from shared.store.store import Store
+from viewcone.shared.catalogue.erasures import watch_erasures
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import Queue
+from viewcone.shared.settings import Settings
+from viewcone.shared.store.store import Store
 
 
 class Engine(Protocol):
@@ -28,9 +28,9 @@ def open_engine(settings: Settings, store: Store) -> Engine:
     """Celery if there is a broker, else a local pool. An unreachable broker is an error."""
     watch_erasures(store)  # whatever starts jobs may live long, as a server does
     if settings.broker:
-        from workers.cluster import ClusterEngine
+        from viewcone.workers.cluster import ClusterEngine
 
         return ClusterEngine(settings, store)
-    from workers.local import LocalEngine
+    from viewcone.workers.local import LocalEngine
 
     return LocalEngine(settings, store)

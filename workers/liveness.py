@@ -15,10 +15,10 @@ from kombu.exceptions import OperationalError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from shared.errors import BadInputError, UnavailableError
-from shared.jobs.requests import QUEUES
-from shared.settings import Settings
-from shared.store import keys
+from viewcone.shared.errors import BadInputError, UnavailableError
+from viewcone.shared.jobs.requests import QUEUES
+from viewcone.shared.settings import Settings
+from viewcone.shared.store import keys
 
 SOCKET_TIMEOUT_S = 3
 # Signs of life are renewed this many times before they would lapse.

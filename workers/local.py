@@ -17,13 +17,13 @@ from typing import TypeVar
 
 from filelock import FileLock
 
-from shared.errors import UnavailableError, ViewconeError
-from shared.jobs import ledger
-from shared.jobs.records import Job
-from shared.jobs.requests import Queue
-from shared.settings import Settings
-from shared.store.store import Store
-from workers.process import exit_with_parent, store_of, tune_task_processes
+from viewcone.shared.errors import UnavailableError, ViewconeError
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import Queue
+from viewcone.shared.settings import Settings
+from viewcone.shared.store.store import Store
+from viewcone.workers.process import exit_with_parent, store_of, tune_task_processes
 
 T = TypeVar("T")
 
@@ -193,14 +193,14 @@ def _prepare() -> None:
 
 
 def _load_model(settings: Settings, model: str) -> None:
-    from shared.jobs.workshop import Workshop
-    from shared.recognition.job import loaded_model
+    from viewcone.shared.jobs.step_context import StepContext
+    from viewcone.shared.recognition.job import loaded_model
 
-    loaded_model(Workshop(store_of(settings), "warm-up"), model)
+    loaded_model(StepContext(store_of(settings), "warm-up"), model)
 
 
 def _task(settings: Settings, job_id: str, key: str | None, after_crash: bool) -> list[str]:
-    from shared.jobs import runner
+    from viewcone.shared.jobs import runner
 
     if key is None:
         return runner.advance(store_of(settings), job_id, after_crash)

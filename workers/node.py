@@ -5,15 +5,15 @@ import os
 from collections.abc import Sequence
 from importlib import import_module
 
-from workers.process import exit_with_parent
+from viewcone.workers.process import exit_with_parent
 
 # Imported once, before the fork, so that a replaced process is ready at once.
-PRELOADED = ("shared.jobs.runner", "shared.catalogue.ingestion", "shared.recognition.job")
+PRELOADED = ("jobs.runner", "catalogue.ingestion", "recognition.job")
 
 
 def log_to_stderr() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    for package in ("workers", "shared", "celery.apps.worker"):
+    for package in ("viewcone", "celery.apps.worker"):
         logging.getLogger(package).setLevel(logging.INFO)
 
 
@@ -23,11 +23,11 @@ def run_node(name: str, queues: Sequence[str], processes: int) -> None:
     os.setpgrp()
     from celery.signals import setup_logging
 
-    from workers.app import app
+    from viewcone.workers.app import app
 
     setup_logging.connect(lambda **_: log_to_stderr(), weak=False)
     for module in PRELOADED:
-        import_module(module)
+        import_module(f"viewcone.shared.{module}")
     app.worker_main(
         [
             "--quiet",

@@ -7,9 +7,9 @@ from functools import cache
 
 from threadpoolctl import threadpool_limits
 
-from shared.catalogue.erasures import erasures_in, watch_erasures
-from shared.settings import Settings
-from shared.store.store import Store, open_store
+from viewcone.shared.catalogue.erasures import erasures_in, watch_erasures
+from viewcone.shared.settings import Settings
+from viewcone.shared.store.store import Store, open_store
 
 THREAD_SETTINGS = (
     "OMP_NUM_THREADS",

@@ -2,11 +2,11 @@
 
 import logging
 
-from shared.jobs import ledger
-from shared.jobs.expiry import expire_jobs
-from shared.settings import Settings
-from shared.store.store import Store
-from workers.cluster import ClusterEngine
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.expiry import expire_jobs
+from viewcone.shared.settings import Settings
+from viewcone.shared.store.store import Store
+from viewcone.workers.cluster import ClusterEngine
 
 log = logging.getLogger(__name__)
 

@@ -10,14 +10,14 @@ from collections.abc import Sequence
 from multiprocessing.process import BaseProcess
 from typing import NamedTuple
 
-from shared.errors import ViewconeError
-from shared.jobs.requests import Queue
-from shared.settings import Settings
-from shared.store.store import open_store
-from workers.cluster import ClusterEngine
-from workers.node import log_to_stderr, run_node
-from workers.process import tune_task_processes
-from workers.reconciler import Reconciler
+from viewcone.shared.errors import ViewconeError
+from viewcone.shared.jobs.requests import Queue
+from viewcone.shared.settings import Settings
+from viewcone.shared.store.store import open_store
+from viewcone.workers.cluster import ClusterEngine
+from viewcone.workers.node import log_to_stderr, run_node
+from viewcone.workers.process import tune_task_processes
+from viewcone.workers.reconciler import Reconciler
 
 log = logging.getLogger(__name__)
 

@@ -18,17 +18,17 @@ from typing import TypeVar
 
 from benchmarks.chaos.faults import Cluster, Faults, running_cluster
 from benchmarks.timing import print_table
-from coordinator.actions.ingesting import find_delivery, submit_ingest
-from coordinator.actions.recognizing import QueryOptions, submit_recognition
-from coordinator.actions.training import submit_training
-from coordinator.actions.uploads import file_source
-from coordinator.demo.town import plan_town, write_town
-from coordinator.service import Service
-from shared.errors import UnavailableError
-from shared.jobs import ledger
-from shared.jobs.records import Job
-from shared.models.manifest import Recipe
 from tests.product import until
+from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
+from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.training import submit_training
+from viewcone.coordinator.actions.uploads import file_source
+from viewcone.coordinator.demo.town import plan_town, write_town
+from viewcone.coordinator.service import Service
+from viewcone.shared.errors import UnavailableError
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.models.manifest import Recipe
 
 T = TypeVar("T")
 

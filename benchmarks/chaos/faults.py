@@ -12,11 +12,11 @@ from pathlib import Path
 
 import redis
 
-from shared.jobs import ledger
-from shared.jobs.requests import QUEUES
-from shared.store import keys
 from tests.product import Viewcone, Worker, kill_tree, until
 from tests.servers import MinioServer, RedisServer
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.requests import QUEUES
+from viewcone.shared.store import keys
 
 DISK_SIZE = "4g"
 DISK_FULL_S = 8

@@ -15,10 +15,10 @@ from benchmarks.city.asking import TAGGED, UNTAGGED, Asked, Outcome, ask_all
 from benchmarks.city.building import build_city, train_on
 from benchmarks.city.plot import draw
 from benchmarks.timing import Cost, Row, measured, print_table
-from shared.models.manifest import load_manifest
-from shared.store import keys
-from shared.store.store import Store
-from workers.process import tune_task_processes
+from viewcone.shared.models.manifest import load_manifest
+from viewcone.shared.store import keys
+from viewcone.shared.store.store import Store
+from viewcone.workers.process import tune_task_processes
 
 
 def rows(photos: list[int], trainings: list[Cost], asked: Asked) -> Iterator[Row]:

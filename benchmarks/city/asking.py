@@ -11,12 +11,12 @@ import psutil
 from benchmarks.accuracy import Retagging, as_recorded, moved, untagged
 from benchmarks.city.building import City
 from benchmarks.timing import photos_in
-from shared.jobs.workshop import Workshop
-from shared.photos.header import read_header
-from shared.recognition.loading import LoadedModel, loaded_model
-from shared.recognition.verdict import Standing
-from shared.vision.extraction import describe
-from shared.vision.features import MATCHING_RECIPE
+from viewcone.shared.features.extraction import describe
+from viewcone.shared.features.local import MATCHING_RECIPE
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.photos.header import read_header
+from viewcone.shared.recognition.loading import LoadedModel, loaded_model
+from viewcone.shared.recognition.verdict import Standing
 
 TAGGED, UNTAGGED = "Synthetic, tagged", "Synthetic, untagged"
 
@@ -51,13 +51,13 @@ class Asked:
 
 
 def ask_all(city: City, models: Sequence[str]) -> Asked:
-    workshop, process = Workshop(city.viewcone.store(), "city"), psutil.Process()
+    context, process = StepContext(city.viewcone.store(), "city"), psutil.Process()
     first_photo = photos_in(city.folder / "test")[0]
     loaded, asked = [], Asked({}, [], [])
     describe(first_photo.read_bytes(), MATCHING_RECIPE)
     for model in models:
         started, before = time.perf_counter(), process.memory_info().rss
-        loaded.append(loaded_model(workshop, model))
+        loaded.append(loaded_model(context, model))
         list(_outcomes(loaded[-1:], first_photo, untagged))
         asked.load_seconds.append(time.perf_counter() - started)
         asked.model_mb.append((process.memory_info().rss - before) / 1e6)

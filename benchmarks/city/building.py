@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from coordinator.actions.jobs import accept, run_to_end
-from coordinator.demo.town import Building, plan_town, write_town
-from coordinator.service import Service
-from shared.catalogue.records import CATALOGUE
-from shared.jobs.requests import TrainRequest
-from shared.models.manifest import Design, Recipe, Snapshot
 from tests.product import Viewcone
+from viewcone.coordinator.actions.jobs import accept, run_to_end
+from viewcone.coordinator.demo.town import Building, plan_town, write_town
+from viewcone.coordinator.service import Service
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.jobs.requests import TrainRequest
+from viewcone.shared.models.manifest import Design, Recipe, Snapshot
 
 PHOTOS_A_LANDMARK = 10
 # The first buildings are in the city at every size, so only they are asked about.

@@ -17,9 +17,9 @@ from benchmarks.papers.readings import READINGS
 from benchmarks.papers.report import json_lines, markdown_lines
 from benchmarks.papers.results import measure
 from benchmarks.papers.tables import TABLES
-from shared.errors import ViewconeError
-from shared.names import printable
-from workers.process import use_one_thread
+from viewcone.shared.errors import ViewconeError
+from viewcone.shared.names import printable
+from viewcone.workers.process import use_one_thread
 
 VALIDATIONS = {"readings": READINGS, "default": IN_THE_DEFAULT}
 

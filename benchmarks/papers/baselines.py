@@ -7,9 +7,9 @@ import numpy as np
 
 from benchmarks.papers import distances
 from benchmarks.papers.corpus import Corpus
-from shared.phrases.encoding import phrase_words
-from shared.phrases.phraserank import Candidates, matrix_2014, phrase_rank, power_iteration
-from shared.phrases.similarity import Distance
+from viewcone.shared.phrases.encoding import phrase_words
+from viewcone.shared.phrases.phraserank import Candidates, matrix_2014, phrase_rank, power_iteration
+from viewcone.shared.phrases.similarity import Distance
 
 # Lists of phrase ids, each best first, that take turns to fill a dictionary.
 Selection = Callable[[Corpus], list[np.ndarray]]

@@ -5,11 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from shared.store import keys
-from shared.store.arrays import load_arrays, save_arrays
-from shared.store.folder import FolderBackend
-from shared.store.seal import LostObjectError
-from shared.store.store import Store
+from viewcone.shared.store import keys
+from viewcone.shared.store.arrays import load_arrays, save_arrays
+from viewcone.shared.store.folder import FolderBackend
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
 
 T = TypeVar("T")
 

@@ -6,14 +6,19 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from shared.phrases.background import Background, learn_background
-from shared.phrases.candidates import find_candidates
-from shared.phrases.encoding import frequencies, phrase_histogram, phrase_words, word_counts
-from shared.phrases.examples import Examples
-from shared.phrases.phraserank import Candidates
-from shared.phrases.selection import measure_candidates
-from shared.phrases.settings import PhraseSettings
-from shared.phrases.wording import Wording
+from viewcone.shared.phrases.background import Background, learn_background
+from viewcone.shared.phrases.candidates import find_candidates
+from viewcone.shared.phrases.encoding import (
+    frequencies,
+    phrase_histogram,
+    phrase_words,
+    word_counts,
+)
+from viewcone.shared.phrases.examples import Examples
+from viewcone.shared.phrases.phraserank import Candidates
+from viewcone.shared.phrases.selection import measure_candidates
+from viewcone.shared.phrases.settings import PhraseSettings
+from viewcone.shared.phrases.wording import Wording
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ Each has the signature of `shared.phrases.similarity.Distance`, and ignores λ.
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from shared.phrases.similarity import topic_votes, weighted_kl
+from viewcone.shared.phrases.similarity import topic_votes, weighted_kl
 
 
 def euclidean(joint: np.ndarray, _: np.ndarray) -> np.ndarray:

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from shared.photos.pixels import decode_grey
-from shared.vision.features import DESCRIPTOR_LENGTH, PAPER_RECIPE, Features
+from viewcone.shared.features.local import DESCRIPTOR_LENGTH, PAPER_RECIPE, Features
+from viewcone.shared.photos.pixels import decode_grey
 
 _LEVELS = 5  # half an octave apart
 _CORNERS = 400  # at the finest level. In all, about as many as SIFT's own detector finds

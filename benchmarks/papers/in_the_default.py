@@ -10,19 +10,19 @@ from benchmarks.papers.baselines import phraserank
 from benchmarks.papers.signed_phrases import SignedPhrases
 from benchmarks.papers.study import Outcome, Study
 from benchmarks.papers.tables import Row
-from shared.matching.calibration import SHIPPED
-from shared.matching.fusion import Clues, rank
-from shared.matching.labels import Labels
-from shared.matching.rows import Query, index_rows, prepare_query
-from shared.matching.search import Found, References, search
-from shared.matching.vocabulary import Vocabulary, learn_vocabulary
-from shared.models.manifest import Method
-from shared.phrases.encoding import look_up, phrase_ids
-from shared.phrases.wording import Wording, word_photo
-from shared.training.blueprint import PHRASE_SETTINGS
-from shared.vision.extraction import describe
-from shared.vision.features import MATCHING_RECIPE, Features
-from shared.vision.turns import turned
+from viewcone.shared.features.extraction import describe
+from viewcone.shared.features.local import MATCHING_RECIPE, Features
+from viewcone.shared.features.turns import turned
+from viewcone.shared.matching.calibration import SHIPPED
+from viewcone.shared.matching.fusion import Clues, rank
+from viewcone.shared.matching.labels import Labels
+from viewcone.shared.matching.rows import Query, index_rows, prepare_query
+from viewcone.shared.matching.search import Found, References, search
+from viewcone.shared.matching.vocabulary import Vocabulary, learn_vocabulary
+from viewcone.shared.models.manifest import Method
+from viewcone.shared.phrases.encoding import look_up, phrase_ids
+from viewcone.shared.phrases.wording import Wording, word_photo
+from viewcone.shared.training.blueprint import PHRASE_SETTINGS
 
 Keeping = Literal["PhraseRank", "strength", "chance"]
 

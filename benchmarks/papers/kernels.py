@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from benchmarks.papers.corpus import Corpus
-from shared.phrases.classifier import fit_scores
-from shared.phrases.kernel import chi2_map
+from viewcone.shared.phrases.classifier import fit_scores
+from viewcone.shared.phrases.kernel import chi2_map
 
 Fit = Callable[[np.ndarray, np.ndarray, float], tuple[np.ndarray, float]]
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from coordinator.inputs.folders import find_labelled
-from shared.context.tags import Tags
-from shared.errors import BadInputError, UnreadablePhotoError
-from shared.photos.header import read_header
-from shared.store import keys
+from viewcone.coordinator.inputs.folders import find_labelled
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.errors import BadInputError, UnreadablePhotoError
+from viewcone.shared.photos.header import read_header
+from viewcone.shared.store import keys
 
 # So that one much photographed landmark does not decide a validation.
 _VALIDATION_PHOTOS = 20

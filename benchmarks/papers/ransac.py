@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from shared.vision.codebook import nearest_words
-from shared.vision.features import Features, root_sift
+from viewcone.shared.features.codebook import nearest_words
+from viewcone.shared.features.local import Features, root_sift
 
 _SHORTLIST = 10
 _RATIO = 0.8  # Lowe (2004)

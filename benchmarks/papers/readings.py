@@ -21,9 +21,9 @@ from benchmarks.papers.richer_phrases import directed_pairs, grid_frequencies, p
 from benchmarks.papers.study import Outcome, Study
 from benchmarks.papers.tables import BEST_SIZE, SMALL_CODEBOOK, Row
 from benchmarks.papers.trials import Bag, Preset
-from shared.phrases.classifier import fit_scores
-from shared.phrases.encoding import frequencies
-from shared.phrases.settings import PAPER_2014, PhraseSettings
+from viewcone.shared.phrases.classifier import fit_scores
+from viewcone.shared.phrases.encoding import frequencies
+from viewcone.shared.phrases.settings import PAPER_2014, PhraseSettings
 
 _WEIGHTS = PAPER_2014.word_weight, PAPER_2014.phrase_weight
 

@@ -5,10 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from shared.phrases.encoding import phrase_ids
-from shared.phrases.settings import PhraseSettings
-from shared.phrases.wording import Wording
-from shared.vision.features import Features
+from viewcone.shared.features.local import Features
+from viewcone.shared.phrases.encoding import phrase_ids
+from viewcone.shared.phrases.settings import PhraseSettings
+from viewcone.shared.phrases.wording import Wording
 
 
 def pairs(wording: Wording, _: Features) -> np.ndarray:

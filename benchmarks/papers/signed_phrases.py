@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from shared.matching.hamming import BITS
-from shared.phrases.encoding import look_up, phrase_ids
-from shared.phrases.wording import Wording
-from shared.vision.features import Features, root_sift
+from viewcone.shared.features.local import Features, root_sift
+from viewcone.shared.matching.hamming import BITS
+from viewcone.shared.phrases.encoding import look_up, phrase_ids
+from viewcone.shared.phrases.wording import Wording
 
 _FARTHEST = 2 * 54  # bits in both signatures: twice what verification allows a single feature
 _MOST_TURN = np.radians(30)

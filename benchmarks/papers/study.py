@@ -11,17 +11,17 @@ from benchmarks.papers.cache import Cache
 from benchmarks.papers.corpus import Corpus
 from benchmarks.papers.kernels import Kernel, phrase_kernel, word_kernel
 from benchmarks.papers.photo_set import Photo, PhotoSet
-from shared.errors import BadInputError, UnreadablePhotoError
-from shared.phrases.background import choose_sample
-from shared.phrases.classifier import train_classifier
-from shared.phrases.dictionary import build_dictionary
-from shared.phrases.scorer import Scorer
-from shared.phrases.selection import RankedPhrases
-from shared.phrases.settings import PAPER_2014, PhraseSettings
-from shared.phrases.wording import learn_words, word_photo
-from shared.training.phrase_parts import CODEBOOK_DESCRIPTORS, Codebook
-from shared.vision.extraction import describe
-from shared.vision.features import PAPER_RECIPE, Features
+from viewcone.shared.errors import BadInputError, UnreadablePhotoError
+from viewcone.shared.features.extraction import describe
+from viewcone.shared.features.local import PAPER_RECIPE, Features
+from viewcone.shared.phrases.background import choose_sample
+from viewcone.shared.phrases.classifier import train_classifier
+from viewcone.shared.phrases.dictionary import build_dictionary
+from viewcone.shared.phrases.scorer import Scorer
+from viewcone.shared.phrases.selection import RankedPhrases
+from viewcone.shared.phrases.settings import PAPER_2014, PhraseSettings
+from viewcone.shared.phrases.wording import learn_words, word_photo
+from viewcone.shared.training.phrase_parts import CODEBOOK_DESCRIPTORS, Codebook
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from benchmarks.papers.trials import Bag, Preset, Trial, default_method, words_with_ransac
-from shared.phrases.settings import PAPER_2012, PAPER_2014, PhraseSettings
+from viewcone.shared.phrases.settings import PAPER_2012, PAPER_2014, PhraseSettings
 
 SIZES = (600, 1800, 5400)
 BEST_SIZE = 1800  # the 2014 paper's choice, at which it compares everything else

@@ -14,18 +14,18 @@ from benchmarks.papers import baselines
 from benchmarks.papers.kernels import classify
 from benchmarks.papers.ransac import WordsWithRansac
 from benchmarks.papers.study import NotApplicableError, Outcome, Study, sift
-from shared.context.place import Place, estimate_place
-from shared.context.tags import Tags
-from shared.context.viewcone import in_viewcone, nearby
-from shared.errors import ViewconeError
-from shared.jobs.workshop import Workshop
-from shared.models.registry import REGISTRY
-from shared.phrases.settings import PAPER_2014, PhraseSettings
-from shared.phrases.wording import word_photo
-from shared.recognition.loading import loaded_model
-from shared.store.folder import FolderBackend
-from shared.store.store import Store
-from shared.vision.features import Features
+from viewcone.shared.context.place import Place, estimate_place
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.context.viewcone import in_viewcone, nearby
+from viewcone.shared.errors import ViewconeError
+from viewcone.shared.features.local import Features
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.phrases.settings import PAPER_2014, PhraseSettings
+from viewcone.shared.phrases.wording import word_photo
+from viewcone.shared.recognition.loading import loaded_model
+from viewcone.shared.store.folder import FolderBackend
+from viewcone.shared.store.store import Store
 
 Trial = Callable[[Study], Outcome]
 
@@ -102,7 +102,7 @@ def default_method(study: Study) -> Outcome:
     _viewcone(str(folder), "ingest", str(photos.folder / "train"))
     _viewcone(str(folder), "train", "--full", "--seed", str(study.seed))
     store = Store(FolderBackend(folder))
-    model, standing = loaded_model(Workshop(store, ""), REGISTRY.read(store).published)
+    model, standing = loaded_model(StepContext(store, ""), REGISTRY.read(store).published)
     model.recogniser.judge(photos.train[0].path.read_bytes(), Tags(), standing)  # compiles
 
     scores = np.zeros((len(photos.test), len(photos.landmarks)))
@@ -117,7 +117,7 @@ def default_method(study: Study) -> Outcome:
 def _viewcone(store: str, *arguments: str) -> None:
     environment = {**os.environ, "VIEWCONE_STORE": store}
     environment.pop("VIEWCONE_BROKER", None)
-    command = [sys.executable, "-m", "coordinator", *arguments]
+    command = [sys.executable, "-m", "viewcone", *arguments]
     done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8")
     if done.returncode:
         raise ViewconeError(f"`viewcone {arguments[0]}` failed: {done.stdout}{done.stderr}")

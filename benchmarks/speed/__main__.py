@@ -16,15 +16,15 @@ import numpy as np
 from benchmarks.speed.colmap import Colmap
 from benchmarks.speed.floor import floor
 from benchmarks.timing import Row, ask, measured, photos_in, print_table, seconds
-from coordinator.actions.ingesting import find_delivery, submit_ingest
-from coordinator.actions.jobs import run_to_end
-from coordinator.actions.training import submit_training
-from coordinator.service import Service
-from shared.models.manifest import Recipe
-from shared.upkeep.copying import copy_store
 from tests.product import Viewcone, Worker
 from tests.servers import MinioServer, RedisServer
-from workers.process import tune_task_processes
+from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
+from viewcone.coordinator.actions.jobs import run_to_end
+from viewcone.coordinator.actions.training import submit_training
+from viewcone.coordinator.service import Service
+from viewcone.shared.models.manifest import Recipe
+from viewcone.shared.upkeep.copying import copy_store
+from viewcone.workers.process import tune_task_processes
 
 WARM_UP_QUERIES = 5
 STARTS = 20

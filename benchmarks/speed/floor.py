@@ -4,7 +4,7 @@ from pathlib import Path
 
 import cv2
 
-from shared.photos.pixels import decode_grey
+from viewcone.shared.photos.pixels import decode_grey
 
 
 def floor(photo: Path) -> None:

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from coordinator.actions.jobs import accept, open_twin
-from shared.catalogue.records import CATALOGUE, Catalogue, Photo
-from shared.context.geodesy import distances_and_bearings
-from shared.curation.suspects import Link, PairReason, Reason, Suspect, SuspectPair
-from shared.errors import Failure
-from shared.jobs import ledger
-from shared.jobs.records import Job
-from shared.jobs.requests import AuditRequest, AuditResult
-from shared.models.manifest import Recipe
-from shared.names import counted
-from shared.store.store import Store
-from shared.training.freezing import design_for
+from viewcone.coordinator.actions.jobs import accept, open_twin
+from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Photo
+from viewcone.shared.context.geodesy import distances_and_bearings
+from viewcone.shared.curation.suspects import Link, PairReason, Reason, Suspect, SuspectPair
+from viewcone.shared.errors import Failure
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import AuditRequest, AuditResult
+from viewcone.shared.models.manifest import Recipe
+from viewcone.shared.names import counted
+from viewcone.shared.store.store import Store
+from viewcone.shared.training.freezing import design_for
 
 # A pair's id has this in front. The rest is two landmarks' ids, joined by "+".
 PAIR = "pair:"

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from coordinator.actions.ingesting import Delivery, read_delivery, uploading
-from coordinator.actions.uploads import OnProgress
-from shared.catalogue.admission import Offer, Reading, with_offer
-from shared.catalogue.directory import LandmarkDirectory, PhotoDirectory
-from shared.catalogue.editing import edit_catalogue
-from shared.catalogue.erasures import delete_late_uploads
-from shared.catalogue.records import CATALOGUE, Catalogue, Details, Photo, Trace
-from shared.curation.outcomes import Comparison
-from shared.curation.twins import fingerprint_twins
-from shared.errors import BadInputError, Failure, NotFoundError
-from shared.jobs.records import new_job_id
-from shared.store.store import Store
+from viewcone.coordinator.actions.ingesting import Delivery, read_delivery, uploading
+from viewcone.coordinator.actions.uploads import OnProgress
+from viewcone.shared.catalogue.admission import Offer, Reading, with_offer
+from viewcone.shared.catalogue.directory import LandmarkDirectory, PhotoDirectory
+from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.erasures import delete_late_uploads
+from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Details, Photo, Trace
+from viewcone.shared.curation.outcomes import Comparison
+from viewcone.shared.curation.twins import fingerprint_twins
+from viewcone.shared.errors import BadInputError, Failure, NotFoundError
+from viewcone.shared.jobs.records import new_job_id
+from viewcone.shared.store.store import Store
 
 
 class ChecksReport(BaseModel):

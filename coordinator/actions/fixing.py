@@ -8,15 +8,15 @@ from functools import cache, partial
 
 from pydantic import BaseModel
 
-from coordinator.actions.audit import PAIR
-from coordinator.actions.photos import landmark_id
-from shared.catalogue.directory import PhotoDirectory
-from shared.catalogue.editing import edit_catalogue
-from shared.catalogue.landmark_edits import merge_landmarks
-from shared.catalogue.photo_edits import move_photos, remove_photos
-from shared.catalogue.records import Catalogue
-from shared.errors import BadInputError, NotFoundError
-from shared.store.store import Store
+from viewcone.coordinator.actions.audit import PAIR
+from viewcone.coordinator.actions.photos import landmark_id
+from viewcone.shared.catalogue.directory import PhotoDirectory
+from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.landmark_edits import merge_landmarks
+from viewcone.shared.catalogue.photo_edits import move_photos, remove_photos
+from viewcone.shared.catalogue.records import Catalogue
+from viewcone.shared.errors import BadInputError, NotFoundError
+from viewcone.shared.store.store import Store
 
 
 class Action(StrEnum):

@@ -1,16 +1,16 @@
 """Asking how good a model of the catalogue would be, with no test set."""
 
-from coordinator.actions.jobs import accept, open_twin
-from shared.catalogue.records import CATALOGUE
-from shared.curation.splitting import split_catalogue
-from shared.errors import ConflictError
-from shared.jobs.records import Job
-from shared.jobs.requests import HoldoutRequest
-from shared.models.manifest import Recipe
-from shared.models.registry import REGISTRY
-from shared.names import counted
-from shared.store.store import Store
-from shared.training.freezing import photos_to_learn
+from viewcone.coordinator.actions.jobs import accept, open_twin
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.curation.splitting import split_catalogue
+from viewcone.shared.errors import ConflictError
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import HoldoutRequest
+from viewcone.shared.models.manifest import Recipe
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.names import counted
+from viewcone.shared.store.store import Store
+from viewcone.shared.training.freezing import photos_to_learn
 
 
 def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = True) -> Job:

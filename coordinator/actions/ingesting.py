@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from coordinator.actions.jobs import accept, open_twin
-from coordinator.actions.listings import LandmarkChange
-from coordinator.actions.uploads import OnProgress, read_photo_file
-from coordinator.inputs.folders import Found, PhotoFile, find_labelled, no_photos_in
-from coordinator.inputs.photo_table import read_photo_table
-from shared.catalogue.admission import Admission, IngestReport, Offer, Reading
-from shared.catalogue.editing import draft_of
-from shared.catalogue.records import CATALOGUE, Catalogue
-from shared.errors import Failure, UnavailableError, UnreadablePhotoError
-from shared.jobs.records import Job, new_job_id
-from shared.jobs.requests import IngestRequest
-from shared.names import counted, printable
-from shared.store import keys
-from shared.store.store import Marker, Store
-from shared.threads import in_threads
+from viewcone.coordinator.actions.jobs import accept, open_twin
+from viewcone.coordinator.actions.listings import LandmarkChange
+from viewcone.coordinator.actions.uploads import OnProgress, read_photo_file
+from viewcone.coordinator.inputs.folders import Found, PhotoFile, find_labelled, no_photos_in
+from viewcone.coordinator.inputs.photo_table import read_photo_table
+from viewcone.shared.catalogue.admission import Admission, IngestReport, Offer, Reading
+from viewcone.shared.catalogue.editing import draft_of
+from viewcone.shared.catalogue.records import CATALOGUE, Catalogue
+from viewcone.shared.errors import Failure, UnavailableError, UnreadablePhotoError
+from viewcone.shared.jobs.records import Job, new_job_id
+from viewcone.shared.jobs.requests import IngestRequest
+from viewcone.shared.names import counted, printable
+from viewcone.shared.store import keys
+from viewcone.shared.store.store import Marker, Store
+from viewcone.shared.threads import in_threads
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
 RENEW_MARK_EVERY = 500
@@ -101,7 +101,9 @@ def read_delivery(
     keep: Keep = lambda photo, data: None,
 ) -> tuple[IngestRequest, dict[str, Reading]]:
     """Read new photos here and now, and hand `keep` those that can be read."""
-    from shared.catalogue.ingestion import reading_of  # a plain ingest need not wait for OpenCV
+    from viewcone.shared.catalogue.ingestion import (
+        reading_of,  # a plain ingest need not wait for OpenCV
+    )
 
     readings: dict[str, Reading] = {}
 

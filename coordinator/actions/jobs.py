@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from coordinator.service import Service
-from shared.errors import UnavailableError
-from shared.jobs import ledger
-from shared.jobs.progress import read_progress
-from shared.jobs.records import Job, new_job_id
-from shared.jobs.requests import Queue, Request
-from shared.store.changing import Seen
-from shared.store.store import Store
+from viewcone.coordinator.service import Service
+from viewcone.shared.errors import UnavailableError
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.progress import read_progress
+from viewcone.shared.jobs.records import Job, new_job_id
+from viewcone.shared.jobs.requests import Queue, Request
+from viewcone.shared.store.changing import Seen
+from viewcone.shared.store.store import Store
 
 LOOK_INTERVAL_S = 0.25
 

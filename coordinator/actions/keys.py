@@ -7,11 +7,11 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
-from shared.errors import ConflictError, NotFoundError
-from shared.names import clean_name
-from shared.store import keys
-from shared.store.changing import ChangingRecord
-from shared.store.store import Store
+from viewcone.shared.errors import ConflictError, NotFoundError
+from viewcone.shared.names import clean_name
+from viewcone.shared.store import keys
+from viewcone.shared.store.changing import ChangingRecord
+from viewcone.shared.store.store import Store
 
 # All the phones that run an app share its key, so this is generous.
 REQUESTS_PER_MINUTE = 1800

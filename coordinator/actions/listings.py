@@ -4,14 +4,14 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from coordinator.actions.jobs import with_progress
-from shared.catalogue.landmark_edits import LandmarkRow
-from shared.catalogue.records import Catalogue, Landmark, Photo
-from shared.errors import Failure
-from shared.jobs.records import Job, StageProgress, State
-from shared.models.manifest import Recipe, load_manifest
-from shared.models.registry import ModelEntry, Registry
-from shared.store.store import Store
+from viewcone.coordinator.actions.jobs import with_progress
+from viewcone.shared.catalogue.landmark_edits import LandmarkRow
+from viewcone.shared.catalogue.records import Catalogue, Landmark, Photo
+from viewcone.shared.errors import Failure
+from viewcone.shared.jobs.records import Job, StageProgress, State
+from viewcone.shared.models.manifest import Recipe, load_manifest
+from viewcone.shared.models.registry import ModelEntry, Registry
+from viewcone.shared.store.store import Store
 
 
 class LandmarkView(BaseModel):

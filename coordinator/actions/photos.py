@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from shared.catalogue import photo_edits
-from shared.catalogue.directory import LandmarkDirectory, PhotoDirectory
-from shared.catalogue.editing import edit_catalogue
-from shared.catalogue.photo_edits import Credit
-from shared.catalogue.records import Catalogue, Photo
-from shared.names import UNKNOWN_FOLDER
-from shared.store.store import Store
+from viewcone.shared.catalogue import photo_edits
+from viewcone.shared.catalogue.directory import LandmarkDirectory, PhotoDirectory
+from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.photo_edits import Credit
+from viewcone.shared.catalogue.records import Catalogue, Photo
+from viewcone.shared.names import UNKNOWN_FOLDER
+from viewcone.shared.store.store import Store
 
 
 def photos_of(catalogue: Catalogue, landmark: str | None) -> list[Photo]:

@@ -5,20 +5,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from coordinator.actions.jobs import accept
-from coordinator.actions.uploads import OnProgress, Source, file_source
-from coordinator.inputs.folders import Found
-from shared.context.tags import NO_TAGS, Tags
-from shared.errors import UnavailableError, UnreadablePhotoError
-from shared.jobs import ledger
-from shared.jobs.records import Job, new_job_id
-from shared.jobs.requests import Query, RecognizeRequest
-from shared.models.registry import REGISTRY
-from shared.names import counted, printable
-from shared.settings import read_settings
-from shared.store import keys
-from shared.store.store import Store
-from shared.threads import in_threads
+from viewcone.coordinator.actions.jobs import accept
+from viewcone.coordinator.actions.uploads import OnProgress, Source, file_source
+from viewcone.coordinator.inputs.folders import Found
+from viewcone.shared.context.tags import NO_TAGS, Tags
+from viewcone.shared.errors import UnavailableError, UnreadablePhotoError
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.records import Job, new_job_id
+from viewcone.shared.jobs.requests import Query, RecognizeRequest
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.names import counted, printable
+from viewcone.shared.settings import read_settings
+from viewcone.shared.store import keys
+from viewcone.shared.store.store import Store
+from viewcone.shared.threads import in_threads
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 """Asking for a model of the catalogue as it is now."""
 
-from coordinator.actions.jobs import accept, open_twin
-from shared.catalogue.records import CATALOGUE
-from shared.jobs.records import Job
-from shared.jobs.requests import TrainRequest
-from shared.models.manifest import Recipe
-from shared.models.registry import REGISTRY
-from shared.names import counted
-from shared.store.store import Store
-from shared.training.freezing import design_for
+from viewcone.coordinator.actions.jobs import accept, open_twin
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import TrainRequest
+from viewcone.shared.models.manifest import Recipe
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.names import counted
+from viewcone.shared.store.store import Store
+from viewcone.shared.training.freezing import design_for
 
 
 def submit_training(store: Store, recipe: Recipe, full: bool = False, publish: bool = True) -> Job:

@@ -1,12 +1,12 @@
 """Taking an ingest back."""
 
-from shared.catalogue import undoing
-from shared.catalogue.editing import edit_catalogue
-from shared.catalogue.records import Catalogue
-from shared.catalogue.undoing import UndoReport, undoable_ingests
-from shared.errors import ConflictError, NotFoundError
-from shared.jobs import ledger
-from shared.store.store import Store
+from viewcone.shared.catalogue import undoing
+from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.records import Catalogue
+from viewcone.shared.catalogue.undoing import UndoReport, undoable_ingests
+from viewcone.shared.errors import ConflictError, NotFoundError
+from viewcone.shared.jobs import ledger
+from viewcone.shared.store.store import Store
 
 LAST = "last"
 

@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from shared.errors import UnreadablePhotoError
-from shared.names import printable
-from shared.photos.limits import check_file_size
+from viewcone.shared.errors import UnreadablePhotoError
+from viewcone.shared.names import printable
+from viewcone.shared.photos.limits import check_file_size
 
 OnProgress = Callable[[], object]
 

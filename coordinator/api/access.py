@@ -12,10 +12,10 @@ from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
-from coordinator.actions.keys import Key, Role, find_key, hashed
-from coordinator.api.errors import ErrorReply
-from coordinator.api.limits import MIB
-from coordinator.api.server import Server
+from viewcone.coordinator.actions.keys import Key, Role, find_key, hashed
+from viewcone.coordinator.api.errors import ErrorReply
+from viewcone.coordinator.api.limits import MIB
+from viewcone.coordinator.api.server import Server
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 

@@ -7,9 +7,9 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from coordinator.api.errors import handle_errors
-from coordinator.api.recording import Recording
-from coordinator.api.routes import (
+from viewcone.coordinator.api.errors import handle_errors
+from viewcone.coordinator.api.recording import Recording
+from viewcone.coordinator.api.routes import (
     curation,
     google,
     jobs,
@@ -20,8 +20,8 @@ from coordinator.api.routes import (
     recognition,
     status,
 )
-from coordinator.api.server import Server
-from coordinator.service import Service
+from viewcone.coordinator.api.server import Server
+from viewcone.coordinator.service import Service
 
 PAGE = Path(__file__).parents[1] / "web"
 SUBJECTS = (recognition, google, jobs, landmarks, photos, models, curation, keys, status)

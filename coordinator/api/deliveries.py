@@ -11,15 +11,15 @@ from pathlib import Path, PurePosixPath
 
 from fastapi import UploadFile
 
-from coordinator.actions.ingesting import Delivery
-from coordinator.api.shapes import TagFields
-from coordinator.inputs.folders import Found, PhotoFile
-from coordinator.inputs.layout import is_junk, is_photo, landmark_named
-from coordinator.inputs.photo_table import parse_photo_table
-from coordinator.inputs.tables import MAX_TABLE_BYTES, errors_at
-from shared.errors import BadInputError
-from shared.names import clean_name, printable
-from shared.photos.formats import SIGNATURE_BYTES
+from viewcone.coordinator.actions.ingesting import Delivery
+from viewcone.coordinator.api.shapes import TagFields
+from viewcone.coordinator.inputs.folders import Found, PhotoFile
+from viewcone.coordinator.inputs.layout import is_junk, is_photo, landmark_named
+from viewcone.coordinator.inputs.photo_table import parse_photo_table
+from viewcone.coordinator.inputs.tables import MAX_TABLE_BYTES, errors_at
+from viewcone.shared.errors import BadInputError
+from viewcone.shared.names import clean_name, printable
+from viewcone.shared.photos.formats import SIGNATURE_BYTES
 
 LONGEST_PATH = 1000
 

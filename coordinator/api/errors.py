@@ -10,15 +10,15 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from coordinator.actions.keys import Role
-from shared.errors import (
+from viewcone.coordinator.actions.keys import Role
+from viewcone.shared.errors import (
     BadInputError,
     ConflictError,
     NotFoundError,
     UnavailableError,
     ViewconeError,
 )
-from shared.names import printable
+from viewcone.shared.names import printable
 
 log = logging.getLogger(__name__)
 

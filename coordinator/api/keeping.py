@@ -5,11 +5,11 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from coordinator.actions.keys import Key
-from coordinator.actions.uploads import Source
-from shared.context.tags import Tags
-from shared.jobs.records import Job
-from shared.photos.formats import photo_format
+from viewcone.coordinator.actions.keys import Key
+from viewcone.coordinator.actions.uploads import Source
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.photos.formats import photo_format
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from fastapi import Request
 from starlette.exceptions import HTTPException
 from starlette.types import Message
 
-from coordinator.actions.keys import Key
-from coordinator.api.errors import too_many
+from viewcone.coordinator.actions.keys import Key
+from viewcone.coordinator.api.errors import too_many
 
 MIB = 2**20
 # All bodies in hand together, so that many large uploads at once cannot exhaust memory or disk.

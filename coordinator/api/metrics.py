@@ -13,9 +13,9 @@ from prometheus_client import (
     generate_latest,
 )
 
-from shared.jobs import ledger
-from shared.jobs.requests import QUEUES
-from shared.store.store import Store
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.requests import QUEUES
+from viewcone.shared.store.store import Store
 
 LATENCY_BUCKETS_S = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 RECENT_ANSWERS = 1000

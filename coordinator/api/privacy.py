@@ -2,8 +2,8 @@
 
 from typing import TypeVar
 
-from coordinator.actions.keys import Key, Role
-from shared.recognition.answers import Answer, Candidate
+from viewcone.coordinator.actions.keys import Key, Role
+from viewcone.shared.recognition.answers import Answer, Candidate
 
 Referring = TypeVar("Referring", Answer, Candidate)
 

@@ -15,19 +15,25 @@ from fastapi import Request
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
-from coordinator.actions.keys import Key
-from coordinator.actions.recognizing import QueryOptions, submit_recognition
-from coordinator.actions.uploads import Source
-from coordinator.api.errors import too_many
-from coordinator.api.keeping import keep_query
-from coordinator.api.metrics import Metrics
-from coordinator.service import Service
-from shared.errors import ConflictError, Failure, NotFoundError, UnavailableError, ViewconeError
-from shared.jobs import ledger
-from shared.jobs.records import Job
-from shared.jobs.requests import Answers
-from shared.recognition.answers import Answer
-from shared.store.seal import LostObjectError
+from viewcone.coordinator.actions.keys import Key
+from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.uploads import Source
+from viewcone.coordinator.api.errors import too_many
+from viewcone.coordinator.api.keeping import keep_query
+from viewcone.coordinator.api.metrics import Metrics
+from viewcone.coordinator.service import Service
+from viewcone.shared.errors import (
+    ConflictError,
+    Failure,
+    NotFoundError,
+    UnavailableError,
+    ViewconeError,
+)
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import Answers
+from viewcone.shared.recognition.answers import Answer
+from viewcone.shared.store.seal import LostObjectError
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ import time
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from coordinator.api.metrics import Metrics
+from viewcone.coordinator.api.metrics import Metrics
 
 log = logging.getLogger(__name__)
 

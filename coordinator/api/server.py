@@ -8,17 +8,17 @@ from contextlib import asynccontextmanager
 
 from anyio import CapacityLimiter
 
-from coordinator.api.darkroom import Darkroom
-from coordinator.api.limits import Allowances, Intake
-from coordinator.api.metrics import Metrics
-from coordinator.api.queries import QueryQueue
-from coordinator.service import Service
-from shared.errors import ViewconeError
-from shared.jobs import ledger
-from shared.jobs.expiry import expire_jobs
-from shared.models.registry import REGISTRY
-from workers.local import LocalEngine
-from workers.reconciler import EXPIRY_INTERVAL_S
+from viewcone.coordinator.api.decoder_pool import DecoderPool
+from viewcone.coordinator.api.limits import Allowances, Intake
+from viewcone.coordinator.api.metrics import Metrics
+from viewcone.coordinator.api.queries import QueryQueue
+from viewcone.coordinator.service import Service
+from viewcone.shared.errors import ViewconeError
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.expiry import expire_jobs
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.workers.local import LocalEngine
+from viewcone.workers.reconciler import EXPIRY_INTERVAL_S
 
 log = logging.getLogger(__name__)
 
@@ -30,9 +30,9 @@ class Server:
         self.service, self.store = service, service.store
         self.allowances, self.intake, self.metrics = Allowances(), Intake(), Metrics()
         self.queries = QueryQueue(service, self.metrics)
-        self.darkroom = Darkroom(service)
+        self.decoders = DecoderPool(service)
         # Threads of their own, or a page full of new thumbnails would take those of the queries.
-        self.darkroom_threads = CapacityLimiter(4)
+        self.decoder_threads = CapacityLimiter(4)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -46,7 +46,7 @@ class Server:
         finally:
             for duty in duties:
                 duty.cancel()
-            self.darkroom.close()
+            self.decoders.close()
             engine.close()
 
     async def _keep_house(self, engine: LocalEngine) -> None:

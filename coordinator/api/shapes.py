@@ -7,9 +7,9 @@ from typing import Annotated, Generic, TypeVar
 from fastapi import Depends, Query
 from pydantic import BaseModel, ConfigDict
 
-from coordinator.inputs.given_tags import given_tags
-from shared.context.tags import Tags
-from shared.photos.declination import declination
+from viewcone.coordinator.inputs.given_tags import given_tags
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.photos.declination import declination
 
 T = TypeVar("T")
 V = TypeVar("V")

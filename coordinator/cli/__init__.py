@@ -6,7 +6,7 @@ from importlib import import_module
 
 import typer
 
-from shared.errors import ViewconeError
+from viewcone.shared.errors import ViewconeError
 
 COMMANDS = {
     "demo": "Draw a small synthetic town, learn it, and recognise new views.",
@@ -40,7 +40,7 @@ def main() -> None:
 
 
 def _fail(message: str) -> None:
-    from coordinator.cli.output import complain
+    from viewcone.coordinator.cli.output import complain
 
     complain(message)
     sys.exit(1)

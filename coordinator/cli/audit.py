@@ -4,25 +4,25 @@ from typing import Annotated
 
 import typer
 
-from coordinator.actions import audit
-from coordinator.actions.audit import AuditView
-from coordinator.actions.fixing import Action, Fix, FixReport, apply_fixes
-from coordinator.cli.curation_results import print_audit
-from coordinator.cli.options import AsJson, Detach
-from coordinator.cli.output import note, print_json, say
-from coordinator.cli.photos import by_content
-from coordinator.cli.results import finish, print_failures
-from coordinator.cli.waiting import detach_job, run_job, service_for_jobs
-from coordinator.evaluation.contact_sheet import contact_sheet
-from coordinator.evaluation.fix_table import fixes_as_csv, read_fixes
-from coordinator.inputs.tables import errors_at, table_bytes
-from coordinator.service import Service
-from shared.catalogue.records import CATALOGUE
-from shared.errors import ConflictError, NotFoundError
-from shared.jobs.records import Job
-from shared.jobs.requests import AuditResult
-from shared.names import printable
-from shared.store.store import Store
+from viewcone.coordinator.actions import audit
+from viewcone.coordinator.actions.audit import AuditView
+from viewcone.coordinator.actions.fixing import Action, Fix, FixReport, apply_fixes
+from viewcone.coordinator.cli.curation_results import print_audit
+from viewcone.coordinator.cli.options import AsJson, Detach
+from viewcone.coordinator.cli.output import note, print_json, say
+from viewcone.coordinator.cli.photos import by_content
+from viewcone.coordinator.cli.results import finish, print_failures
+from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs
+from viewcone.coordinator.evaluation.contact_sheet import contact_sheet
+from viewcone.coordinator.evaluation.fix_table import fixes_as_csv, read_fixes
+from viewcone.coordinator.inputs.tables import errors_at, table_bytes
+from viewcone.coordinator.service import Service
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.errors import ConflictError, NotFoundError
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import AuditResult
+from viewcone.shared.names import printable
+from viewcone.shared.store.store import Store
 
 FIXES, SHEET = "fixes.csv", "contact-sheet.html"
 

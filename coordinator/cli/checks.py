@@ -3,16 +3,16 @@ from typing import Annotated
 
 import typer
 
-from coordinator.actions.checks import add_checks, remove_checks
-from coordinator.actions.ingesting import find_delivery
-from coordinator.actions.listings import photo_view
-from coordinator.cli.options import AsJson
-from coordinator.cli.output import counting, note, print_json, say
-from coordinator.cli.photos import References, by_content, print_photos
-from coordinator.cli.results import print_failures
-from coordinator.service import Service
-from shared.catalogue.records import CATALOGUE
-from shared.names import counted
+from viewcone.coordinator.actions.checks import add_checks, remove_checks
+from viewcone.coordinator.actions.ingesting import find_delivery
+from viewcone.coordinator.actions.listings import photo_view
+from viewcone.coordinator.cli.options import AsJson
+from viewcone.coordinator.cli.output import counting, note, print_json, say
+from viewcone.coordinator.cli.photos import References, by_content, print_photos
+from viewcone.coordinator.cli.results import print_failures
+from viewcone.coordinator.service import Service
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.names import counted
 
 command = typer.Typer(
     help="Keep labelled photos that each new model is tried on. Alone, it lists them.\n\n"

@@ -3,18 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from coordinator.actions.audit import AuditView, SuspectView, audit_view
-from coordinator.actions.checks import Regression, regressions
-from coordinator.cli.output import note, print_json, print_table, say
-from coordinator.cli.results import print_training
-from coordinator.evaluation.scores import HoldoutScores, Scores, Tally
-from coordinator.evaluation.trials import holdout_scores
-from coordinator.service import Service
-from shared.catalogue.records import CATALOGUE
-from shared.curation.outcomes import Comparison
-from shared.jobs.records import Job
-from shared.jobs.requests import AuditResult, HoldoutResult, TrainReport
-from shared.names import UNKNOWN_FOLDER, counted
+from viewcone.coordinator.actions.audit import AuditView, SuspectView, audit_view
+from viewcone.coordinator.actions.checks import Regression, regressions
+from viewcone.coordinator.cli.output import note, print_json, print_table, say
+from viewcone.coordinator.cli.results import print_training
+from viewcone.coordinator.evaluation.scores import HoldoutScores, Scores, Tally
+from viewcone.coordinator.evaluation.trials import holdout_scores
+from viewcone.coordinator.service import Service
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.curation.outcomes import Comparison
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import AuditResult, HoldoutResult, TrainReport
+from viewcone.shared.names import UNKNOWN_FOLDER, counted
 
 # Longer lists are cut short for people, and whole in JSON and CSV.
 MOST_LISTED = 30

@@ -4,24 +4,24 @@ from typing import Annotated
 
 import typer
 
-from coordinator.actions.ingesting import find_delivery, submit_ingest
-from coordinator.actions.recognizing import QueryOptions, sources_of, submit_recognition
-from coordinator.actions.training import submit_training
-from coordinator.cli.options import AsJson
-from coordinator.cli.output import note, print_json, print_table, say
-from coordinator.cli.results import finish
-from coordinator.cli.waiting import run_job, service_for_jobs
-from coordinator.demo.town import plan_town, write_town
-from coordinator.evaluation.scores import Trial, score
-from coordinator.evaluation.trials import trials_of
-from coordinator.inputs.folders import find_labelled
-from coordinator.service import Service
-from shared.catalogue.records import CATALOGUE
-from shared.errors import BadInputError
-from shared.jobs.records import Job
-from shared.jobs.requests import Answers
-from shared.models.manifest import Recipe
-from shared.settings import read_settings
+from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
+from viewcone.coordinator.actions.recognizing import QueryOptions, sources_of, submit_recognition
+from viewcone.coordinator.actions.training import submit_training
+from viewcone.coordinator.cli.options import AsJson
+from viewcone.coordinator.cli.output import note, print_json, print_table, say
+from viewcone.coordinator.cli.results import finish
+from viewcone.coordinator.cli.waiting import run_job, service_for_jobs
+from viewcone.coordinator.demo.town import plan_town, write_town
+from viewcone.coordinator.evaluation.scores import Trial, score
+from viewcone.coordinator.evaluation.trials import trials_of
+from viewcone.coordinator.inputs.folders import find_labelled
+from viewcone.coordinator.service import Service
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.errors import BadInputError
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import Answers
+from viewcone.shared.models.manifest import Recipe
+from viewcone.shared.settings import read_settings
 
 LANDMARKS, REFERENCE_VIEWS, NEW_VIEWS, STRANGERS = 6, 8, 2, 2
 

@@ -3,23 +3,23 @@ from typing import Annotated
 
 import typer
 
-from coordinator.actions.holdout import submit_holdout
-from coordinator.actions.recognizing import QueryOptions, sources_of, submit_recognition
-from coordinator.cli import options
-from coordinator.cli.curation_results import MOST_LISTED, print_holdout, print_scores
-from coordinator.cli.output import counting, note, print_json
-from coordinator.cli.results import finish, print_failures
-from coordinator.cli.waiting import run_job, service_for_jobs
-from coordinator.evaluation.answer_table import answers_as_csv
-from coordinator.evaluation.leaks import trained_on
-from coordinator.evaluation.scores import Trial, score
-from coordinator.evaluation.trials import holdout_scores, holdout_trials, trials_of
-from coordinator.inputs.folders import find_labelled, no_photos_in
-from shared.catalogue.records import CATALOGUE
-from shared.jobs.records import Job
-from shared.jobs.requests import Answers, HoldoutResult
-from shared.models.registry import REGISTRY
-from shared.names import UNKNOWN_FOLDER, counted
+from viewcone.coordinator.actions.holdout import submit_holdout
+from viewcone.coordinator.actions.recognizing import QueryOptions, sources_of, submit_recognition
+from viewcone.coordinator.cli import options
+from viewcone.coordinator.cli.curation_results import MOST_LISTED, print_holdout, print_scores
+from viewcone.coordinator.cli.output import counting, note, print_json
+from viewcone.coordinator.cli.results import finish, print_failures
+from viewcone.coordinator.cli.waiting import run_job, service_for_jobs
+from viewcone.coordinator.evaluation.answer_table import answers_as_csv
+from viewcone.coordinator.evaluation.leaks import trained_on
+from viewcone.coordinator.evaluation.scores import Trial, score
+from viewcone.coordinator.evaluation.trials import holdout_scores, holdout_trials, trials_of
+from viewcone.coordinator.inputs.folders import find_labelled, no_photos_in
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import Answers, HoldoutResult
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.names import UNKNOWN_FOLDER, counted
 
 
 def command(
@@ -115,7 +115,7 @@ def _on_holdout(
 
 
 def _draw(trials: list[Trial], folder: Path) -> None:
-    from coordinator.evaluation.pictures import draw_confusion, draw_reliability
+    from viewcone.coordinator.evaluation.pictures import draw_confusion, draw_reliability
 
     folder.mkdir(parents=True, exist_ok=True)
     draw_confusion(trials, folder / "confusion.png")

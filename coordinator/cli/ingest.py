@@ -3,14 +3,19 @@ from typing import Annotated
 
 import typer
 
-from coordinator.actions.ingesting import Delivery, find_delivery, preview_ingest, submit_ingest
-from coordinator.actions.undoing import undo_ingest
-from coordinator.cli.options import AsJson, Detach
-from coordinator.cli.output import counting, print_json, print_table, say
-from coordinator.cli.results import finish, print_failures, print_ingest
-from coordinator.cli.waiting import detach_job, run_job, service_for_jobs
-from coordinator.service import Service
-from shared.names import counted
+from viewcone.coordinator.actions.ingesting import (
+    Delivery,
+    find_delivery,
+    preview_ingest,
+    submit_ingest,
+)
+from viewcone.coordinator.actions.undoing import undo_ingest
+from viewcone.coordinator.cli.options import AsJson, Detach
+from viewcone.coordinator.cli.output import counting, print_json, print_table, say
+from viewcone.coordinator.cli.results import finish, print_failures, print_ingest
+from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs
+from viewcone.coordinator.service import Service
+from viewcone.shared.names import counted
 
 
 def command(

@@ -1,13 +1,13 @@
 import typer
 
-from coordinator.actions.recognizing import sources_of
-from coordinator.actions.uploads import Source
-from coordinator.cli.options import AsJson, Photos
-from coordinator.cli.output import position_text, print_json, print_table
-from coordinator.cli.results import print_failures
-from coordinator.inputs.folders import find_photos, no_photos_in
-from shared.errors import Failure, UnreadablePhotoError
-from shared.photos.header import Header, read_header
+from viewcone.coordinator.actions.recognizing import sources_of
+from viewcone.coordinator.actions.uploads import Source
+from viewcone.coordinator.cli.options import AsJson, Photos
+from viewcone.coordinator.cli.output import position_text, print_json, print_table
+from viewcone.coordinator.cli.results import print_failures
+from viewcone.coordinator.inputs.folders import find_photos, no_photos_in
+from viewcone.shared.errors import Failure, UnreadablePhotoError
+from viewcone.shared.photos.header import Header, read_header
 
 
 class Inspection(Header):

@@ -2,13 +2,13 @@ from typing import Annotated
 
 import typer
 
-from coordinator.actions.listings import JobView, job_view
-from coordinator.cli.options import AsJson, Detach
-from coordinator.cli.output import note, print_json, print_table, say
-from coordinator.cli.results import finish, print_result
-from coordinator.cli.waiting import detach_job, run_job, service_for_jobs, wait_for
-from coordinator.service import Service
-from shared.jobs import ledger
+from viewcone.coordinator.actions.listings import JobView, job_view
+from viewcone.coordinator.cli.options import AsJson, Detach
+from viewcone.coordinator.cli.output import note, print_json, print_table, say
+from viewcone.coordinator.cli.results import finish, print_result
+from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs, wait_for
+from viewcone.coordinator.service import Service
+from viewcone.shared.jobs import ledger
 
 command = typer.Typer(help="List, follow, cancel and retry jobs. Alone, it lists them.")
 

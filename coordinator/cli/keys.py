@@ -2,11 +2,11 @@ from typing import Annotated
 
 import typer
 
-from coordinator.actions import keys
-from coordinator.actions.keys import Role
-from coordinator.cli.options import AsJson
-from coordinator.cli.output import note, print_json, print_table, say
-from coordinator.service import Service
+from viewcone.coordinator.actions import keys
+from viewcone.coordinator.actions.keys import Role
+from viewcone.coordinator.cli.options import AsJson
+from viewcone.coordinator.cli.output import note, print_json, print_table, say
+from viewcone.coordinator.service import Service
 
 command = typer.Typer(help="List, add and revoke the keys of the HTTP API. Alone, it lists them.")
 

@@ -4,21 +4,26 @@ from typing import Annotated
 
 import typer
 
-from coordinator.actions.listings import LandmarkView, landmark_rows, landmark_view, landmark_views
-from coordinator.cli.options import AsJson, Latitude, Longitude, as_usage_error
-from coordinator.cli.output import note, position_text, print_json, print_table, say
-from coordinator.inputs.given_tags import given_tags
-from coordinator.inputs.landmark_table import (
+from viewcone.coordinator.actions.listings import (
+    LandmarkView,
+    landmark_rows,
+    landmark_view,
+    landmark_views,
+)
+from viewcone.coordinator.cli.options import AsJson, Latitude, Longitude, as_usage_error
+from viewcone.coordinator.cli.output import note, position_text, print_json, print_table, say
+from viewcone.coordinator.inputs.given_tags import given_tags
+from viewcone.coordinator.inputs.landmark_table import (
     landmarks_as_csv,
     landmarks_as_geojson,
     read_landmark_table,
 )
-from coordinator.service import Service
-from shared.catalogue import landmark_edits as edits
-from shared.catalogue.editing import edit_catalogue
-from shared.catalogue.records import CATALOGUE, Catalogue, Landmark
-from shared.errors import BadInputError
-from shared.names import counted
+from viewcone.coordinator.service import Service
+from viewcone.shared.catalogue import landmark_edits as edits
+from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Landmark
+from viewcone.shared.errors import BadInputError
+from viewcone.shared.names import counted
 
 command = typer.Typer(help="List and change landmarks. Alone, it lists them.")
 

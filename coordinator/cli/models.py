@@ -2,13 +2,13 @@ from typing import Annotated
 
 import typer
 
-from coordinator.actions.listings import ModelView, compare_models, model_views
-from coordinator.cli.options import AsJson
-from coordinator.cli.output import note, print_json, print_table, say
-from coordinator.service import Service
-from shared.catalogue.records import CATALOGUE
-from shared.models import registry
-from shared.models.registry import REGISTRY
+from viewcone.coordinator.actions.listings import ModelView, compare_models, model_views
+from viewcone.coordinator.cli.options import AsJson
+from viewcone.coordinator.cli.output import note, print_json, print_table, say
+from viewcone.coordinator.service import Service
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.models import registry
+from viewcone.shared.models.registry import REGISTRY
 
 command = typer.Typer(help="List, compare, publish and roll back models. Alone, it lists them.")
 

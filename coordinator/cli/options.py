@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from shared.errors import BadInputError
+from viewcone.shared.errors import BadInputError
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Print the job's id instead of waiting.")]

@@ -11,7 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Column, Table
 from rich.text import Text
 
-from shared.names import printable
+from viewcone.shared.names import printable
 
 # In a pipe nothing is wrapped or cut short.
 UNLIMITED_WIDTH = 10_000

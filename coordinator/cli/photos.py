@@ -4,18 +4,18 @@ from typing import Annotated
 
 import typer
 
-from coordinator.actions import photos
-from coordinator.actions.listings import PhotoView, photo_view
-from coordinator.actions.uploads import read_photo_file
-from coordinator.cli.options import AsJson
-from coordinator.cli.output import note, print_json, print_table, say
-from coordinator.service import Service
-from shared.catalogue.directory import SHORTEST_PHOTO_ID
-from shared.catalogue.photo_edits import Credit
-from shared.catalogue.records import CATALOGUE
-from shared.names import UNKNOWN_FOLDER, counted
-from shared.store import keys
-from shared.store.store import Store
+from viewcone.coordinator.actions import photos
+from viewcone.coordinator.actions.listings import PhotoView, photo_view
+from viewcone.coordinator.actions.uploads import read_photo_file
+from viewcone.coordinator.cli.options import AsJson
+from viewcone.coordinator.cli.output import note, print_json, print_table, say
+from viewcone.coordinator.service import Service
+from viewcone.shared.catalogue.directory import SHORTEST_PHOTO_ID
+from viewcone.shared.catalogue.photo_edits import Credit
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.names import UNKNOWN_FOLDER, counted
+from viewcone.shared.store import keys
+from viewcone.shared.store.store import Store
 
 command = typer.Typer(help="List and change reference photos. Alone, it lists them.")
 
@@ -100,7 +100,7 @@ def erase(
 
     They can never be ingested again. Near-copies are listed, and stay.
     """
-    from coordinator.actions.erasing import Selection, erase_photos  # it loads OpenCV
+    from viewcone.coordinator.actions.erasing import Selection, erase_photos  # it loads OpenCV
 
     if not (references or authors):
         raise typer.BadParameter("give the photos to erase, or --author NAME")

@@ -3,17 +3,17 @@ from typing import Annotated
 
 import typer
 
-from coordinator.actions.recognizing import QueryOptions, sources_of, submit_recognition
-from coordinator.cli import options
-from coordinator.cli.output import counting, note
-from coordinator.cli.results import finish
-from coordinator.cli.waiting import detach_job, run_job, service_for_jobs
-from coordinator.evaluation.answer_table import answers_as_csv
-from coordinator.inputs.folders import find_photos, no_photos_in
-from coordinator.inputs.given_tags import given_tags
-from shared.errors import BadInputError
-from shared.jobs.requests import Answers
-from shared.names import counted
+from viewcone.coordinator.actions.recognizing import QueryOptions, sources_of, submit_recognition
+from viewcone.coordinator.cli import options
+from viewcone.coordinator.cli.output import counting, note
+from viewcone.coordinator.cli.results import finish
+from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs
+from viewcone.coordinator.evaluation.answer_table import answers_as_csv
+from viewcone.coordinator.inputs.folders import find_photos, no_photos_in
+from viewcone.coordinator.inputs.given_tags import given_tags
+from viewcone.shared.errors import BadInputError
+from viewcone.shared.jobs.requests import Answers
+from viewcone.shared.names import counted
 
 
 def command(
@@ -62,7 +62,9 @@ def command(
     if csv and isinstance(job.result, Answers):
         csv.write_bytes(answers_as_csv(job.result.answers))
     if explain and isinstance(job.result, Answers):
-        from coordinator.explanation.sheets import write_sheets  # matplotlib is slow to import
+        from viewcone.coordinator.explanation.sheets import (
+            write_sheets,  # matplotlib is slow to import
+        )
 
         drawn = write_sheets(service.store, sources, job.result.answers, asked, explain)
         note(f"Drew {counted(drawn, 'picture')} in {explain}.")

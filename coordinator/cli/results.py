@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import typer
 
-from coordinator.cli.output import complain, note, print_json, print_table, say
-from shared.catalogue.admission import IngestReport
-from shared.curation.outcomes import Comparison
-from shared.errors import Failure
-from shared.jobs.records import Job
-from shared.jobs.requests import Answers, AuditResult, HoldoutResult, TrainReport
-from shared.names import counted
-from shared.recognition.answers import Answer
+from viewcone.coordinator.cli.output import complain, note, print_json, print_table, say
+from viewcone.shared.catalogue.admission import IngestReport
+from viewcone.shared.curation.outcomes import Comparison
+from viewcone.shared.errors import Failure
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import Answers, AuditResult, HoldoutResult, TrainReport
+from viewcone.shared.names import counted
+from viewcone.shared.recognition.answers import Answer
 
 
 def finish(job: Job, as_json: bool) -> None:
@@ -31,7 +31,7 @@ def print_result(job: Job, as_json: bool) -> None:
         case Answers(answers=answers):
             print_answers(answers)
         case AuditResult() | HoldoutResult() | TrainReport(check=Comparison()):
-            from coordinator.cli.curation_results import print_curation  # it loads OpenCV
+            from viewcone.coordinator.cli.curation_results import print_curation  # it loads OpenCV
 
             print_curation(job, as_json)
         case report if as_json:

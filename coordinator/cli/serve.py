@@ -9,13 +9,13 @@ from typing import Annotated
 import typer
 import uvicorn
 
-from coordinator.actions.keys import Role, add_key, list_keys
-from coordinator.api.app import create_app
-from coordinator.cli.output import note
-from coordinator.cli.waiting import service_for_jobs
-from coordinator.service import Service
-from shared.errors import BadInputError, UnavailableError
-from shared.settings import Settings
+from viewcone.coordinator.actions.keys import Role, add_key, list_keys
+from viewcone.coordinator.api.app import create_app
+from viewcone.coordinator.cli.output import note
+from viewcone.coordinator.cli.waiting import service_for_jobs
+from viewcone.coordinator.service import Service
+from viewcone.shared.errors import BadInputError, UnavailableError
+from viewcone.shared.settings import Settings
 
 SHUTDOWN_S = 5
 
@@ -56,7 +56,7 @@ def command(
         except OSError as error:
             raise BadInputError(f"{tls_cert} and its key cannot serve HTTPS: {error}") from None
         logging.basicConfig(format="%(asctime)s %(message)s")
-        logging.getLogger("coordinator").setLevel(logging.INFO)
+        logging.getLogger("viewcone.coordinator").setLevel(logging.INFO)
         _announce(service, _address(listener, secure=bool(tls_cert)))
         uvicorn.Server(config).run([listener])
 

@@ -3,16 +3,16 @@ from typing import Annotated
 import typer
 from rich.filesize import decimal
 
-from coordinator.cli.options import AsJson
-from coordinator.cli.output import complain, counting, print_json, print_table, say
-from coordinator.service import Service
-from shared.names import counted
-from shared.settings import read_settings
-from shared.store.store import backend_at
-from shared.upkeep import reclaiming
-from shared.upkeep.checking import check_store
-from shared.upkeep.copying import copy_store
-from workers.process import use_one_thread
+from viewcone.coordinator.cli.options import AsJson
+from viewcone.coordinator.cli.output import complain, counting, print_json, print_table, say
+from viewcone.coordinator.service import Service
+from viewcone.shared.names import counted
+from viewcone.shared.settings import read_settings
+from viewcone.shared.store.store import backend_at
+from viewcone.shared.upkeep import reclaiming
+from viewcone.shared.upkeep.checking import check_store
+from viewcone.shared.upkeep.copying import copy_store
+from viewcone.workers.process import use_one_thread
 
 command = typer.Typer(help="Check, clean up, export and import the store.", no_args_is_help=True)
 

@@ -3,11 +3,11 @@ from typing import Annotated
 
 import typer
 
-from coordinator.actions.training import submit_training
-from coordinator.cli.options import AsJson, Detach
-from coordinator.cli.results import finish
-from coordinator.cli.waiting import detach_job, run_job, service_for_jobs
-from shared.models.manifest import DEFAULT_WEIGHTS, Method, Recipe, Weights
+from viewcone.coordinator.actions.training import submit_training
+from viewcone.coordinator.cli.options import AsJson, Detach
+from viewcone.coordinator.cli.results import finish
+from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs
+from viewcone.shared.models.manifest import DEFAULT_WEIGHTS, Method, Recipe, Weights
 
 DEFAULTS = Recipe()
 
@@ -51,7 +51,7 @@ def command(
 
 def _pinned(source: str) -> Weights:
     """These weights as they are now, so that no worker uses others under the same name."""
-    from shared.vision.embedding import Embedder
+    from viewcone.shared.features.embedding import Embedder
 
     if Path(source).is_dir():
         source = str(Path(source).resolve())

@@ -8,14 +8,14 @@ from contextlib import contextmanager, suppress
 import typer
 from rich.progress import TaskID
 
-from coordinator.actions.jobs import follow
-from coordinator.cli.output import note, print_json, progress_bars, say
-from coordinator.service import Service
-from shared.errors import ViewconeError
-from shared.jobs import ledger
-from shared.jobs.expiry import expire_jobs
-from shared.jobs.records import Job
-from shared.settings import Settings
+from viewcone.coordinator.actions.jobs import follow
+from viewcone.coordinator.cli.output import note, print_json, progress_bars, say
+from viewcone.coordinator.service import Service
+from viewcone.shared.errors import ViewconeError
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.expiry import expire_jobs
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.settings import Settings
 
 INTERRUPTED = 130
 
@@ -44,7 +44,7 @@ def detach_job(service: Service, job: Job, as_json: bool) -> None:
     if service.is_embedded:
         # With no workers, a command in the background does the waiting, and so the work.
         quiet = subprocess.DEVNULL
-        command = [sys.executable, "-P", "-m", "coordinator", "jobs", "wait", job.id]
+        command = [sys.executable, "-P", "-m", "viewcone", "jobs", "wait", job.id]
         subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
     else:
         service.engine.start(job)

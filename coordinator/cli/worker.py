@@ -2,12 +2,12 @@ from typing import Annotated
 
 import typer
 
-from shared.errors import BadInputError, UnavailableError
-from shared.jobs.requests import QUEUES, Queue
-from shared.settings import Settings, read_settings
-from shared.store.store import open_store
-from workers.liveness import Liveness
-from workers.supervisor import host_role, run_worker
+from viewcone.shared.errors import BadInputError, UnavailableError
+from viewcone.shared.jobs.requests import QUEUES, Queue
+from viewcone.shared.settings import Settings, read_settings
+from viewcone.shared.store.store import open_store
+from viewcone.workers.liveness import Liveness
+from viewcone.workers.supervisor import host_role, run_worker
 
 
 def command(

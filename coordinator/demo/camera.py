@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coordinator.demo.architecture import Design
+from viewcone.coordinator.demo.architecture import Design
 
 EYE_HEIGHT = 1.7
 WIDEST_ANGLE = np.radians(32)  # from straight in front of the building

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coordinator.demo.architecture import Arch, Colour
+from viewcone.coordinator.demo.architecture import Arch, Colour
 
 PIXELS_PER_METRE = 20  # a little finer than a 640-pixel photo resolves
 SUBPIXEL_BITS = 4

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from coordinator.demo import ornaments
-from coordinator.demo.architecture import Arch, Block, Colour, Style, pick, shade
-from coordinator.demo.canvas import Canvas, arch_outline
+from viewcone.coordinator.demo import ornaments
+from viewcone.coordinator.demo.architecture import Arch, Block, Colour, Style, pick, shade
+from viewcone.coordinator.demo.canvas import Canvas, arch_outline
 
 GLASS: list[Colour] = [(38, 50, 66), (28, 34, 44), (62, 84, 108), (98, 126, 152)]
 CURTAINS: list[Colour] = [(226, 216, 192), (170, 84, 70), (218, 184, 116), (186, 198, 204)]

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from coordinator.demo.architecture import Style, pick, shade
-from coordinator.demo.canvas import Canvas
+from viewcone.coordinator.demo.architecture import Style, pick, shade
+from viewcone.coordinator.demo.canvas import Canvas
 
 GOLD = (232, 196, 110)
 IRON = (36, 36, 42)

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from coordinator.demo import scenery
-from coordinator.demo.architecture import Block, Design, pick
-from coordinator.demo.camera import Camera
-from coordinator.demo.solids import Face
+from viewcone.coordinator.demo import scenery
+from viewcone.coordinator.demo.architecture import Block, Design, pick
+from viewcone.coordinator.demo.camera import Camera
+from viewcone.coordinator.demo.solids import Face
 
 GRAIN = 3  # grey levels either way
 

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coordinator.demo.architecture import PAINTS, Colour, Design, pick, shade
-from coordinator.demo.camera import Camera
+from viewcone.coordinator.demo.architecture import PAINTS, Colour, Design, pick, shade
+from viewcone.coordinator.demo.camera import Camera
 
 
 @dataclass(frozen=True)

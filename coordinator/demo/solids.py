@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from coordinator.demo import facades
-from coordinator.demo.architecture import Block, Style, invent_design
+from viewcone.coordinator.demo import facades
+from viewcone.coordinator.demo.architecture import Block, Style, invent_design
 
 
 @dataclass(frozen=True)

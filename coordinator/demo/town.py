@@ -11,12 +11,12 @@ import numpy as np
 from PIL import Image
 from PIL.ExifTags import GPS, IFD
 
-from coordinator.demo.architecture import invent_design
-from coordinator.demo.camera import GOLDEN_RATIO, Camera, place_camera
-from coordinator.demo.names import building_name
-from coordinator.demo.render import render_view
-from coordinator.demo.solids import build_faces
-from shared.context.geodesy import Position, destination
+from viewcone.coordinator.demo.architecture import invent_design
+from viewcone.coordinator.demo.camera import GOLDEN_RATIO, Camera, place_camera
+from viewcone.coordinator.demo.names import building_name
+from viewcone.coordinator.demo.render import render_view
+from viewcone.coordinator.demo.solids import build_faces
+from viewcone.shared.context.geodesy import Position, destination
 
 TOWN_CENTRE = 47.0, -14.0  # open sea, so that no real place is meant
 RIVER_WIDTH_M = 500  # keeps look-alikes further apart than a viewcone reaches

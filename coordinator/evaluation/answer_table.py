@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from coordinator.inputs.spreadsheet import csv_bytes
-from shared.errors import Failure
-from shared.recognition.answers import Answer
+from viewcone.coordinator.inputs.spreadsheet import csv_bytes
+from viewcone.shared.errors import Failure
+from viewcone.shared.recognition.answers import Answer
 
 COLUMNS = ("photo", "landmark", "confidence", "best_candidate", "landmark_id", "own_id", "error")
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 from html import escape
 from pathlib import PurePath
 
-from coordinator.actions.audit import AuditView, EvidenceView, PairView, SuspectView
-from shared.errors import UnreadablePhotoError
-from shared.names import counted
-from shared.photos.pixels import thumbnail
-from shared.store.seal import LostObjectError
-from shared.store.store import Store
-from shared.threads import in_threads
+from viewcone.coordinator.actions.audit import AuditView, EvidenceView, PairView, SuspectView
+from viewcone.shared.errors import UnreadablePhotoError
+from viewcone.shared.names import counted
+from viewcone.shared.photos.pixels import thumbnail
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
+from viewcone.shared.threads import in_threads
 
 SIDE = 240
 # For each reason. A row takes about 70 kB, and the next audit shows the next ones.

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from coordinator.actions.audit import AuditView
-from coordinator.actions.fixing import Action, Fix
-from coordinator.inputs.spreadsheet import csv_bytes
-from coordinator.inputs.tables import Columns, errors_at, quoted, read_rows
-from shared.catalogue.records import Catalogue
-from shared.errors import BadInputError
+from viewcone.coordinator.actions.audit import AuditView
+from viewcone.coordinator.actions.fixing import Action, Fix
+from viewcone.coordinator.inputs.spreadsheet import csv_bytes
+from viewcone.coordinator.inputs.tables import Columns, errors_at, quoted, read_rows
+from viewcone.shared.catalogue.records import Catalogue
+from viewcone.shared.errors import BadInputError
 
 HEADER = ("number", "action", "to", "landmark", "reason", "photo", "id")
 # A spreadsheet would turn an id that looks like a number into one, and round it.

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from coordinator.actions.uploads import Source
-from coordinator.evaluation.scores import Leak
-from shared.catalogue.records import CATALOGUE
-from shared.curation.twins import fingerprint_twins
-from shared.errors import UnreadablePhotoError
-from shared.models.manifest import load_manifest
-from shared.photos.pixels import decode_grey
-from shared.store import keys
-from shared.store.store import Store
-from shared.threads import in_threads
-from shared.vision.copies import fingerprint
+from viewcone.coordinator.actions.uploads import Source
+from viewcone.coordinator.evaluation.scores import Leak
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.curation.twins import fingerprint_twins
+from viewcone.shared.errors import UnreadablePhotoError
+from viewcone.shared.features.copies import fingerprint
+from viewcone.shared.models.manifest import load_manifest
+from viewcone.shared.photos.pixels import decode_grey
+from viewcone.shared.store import keys
+from viewcone.shared.store.store import Store
+from viewcone.shared.threads import in_threads
 
 # A fingerprint needs few pixels, and a JPEG then decodes several times as fast.
 SIDE = 160

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from coordinator.evaluation.scores import Trial
-from coordinator.figures import save_figure
+from viewcone.coordinator.evaluation.scores import Trial
+from viewcone.coordinator.figures import save_figure
 
 UNKNOWN = "(unknown)"
 # Beyond this many landmarks the cells cannot be read, so only the most confused are drawn.

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from coordinator.evaluation.scores import HoldoutScores, Trial, score
-from coordinator.inputs.folders import PhotoFile
-from shared.catalogue.directory import LandmarkDirectory
-from shared.catalogue.records import Catalogue
-from shared.curation.outcomes import Outcome
-from shared.errors import Failure
-from shared.jobs.requests import HoldoutResult
-from shared.recognition.answers import Answer, Candidate
+from viewcone.coordinator.evaluation.scores import HoldoutScores, Trial, score
+from viewcone.coordinator.inputs.folders import PhotoFile
+from viewcone.shared.catalogue.directory import LandmarkDirectory
+from viewcone.shared.catalogue.records import Catalogue
+from viewcone.shared.curation.outcomes import Outcome
+from viewcone.shared.errors import Failure
+from viewcone.shared.jobs.requests import HoldoutResult
+from viewcone.shared.recognition.answers import Answer, Candidate
 
 HOLDOUT_MODEL = "holdout"
 

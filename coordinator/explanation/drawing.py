@@ -9,13 +9,13 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Polygon, Wedge
 
-from coordinator.figures import save_figure
-from shared.catalogue.records import Landmark
-from shared.context.place import USUAL_REACH_M
-from shared.context.tags import Tags
-from shared.context.viewcone import APEX_BEHIND_M, HALF_ANGLE, sightlines
-from shared.names import counted
-from shared.recognition.answers import Answer, Explanation
+from viewcone.coordinator.figures import save_figure
+from viewcone.shared.catalogue.records import Landmark
+from viewcone.shared.context.place import USUAL_REACH_M
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.context.viewcone import APEX_BEHIND_M, HALF_ANGLE, sightlines
+from viewcone.shared.names import counted
+from viewcone.shared.recognition.answers import Answer, Explanation
 
 MOST_LINES = 60
 MOST_LANDMARKS = 12

@@ -6,17 +6,17 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from coordinator.actions.recognizing import QueryOptions
-from coordinator.actions.uploads import Source
-from coordinator.explanation.drawing import Sheet, draw_sheet
-from shared.catalogue.records import CATALOGUE
-from shared.context.tags import NO_TAGS
-from shared.errors import Failure, UnreadablePhotoError
-from shared.photos.header import read_header
-from shared.photos.pixels import decode_colour
-from shared.recognition.answers import Answer
-from shared.store.seal import LostObjectError
-from shared.store.store import Store
+from viewcone.coordinator.actions.recognizing import QueryOptions
+from viewcone.coordinator.actions.uploads import Source
+from viewcone.coordinator.explanation.drawing import Sheet, draw_sheet
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.context.tags import NO_TAGS
+from viewcone.shared.errors import Failure, UnreadablePhotoError
+from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.pixels import decode_colour
+from viewcone.shared.recognition.answers import Answer
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
 
 LONGEST_SIDE = 800
 LONGEST_STEM = 50  # characters, which may take four bytes each

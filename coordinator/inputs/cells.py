@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from unicodedata import normalize
 
-from coordinator.inputs.given_tags import given_tags
-from coordinator.inputs.tables import Columns, quoted
-from shared.context.tags import Tags
-from shared.errors import BadInputError
+from viewcone.coordinator.inputs.given_tags import given_tags
+from viewcone.coordinator.inputs.tables import Columns, quoted
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.errors import BadInputError
 
 POSITION_COLUMNS: Columns = {
     "latitude": ("latitude", "lat", "gpslatitude", "gpslat"),

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from coordinator.inputs.cells import tags_in
-from coordinator.inputs.tables import check_table_size, errors_at, quoted
-from shared.errors import BadInputError
+from viewcone.coordinator.inputs.cells import tags_in
+from viewcone.coordinator.inputs.tables import check_table_size, errors_at, quoted
+from viewcone.shared.errors import BadInputError
 
 _WGS_84 = re.compile(r"CRS:?84|\b4326\b")
 

@@ -2,8 +2,8 @@
 
 import math
 
-from shared.context.tags import Tags
-from shared.errors import BadInputError
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.errors import BadInputError
 
 
 def given_tags(

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from unicodedata import normalize
 
-from coordinator.inputs.cells import POSITION_COLUMNS, tags_in
-from coordinator.inputs.geojson import read_features
-from coordinator.inputs.layout import landmark_named
-from coordinator.inputs.spreadsheet import csv_bytes
-from coordinator.inputs.tables import (
+from viewcone.coordinator.inputs.cells import POSITION_COLUMNS, tags_in
+from viewcone.coordinator.inputs.geojson import read_features
+from viewcone.coordinator.inputs.layout import landmark_named
+from viewcone.coordinator.inputs.spreadsheet import csv_bytes
+from viewcone.coordinator.inputs.tables import (
     Columns,
     assign_columns,
     errors_at,
@@ -19,9 +19,9 @@ from coordinator.inputs.tables import (
     read_rows,
     table_bytes,
 )
-from shared.catalogue.landmark_edits import LandmarkRow
-from shared.errors import BadInputError
-from shared.names import UNKNOWN_FOLDER, clean_name, printable
+from viewcone.shared.catalogue.landmark_edits import LandmarkRow
+from viewcone.shared.errors import BadInputError
+from viewcone.shared.names import UNKNOWN_FOLDER, clean_name, printable
 
 _COLUMNS: Columns = {
     "name": ("name", "landmark", "landmarkname", "title", "label", "building", "place"),

@@ -2,9 +2,9 @@
 
 from pathlib import PurePath
 
-from shared.errors import BadInputError
-from shared.names import UNKNOWN_FOLDER, clean_name, printable
-from shared.photos.formats import photo_format
+from viewcone.shared.errors import BadInputError
+from viewcone.shared.names import UNKNOWN_FOLDER, clean_name, printable
+from viewcone.shared.photos.formats import photo_format
 
 _SYSTEM_NAMES = {
     "#recycle",

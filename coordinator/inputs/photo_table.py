@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Literal
 
-from coordinator.inputs.cells import POSITION_COLUMNS, tags_in, yes_or_no
-from coordinator.inputs.folders import Found, PhotoFile, file_problem
-from coordinator.inputs.layout import landmark_named
-from coordinator.inputs.tables import Columns, errors_at, quoted, read_rows, table_bytes
-from shared.errors import BadInputError
-from shared.names import clean_name, printable
+from viewcone.coordinator.inputs.cells import POSITION_COLUMNS, tags_in, yes_or_no
+from viewcone.coordinator.inputs.folders import Found, PhotoFile, file_problem
+from viewcone.coordinator.inputs.layout import landmark_named
+from viewcone.coordinator.inputs.tables import Columns, errors_at, quoted, read_rows, table_bytes
+from viewcone.shared.errors import BadInputError
+from viewcone.shared.names import clean_name, printable
 
 _ACCENT_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")  # macOS decomposes file names
 _COLUMNS: Columns = {

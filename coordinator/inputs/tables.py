@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from coordinator.inputs.spreadsheet import unguarded
-from shared.errors import BadInputError
-from shared.names import printable
+from viewcone.coordinator.inputs.spreadsheet import unguarded
+from viewcone.shared.errors import BadInputError
+from viewcone.shared.names import printable
 
 MAX_TABLE_BYTES = 64 * 2**20  # half a million photos at 130 bytes a row
 _DELIMITERS = ",;\t|"

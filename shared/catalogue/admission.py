@@ -8,8 +8,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from shared.catalogue.directory import LandmarkDirectory
-from shared.catalogue.records import (
+from viewcone.shared.catalogue.directory import LandmarkDirectory
+from viewcone.shared.catalogue.records import (
     Catalogue,
     Correction,
     Details,
@@ -17,9 +17,9 @@ from shared.catalogue.records import (
     LandmarkCorrection,
     Photo,
 )
-from shared.context.tags import NO_TAGS, Tags
-from shared.errors import BadInputError, Failure
-from shared.names import UNKNOWN_FOLDER
+from viewcone.shared.context.tags import NO_TAGS, Tags
+from viewcone.shared.errors import BadInputError, Failure
+from viewcone.shared.names import UNKNOWN_FOLDER
 
 
 @dataclass(frozen=True, slots=True)

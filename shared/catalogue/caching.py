@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
-from shared.catalogue.erasures import on_erasure
-from shared.catalogue.records import CATALOGUE
-from shared.store.store import Store
+from viewcone.shared.catalogue.erasures import on_erasure
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.store.store import Store
 
 P = ParamSpec("P")
 T = TypeVar("T")

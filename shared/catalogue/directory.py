@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
-from shared.catalogue.records import Catalogue, Landmark, Photo, Trace
-from shared.errors import BadInputError, NotFoundError
-from shared.names import clean_name
-from shared.store import keys
+from viewcone.shared.catalogue.records import Catalogue, Landmark, Photo, Trace
+from viewcone.shared.errors import BadInputError, NotFoundError
+from viewcone.shared.names import clean_name
+from viewcone.shared.store import keys
 
 SHORTEST_PHOTO_ID = 8
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from shared.catalogue.records import CATALOGUE, Catalogue
-from shared.context.place import estimate_place
-from shared.store.store import Store
+from viewcone.shared.catalogue.records import CATALOGUE, Catalogue
+from viewcone.shared.context.place import estimate_place
+from viewcone.shared.store.store import Store
 
 T = TypeVar("T")
 

@@ -7,10 +7,10 @@ import weakref
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from shared.catalogue.records import CATALOGUE
-from shared.errors import ViewconeError
-from shared.store import keys
-from shared.store.store import Store
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.errors import ViewconeError
+from viewcone.shared.store import keys
+from viewcone.shared.store.store import Store
 
 log = logging.getLogger(__name__)
 

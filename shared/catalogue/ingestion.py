@@ -5,21 +5,21 @@ from functools import cache, partial
 import numpy as np
 from pydantic import BaseModel
 
-from shared.catalogue.admission import Admission, IngestReport, Reading
-from shared.catalogue.editing import edit_catalogue
-from shared.catalogue.erasures import delete_late_uploads
-from shared.curation.job_traces import clear_job_record
-from shared.errors import UnreadablePhotoError
-from shared.groups import runs_of
-from shared.jobs.requests import IngestRequest
-from shared.jobs.steps import Plan, Step
-from shared.jobs.workshop import UnusablePhotoError, Workshop
-from shared.photos.header import read_header
-from shared.photos.pixels import decode_grey
-from shared.store import keys
-from shared.vision.copies import fingerprint
-from shared.vision.extraction import extract
-from shared.vision.features import MATCHING_RECIPE, Features
+from viewcone.shared.catalogue.admission import Admission, IngestReport, Reading
+from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.erasures import delete_late_uploads
+from viewcone.shared.curation.job_traces import clear_job_record
+from viewcone.shared.errors import UnreadablePhotoError
+from viewcone.shared.features.copies import fingerprint
+from viewcone.shared.features.extraction import extract
+from viewcone.shared.features.local import MATCHING_RECIPE, Features
+from viewcone.shared.groups import runs_of
+from viewcone.shared.jobs.requests import IngestRequest
+from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
+from viewcone.shared.jobs.steps import Plan, Step
+from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.pixels import decode_grey
+from viewcone.shared.store import keys
 
 # About two seconds of work: long enough to hide the round trips, short enough to share out.
 BATCH = 16
@@ -60,35 +60,35 @@ def _reading(data: bytes, grey: np.ndarray) -> Reading:
     return Reading(header.tags, header.taken_at, header.camera, fingerprint(grey))
 
 
-def _read_batch(photos: list[str], workshop: Workshop) -> Readings:
-    erased = workshop.erased()
-    return Readings(photos={id_: _read(workshop, id_) for id_ in photos if id_ not in erased})
+def _read_batch(photos: list[str], context: StepContext) -> Readings:
+    erased = context.erased()
+    return Readings(photos={id_: _read(context, id_) for id_ in photos if id_ not in erased})
 
 
-def _read(workshop: Workshop, photo: str) -> Reading:
+def _read(context: StepContext, photo: str) -> Reading:
     grey, recipe = cache(_grey), MATCHING_RECIPE  # decoded once, for features and fingerprint
     try:
-        data = workshop.original(photo)
-        workshop.derived(photo, recipe.name, Features, lambda _: extract(grey(data), recipe), data)
+        data = context.original(photo)
+        context.derived(photo, recipe.name, Features, lambda _: extract(grey(data), recipe), data)
         return _reading(data, grey(data))
     except (UnusablePhotoError, UnreadablePhotoError) as error:
         return Reading(error=str(error))
 
 
 def _admit(
-    request: IngestRequest, batches: list[Step[Readings]], workshop: Workshop
+    request: IngestRequest, batches: list[Step[Readings]], context: StepContext
 ) -> IngestReport:
     readings: dict[str, Reading] = {}
     for batch in batches:
-        readings |= workshop.read(batch).photos
+        readings |= context.read(batch).photos
     report = edit_catalogue(
-        workshop.store,
-        lambda draft: Admission(draft, workshop.job_id, request.restore).admit(
+        context.store,
+        lambda draft: Admission(draft, context.job_id, request.restore).admit(
             request.offers, readings
         ),
     )
-    if erased := delete_late_uploads(workshop.store, (offer.photo for offer in request.offers)):
-        clear_job_record(workshop.store, workshop.job_id, erased)
+    if erased := delete_late_uploads(context.store, (offer.photo for offer in request.offers)):
+        clear_job_record(context.store, context.job_id, erased)
     report.passed_over = request.passed_over
     report.failures = request.failures + report.failures
     return report

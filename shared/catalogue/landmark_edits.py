@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from shared.catalogue.directory import LandmarkDirectory
-from shared.catalogue.photo_edits import move_photos, remove_photos
-from shared.catalogue.records import Catalogue, Landmark
-from shared.errors import BadInputError, ConflictError
-from shared.names import UNKNOWN_FOLDER, clean_name
+from viewcone.shared.catalogue.directory import LandmarkDirectory
+from viewcone.shared.catalogue.photo_edits import move_photos, remove_photos
+from viewcone.shared.catalogue.records import Catalogue, Landmark
+from viewcone.shared.errors import BadInputError, ConflictError
+from viewcone.shared.names import UNKNOWN_FOLDER, clean_name
 
 
 def rename_landmark(draft: Catalogue, reference: str, name: str) -> Landmark:

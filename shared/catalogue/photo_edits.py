@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from shared.catalogue.records import Catalogue, Trace
-from shared.names import clean_name
+from viewcone.shared.catalogue.records import Catalogue, Trace
+from viewcone.shared.names import clean_name
 
 
 @dataclass(frozen=True)

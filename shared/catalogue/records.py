@@ -7,11 +7,11 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from shared.context.place import Place
-from shared.context.tags import NO_TAGS, Tags
-from shared.names import UNKNOWN_FOLDER
-from shared.store import keys
-from shared.store.changing import ChangingRecord
+from viewcone.shared.context.place import Place
+from viewcone.shared.context.tags import NO_TAGS, Tags
+from viewcone.shared.names import UNKNOWN_FOLDER
+from viewcone.shared.store import keys
+from viewcone.shared.store.changing import ChangingRecord
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,8 @@ from dataclasses import fields, replace
 
 from pydantic import BaseModel
 
-from shared.catalogue.photo_edits import remove_photos, withdraw_photos
-from shared.catalogue.records import Catalogue, Correction, Details, Landmark, Photo
+from viewcone.shared.catalogue.photo_edits import remove_photos, withdraw_photos
+from viewcone.shared.catalogue.records import Catalogue, Correction, Details, Landmark, Photo
 
 
 class UndoReport(BaseModel):

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shared.context.geodesy import angle_between
-from shared.context.place import USUAL_REACH_M, Place
-from shared.context.tags import USUAL_GPS_ERROR_M, Tags
-from shared.context.viewcone import HALF_ANGLE, sightlines
+from viewcone.shared.context.geodesy import angle_between
+from viewcone.shared.context.place import USUAL_REACH_M, Place
+from viewcone.shared.context.tags import USUAL_GPS_ERROR_M, Tags
+from viewcone.shared.context.viewcone import HALF_ANGLE, sightlines
 
 # A landmark that fits at least this well counts as nearby.
 PLAUSIBLE = 0.1

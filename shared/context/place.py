@@ -9,13 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from shared.context.geodesy import (
+from viewcone.shared.context.geodesy import (
     Position,
     destination,
     distances_and_bearings,
     median_position,
 )
-from shared.context.tags import USUAL_GPS_ERROR_M, Latitude, Longitude, Tags
+from viewcone.shared.context.tags import USUAL_GPS_ERROR_M, Latitude, Longitude, Tags
 
 USUAL_REACH_M = 200.0  # Chen et al. 2014, section IV
 _FARTHEST_VIEW_M = 20_000.0

@@ -7,9 +7,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shared.context.geodesy import Position, angle_between, destination, distances_and_bearings
-from shared.context.place import Place
-from shared.context.tags import Tags
+from viewcone.shared.context.geodesy import (
+    Position,
+    angle_between,
+    destination,
+    distances_and_bearings,
+)
+from viewcone.shared.context.place import Place
+from viewcone.shared.context.tags import Tags
 
 HALF_ANGLE = 30.0
 APEX_BEHIND_M = 50.0

@@ -6,18 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from shared.catalogue.records import CATALOGUE
-from shared.curation.ranking import find_pairs, find_suspects, relative_to_chance
-from shared.curation.suspects import Link
-from shared.jobs.requests import AuditRequest, AuditResult
-from shared.jobs.steps import Plan, Step, stage
-from shared.jobs.workshop import Workshop
-from shared.models.manifest import Manifest
-from shared.recognition.default import DefaultRecogniser
-from shared.recognition.loading import loaded_model
-from shared.store import keys
-from shared.training.blueprint import assembled
-from shared.training.photo_features import in_batches
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.curation.ranking import find_pairs, find_suspects, relative_to_chance
+from viewcone.shared.curation.suspects import Link
+from viewcone.shared.jobs.requests import AuditRequest, AuditResult
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.jobs.steps import Plan, Step, stage
+from viewcone.shared.models.manifest import Manifest
+from viewcone.shared.recognition.default import DefaultRecogniser
+from viewcone.shared.recognition.loading import loaded_model
+from viewcone.shared.store import keys
+from viewcone.shared.training.blueprint import assembled
+from viewcone.shared.training.photo_features import in_batches
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,13 @@ def plan_audit(request: AuditRequest) -> Plan:
 
 @stage("neighbours", version=1, decodes_photos=True)
 def neighbours(
-    workshop: Workshop, model: Step[Manifest], photos: list[str]
+    context: StepContext, model: Step[Manifest], photos: list[str]
 ) -> dict[str, Neighbours]:
-    loaded, standing = loaded_model(workshop, keys.last_name(model.key))
+    loaded, standing = loaded_model(context, keys.last_name(model.key))
     assert isinstance(loaded.recogniser, DefaultRecogniser)
     found = {}
-    for photo in set(photos) - workshop.erased():
-        links = loaded.recogniser.neighbours(workshop, photo, standing)
+    for photo in set(photos) - context.erased():
+        links = loaded.recogniser.neighbours(context, photo, standing)
         ids = np.frombuffer(bytes.fromhex("".join(link.photo for link in links)), np.uint8)
         supports = np.array([link.support for link in links], np.float32)
         found[photo] = Neighbours(ids.reshape(-1, 16), supports)
@@ -55,13 +55,13 @@ def neighbours(
 
 
 def _conclude(
-    request: AuditRequest, batches: Sequence[Step[dict[str, Neighbours]]], workshop: Workshop
+    request: AuditRequest, batches: Sequence[Step[dict[str, Neighbours]]], context: StepContext
 ) -> AuditResult:
-    catalogue = CATALOGUE.read(workshop.store)
+    catalogue = CATALOGUE.read(context.store)
     found = {
         photo: [link for link in row.links() if link.photo in catalogue.photos]
         for batch in batches
-        for photo, row in workshop.read(batch).items()
+        for photo, row in context.read(batch).items()
         if photo in catalogue.photos
     }
     links = relative_to_chance(catalogue, found)

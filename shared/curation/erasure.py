@@ -7,14 +7,14 @@ write. The sweep may be cut short: until one has ended, the next takes the photo
 import time
 from collections.abc import Collection, Mapping
 
-from shared.catalogue.editing import edit_catalogue
-from shared.catalogue.records import CATALOGUE, Catalogue, Trace
-from shared.curation.job_traces import clear_jobs
-from shared.store import keys
-from shared.store.arrays import drop_rows
-from shared.store.changing import refresh_spare
-from shared.store.seal import LostObjectError
-from shared.store.store import Store
+from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Trace
+from viewcone.shared.curation.job_traces import clear_jobs
+from viewcone.shared.store import keys
+from viewcone.shared.store.arrays import drop_rows
+from viewcone.shared.store.changing import refresh_spare
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
 
 # These parts hold a histogram of each sampled photo, but no rows. No model needs them to answer.
 BLENDED_PARTS = (f"{keys.PARTS}topics/",)

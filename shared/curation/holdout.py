@@ -1,10 +1,10 @@
 """The holdout job: throwaway models, each tried on the photos that it went without."""
 
-from shared.curation.trying import gathered, trial_steps
-from shared.jobs.requests import HoldoutRequest, HoldoutResult
-from shared.jobs.steps import Plan
-from shared.jobs.workshop import Workshop
-from shared.training.blueprint import assembled
+from viewcone.shared.curation.trying import gathered, trial_steps
+from viewcone.shared.jobs.requests import HoldoutRequest, HoldoutResult
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.jobs.steps import Plan
+from viewcone.shared.training.blueprint import assembled
 
 
 def plan_holdout(job_id: str, request: HoldoutRequest) -> Plan:
@@ -15,9 +15,9 @@ def plan_holdout(job_id: str, request: HoldoutRequest) -> Plan:
         for step in trial_steps(job_id, assembled(design), photos, use_context=False)
     ]
 
-    def conclude(workshop: Workshop) -> HoldoutResult:
+    def conclude(context: StepContext) -> HoldoutResult:
         return HoldoutResult(
-            outcomes=gathered(workshop, trials),
+            outcomes=gathered(context, trials),
             trainings=len(request.folds),
             inseparable=request.inseparable,
             failures=request.failures,

@@ -4,15 +4,15 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 
-from shared.catalogue.admission import Offer
-from shared.errors import NotFoundError
-from shared.jobs import ledger
-from shared.jobs.records import Job
-from shared.jobs.requests import Answers, IngestRequest, Query, RecognizeRequest
-from shared.recognition.answers import Answer, Candidate
-from shared.store import keys
-from shared.store.seal import LostObjectError
-from shared.store.store import Store
+from viewcone.shared.catalogue.admission import Offer
+from viewcone.shared.errors import NotFoundError
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import Answers, IngestRequest, Query, RecognizeRequest
+from viewcone.shared.recognition.answers import Answer, Candidate
+from viewcone.shared.store import keys
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
 
 ERASED_SOURCE = "(an erased photo)"
 _QUOTED_ID = re.compile(rb'"([0-9a-f]{32})"')

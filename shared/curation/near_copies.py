@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shared.catalogue.records import CATALOGUE, Catalogue, Photo
-from shared.photos.pixels import decode_grey
-from shared.store import keys
-from shared.store.arrays import load_arrays
-from shared.store.seal import LostObjectError
-from shared.store.store import Store
-from shared.vision.copies import SAME_PICTURE, differences, fingerprint, is_crop
-from shared.vision.extraction import extract
-from shared.vision.features import MATCHING_RECIPE, Features
+from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Photo
+from viewcone.shared.features.copies import SAME_PICTURE, differences, fingerprint, is_crop
+from viewcone.shared.features.extraction import extract
+from viewcone.shared.features.local import MATCHING_RECIPE, Features
+from viewcone.shared.photos.pixels import decode_grey
+from viewcone.shared.store import keys
+from viewcone.shared.store.arrays import load_arrays
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
 
 # Pairs whose features are compared, at a few milliseconds each. Fingerprints are compared in full.
 MOST_PAIRS = 3000

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from shared.catalogue.records import Catalogue, Photo
-from shared.context.geodesy import distances_and_bearings
-from shared.context.place import USUAL_REACH_M
-from shared.curation.suspects import Link, PairReason, Reason, Suspect, SuspectPair
+from viewcone.shared.catalogue.records import Catalogue, Photo
+from viewcone.shared.context.geodesy import distances_and_bearings
+from viewcone.shared.context.place import USUAL_REACH_M
+from viewcone.shared.curation.suspects import Link, PairReason, Reason, Suspect, SuspectPair
 
 Links = Mapping[str, Sequence[Link]]  # each photo's matches, best first
 Labels = Mapping[str, str | None]

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from shared.catalogue.records import Catalogue, Photo
-from shared.curation.twins import fingerprint_twins
-from shared.store import keys
-from shared.vision.copies import SAME_SCENE
+from viewcone.shared.catalogue.records import Catalogue, Photo
+from viewcone.shared.curation.twins import fingerprint_twins
+from viewcone.shared.features.copies import SAME_SCENE
+from viewcone.shared.store import keys
 
 FOLDS = 5
 # Each fold costs a training. At 90% right, this many photos give a standard error under 2 points.

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from functools import partial
 
-from shared.catalogue.records import CATALOGUE, Photo
-from shared.context.tags import NO_TAGS, Tags
-from shared.curation.outcomes import Outcome, Outcomes
-from shared.errors import ConflictError, UnreadablePhotoError
-from shared.groups import runs_of
-from shared.jobs.attempts import CrashesError
-from shared.jobs.steps import Step
-from shared.jobs.workshop import Workshop
-from shared.models.manifest import Manifest
-from shared.recognition.loading import loaded_model
-from shared.store import keys
-from shared.store.seal import LostObjectError
+from viewcone.shared.catalogue.records import CATALOGUE, Photo
+from viewcone.shared.context.tags import NO_TAGS, Tags
+from viewcone.shared.curation.outcomes import Outcome, Outcomes
+from viewcone.shared.errors import ConflictError, UnreadablePhotoError
+from viewcone.shared.groups import runs_of
+from viewcone.shared.jobs.attempts import CrashesError
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.jobs.steps import Step
+from viewcone.shared.models.manifest import Manifest
+from viewcone.shared.recognition.loading import loaded_model
+from viewcone.shared.store import keys
+from viewcone.shared.store.seal import LostObjectError
 
 BATCH = 16
 
@@ -41,38 +41,42 @@ def trial_steps(
     ]
 
 
-def gathered(workshop: Workshop, steps: Sequence[Step[Outcomes]]) -> list[Outcome]:
-    return [outcome for step in steps for outcome in workshop.read(step).outcomes]
+def gathered(context: StepContext, steps: Sequence[Step[Outcomes]]) -> list[Outcome]:
+    return [outcome for step in steps for outcome in context.read(step).outcomes]
 
 
-def _try_kept(model: str, photos: Sequence[str], use_context: bool, workshop: Workshop) -> Outcomes:
+def _try_kept(
+    model: str, photos: Sequence[str], use_context: bool, context: StepContext
+) -> Outcomes:
     """A model that is broken beyond repair must not stand in the way of its successor."""
     try:
-        return _try_new(model, photos, use_context, workshop)
+        return _try_new(model, photos, use_context, context)
     except (ConflictError, LostObjectError):
         return Outcomes(outcomes=[])
 
 
-def _try_new(model: str, photos: Sequence[str], use_context: bool, workshop: Workshop) -> Outcomes:
-    catalogue = CATALOGUE.read(workshop.store)
+def _try_new(
+    model: str, photos: Sequence[str], use_context: bool, context: StepContext
+) -> Outcomes:
+    catalogue = CATALOGUE.read(context.store)
     outcomes = [
-        _outcome(workshop, model, photo, photo.tags if use_context else NO_TAGS)
+        _outcome(context, model, photo, photo.tags if use_context else NO_TAGS)
         for photo_id in photos
         if (photo := catalogue.checks.get(photo_id) or catalogue.photos.get(photo_id))
     ]
     return Outcomes(outcomes=list(filter(None, outcomes)))
 
 
-def _outcome(workshop: Workshop, model_id: str, photo: Photo, tags: Tags) -> Outcome | None:
+def _outcome(context: StepContext, model_id: str, photo: Photo, tags: Tags) -> Outcome | None:
     """None for a photo that cannot be read, or whose landmark was removed."""
-    with workshop.attempt(model_id):
-        model, standing = loaded_model(workshop, model_id)
+    with context.attempt(model_id):
+        model, standing = loaded_model(context, model_id)
     truth = standing.catalogue.successor(photo.landmark)
     if photo.landmark and not truth:
         return None
     try:
-        with workshop.attempt(photo.id):
-            verdict = model.recogniser.judge(workshop.store.original(photo.id), tags, standing)
+        with context.attempt(photo.id):
+            verdict = model.recogniser.judge(context.store.original(photo.id), tags, standing)
     except (LostObjectError, UnreadablePhotoError, CrashesError):
         return None
     best = verdict.findings[0] if verdict.findings else None

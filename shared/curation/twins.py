@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from shared.catalogue.records import Photo
-from shared.vision.copies import SAME_PICTURE, differences
+from viewcone.shared.catalogue.records import Photo
+from viewcone.shared.features.copies import SAME_PICTURE, differences
 
 
 def fingerprint_twins(

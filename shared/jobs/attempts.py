@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 from pydantic import BaseModel
 
-from shared.errors import ViewconeError
-from shared.store import keys
-from shared.store.seal import LostObjectError
-from shared.store.store import Store
+from viewcone.shared.errors import ViewconeError
+from viewcone.shared.store import keys
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
 
 # Counted after the first crash. An innocent photo is hardly in hand at three kills running.
 MOST_ATTEMPTS = 3

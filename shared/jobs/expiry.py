@@ -4,12 +4,12 @@ import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from shared.errors import ConflictError
-from shared.jobs import ledger
-from shared.jobs.records import State
-from shared.settings import Settings
-from shared.store import keys
-from shared.store.store import Store
+from viewcone.shared.errors import ConflictError
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.records import State
+from viewcone.shared.settings import Settings
+from viewcone.shared.store import keys
+from viewcone.shared.store.store import Store
 
 # A client that has uploaded nothing for this long is taken to have died.
 ABANDONED_AFTER = timedelta(hours=6)

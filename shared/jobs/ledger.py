@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from shared.errors import ConflictError, NotFoundError
-from shared.jobs.progress import read_progress
-from shared.jobs.records import Job, State
-from shared.jobs.requests import Result
-from shared.store import keys
-from shared.store.changing import Seen, read_or_restore
-from shared.store.seal import LostObjectError
-from shared.store.store import Store, parse_record, record_bytes
+from viewcone.shared.errors import ConflictError, NotFoundError
+from viewcone.shared.jobs.progress import read_progress
+from viewcone.shared.jobs.records import Job, State
+from viewcone.shared.jobs.requests import Result
+from viewcone.shared.store import keys
+from viewcone.shared.store.changing import Seen, read_or_restore
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store, parse_record, record_bytes
 
 QUERY_PHOTOS = "photos/"
 

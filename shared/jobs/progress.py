@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from shared.jobs.records import Progress, StageProgress
-from shared.store import keys, seal
-from shared.store.store import Store, parse_record, record_bytes
+from viewcone.shared.jobs.records import Progress, StageProgress
+from viewcone.shared.store import keys, seal
+from viewcone.shared.store.store import Store, parse_record, record_bytes
 
 
 def read_progress(store: Store, job_id: str) -> Progress:

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
-from shared.jobs.requests import Queue, Request, Result, TrainReport
+from viewcone.shared.jobs.requests import Queue, Request, Result, TrainReport
 
 
 class State(StrEnum):

@@ -5,13 +5,13 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, Field
 
-from shared.catalogue.admission import IngestReport, Offer
-from shared.context.tags import NO_TAGS, Tags
-from shared.curation.outcomes import Comparison, Outcome
-from shared.curation.suspects import Suspect, SuspectPair
-from shared.errors import Failure
-from shared.models.manifest import Design, Recipe, Snapshot
-from shared.recognition.answers import Answer
+from viewcone.shared.catalogue.admission import IngestReport, Offer
+from viewcone.shared.context.tags import NO_TAGS, Tags
+from viewcone.shared.curation.outcomes import Comparison, Outcome
+from viewcone.shared.curation.suspects import Suspect, SuspectPair
+from viewcone.shared.errors import Failure
+from viewcone.shared.models.manifest import Design, Recipe, Snapshot
+from viewcone.shared.recognition.answers import Answer
 
 Queue = Literal["ingest", "train", "recognize"]
 QUEUES: tuple[Queue, ...] = get_args(Queue)

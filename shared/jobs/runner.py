@@ -9,18 +9,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
-from shared.catalogue.erasures import on_erasure
-from shared.errors import NewerFormatError, NotFoundError, UnavailableError, ViewconeError
-from shared.jobs import ledger, progress
-from shared.jobs.attempts import CrashesError
-from shared.jobs.plans import plan_of
-from shared.jobs.records import Job, State
-from shared.jobs.steps import Plan, ready_steps
-from shared.jobs.workshop import UnusablePhotoError, Workshop
-from shared.store.changing import Seen
-from shared.store.seal import LostObjectError
-from shared.store.store import Store
-from shared.training.setting_aside import set_aside
+from viewcone.shared.catalogue.erasures import on_erasure
+from viewcone.shared.errors import NewerFormatError, NotFoundError, UnavailableError, ViewconeError
+from viewcone.shared.jobs import ledger, progress
+from viewcone.shared.jobs.attempts import CrashesError
+from viewcone.shared.jobs.plans import plan_of
+from viewcone.shared.jobs.records import Job, State
+from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
+from viewcone.shared.jobs.steps import Plan, ready_steps
+from viewcone.shared.store.changing import Seen
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
+from viewcone.shared.training.setting_aside import set_aside
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def advance(
         if missing:
             return [step.key for step in ready_steps(missing)]
         with _consequences(store, job.seen, job.plan):
-            _conclude(Workshop(store, job_id, after_crash), job, announce)
+            _conclude(StepContext(store, job_id, after_crash), job, announce)
             break
     _remembered.pop((store.id, job_id), None)
     return []
@@ -64,21 +64,21 @@ def run_step(store: Store, job_id: str, key: str, after_crash: bool = False) -> 
     job = _open_job(store, job_id)
     if not job or key not in job.plan.steps or store.has(key):
         return
-    step, workshop = job.plan.steps[key], Workshop(store, job_id, after_crash)
+    step, context = job.plan.steps[key], StepContext(store, job_id, after_crash)
     with _consequences(store, job.seen, job.plan):
-        with nullcontext() if step.decodes_photos else workshop.attempt(key):
-            workshop.build(step)
+        with nullcontext() if step.decodes_photos else context.attempt(key):
+            context.build(step)
         progress.note_step(store, job_id, step.stage)
         log.info("job %s: built %s", job_id, key)
 
 
-def _conclude(workshop: Workshop, job: OpenJob, announce: Callable[[], object]) -> None:
-    store, job_id = workshop.store, workshop.job_id
+def _conclude(context: StepContext, job: OpenJob, announce: Callable[[], object]) -> None:
+    store, job_id = context.store, context.job_id
     if job.plan.commits and ledger.change_open_job(store, job_id, _concluding).has_ended:
         return
     # A plan without steps decodes its photos here, and counts crashes against each of them.
-    with workshop.attempt("conclusion") if job.plan.commits else nullcontext():
-        result = job.plan.conclude(workshop)
+    with context.attempt("conclusion") if job.plan.commits else nullcontext():
+        result = job.plan.conclude(context)
     # Failed, it keeps its request, so that a retry can read those files again.
     incomplete = result.kind == "ingest" and result.failures
     error = "some files did not go in" if incomplete else None

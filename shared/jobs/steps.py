@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar,
 
 from pydantic_core import to_jsonable_python
 
-from shared.jobs.requests import Result
-from shared.store import keys
-from shared.store.store import Store
+from viewcone.shared.jobs.requests import Result
+from viewcone.shared.store import keys
+from viewcone.shared.store.store import Store
 
 if TYPE_CHECKING:
-    from shared.jobs.workshop import Workshop
+    from viewcone.shared.jobs.step_context import StepContext
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -22,7 +22,7 @@ T = TypeVar("T")
 class Step(Generic[T]):
     stage: str
     key: str
-    build: Callable[["Workshop"], T]
+    build: Callable[["StepContext"], T]
     kind: type[T]
     needs: tuple["Step[Any]", ...] = ()
     # It counts crashes photo by photo, so a crash is not held against the step as a whole.
@@ -31,7 +31,7 @@ class Step(Generic[T]):
 
 def stage(
     name: str, version: int, decodes_photos: bool = False
-) -> Callable[[Callable[Concatenate["Workshop", P], T]], Callable[P, Step[T]]]:
+) -> Callable[[Callable[Concatenate["StepContext", P], T]], Callable[P, Step[T]]]:
     """Make a function that builds a part into one that returns the step which would.
 
     The key is a hash of the arguments, so a part can depend on nothing else. Arguments that are
@@ -39,7 +39,7 @@ def stage(
     would now give another result.
     """
 
-    def decorate(build: Callable[Concatenate["Workshop", P], T]) -> Callable[P, Step[T]]:
+    def decorate(build: Callable[Concatenate["StepContext", P], T]) -> Callable[P, Step[T]]:
         kind = get_type_hints(build)["return"]
 
         @wraps(build)
@@ -49,7 +49,7 @@ def stage(
             return Step(
                 stage=name,
                 key=f"{keys.PARTS}{name}/{keys.digest(build.__name__, version, inputs)}",
-                build=lambda workshop: build(workshop, *args, **kwargs),
+                build=lambda context: build(context, *args, **kwargs),
                 kind=kind,
                 needs=tuple(needs),
                 decodes_photos=decodes_photos,
@@ -77,7 +77,7 @@ class Plan:
     """A job's steps, and what it does once they are built. `conclude` may run twice."""
 
     goals: Sequence[Step[Any]]
-    conclude: Callable[["Workshop"], Result]
+    conclude: Callable[["StepContext"], Result]
     # Whether concluding changes the catalogue or the models.
     commits: bool = False
 

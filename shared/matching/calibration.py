@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shared.matching.probes import CROWD, GEOMETRY, LIKENESS, RIGHT, Probe
-from shared.matching.search import CLEAR
+from viewcone.shared.matching.probes import CROWD, GEOMETRY, LIKENESS, RIGHT, Probe
+from viewcone.shared.matching.search import CLEAR
 
 _LEAST_PROBES = 20
 # Real strangers are more varied than a catalogue's own photos. The bar lies this many times as

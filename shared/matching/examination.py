@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shared.matching.calibration import Calibration
-from shared.matching.labels import Labels
-from shared.matching.rows import Query, rows_as_query
-from shared.matching.search import CLEAR, Found, References, crowd, search
-from shared.matching.verification import Match
+from viewcone.shared.matching.calibration import Calibration
+from viewcone.shared.matching.labels import Labels
+from viewcone.shared.matching.rows import Query, rows_as_query
+from viewcone.shared.matching.search import CLEAR, Found, References, crowd, search
+from viewcone.shared.matching.verification import Match
 
 # A neighbourhood is searched apart only where that is quicker than searching everything.
 _NEIGHBOURHOOD_SHARE = 1 / 12

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shared.matching.calibration import Calibration
-from shared.matching.search import crowd
+from viewcone.shared.matching.calibration import Calibration
+from viewcone.shared.matching.search import crowd
 
 _BLIND_SIGHT = 0.13  # lets context rank photos in which nothing was verified
 _KERNEL_WEIGHT = 0.05

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numba
 import numpy as np
 
-from shared.matching.hamming import BITS, hamming
-from shared.matching.rows import Query, Rows
-from shared.vision.turns import TURNS
+from viewcone.shared.features.turns import TURNS
+from viewcone.shared.matching.hamming import BITS, hamming
+from viewcone.shared.matching.rows import Query, Rows
 
 _SEARCHED_WORDS = 5  # of each query feature
 _FARTHEST = 48  # bits; unrelated signatures differ in about 64

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shared.groups import ranks_within
+from viewcone.shared.groups import ranks_within
 
 IGNORED = -1
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shared.matching.labels import Labels
+from viewcone.shared.matching.labels import Labels
 
 _SHARES = (0.5, 0.3, 0.2)
 

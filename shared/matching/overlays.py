@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shared.matching.labels import Labels
-from shared.matching.rows import Query
-from shared.matching.verification import Match
+from viewcone.shared.matching.labels import Labels
+from viewcone.shared.matching.rows import Query
+from viewcone.shared.matching.verification import Match
 
 # Two landmarks may stand in each other's photos, or look alike. Three seen from one spot do not.
 _LEAST_LANDMARKS = 3

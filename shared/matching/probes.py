@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shared.matching.labels import Labels
-from shared.matching.likeness import likeness
-from shared.matching.rows import Query, rows_as_query
-from shared.matching.search import CLEAR, Found, References, crowd, search
+from viewcone.shared.matching.labels import Labels
+from viewcone.shared.matching.likeness import likeness
+from viewcone.shared.matching.rows import Query, rows_as_query
+from viewcone.shared.matching.search import CLEAR, Found, References, crowd, search
 
 # Sharing this much of its features, a photo is a copy or the next of a burst.
 _DUPLICATE_SHARE = 0.25

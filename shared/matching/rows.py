@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shared.matching.vocabulary import Vocabulary, assign
-from shared.vision.features import Features
+from viewcone.shared.features.local import Features
+from viewcone.shared.matching.vocabulary import Vocabulary, assign
 
 _REFERENCE_CELLS = 3
 _QUERY_CELLS = 4

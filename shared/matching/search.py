@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shared.groups import ranks_within
-from shared.matching.inverted_file import InvertedFile
-from shared.matching.labels import Labels
-from shared.matching.overlays import overlaid
-from shared.matching.rows import Query, Rows
-from shared.matching.verification import Match, verify
-from shared.vision.turns import TURNS
+from viewcone.shared.features.turns import TURNS
+from viewcone.shared.groups import ranks_within
+from viewcone.shared.matching.inverted_file import InvertedFile
+from viewcone.shared.matching.labels import Labels
+from viewcone.shared.matching.overlays import overlaid
+from viewcone.shared.matching.rows import Query, Rows
+from viewcone.shared.matching.verification import Match, verify
 
 # A geometry score that chance does not reach among real buildings, such as four supports of 6.
 CLEAR = 0.8

@@ -6,10 +6,10 @@ from functools import cached_property
 import numba
 import numpy as np
 
-from shared.matching.affine import consensus
-from shared.matching.hamming import BITS, hamming
-from shared.matching.rows import Query, Rows
-from shared.vision.turns import TURNS, turning
+from viewcone.shared.features.turns import TURNS, turning
+from viewcone.shared.matching.affine import consensus
+from viewcone.shared.matching.hamming import BITS, hamming
+from viewcone.shared.matching.rows import Query, Rows
 
 _FARTHEST = 54  # bits between the signatures of a pair
 _SURE = 32  # bits: a pair this close counts in full

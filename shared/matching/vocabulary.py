@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shared.vision.codebook import learn_codebook, nearest_words, recentred
-from shared.vision.features import DESCRIPTOR_LENGTH, root_sift
-from shared.vision.turns import TURNS, turned_descriptors
+from viewcone.shared.features.codebook import learn_codebook, nearest_words, recentred
+from viewcone.shared.features.local import DESCRIPTOR_LENGTH, root_sift
+from viewcone.shared.features.turns import TURNS, turned_descriptors
 
 SAMPLE_SIZE = 200_000  # descriptors worth learning from
 

@@ -5,10 +5,10 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
-from shared.catalogue.records import Catalogue
-from shared.store import keys
-from shared.store.changing import read_or_restore
-from shared.store.store import Store, parse_record
+from viewcone.shared.catalogue.records import Catalogue
+from viewcone.shared.store import keys
+from viewcone.shared.store.changing import read_or_restore
+from viewcone.shared.store.store import Store, parse_record
 
 DEFAULT_WEIGHTS = "facebook/dinov2-small"
 

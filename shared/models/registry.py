@@ -4,11 +4,11 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from shared.errors import ConflictError, NotFoundError
-from shared.models.manifest import Recipe
-from shared.store import keys
-from shared.store.changing import ChangingRecord
-from shared.store.store import Store
+from viewcone.shared.errors import ConflictError, NotFoundError
+from viewcone.shared.models.manifest import Recipe
+from viewcone.shared.store import keys
+from viewcone.shared.store.changing import ChangingRecord
+from viewcone.shared.store.store import Store
 
 
 class ModelEntry(BaseModel):

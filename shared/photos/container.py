@@ -8,10 +8,10 @@ from io import BytesIO
 import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from shared.errors import UnreadablePhotoError
-from shared.photos.formats import FORMAT_NAMES, photo_format
-from shared.photos.limits import check_dimensions, check_file_size
-from shared.photos.repair import split_png, with_metadata_hidden
+from viewcone.shared.errors import UnreadablePhotoError
+from viewcone.shared.photos.formats import FORMAT_NAMES, photo_format
+from viewcone.shared.photos.limits import check_dimensions, check_file_size
+from viewcone.shared.photos.repair import split_png, with_metadata_hidden
 
 pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit would refuse a 200-megapixel phone photo

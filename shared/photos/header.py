@@ -6,11 +6,17 @@ from datetime import datetime
 from PIL.ExifTags import IFD, Base
 from pydantic import BaseModel, ConfigDict
 
-from shared.context.tags import Tags
-from shared.names import printable
-from shared.photos.container import exif_directory, opened, pending_orientation
-from shared.photos.declination import declination
-from shared.photos.gps import Directory, exif_text, read_accuracy_m, read_heading, read_position
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.names import printable
+from viewcone.shared.photos.container import exif_directory, opened, pending_orientation
+from viewcone.shared.photos.declination import declination
+from viewcone.shared.photos.gps import (
+    Directory,
+    exif_text,
+    read_accuracy_m,
+    read_heading,
+    read_position,
+)
 
 _MAX_CAMERA_CHARACTERS = 100
 

@@ -1,6 +1,6 @@
 """The largest photo accepted. Anything past these limits is refused before it is decoded."""
 
-from shared.errors import UnreadablePhotoError
+from viewcone.shared.errors import UnreadablePhotoError
 
 MAX_FILE_BYTES = 256 * 2**20  # a 200-megapixel phone JPEG stays under 100 MiB
 MAX_PIXELS = 250_000_000  # the largest phone sensors give 16384 × 12288, or 201 million

@@ -8,8 +8,8 @@ import pillow_heif
 from numpy.typing import NDArray
 from PIL import Image
 
-from shared.photos.container import opened, pending_orientation
-from shared.photos.repair import with_jpeg_ending
+from viewcone.shared.photos.container import opened, pending_orientation
+from viewcone.shared.photos.repair import with_jpeg_ending
 
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shared.groups import taking_turns
-from shared.phrases.encoding import look_up, phrase_histogram, word_counts
-from shared.phrases.settings import PhraseSettings
-from shared.phrases.topics import fit_topics, topic_weights
-from shared.phrases.wording import Wording
+from viewcone.shared.groups import taking_turns
+from viewcone.shared.phrases.encoding import look_up, phrase_histogram, word_counts
+from viewcone.shared.phrases.settings import PhraseSettings
+from viewcone.shared.phrases.topics import fit_topics, topic_weights
+from viewcone.shared.phrases.wording import Wording
 
 
 @dataclass(frozen=True)

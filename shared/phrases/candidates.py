@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import xlogy
 
-from shared.phrases.encoding import phrase_ids, phrase_words
-from shared.phrases.settings import PhraseSettings
-from shared.phrases.wording import Wording
+from viewcone.shared.phrases.encoding import phrase_ids, phrase_words
+from viewcone.shared.phrases.settings import PhraseSettings
+from viewcone.shared.phrases.wording import Wording
 
 _SIGNIFICANT = 3.84  # χ² with one degree of freedom, at 5%
 

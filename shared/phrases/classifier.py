@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shared.phrases.background import Background
-from shared.phrases.examples import Examples
-from shared.phrases.kernel import MAP_WIDTH, chi2_map
-from shared.phrases.selection import RankedPhrases
-from shared.phrases.settings import PhraseSettings
-from shared.phrases.wording import Wording
+from viewcone.shared.phrases.background import Background
+from viewcone.shared.phrases.examples import Examples
+from viewcone.shared.phrases.kernel import MAP_WIDTH, chi2_map
+from viewcone.shared.phrases.selection import RankedPhrases
+from viewcone.shared.phrases.settings import PhraseSettings
+from viewcone.shared.phrases.wording import Wording
 
 # How far real photos scatter along a unit normal, and how many negatives that belief is worth.
 _USUAL_SPREAD = 0.03

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shared.phrases.selection import RankedPhrases
+from viewcone.shared.phrases.selection import RankedPhrases
 
 
 @dataclass(frozen=True)

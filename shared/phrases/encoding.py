@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shared.phrases.wording import Wording
+from viewcone.shared.phrases.wording import Wording
 
 
 def phrase_ids(first_words: np.ndarray, second_words: np.ndarray) -> np.ndarray:

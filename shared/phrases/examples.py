@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shared.phrases.background import Background
-from shared.phrases.encoding import encode, frequencies, word_counts
-from shared.phrases.settings import PhraseSettings
-from shared.phrases.topics import fold_in, normalised
-from shared.phrases.wording import Wording
+from viewcone.shared.phrases.background import Background
+from viewcone.shared.phrases.encoding import encode, frequencies, word_counts
+from viewcone.shared.phrases.settings import PhraseSettings
+from viewcone.shared.phrases.topics import fold_in, normalised
+from viewcone.shared.phrases.wording import Wording
 
 
 class Examples:

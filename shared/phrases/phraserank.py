@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shared.phrases.encoding import phrase_words
-from shared.phrases.settings import PhraseSettings
-from shared.phrases.similarity import (
+from viewcone.shared.phrases.encoding import phrase_words
+from viewcone.shared.phrases.settings import PhraseSettings
+from viewcone.shared.phrases.similarity import (
     Distance,
     best_matching,
     gaussian_similarity,

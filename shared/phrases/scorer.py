@@ -4,11 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from shared.phrases.classifier import Classifier
-from shared.phrases.dictionary import Dictionary
-from shared.phrases.encoding import frequencies, look_up, pair_votes, phrase_histogram, word_counts
-from shared.phrases.kernel import MAP_WIDTH, chi2_map
-from shared.phrases.wording import Wording
+from viewcone.shared.phrases.classifier import Classifier
+from viewcone.shared.phrases.dictionary import Dictionary
+from viewcone.shared.phrases.encoding import (
+    frequencies,
+    look_up,
+    pair_votes,
+    phrase_histogram,
+    word_counts,
+)
+from viewcone.shared.phrases.kernel import MAP_WIDTH, chi2_map
+from viewcone.shared.phrases.wording import Wording
 
 # Fitted on held-out training photos of oxford and terrassa, with a fifth of them as strangers.
 _TEMPERATURE = 0.6

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shared.phrases.background import Background
-from shared.phrases.candidates import find_candidates
-from shared.phrases.examples import Examples
-from shared.phrases.phraserank import Candidates, phrase_rank
-from shared.phrases.settings import PhraseSettings
-from shared.phrases.wording import Wording
+from viewcone.shared.phrases.background import Background
+from viewcone.shared.phrases.candidates import find_candidates
+from viewcone.shared.phrases.examples import Examples
+from viewcone.shared.phrases.phraserank import Candidates, phrase_rank
+from viewcone.shared.phrases.settings import PhraseSettings
+from viewcone.shared.phrases.wording import Wording
 
 Ranking = Callable[[Candidates, PhraseSettings], np.ndarray]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from shared.phrases.topics import gaussian, normalised
+from viewcone.shared.phrases.topics import gaussian, normalised
 
 # From P(x, z) as (n, topics) and λ as (topics,), to (n, n) distances.
 Distance = Callable[[np.ndarray, np.ndarray], np.ndarray]

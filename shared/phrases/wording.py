@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from shared.phrases.settings import PhraseSettings
-from shared.vision.codebook import learn_codebook, nearest_words
-from shared.vision.features import Features, root_sift
+from viewcone.shared.features.codebook import learn_codebook, nearest_words
+from viewcone.shared.features.local import Features, root_sift
+from viewcone.shared.phrases.settings import PhraseSettings
 
 
 @dataclass(frozen=True)

@@ -5,32 +5,32 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shared.context.evidence import PLAUSIBLE, fits
-from shared.context.tags import Tags
-from shared.curation.suspects import Link
-from shared.jobs.workshop import Workshop
-from shared.matching.calibration import Calibration
-from shared.matching.examination import Hint, examine
-from shared.matching.fusion import Clues, Ranking, rank
-from shared.matching.likeness import likeness
-from shared.matching.outline import outline, stands_out
-from shared.matching.rows import prepare_query
-from shared.matching.search import Found, crowd, search
-from shared.matching.verification import Match
-from shared.models.manifest import Manifest
-from shared.phrases.wording import Wording
-from shared.recognition.answers import Explanation
-from shared.recognition.phrase_reader import PhraseReader
-from shared.recognition.roster import Roster
-from shared.recognition.verdict import CANDIDATES, USUAL, Asked, Finding, Standing, Verdict
-from shared.store.arrays import load_arrays
-from shared.store.store import Store
-from shared.training.gallery import load_gallery
-from shared.training.photo_embeddings import embed, embedder_of
-from shared.training.photo_features import features_of
-from shared.vision.extraction import describe
-from shared.vision.features import MATCHING_RECIPE, Features
-from shared.vision.turns import turned
+from viewcone.shared.context.evidence import PLAUSIBLE, fits
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.curation.suspects import Link
+from viewcone.shared.features.extraction import describe
+from viewcone.shared.features.local import MATCHING_RECIPE, Features
+from viewcone.shared.features.turns import turned
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.matching.calibration import Calibration
+from viewcone.shared.matching.examination import Hint, examine
+from viewcone.shared.matching.fusion import Clues, Ranking, rank
+from viewcone.shared.matching.likeness import likeness
+from viewcone.shared.matching.outline import outline, stands_out
+from viewcone.shared.matching.rows import prepare_query
+from viewcone.shared.matching.search import Found, crowd, search
+from viewcone.shared.matching.verification import Match
+from viewcone.shared.models.manifest import Manifest
+from viewcone.shared.phrases.wording import Wording
+from viewcone.shared.recognition.answers import Explanation
+from viewcone.shared.recognition.phrase_reader import PhraseReader
+from viewcone.shared.recognition.roster import Roster
+from viewcone.shared.recognition.verdict import CANDIDATES, USUAL, Asked, Finding, Standing, Verdict
+from viewcone.shared.store.arrays import load_arrays
+from viewcone.shared.store.store import Store
+from viewcone.shared.training.gallery import load_gallery
+from viewcone.shared.training.photo_embeddings import embed, embedder_of
+from viewcone.shared.training.photo_features import features_of
 
 # Only so many landmarks' phrases are read: the rest are too far behind for them to matter.
 _CONTENDERS = 16
@@ -112,10 +112,10 @@ class DefaultRecogniser:
             explanation=self._explanation(inquiry, best) if asked.explain else None,
         )
 
-    def neighbours(self, workshop: Workshop, photo: str, standing: Standing) -> list[Link]:
+    def neighbours(self, context: StepContext, photo: str, standing: Standing) -> list[Link]:
         """A reference photo's verified matches among the others, best first."""
         gallery = self._gallery
-        query = prepare_query(features_of(workshop, photo, MATCHING_RECIPE), gallery.vocabulary)
+        query = prepare_query(features_of(context, photo, MATCHING_RECIPE), gallery.vocabulary)
         itself = np.array([other == photo for other in gallery.photos])
         found = search(gallery.references, query, self._roster_of(standing).labels.changed(itself))
         return [

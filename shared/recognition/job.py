@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from functools import partial
 
-from shared.context.tags import NO_TAGS
-from shared.errors import Failure, UnreadablePhotoError
-from shared.groups import runs_of
-from shared.jobs.attempts import CrashesError
-from shared.jobs.requests import Answers, Query, RecognizeRequest
-from shared.jobs.steps import Plan, Step
-from shared.jobs.workshop import Workshop
-from shared.photos.header import read_header
-from shared.recognition.answering import worded
-from shared.recognition.answers import Answer
-from shared.recognition.loading import loaded_model
-from shared.recognition.verdict import Asked
-from shared.store import keys
-from shared.store.store import is_sound
+from viewcone.shared.context.tags import NO_TAGS
+from viewcone.shared.errors import Failure, UnreadablePhotoError
+from viewcone.shared.groups import runs_of
+from viewcone.shared.jobs.attempts import CrashesError
+from viewcone.shared.jobs.requests import Answers, Query, RecognizeRequest
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.jobs.steps import Plan, Step
+from viewcone.shared.photos.header import read_header
+from viewcone.shared.recognition.answering import worded
+from viewcone.shared.recognition.answers import Answer
+from viewcone.shared.recognition.loading import loaded_model
+from viewcone.shared.recognition.verdict import Asked
+from viewcone.shared.store import keys
+from viewcone.shared.store.store import is_sound
 
 # Another job's query waits behind at most this many.
 BATCH = 4
@@ -40,24 +40,26 @@ def plan_recognition(job_id: str, request: RecognizeRequest) -> Plan:
     return Plan(batches, partial(_gather, batches))
 
 
-def _gather(batches: Sequence[Step[Answers]], workshop: Workshop) -> Answers:
-    return Answers(answers=[answer for step in batches for answer in workshop.read(step).answers])
+def _gather(batches: Sequence[Step[Answers]], context: StepContext) -> Answers:
+    return Answers(answers=[answer for step in batches for answer in context.read(step).answers])
 
 
-def _answer_all(request: RecognizeRequest, queries: Sequence[Query], workshop: Workshop) -> Answers:
-    return Answers(answers=[_answer(request, query, workshop) for query in queries])
+def _answer_all(
+    request: RecognizeRequest, queries: Sequence[Query], context: StepContext
+) -> Answers:
+    return Answers(answers=[_answer(request, query, context) for query in queries])
 
 
-def _answer(request: RecognizeRequest, query: Query, workshop: Workshop) -> Answer | Failure:
+def _answer(request: RecognizeRequest, query: Query, context: StepContext) -> Answer | Failure:
     if query.key is None:
         return Failure(query.name, query.error or "it was not uploaded")
-    stored = workshop.store.backend.get(query.key)
+    stored = context.store.backend.get(query.key)
     if not stored or not is_sound(query.key, stored.data):
         return Failure(query.name, "its stored copy is missing or damaged: send it again")
-    with workshop.attempt(f"loading for {query.key}"):
-        model, standing = loaded_model(workshop, request.model)
+    with context.attempt(f"loading for {query.key}"):
+        model, standing = loaded_model(context, request.model)
     try:
-        with workshop.attempt(query.key):
+        with context.attempt(query.key):
             header = read_header(stored.data)
             tags = query.tags.over(header.tags) if request.use_context else NO_TAGS
             asked = Asked(request.strictness, request.explain)

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from shared.catalogue.caching import cached_until_erasure
-from shared.catalogue.records import CATALOGUE, Catalogue
-from shared.jobs.workshop import Workshop
-from shared.models.manifest import Manifest, Method, load_manifest
-from shared.recognition.default import DefaultRecogniser
-from shared.recognition.paper import PaperRecogniser
-from shared.recognition.verdict import Recogniser, Standing
-from shared.store.seal import LostObjectError
-from shared.store.store import Store
-from shared.training.blueprint import rebuild_part
+from viewcone.shared.catalogue.caching import cached_until_erasure
+from viewcone.shared.catalogue.records import CATALOGUE, Catalogue
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.models.manifest import Manifest, Method, load_manifest
+from viewcone.shared.recognition.default import DefaultRecogniser
+from viewcone.shared.recognition.paper import PaperRecogniser
+from viewcone.shared.recognition.verdict import Recogniser, Standing
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
+from viewcone.shared.training.blueprint import rebuild_part
 
 # During a switch, jobs for the old model and the new one alternate.
 MODELS_IN_MEMORY = 2
@@ -30,14 +30,14 @@ class LoadedModel:
         return self._standing
 
 
-def loaded_model(workshop: Workshop, model: str) -> tuple[LoadedModel, Standing]:
+def loaded_model(context: StepContext, model: str) -> tuple[LoadedModel, Standing]:
     """The model, mended first if it has lost parts, and its landmarks as they stand now."""
-    catalogue = CATALOGUE.read(workshop.store)
+    catalogue = CATALOGUE.read(context.store)
     while True:
         try:
-            loaded = _load(workshop.store, model)
+            loaded = _load(context.store, model)
         except LostObjectError as lost:
-            rebuild_part(workshop, load_manifest(workshop.store, model), lost.key)
+            rebuild_part(context, load_manifest(context.store, model), lost.key)
         else:
             return loaded, loaded.standing(catalogue)
 

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from shared.context.tags import Tags
-from shared.context.viewcone import in_viewcone, nearby
-from shared.models.manifest import Manifest
-from shared.phrases.scorer import confidences
-from shared.recognition.answers import Explanation
-from shared.recognition.phrase_reader import PhraseReader
-from shared.recognition.verdict import USUAL, Asked, Finding, Standing, Verdict
-from shared.store.store import Store
-from shared.vision.extraction import describe
-from shared.vision.features import PAPER_RECIPE
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.context.viewcone import in_viewcone, nearby
+from viewcone.shared.features.extraction import describe
+from viewcone.shared.features.local import PAPER_RECIPE
+from viewcone.shared.models.manifest import Manifest
+from viewcone.shared.phrases.scorer import confidences
+from viewcone.shared.recognition.answers import Explanation
+from viewcone.shared.recognition.phrase_reader import PhraseReader
+from viewcone.shared.recognition.verdict import USUAL, Asked, Finding, Standing, Verdict
+from viewcone.shared.store.store import Store
 
 
 class PaperRecogniser:

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from shared.models.manifest import Manifest
-from shared.phrases.classifier import Classifier
-from shared.phrases.dictionary import Dictionary
-from shared.phrases.scorer import Scorer
-from shared.phrases.wording import Wording, word_photo
-from shared.store.arrays import load_arrays
-from shared.store.store import Store
-from shared.training.blueprint import PHRASE_SETTINGS
-from shared.training.phrase_parts import Codebook
-from shared.vision.features import Features
+from viewcone.shared.features.local import Features
+from viewcone.shared.models.manifest import Manifest
+from viewcone.shared.phrases.classifier import Classifier
+from viewcone.shared.phrases.dictionary import Dictionary
+from viewcone.shared.phrases.scorer import Scorer
+from viewcone.shared.phrases.wording import Wording, word_photo
+from viewcone.shared.store.arrays import load_arrays
+from viewcone.shared.store.store import Store
+from viewcone.shared.training.blueprint import PHRASE_SETTINGS
+from viewcone.shared.training.phrase_parts import Codebook
 
 
 class PhraseReader:

@@ -6,8 +6,8 @@ published model at once, past the check set and beyond the reach of a rollback.
 
 import numpy as np
 
-from shared.matching.labels import IGNORED, Labels
-from shared.recognition.verdict import Standing
+from viewcone.shared.matching.labels import IGNORED, Labels
+from viewcone.shared.recognition.verdict import Standing
 
 
 class Roster:

@@ -5,11 +5,11 @@ from typing import Protocol
 
 import numpy as np
 
-from shared.catalogue.records import Catalogue, Landmark
-from shared.context.place import Place
-from shared.context.tags import Tags
-from shared.models.manifest import Snapshot
-from shared.recognition.answers import Explanation
+from viewcone.shared.catalogue.records import Catalogue, Landmark
+from viewcone.shared.context.place import Place
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.models.manifest import Snapshot
+from viewcone.shared.recognition.answers import Explanation
 
 CANDIDATES = 5
 

@@ -13,8 +13,8 @@ from typing import Any, TypeVar, get_type_hints
 import numpy as np
 import safetensors.numpy
 
-from shared.store import seal
-from shared.store.store import Store
+from viewcone.shared.store import seal
+from viewcone.shared.store.store import Store
 
 T = TypeVar("T")
 Tensors = dict[str, np.ndarray]

@@ -6,11 +6,11 @@ from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel
 
-from shared.errors import NotFoundError
-from shared.store import keys, seal
-from shared.store.backend import Versioned
-from shared.store.seal import LostObjectError
-from shared.store.store import Store, parse_record, record_bytes
+from viewcone.shared.errors import NotFoundError
+from viewcone.shared.store import keys, seal
+from viewcone.shared.store.backend import Versioned
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store, parse_record, record_bytes
 
 R = TypeVar("R", bound=BaseModel)
 T = TypeVar("T")

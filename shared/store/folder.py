@@ -10,9 +10,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from shared.errors import UnavailableError
-from shared.store import keys
-from shared.store.backend import Entry, Versioned
+from viewcone.shared.errors import UnavailableError
+from viewcone.shared.store import keys
+from viewcone.shared.store.backend import Entry, Versioned
 
 LOCK_FILE = ".lock"
 

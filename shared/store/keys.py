@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 
-from shared.errors import BadInputError
+from viewcone.shared.errors import BadInputError
 
 MARKER = "viewcone-store"
 CATALOGUE = "records/catalogue"

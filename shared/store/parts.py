@@ -11,8 +11,8 @@ from typing import Any, TypeVar, cast, get_args, get_origin
 
 from pydantic import BaseModel
 
-from shared.store.arrays import load_arrays, load_rows, save_arrays, save_rows
-from shared.store.store import Store
+from viewcone.shared.store.arrays import load_arrays, load_rows, save_arrays, save_rows
+from viewcone.shared.store.store import Store
 
 T = TypeVar("T")
 

@@ -12,10 +12,10 @@ import urllib3
 from minio import Minio
 from minio.error import MinioException, S3Error
 
-from shared.errors import BadInputError, UnavailableError
-from shared.settings import Settings
-from shared.store import keys
-from shared.store.backend import Entry, Versioned
+from viewcone.shared.errors import BadInputError, UnavailableError
+from viewcone.shared.settings import Settings
+from viewcone.shared.store import keys
+from viewcone.shared.store.backend import Entry, Versioned
 
 # The client's own timeouts are five minutes, which to a user is a hang.
 TIMEOUT = urllib3.Timeout(connect=2, read=60)

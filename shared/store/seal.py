@@ -3,7 +3,7 @@
 import re
 import zlib
 
-from shared.errors import NewerFormatError, ViewconeError
+from viewcone.shared.errors import NewerFormatError, ViewconeError
 
 FORMAT = 1
 BLANK = f"viewcone crc32=00000000 format={FORMAT}"

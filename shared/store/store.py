@@ -8,12 +8,12 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel
 
-from shared.errors import BadInputError
-from shared.settings import Settings
-from shared.store import keys, seal
-from shared.store.backend import Backend
-from shared.store.folder import FolderBackend
-from shared.store.seal import LostObjectError
+from viewcone.shared.errors import BadInputError
+from viewcone.shared.settings import Settings
+from viewcone.shared.store import keys, seal
+from viewcone.shared.store.backend import Backend
+from viewcone.shared.store.folder import FolderBackend
+from viewcone.shared.store.seal import LostObjectError
 
 R = TypeVar("R", bound=BaseModel)
 
@@ -112,7 +112,9 @@ def open_store(settings: Settings) -> Store:
 
 def backend_at(location: str, settings: Settings) -> Backend:
     if location.startswith("s3://"):
-        from shared.store.s3 import S3Backend  # a folder store need not wait for this import
+        from viewcone.shared.store.s3 import (
+            S3Backend,  # a folder store need not wait for this import
+        )
 
         return S3Backend(location, settings)
     if "://" in location:

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from shared.errors import ConflictError
-from shared.jobs.steps import Step, in_build_order
-from shared.jobs.workshop import UnusablePhotoError, Workshop
-from shared.models.manifest import Design, Manifest, Method, manifest_key, save_manifest
-from shared.phrases.settings import PAPER_2012, PAPER_2014, PhraseSettings
-from shared.store.seal import LostObjectError
-from shared.training.matching_parts import matching_parts
-from shared.training.phrase_parts import phrase_parts
-from shared.vision.features import MATCHING_RECIPE, PAPER_RECIPE
+from viewcone.shared.errors import ConflictError
+from viewcone.shared.features.local import MATCHING_RECIPE, PAPER_RECIPE
+from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
+from viewcone.shared.jobs.steps import Step, in_build_order
+from viewcone.shared.models.manifest import Design, Manifest, Method, manifest_key, save_manifest
+from viewcone.shared.phrases.settings import PAPER_2012, PAPER_2014, PhraseSettings
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.training.matching_parts import matching_parts
+from viewcone.shared.training.phrase_parts import phrase_parts
 
 Blueprint = dict[str, list[Step[Any]]]
 
@@ -47,14 +47,14 @@ def assembled(design: Design) -> Step[Manifest]:
     blueprint = blueprint_of(design)
     manifest = manifest_of(design, blueprint)
 
-    def build(workshop: Workshop) -> Manifest:
-        save_manifest(workshop.store, manifest)
+    def build(context: StepContext) -> Manifest:
+        save_manifest(context.store, manifest)
         return manifest
 
     return Step("model", manifest_key(manifest.id), build, Manifest, tuple(steps_of(blueprint)))
 
 
-def rebuild_part(workshop: Workshop, manifest: Manifest, key: str) -> None:
+def rebuild_part(context: StepContext, manifest: Manifest, key: str) -> None:
     """Make a model's lost part again, here and now, with whatever else that takes."""
     steps = {step.key: step for step in in_build_order(steps_of(blueprint_of(manifest.design)))}
     pending = [key]
@@ -62,7 +62,7 @@ def rebuild_part(workshop: Workshop, manifest: Manifest, key: str) -> None:
         try:
             if pending[-1] not in steps:
                 raise LostObjectError(pending[-1])
-            workshop.build(steps[pending[-1]])
+            context.build(steps[pending[-1]])
             pending.pop()
         except (LostObjectError, UnusablePhotoError) as error:
             if not isinstance(error, LostObjectError) or error.key in pending:

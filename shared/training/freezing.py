@@ -1,11 +1,11 @@
 """Whether a training keeps the frozen parts of an earlier model, or learns them again."""
 
-from shared.catalogue.records import Catalogue
-from shared.errors import ConflictError
-from shared.models.manifest import Design, Recipe, Snapshot, load_manifest
-from shared.models.registry import REGISTRY
-from shared.store.seal import LostObjectError
-from shared.store.store import Store
+from viewcone.shared.catalogue.records import Catalogue
+from viewcone.shared.errors import ConflictError
+from viewcone.shared.models.manifest import Design, Recipe, Snapshot, load_manifest
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
 
 # Frozen parts are outgrown once photos added, moved or removed exceed this share of theirs.
 OUTGROWN = 0.5

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shared.catalogue.caching import cached_until_erasure
-from shared.matching.rows import Rows
-from shared.matching.search import References
-from shared.matching.vocabulary import Vocabulary
-from shared.store.arrays import load_arrays, load_rows
-from shared.store.store import Store
-from shared.training.photo_embeddings import Embedding
+from viewcone.shared.catalogue.caching import cached_until_erasure
+from viewcone.shared.matching.rows import Rows
+from viewcone.shared.matching.search import References
+from viewcone.shared.matching.vocabulary import Vocabulary
+from viewcone.shared.store.arrays import load_arrays, load_rows
+from viewcone.shared.store.store import Store
+from viewcone.shared.training.photo_embeddings import Embedding
 
 
 @dataclass(frozen=True)

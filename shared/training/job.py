@@ -5,17 +5,17 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from shared.curation.outcomes import Comparison, compare
-from shared.curation.trying import gathered, trial_steps
-from shared.jobs.requests import TrainReport, TrainRequest
-from shared.jobs.steps import Plan, Step
-from shared.jobs.workshop import Workshop
-from shared.models.manifest import Manifest
-from shared.models.registry import ModelEntry, register
-from shared.store import keys
-from shared.training.blueprint import assembled
+from viewcone.shared.curation.outcomes import Comparison, compare
+from viewcone.shared.curation.trying import gathered, trial_steps
+from viewcone.shared.jobs.requests import TrainReport, TrainRequest
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.jobs.steps import Plan, Step
+from viewcone.shared.models.manifest import Manifest
+from viewcone.shared.models.registry import ModelEntry, register
+from viewcone.shared.store import keys
+from viewcone.shared.training.blueprint import assembled
 
-Check = Callable[[Workshop], Comparison | None]
+Check = Callable[[StepContext], Comparison | None]
 
 
 def plan_training(job_id: str, request: TrainRequest, asked_at: datetime) -> Plan:
@@ -34,8 +34,8 @@ def _plan_check(
     before = trial_steps(job_id, baseline, request.checks, use_context=True)
     after = trial_steps(job_id, model, request.checks, use_context=True)
 
-    def check(workshop: Workshop) -> Comparison:
-        return compare(baseline, gathered(workshop, before), gathered(workshop, after))
+    def check(context: StepContext) -> Comparison:
+        return compare(baseline, gathered(context, before), gathered(context, after))
 
     return [*before, *after], check
 
@@ -45,12 +45,12 @@ def _publish(
     model: Step[Manifest],
     check: Check,
     asked_at: datetime,
-    workshop: Workshop,
+    context: StepContext,
 ) -> TrainReport:
     # A damaged part raises here, and is built again before anything is published.
     for part in model.needs:
-        workshop.store.intact_bytes(part.key)
-    manifest, comparison = model.build(workshop), check(workshop)
+        context.store.intact_bytes(part.key)
+    manifest, comparison = model.build(context), check(context)
     landmarks = request.design.current.landmarks
     entry = ModelEntry(
         id=manifest.id,
@@ -65,7 +65,7 @@ def _publish(
         model=entry.id,
         landmarks=entry.landmarks,
         photos=entry.photos,
-        published=register(workshop.store, entry, request.publish and not entry.held_back),
+        published=register(context.store, entry, request.publish and not entry.held_back),
         held_back=entry.held_back,
         check=comparison,
         failures=request.failures,

@@ -10,25 +10,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shared.groups import runs_of, taking_turns
-from shared.jobs.steps import Step, stage
-from shared.jobs.workshop import UnusablePhotoError, Workshop
-from shared.matching.calibration import Calibration, calibrate
-from shared.matching.labels import Labels
-from shared.matching.probes import Probe, probe
-from shared.matching.rows import Rows, index_rows, prepare_query
-from shared.matching.vocabulary import SAMPLE_SIZE, Vocabulary, learn_vocabulary
-from shared.models.manifest import Design, Snapshot, Weights
-from shared.training.gallery import load_gallery
-from shared.training.photo_embeddings import Embedding, embedded
-from shared.training.photo_features import (
+from viewcone.shared.features.local import MATCHING_RECIPE
+from viewcone.shared.groups import runs_of, taking_turns
+from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
+from viewcone.shared.jobs.steps import Step, stage
+from viewcone.shared.matching.calibration import Calibration, calibrate
+from viewcone.shared.matching.labels import Labels
+from viewcone.shared.matching.probes import Probe, probe
+from viewcone.shared.matching.rows import Rows, index_rows, prepare_query
+from viewcone.shared.matching.vocabulary import SAMPLE_SIZE, Vocabulary, learn_vocabulary
+from viewcone.shared.models.manifest import Design, Snapshot, Weights
+from viewcone.shared.training.gallery import load_gallery
+from viewcone.shared.training.photo_embeddings import Embedding, embedded
+from viewcone.shared.training.photo_features import (
     Batch,
     batches_of,
     features_by_photo,
     features_of,
     sample_descriptors,
 )
-from shared.vision.features import MATCHING_RECIPE
 
 VOCABULARY_PHOTOS = 400
 # Enough to place a 95th percentile.
@@ -64,36 +64,36 @@ def matching_parts(design: Design) -> dict[str, list[Step[Any]]]:
 
 @stage("vocabulary", version=1)
 def vocabulary(
-    workshop: Workshop, photos: list[str], batches: list[Batch], seed: int
+    context: StepContext, photos: list[str], batches: list[Batch], seed: int
 ) -> Vocabulary:
-    sample = sample_descriptors(workshop, photos, MATCHING_RECIPE, SAMPLE_SIZE, seed)
+    sample = sample_descriptors(context, photos, MATCHING_RECIPE, SAMPLE_SIZE, seed)
     return learn_vocabulary(sample, seed)
 
 
 @stage("rows", version=1)
-def indexed(workshop: Workshop, batch: Batch, vocabulary: Step[Vocabulary]) -> dict[str, Rows]:
-    words = workshop.recall(vocabulary)
+def indexed(context: StepContext, batch: Batch, vocabulary: Step[Vocabulary]) -> dict[str, Rows]:
+    words = context.recall(vocabulary)
     return {
         photo: index_rows(features, words)
-        for photo, features in features_by_photo(workshop, batch.photos, batch.recipe)
+        for photo, features in features_by_photo(context, batch.photos, batch.recipe)
     }
 
 
 @stage("probes", version=6)
 def probed(
-    workshop: Workshop, photos: list[str], frozen: Snapshot, parts: GalleryParts
+    context: StepContext, photos: list[str], frozen: Snapshot, parts: GalleryParts
 ) -> dict[str, Probe]:
     rows, embeddings = (
         tuple(step.key for step in steps) for steps in (parts.rows, parts.embeddings)
     )
-    gallery = load_gallery(workshop.store, parts.vocabulary.key, rows, embeddings)
+    gallery = load_gallery(context.store, parts.vocabulary.key, rows, embeddings)
     classes = _classes(frozen)
     for photo in classes.keys() - gallery.photos:
         raise UnusablePhotoError(photo, "it was erased")
     labels = Labels(np.array([classes[photo] for photo in gallery.photos]), len(frozen.landmarks))
 
     def tried(photo: str) -> Probe:
-        query = prepare_query(features_of(workshop, photo, MATCHING_RECIPE), gallery.vocabulary)
+        query = prepare_query(features_of(context, photo, MATCHING_RECIPE), gallery.vocabulary)
         index = gallery.photos.index(photo)
         return probe(gallery.references, labels, gallery.embeddings, index, query)
 
@@ -102,9 +102,9 @@ def probed(
 
 @stage("calibration", version=4)
 def calibration(
-    workshop: Workshop, probes: list[Step[dict[str, Probe]]], landmarks: int
+    context: StepContext, probes: list[Step[dict[str, Probe]]], landmarks: int
 ) -> Calibration:
-    return calibrate([each for step in probes for each in workshop.read(step).values()], landmarks)
+    return calibrate([each for step in probes for each in context.read(step).values()], landmarks)
 
 
 def _gallery_parts(

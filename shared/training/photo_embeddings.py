@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from shared.errors import ConflictError
-from shared.jobs.steps import stage
-from shared.jobs.workshop import Workshop
-from shared.models.manifest import Weights
-from shared.photos.pixels import decode_colour
-from shared.vision.embedding import DECODE_SIDE, Embedder
+from viewcone.shared.errors import ConflictError
+from viewcone.shared.features.embedding import DECODE_SIDE, Embedder
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.jobs.steps import stage
+from viewcone.shared.models.manifest import Weights
+from viewcone.shared.photos.pixels import decode_colour
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,11 @@ def embed(data: bytes, weights: Weights, turns: int = 0) -> Embedding:
     return Embedding(embedder_of(weights).embed(colour))
 
 
-def embedding_of(workshop: Workshop, photo: str, weights: Weights) -> Embedding:
-    return workshop.derived(photo, weights.name, Embedding, lambda data: embed(data, weights))
+def embedding_of(context: StepContext, photo: str, weights: Weights) -> Embedding:
+    return context.derived(photo, weights.name, Embedding, lambda data: embed(data, weights))
 
 
 @stage("embeddings", version=1, decodes_photos=True)
-def embedded(workshop: Workshop, photos: list[str], weights: Weights) -> dict[str, Embedding]:
-    erased = workshop.erased()
-    return {
-        photo: embedding_of(workshop, photo, weights) for photo in photos if photo not in erased
-    }
+def embedded(context: StepContext, photos: list[str], weights: Weights) -> dict[str, Embedding]:
+    erased = context.erased()
+    return {photo: embedding_of(context, photo, weights) for photo in photos if photo not in erased}

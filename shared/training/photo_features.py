@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shared.jobs.steps import Step, stage
-from shared.jobs.workshop import Workshop
-from shared.vision.extraction import describe
-from shared.vision.features import FeatureRecipe, Features
+from viewcone.shared.features.extraction import describe
+from viewcone.shared.features.local import FeatureRecipe, Features
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.jobs.steps import Step, stage
 
 BATCH = 32
 
@@ -21,28 +21,30 @@ class Extracted:
     keypoints: np.ndarray  # (photos,) how many each has
 
 
-def features_of(workshop: Workshop, photo: str, recipe: FeatureRecipe) -> Features:
-    return workshop.derived(photo, recipe.name, Features, lambda data: describe(data, recipe))
+def features_of(context: StepContext, photo: str, recipe: FeatureRecipe) -> Features:
+    return context.derived(photo, recipe.name, Features, lambda data: describe(data, recipe))
 
 
 def features_by_photo(
-    workshop: Workshop, photos: Sequence[str], recipe: FeatureRecipe
+    context: StepContext, photos: Sequence[str], recipe: FeatureRecipe
 ) -> Iterator[tuple[str, Features]]:
     """For parts that hold a row for each photo: an erased photo simply has none.
 
     A part that blends photos must use `features_of`, which refuses an erased one. Built without
     it, the part would differ from the one that its key stands for.
     """
-    erased = workshop.erased()
+    erased = context.erased()
     for photo in photos:
         if photo not in erased:
-            yield photo, features_of(workshop, photo, recipe)
+            yield photo, features_of(context, photo, recipe)
 
 
 @stage("features", version=1, decodes_photos=True)
-def extracted(workshop: Workshop, photos: list[str], recipe: FeatureRecipe, name: str) -> Extracted:
+def extracted(
+    context: StepContext, photos: list[str], recipe: FeatureRecipe, name: str
+) -> Extracted:
     """`name` is the recipe's, which puts the extractor's version into every later key."""
-    found = features_by_photo(workshop, photos, recipe)
+    found = features_by_photo(context, photos, recipe)
     return Extracted(np.array([len(features.points) for _, features in found], np.int32))
 
 
@@ -68,8 +70,8 @@ def batches_of(photos: Sequence[str], recipe: FeatureRecipe) -> list[Batch]:
 
 
 def sample_descriptors(
-    workshop: Workshop, photos: Sequence[str], recipe: FeatureRecipe, count: int, seed: int
+    context: StepContext, photos: Sequence[str], recipe: FeatureRecipe, count: int, seed: int
 ) -> np.ndarray:
     """(at most count, 128) uint8 descriptors, drawn at random from these photos."""
-    pooled = np.concatenate([features_of(workshop, photo, recipe).descriptors for photo in photos])
+    pooled = np.concatenate([features_of(context, photo, recipe).descriptors for photo in photos])
     return pooled[np.random.default_rng(seed).permutation(len(pooled))[:count]]

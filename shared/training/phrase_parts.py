@@ -12,22 +12,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shared.jobs.steps import Step, stage
-from shared.jobs.workshop import UnusablePhotoError, Workshop
-from shared.models.manifest import Design
-from shared.phrases.background import Background, choose_sample, learn_background
-from shared.phrases.classifier import Classifier, train_classifier
-from shared.phrases.dictionary import Dictionary, build_dictionary
-from shared.phrases.selection import RankedPhrases, select_phrases
-from shared.phrases.settings import PhraseSettings
-from shared.phrases.wording import Wording, learn_words, word_photo
-from shared.training.photo_features import (
+from viewcone.shared.features.local import FeatureRecipe
+from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
+from viewcone.shared.jobs.steps import Step, stage
+from viewcone.shared.models.manifest import Design
+from viewcone.shared.phrases.background import Background, choose_sample, learn_background
+from viewcone.shared.phrases.classifier import Classifier, train_classifier
+from viewcone.shared.phrases.dictionary import Dictionary, build_dictionary
+from viewcone.shared.phrases.selection import RankedPhrases, select_phrases
+from viewcone.shared.phrases.settings import PhraseSettings
+from viewcone.shared.phrases.wording import Wording, learn_words, word_photo
+from viewcone.shared.training.photo_features import (
     Batch,
     batches_of,
     features_by_photo,
     sample_descriptors,
 )
-from shared.vision.features import FeatureRecipe
 
 # About 80 for each word, which is where k-means stops gaining.
 CODEBOOK_DESCRIPTORS = 100_000
@@ -82,63 +82,67 @@ def phrase_parts(
 
 @stage("codebook", version=1)
 def codebook(
-    workshop: Workshop, photos: list[str], batches: list[Batch], settings: PhraseSettings, seed: int
+    context: StepContext,
+    photos: list[str],
+    batches: list[Batch],
+    settings: PhraseSettings,
+    seed: int,
 ) -> Codebook:
-    sample = sample_descriptors(workshop, photos, batches[0].recipe, CODEBOOK_DESCRIPTORS, seed)
+    sample = sample_descriptors(context, photos, batches[0].recipe, CODEBOOK_DESCRIPTORS, seed)
     return Codebook(learn_words(sample, settings, seed))
 
 
 @stage("words", version=1)
 def worded(
-    workshop: Workshop, batch: Batch, codebook: Step[Codebook], settings: PhraseSettings
+    context: StepContext, batch: Batch, codebook: Step[Codebook], settings: PhraseSettings
 ) -> dict[str, Wording]:
-    words = workshop.recall(codebook).words
+    words = context.recall(codebook).words
     return {
         photo: word_photo(features, words, settings)
-        for photo, features in features_by_photo(workshop, batch.photos, batch.recipe)
+        for photo, features in features_by_photo(context, batch.photos, batch.recipe)
     }
 
 
 @stage("topics", version=1)
 def topics(
-    workshop: Workshop,
+    context: StepContext,
     labels: dict[str, str],
     wordings: list[Step[dict[str, Wording]]],
     settings: PhraseSettings,
     seed: int,
 ) -> SampledBackground:
-    sampled = _wordings_of(workshop, list(labels), wordings)
+    sampled = _wordings_of(context, list(labels), wordings)
     background = learn_background(sampled, list(labels.values()), settings, seed)
     return SampledBackground(background, np.array([list(id_.encode()) for id_ in labels], np.uint8))
 
 
 @stage("phrases", version=1)
 def ranked_phrases(
-    workshop: Workshop,
+    context: StepContext,
     landmark: LandmarkPhotos,
     topics: Step[SampledBackground],
     settings: PhraseSettings,
 ) -> RankedPhrases:
-    wordings = _wordings_of(workshop, landmark.photos, landmark.wordings)
-    return select_phrases(wordings, *_background_for(landmark, workshop.recall(topics)), settings)
+    wordings = _wordings_of(context, landmark.photos, landmark.wordings)
+    return select_phrases(wordings, *_background_for(landmark, context.recall(topics)), settings)
 
 
 @stage("dictionary", version=1)
-def dictionary(workshop: Workshop, selections: list[Step[RankedPhrases]]) -> Dictionary:
-    return build_dictionary([workshop.read(selection) for selection in selections])
+def dictionary(context: StepContext, selections: list[Step[RankedPhrases]]) -> Dictionary:
+    return build_dictionary([context.read(selection) for selection in selections])
 
 
 @stage("classifiers", version=1)
 def classifier(
-    workshop: Workshop,
+    context: StepContext,
     landmark: LandmarkPhotos,
     phrases: Step[RankedPhrases],
     topics: Step[SampledBackground],
     settings: PhraseSettings,
 ) -> Classifier:
-    wordings = _wordings_of(workshop, landmark.photos, landmark.wordings)
-    background, own = _background_for(landmark, workshop.recall(topics))
-    return train_classifier(wordings, workshop.read(phrases), background, own, settings)
+    wordings = _wordings_of(context, landmark.photos, landmark.wordings)
+    background, own = _background_for(landmark, context.recall(topics))
+    return train_classifier(wordings, context.read(phrases), background, own, settings)
 
 
 def _labelled(design: Design) -> list[tuple[str, str]]:
@@ -147,16 +151,16 @@ def _labelled(design: Design) -> list[tuple[str, str]]:
 
 
 def _wordings_of(
-    workshop: Workshop, photos: list[str], batches: list[Step[dict[str, Wording]]]
+    context: StepContext, photos: list[str], batches: list[Step[dict[str, Wording]]]
 ) -> list[Wording]:
     wanted = set(photos)
     found = {
         photo: wording
         for batch in batches
-        for photo, wording in workshop.read(batch).items()
+        for photo, wording in context.read(batch).items()
         if photo in wanted
     }
-    for photo in (wanted - found.keys()) | (wanted & workshop.erased()):
+    for photo in (wanted - found.keys()) | (wanted & context.erased()):
         raise UnusablePhotoError(photo, "it was erased")
     return [found[photo] for photo in photos]
 

@@ -1,12 +1,12 @@
 """A job that builds models goes on without a photo that it cannot use."""
 
-from shared.catalogue.records import CATALOGUE
-from shared.errors import Failure
-from shared.jobs import ledger
-from shared.jobs.records import Job
-from shared.jobs.requests import ModelRequest
-from shared.jobs.workshop import UnusablePhotoError
-from shared.store.store import Store
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.errors import Failure
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import ModelRequest
+from viewcone.shared.jobs.step_context import UnusablePhotoError
+from viewcone.shared.store.store import Store
 
 
 def set_aside(store: Store, job_id: str, error: UnusablePhotoError) -> bool:

@@ -5,18 +5,18 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
-from shared.catalogue.records import CATALOGUE
-from shared.curation.erasure import finish_erasures
-from shared.errors import ConflictError
-from shared.jobs import ledger
-from shared.jobs.workshop import Workshop
-from shared.models.manifest import load_manifest
-from shared.models.registry import REGISTRY
-from shared.store import keys
-from shared.store.changing import refresh_spare
-from shared.store.seal import LostObjectError
-from shared.store.store import Store, is_sound
-from shared.training.blueprint import rebuild_part
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.curation.erasure import finish_erasures
+from viewcone.shared.errors import ConflictError
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.models.manifest import load_manifest
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.store import keys
+from viewcone.shared.store.changing import refresh_spare
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store, is_sound
+from viewcone.shared.training.blueprint import rebuild_part
 
 
 class Fault(BaseModel):
@@ -86,7 +86,7 @@ def _missing_parts(store: Store) -> Iterator[Fault]:
         manifest = load_manifest(store, model)
         for key in sorted(set(manifest.part_keys()) - store.existing(manifest.part_keys())):
             try:
-                rebuild_part(Workshop(store, "check"), manifest, key)
+                rebuild_part(StepContext(store, "check"), manifest, key)
             except ConflictError as error:
                 yield Fault(key=key, mended=False, note=str(error))
             else:

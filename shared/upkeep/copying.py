@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from pydantic import BaseModel
 
-from shared.curation.erasure import finish_erasures
-from shared.errors import ConflictError, NotFoundError
-from shared.store import keys
-from shared.store.backend import Backend
-from shared.store.changing import read_or_restore
-from shared.store.store import Store, is_sound
-from shared.threads import in_threads
+from viewcone.shared.curation.erasure import finish_erasures
+from viewcone.shared.errors import ConflictError, NotFoundError
+from viewcone.shared.store import keys
+from viewcone.shared.store.backend import Backend
+from viewcone.shared.store.changing import read_or_restore
+from viewcone.shared.store.store import Store, is_sound
+from viewcone.shared.threads import in_threads
 
 
 class CopyReport(BaseModel):

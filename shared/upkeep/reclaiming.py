@@ -5,27 +5,27 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from shared.catalogue.records import CATALOGUE
-from shared.curation.audit import plan_audit
-from shared.curation.erasure import finish_erasures
-from shared.jobs import ledger
-from shared.jobs.expiry import expire_jobs
-from shared.jobs.records import Job
-from shared.jobs.requests import (
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.curation.audit import plan_audit
+from viewcone.shared.curation.erasure import finish_erasures
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.expiry import expire_jobs
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import (
     AuditRequest,
     IngestRequest,
     ModelRequest,
     RecognizeRequest,
     TrainRequest,
 )
-from shared.jobs.steps import in_build_order
-from shared.models.manifest import Design, Manifest, load_manifest, manifest_key
-from shared.models.registry import REGISTRY, Registry
-from shared.settings import Settings
-from shared.store import keys
-from shared.store.backend import Entry
-from shared.store.store import Store
-from shared.training.blueprint import blueprint_of, manifest_of, steps_of
+from viewcone.shared.jobs.steps import in_build_order
+from viewcone.shared.models.manifest import Design, Manifest, load_manifest, manifest_key
+from viewcone.shared.models.registry import REGISTRY, Registry
+from viewcone.shared.settings import Settings
+from viewcone.shared.store import keys
+from viewcone.shared.store.backend import Entry
+from viewcone.shared.store.store import Store
+from viewcone.shared.training.blueprint import blueprint_of, manifest_of, steps_of
 
 # No write takes this long, so such a file was left by a crash.
 STALE_WRITE_S = 600

@@ -4,9 +4,9 @@ import re
 import signal
 from pathlib import Path
 
-from coordinator.api import app as application
 from tests.api.serving import Client, Served
 from tests.product import kill_tree
+from viewcone.coordinator.api import app as application
 
 OPEN = {"GET /healthz", "GET /readyz"}
 FOR_APPS = {

@@ -6,7 +6,7 @@ import pytest
 from google.api_core import exceptions
 from google.cloud import vision
 
-from coordinator.api.google_protocol import LatLongRect
+from viewcone.coordinator.api.google_protocol import LatLongRect
 
 LANDMARKS = {"type_": vision.Feature.Type.LANDMARK_DETECTION}
 ANNOTATE = "/v1/images:annotate"

@@ -4,11 +4,11 @@ import json
 import pytest
 import requests
 
-from coordinator.actions.recognizing import QueryOptions, submit_recognition
-from coordinator.actions.uploads import file_source
-from shared.jobs import ledger
 from tests.api.serving import Served
 from tests.product import Viewcone, Worker, until
+from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.uploads import file_source
+from viewcone.shared.jobs import ledger
 
 
 def test_a_body_is_cut_off_while_it_streams(admin):

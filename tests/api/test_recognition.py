@@ -3,9 +3,9 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from coordinator.api.shapes import TagFields
-from shared.photos.declination import declination
-from shared.photos.header import read_header
+from viewcone.coordinator.api.shapes import TagFields
+from viewcone.shared.photos.declination import declination
+from viewcone.shared.photos.header import read_header
 
 
 def job_keys(served):

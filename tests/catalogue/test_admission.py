@@ -5,15 +5,15 @@ from itertools import count
 
 import pytest
 
-from shared.catalogue import landmark_edits as edits
-from shared.catalogue.admission import Admission, Offer, Reading
-from shared.catalogue.directory import LandmarkDirectory
-from shared.catalogue.editing import draft_of, edit_catalogue
-from shared.catalogue.landmark_edits import LandmarkRow
-from shared.catalogue.photo_edits import move_photos, remove_photos
-from shared.catalogue.records import CATALOGUE, Catalogue
-from shared.context.tags import Tags
-from shared.errors import BadInputError, ConflictError, NotFoundError, ViewconeError
+from viewcone.shared.catalogue import landmark_edits as edits
+from viewcone.shared.catalogue.admission import Admission, Offer, Reading
+from viewcone.shared.catalogue.directory import LandmarkDirectory
+from viewcone.shared.catalogue.editing import draft_of, edit_catalogue
+from viewcone.shared.catalogue.landmark_edits import LandmarkRow
+from viewcone.shared.catalogue.photo_edits import move_photos, remove_photos
+from viewcone.shared.catalogue.records import CATALOGUE, Catalogue
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError, ViewconeError
 
 FOLDERS = [Offer(photo, f"{name}/{photo}", name) for photo, name in zip("123", "AAB", strict=True)]
 jobs = count()

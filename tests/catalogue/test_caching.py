@@ -1,7 +1,7 @@
 import weakref
 
-from shared.catalogue import caching
-from shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue import caching
+from viewcone.shared.catalogue.editing import edit_catalogue
 
 
 class Model:

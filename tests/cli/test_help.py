@@ -1,6 +1,6 @@
 import pytest
 
-from coordinator.cli import COMMANDS, main
+from viewcone.coordinator.cli import COMMANDS, main
 
 
 def test_every_command_has_help(monkeypatch, capsys):

@@ -1,8 +1,8 @@
 import shutil
 import unicodedata
 
-from coordinator.demo.town import photograph, plan_town
-from shared.store import keys
+from viewcone.coordinator.demo.town import photograph, plan_town
+from viewcone.shared.store import keys
 
 
 def test_a_second_ingest_extracts_nothing(trained, town):

@@ -6,8 +6,8 @@ import pillow_heif
 import pytest
 from PIL import Image
 
-from coordinator.demo.town import plan_town
-from shared.store import keys
+from viewcone.coordinator.demo.town import plan_town
+from viewcone.shared.store import keys
 
 pillow_heif.register_heif_opener()
 

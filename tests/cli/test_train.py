@@ -3,10 +3,10 @@ import shutil
 import pytest
 from PIL import Image
 
-from coordinator.demo.town import plan_town, write_town
-from shared.models.manifest import Method, Recipe, load_manifest
-from shared.store import keys
 from tests.conftest import TOWN_SIZE
+from viewcone.coordinator.demo.town import plan_town, write_town
+from viewcone.shared.models.manifest import Method, Recipe, load_manifest
+from viewcone.shared.store import keys
 
 FROZEN_STAGES = {"codebook", "topics"}
 

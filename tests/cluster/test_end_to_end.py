@@ -4,11 +4,11 @@ import socket
 
 import pytest
 
-from shared.models.manifest import load_manifest
-from shared.phrases.dictionary import Dictionary
-from shared.store.arrays import load_arrays
 from tests.product import Viewcone, Worker
 from tests.servers import HOST, free_port
+from viewcone.shared.models.manifest import load_manifest
+from viewcone.shared.phrases.dictionary import Dictionary
+from viewcone.shared.store.arrays import load_arrays
 
 
 def test_two_workers_build_the_embedded_model_and_give_its_answers(

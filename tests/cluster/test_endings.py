@@ -1,7 +1,7 @@
 """Workers tell those who wait that a job has ended, so that nobody has to poll fast."""
 
 from tests.product import Viewcone, Worker, until
-from workers.liveness import Liveness
+from viewcone.workers.liveness import Liveness
 
 
 def test_a_listener_hears_of_a_jobs_end_even_after_redis_was_away(redis_server, town, tmp_path):

@@ -5,9 +5,9 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from coordinator.demo.town import plan_town, write_town
-from shared.store.seal import FORMAT
 from tests.product import Viewcone
+from viewcone.coordinator.demo.town import plan_town, write_town
+from viewcone.shared.store.seal import FORMAT
 
 LISTS = ("landmarks", "photos", "models", "checks", "keys", "jobs")
 

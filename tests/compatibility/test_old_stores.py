@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from shared.store.seal import FORMAT
 from tests.compatibility.record import answers
 from tests.product import Viewcone
+from viewcone.shared.store.seal import FORMAT
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from shared.context.geodesy import (
+from viewcone.shared.context.geodesy import (
     angle_between,
     destination,
     distances_and_bearings,

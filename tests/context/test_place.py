@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from shared.context.geodesy import destination, distances_and_bearings
-from shared.context.place import estimate_place
-from shared.context.tags import Tags
+from viewcone.shared.context.geodesy import destination, distances_and_bearings
+from viewcone.shared.context.place import estimate_place
+from viewcone.shared.context.tags import Tags
 
 HERE = 51.75, -1.25
 

@@ -1,9 +1,9 @@
 import pytest
 
-from shared.context.geodesy import destination
-from shared.context.place import Place
-from shared.context.tags import Tags
-from shared.context.viewcone import in_viewcone, nearby
+from viewcone.shared.context.geodesy import destination
+from viewcone.shared.context.place import Place
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.context.viewcone import in_viewcone, nearby
 
 HERE = 51.75, -1.25
 

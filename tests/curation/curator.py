@@ -5,14 +5,14 @@ import io
 
 from PIL import Image
 
-from coordinator.actions.ingesting import find_delivery, submit_ingest
-from coordinator.actions.recognizing import QueryOptions, submit_recognition
-from coordinator.actions.training import submit_training
-from coordinator.actions.uploads import file_source
-from shared.catalogue.records import CATALOGUE
-from shared.jobs import ledger, runner
-from shared.models.manifest import Recipe
-from shared.store import keys
+from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
+from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.training import submit_training
+from viewcone.coordinator.actions.uploads import file_source
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.jobs import ledger, runner
+from viewcone.shared.models.manifest import Recipe
+from viewcone.shared.store import keys
 
 
 def finish(store, job):

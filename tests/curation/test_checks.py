@@ -2,15 +2,15 @@
 
 import pytest
 
-from coordinator.actions.checks import add_checks
-from coordinator.actions.ingesting import find_delivery
-from shared.catalogue.records import CATALOGUE
-from shared.curation.outcomes import Outcome, compare
-from shared.models import registry
-from shared.models.registry import REGISTRY
-from shared.upkeep.checking import check_store
-from shared.upkeep.reclaiming import reclaim
 from tests.curation.curator import altered, ask, ingest, known, smaller, table, train
+from viewcone.coordinator.actions.checks import add_checks
+from viewcone.coordinator.actions.ingesting import find_delivery
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.curation.outcomes import Outcome, compare
+from viewcone.shared.models import registry
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.upkeep.checking import check_store
+from viewcone.shared.upkeep.reclaiming import reclaim
 
 
 def test_a_model_of_shuffled_labels_is_held_back_and_the_old_one_goes_on(trained, town, tmp_path):

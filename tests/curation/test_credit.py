@@ -1,8 +1,8 @@
 """Own ids and credit, from a table to an answer."""
 
-from coordinator.actions import photos
-from shared.catalogue.photo_edits import Credit
 from tests.curation.curator import ask, ingest, known, table, train
+from viewcone.coordinator.actions import photos
+from viewcone.shared.catalogue.photo_edits import Credit
 
 
 def test_namesakes_are_told_apart_and_answers_carry_ids_and_credit(store, town, tmp_path):

@@ -5,31 +5,6 @@ import gc
 import numpy as np
 import pytest
 
-from coordinator.actions import photos
-from coordinator.actions.audit import submit_audit
-from coordinator.actions.checks import add_checks
-from coordinator.actions.erasing import Selection, erase_photos
-from coordinator.actions.ingesting import find_delivery, submit_ingest
-from coordinator.actions.recognizing import QueryOptions, submit_recognition
-from coordinator.actions.training import submit_training
-from coordinator.actions.uploads import file_source
-from shared.catalogue import erasures
-from shared.catalogue.photo_edits import Credit
-from shared.catalogue.records import CATALOGUE
-from shared.context.tags import Tags
-from shared.curation import erasure
-from shared.errors import NotFoundError, UnavailableError
-from shared.jobs import ledger, runner
-from shared.matching.rows import Rows
-from shared.models.manifest import Recipe, load_manifest
-from shared.models.registry import REGISTRY
-from shared.photos.pixels import thumbnail
-from shared.store import keys
-from shared.store.arrays import load_arrays, load_rows
-from shared.store.store import backend_at
-from shared.upkeep.checking import check_store
-from shared.upkeep.copying import copy_store
-from shared.vision.features import MATCHING_RECIPE, Features
 from tests.curation.curator import (
     altered,
     ask,
@@ -42,6 +17,31 @@ from tests.curation.curator import (
     table,
 )
 from tests.product import Viewcone, Worker, until
+from viewcone.coordinator.actions import photos
+from viewcone.coordinator.actions.audit import submit_audit
+from viewcone.coordinator.actions.checks import add_checks
+from viewcone.coordinator.actions.erasing import Selection, erase_photos
+from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
+from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.training import submit_training
+from viewcone.coordinator.actions.uploads import file_source
+from viewcone.shared.catalogue import erasures
+from viewcone.shared.catalogue.photo_edits import Credit
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.curation import erasure
+from viewcone.shared.errors import NotFoundError, UnavailableError
+from viewcone.shared.features.local import MATCHING_RECIPE, Features
+from viewcone.shared.jobs import ledger, runner
+from viewcone.shared.matching.rows import Rows
+from viewcone.shared.models.manifest import Recipe, load_manifest
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.photos.pixels import thumbnail
+from viewcone.shared.store import keys
+from viewcone.shared.store.arrays import load_arrays, load_rows
+from viewcone.shared.store.store import backend_at
+from viewcone.shared.upkeep.checking import check_store
+from viewcone.shared.upkeep.copying import copy_store
 
 AUTHOR = "Wilhelmina Quist"
 

@@ -5,20 +5,20 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
-from coordinator.actions.holdout import submit_holdout
-from coordinator.actions.uploads import file_source
-from coordinator.evaluation.leaks import trained_on
-from coordinator.evaluation.trials import holdout_scores
-from shared.catalogue.records import CATALOGUE, Catalogue, Details, Landmark, Photo
-from shared.curation import splitting
-from shared.curation.outcomes import Outcome
-from shared.curation.splitting import split_catalogue
-from shared.errors import ConflictError
-from shared.jobs.requests import HoldoutResult
-from shared.models.manifest import Recipe
-from shared.models.registry import REGISTRY
-from shared.training.freezing import design_for
 from tests.curation.curator import altered, finish, ingest, known, smaller
+from viewcone.coordinator.actions.holdout import submit_holdout
+from viewcone.coordinator.actions.uploads import file_source
+from viewcone.coordinator.evaluation.leaks import trained_on
+from viewcone.coordinator.evaluation.trials import holdout_scores
+from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Details, Landmark, Photo
+from viewcone.shared.curation import splitting
+from viewcone.shared.curation.outcomes import Outcome
+from viewcone.shared.curation.splitting import split_catalogue
+from viewcone.shared.errors import ConflictError
+from viewcone.shared.jobs.requests import HoldoutResult
+from viewcone.shared.models.manifest import Recipe
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.training.freezing import design_for
 
 
 def random_catalogue(random):

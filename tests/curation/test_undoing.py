@@ -4,17 +4,17 @@ import shutil
 
 import pytest
 
-from coordinator.actions import photos
-from coordinator.actions.ingesting import find_delivery, preview_ingest
-from coordinator.actions.listings import compare_models
-from coordinator.actions.undoing import undo_ingest
-from shared.catalogue.editing import edit_catalogue
-from shared.catalogue.landmark_edits import remove_landmark
-from shared.catalogue.photo_edits import Credit
-from shared.catalogue.records import CATALOGUE
-from shared.errors import NotFoundError
-from shared.models.registry import REGISTRY
 from tests.curation.curator import ask, contents, id_of, ingest, known, label_of, table, train
+from viewcone.coordinator.actions import photos
+from viewcone.coordinator.actions.ingesting import find_delivery, preview_ingest
+from viewcone.coordinator.actions.listings import compare_models
+from viewcone.coordinator.actions.undoing import undo_ingest
+from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.landmark_edits import remove_landmark
+from viewcone.shared.catalogue.photo_edits import Credit
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.errors import NotFoundError
+from viewcone.shared.models.registry import REGISTRY
 
 
 @pytest.fixture

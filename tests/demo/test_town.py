@@ -9,8 +9,8 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD
 from pyproj import Geod
 
-from coordinator.demo.names import building_name
-from coordinator.demo.town import photograph, plan_town, write_town
+from viewcone.coordinator.demo.names import building_name
+from viewcone.coordinator.demo.town import photograph, plan_town, write_town
 
 SMALL = (160, 120)
 

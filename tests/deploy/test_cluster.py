@@ -17,11 +17,11 @@ from playwright.sync_api import expect, sync_playwright
 
 from deploy.cluster import is_healthy
 from deploy.services import LOOPBACK
-from shared.jobs.requests import QUEUES
 from tests.deploy.home import PORTS, Home
 from tests.product import PATIENCE_S, kill_tree, until
 from tests.servers import require
-from workers.app import ADVANCE, BUILD
+from viewcone.shared.jobs.requests import QUEUES
+from viewcone.workers.app import ADVANCE, BUILD
 
 QUERY_POSITION = ("--lat", "12.345678", "--lon", "98.765432")
 

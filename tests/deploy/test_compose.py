@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from deploy.services import LOOPBACK, REPOSITORY
-from shared.jobs.requests import QUEUES
 from tests.deploy.home import PORTS, SECRETS, Home
+from viewcone.shared.jobs.requests import QUEUES
 
 
 def test_secrets_are_new_private_and_written_once(home, tmp_path_factory):

@@ -1,7 +1,7 @@
 import re
 
 from deploy.services import COMPOSE_FILE, REPOSITORY
-from shared.settings import PREFIX, Settings
+from viewcone.shared.settings import PREFIX, Settings
 
 PAGE = (REPOSITORY / "docs" / "operations.md").read_text(encoding="utf-8")
 

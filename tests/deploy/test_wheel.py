@@ -19,6 +19,6 @@ def test_the_wheel_holds_every_tracked_file_of_the_packages_and_nothing_from_els
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
 
     listing = subprocess.check_output(["git", "ls-files", "-z", *PACKAGES], cwd=REPOSITORY)
-    tracked = set(listing.decode().split("\0")[:-1])
+    tracked = {f"viewcone/{name}" for name in listing.decode().split("\0")[:-1]}
     assert tracked - held == set()
-    assert {name.partition("/")[0] for name in held} == set(PACKAGES)
+    assert {name.partition("/")[0] for name in held} == {"viewcone"}

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 import pytest
 import redis
 
-from shared.jobs import ledger
-from shared.models.manifest import load_manifest
-from shared.store import keys
-from shared.upkeep.copying import copy_store
 from tests.product import Viewcone, Worker, kill_tree, until
-from workers.app import ADVANCE, celery_app, message
+from viewcone.shared.jobs import ledger
+from viewcone.shared.models.manifest import load_manifest
+from viewcone.shared.store import keys
+from viewcone.shared.upkeep.copying import copy_store
+from viewcone.workers.app import ADVANCE, celery_app, message
 
 QUICK = {"VIEWCONE_STALL_SECONDS": "2"}
 

@@ -7,8 +7,8 @@ import subprocess
 import psutil
 import pytest
 
-from shared.store import keys
 from tests.product import Viewcone, until
+from viewcone.shared.store import keys
 
 
 def test_after_ctrl_c_or_a_kill_the_same_command_goes_on(tmp_path, town, town_answers):

@@ -2,9 +2,13 @@ import random
 
 import pytest
 
-from coordinator.inputs.landmark_table import LandmarkRow, landmarks_as_geojson, parse_landmarks
-from coordinator.inputs.photo_table import read_photo_table
-from shared.errors import BadInputError
+from viewcone.coordinator.inputs.landmark_table import (
+    LandmarkRow,
+    landmarks_as_geojson,
+    parse_landmarks,
+)
+from viewcone.coordinator.inputs.photo_table import read_photo_table
+from viewcone.shared.errors import BadInputError
 
 TABLE = (
     "path,landmark,id,lat,lon,accuracy,heading,showable\n"

@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from coordinator.inputs.given_tags import given_tags
-from shared.context.tags import Tags
-from shared.errors import BadInputError
+from viewcone.coordinator.inputs.given_tags import given_tags
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.errors import BadInputError
 
 
 def test_good_values_become_tags():

@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from coordinator.inputs.landmark_table import (
+from viewcone.coordinator.inputs.landmark_table import (
     LandmarkRow,
     landmarks_as_csv,
     landmarks_as_geojson,
     parse_landmarks,
 )
-from coordinator.inputs.spreadsheet import csv_bytes
-from shared.errors import BadInputError
-from shared.names import clean_name
+from viewcone.coordinator.inputs.spreadsheet import csv_bytes
+from viewcone.shared.errors import BadInputError
+from viewcone.shared.names import clean_name
 
 WRITERS = [landmarks_as_csv, landmarks_as_geojson]
 AWKWARD = [

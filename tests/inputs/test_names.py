@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shared.errors import BadInputError
-from shared.names import clean_name, printable
+from viewcone.shared.errors import BadInputError
+from viewcone.shared.names import clean_name, printable
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import pytest
 
-from coordinator.inputs.folders import PhotoFile
-from coordinator.inputs.photo_table import read_photo_table
-from coordinator.inputs.tables import MAX_TABLE_BYTES
-from shared.context.tags import Tags
-from shared.errors import BadInputError
+from viewcone.coordinator.inputs.folders import PhotoFile
+from viewcone.coordinator.inputs.photo_table import read_photo_table
+from viewcone.coordinator.inputs.tables import MAX_TABLE_BYTES
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.errors import BadInputError
 
 
 @pytest.fixture

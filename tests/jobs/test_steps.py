@@ -1,8 +1,8 @@
 from pydantic import BaseModel
 
-from shared.jobs.steps import Plan, Step, ready_steps, stage
-from shared.jobs.workshop import Workshop
-from shared.training.photo_features import in_batches
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.jobs.steps import Plan, Step, ready_steps, stage
+from viewcone.shared.training.photo_features import in_batches
 
 
 class Number(BaseModel):
@@ -10,13 +10,13 @@ class Number(BaseModel):
 
 
 @stage("numbers", version=1)
-def number(workshop: Workshop, value: int) -> Number:
+def number(context: StepContext, value: int) -> Number:
     return Number(value=value)
 
 
 @stage("sums", version=1)
-def total(workshop: Workshop, terms: list[Step[Number]]) -> Number:
-    return Number(value=sum(workshop.read(term).value for term in terms))
+def total(context: StepContext, terms: list[Step[Number]]) -> Number:
+    return Number(value=sum(context.read(term).value for term in terms))
 
 
 def waves(store, goal):
@@ -25,7 +25,7 @@ def waves(store, goal):
     while missing := plan.missing_steps(store):
         sizes.append(len(ready_steps(missing)))
         for step in ready_steps(missing):
-            Workshop(store, "job").build(step)
+            StepContext(store, "job").build(step)
     return sizes
 
 
@@ -33,7 +33,7 @@ def test_only_what_depends_on_a_change_is_built_again(store):
     assert waves(store, total([number(1), total([number(2), number(3)])])) == [3, 1, 1]
     goal = total([number(4), total([number(2), number(3)])])
     assert waves(store, goal) == [1, 1]
-    assert Workshop(store, "job").read(goal).value == 9
+    assert StepContext(store, "job").read(goal).value == 9
 
 
 def test_what_a_finished_step_needed_is_not_missed(store):

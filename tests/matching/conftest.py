@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
-from coordinator.demo.town import FIRST_TEST_VIEW, photograph, plan_town
-from shared.matching.calibration import SHIPPED
-from shared.matching.examination import Hint, examine
-from shared.matching.labels import Labels
-from shared.matching.rows import index_rows, prepare_query
-from shared.matching.search import References
-from shared.matching.vocabulary import Vocabulary, learn_vocabulary
-from shared.photos.pixels import decode_grey
-from shared.vision.extraction import extract
-from shared.vision.features import MATCHING_RECIPE
+from viewcone.coordinator.demo.town import FIRST_TEST_VIEW, photograph, plan_town
+from viewcone.shared.features.extraction import extract
+from viewcone.shared.features.local import MATCHING_RECIPE
+from viewcone.shared.matching.calibration import SHIPPED
+from viewcone.shared.matching.examination import Hint, examine
+from viewcone.shared.matching.labels import Labels
+from viewcone.shared.matching.rows import index_rows, prepare_query
+from viewcone.shared.matching.search import References
+from viewcone.shared.matching.vocabulary import Vocabulary, learn_vocabulary
+from viewcone.shared.photos.pixels import decode_grey
 
 BUILDINGS, VIEWS = 4, 5
 # Synthetic buildings share their windows, so strangers match far better than real ones do.

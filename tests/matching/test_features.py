@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
-from shared.matching.vocabulary import assign, learn_vocabulary
-from shared.vision.codebook import learn_codebook, nearest_words
-from shared.vision.extraction import extract
-from shared.vision.features import MATCHING_RECIPE, PAPER_RECIPE, FeatureRecipe, root_sift
-from shared.vision.keypoints import find_keypoints
-from shared.vision.turns import turned, turned_descriptors
+from viewcone.shared.features.codebook import learn_codebook, nearest_words
+from viewcone.shared.features.extraction import extract
+from viewcone.shared.features.keypoints import find_keypoints
+from viewcone.shared.features.local import MATCHING_RECIPE, PAPER_RECIPE, FeatureRecipe, root_sift
+from viewcone.shared.features.turns import turned, turned_descriptors
+from viewcone.shared.matching.vocabulary import assign, learn_vocabulary
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 2000), (9, 640), (300, 300)])

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from shared.context.evidence import PLAUSIBLE, fits
-from shared.context.geodesy import destination
-from shared.context.place import Place
-from shared.context.tags import Tags
-from shared.matching.calibration import SHIPPED, calibrate
-from shared.matching.fusion import Clues, rank
-from shared.matching.probes import Probe
+from viewcone.shared.context.evidence import PLAUSIBLE, fits
+from viewcone.shared.context.geodesy import destination
+from viewcone.shared.context.place import Place
+from viewcone.shared.context.tags import Tags
+from viewcone.shared.matching.calibration import SHIPPED, calibrate
+from viewcone.shared.matching.fusion import Clues, rank
+from viewcone.shared.matching.probes import Probe
 
 HERE = Tags(latitude=47, longitude=-14, heading=0)
 

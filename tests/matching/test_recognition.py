@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from coordinator.demo.town import plan_town, write_town
-from shared.errors import BadInputError
-from shared.vision.embedding import Embedder
 from tests.product import Viewcone
+from viewcone.coordinator.demo.town import plan_town, write_town
+from viewcone.shared.errors import BadInputError
+from viewcone.shared.features.embedding import Embedder
 
 
 def shown(answer):

@@ -2,13 +2,13 @@ import cv2
 import numpy as np
 import pytest
 
-from shared.matching import examination
-from shared.matching.affine import consensus
-from shared.matching.labels import IGNORED, Labels
-from shared.matching.outline import outline
-from shared.matching.probes import probe
-from shared.matching.search import References, search
 from tests.matching.conftest import CALIBRATION, CLEAR
+from viewcone.shared.matching import examination
+from viewcone.shared.matching.affine import consensus
+from viewcone.shared.matching.labels import IGNORED, Labels
+from viewcone.shared.matching.outline import outline
+from viewcone.shared.matching.probes import probe
+from viewcone.shared.matching.search import References, search
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -9,9 +9,9 @@ from benchmarks.papers import baselines, distances
 from benchmarks.papers.corpus import Corpus
 from benchmarks.papers.results import paired, wilson
 from benchmarks.papers.richer_phrases import directed_pairs, grid_frequencies, triples
-from shared.phrases.encoding import phrase_words
-from shared.phrases.settings import PhraseSettings
-from shared.phrases.wording import Wording
+from viewcone.shared.phrases.encoding import phrase_words
+from viewcone.shared.phrases.settings import PhraseSettings
+from viewcone.shared.phrases.wording import Wording
 
 SETTINGS = PhraseSettings(paper=2012, words=4, soft_words=1)  # every pair is a candidate
 

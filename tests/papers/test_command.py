@@ -8,8 +8,8 @@ import sys
 import pytest
 from PIL import Image
 
-from coordinator.demo.town import plan_town, write_town
 from tests.product import REPOSITORY
+from viewcone.coordinator.demo.town import plan_town, write_town
 
 TABLES = {"size", "selection", "distance", "topic-weight", "encoding", "verification", "context"}
 

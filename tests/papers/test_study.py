@@ -13,10 +13,10 @@ from benchmarks.papers.photo_set import read_photo_set
 from benchmarks.papers.ransac import inliers
 from benchmarks.papers.richer_phrases import pairs
 from benchmarks.papers.study import Study
-from shared.errors import BadInputError
-from shared.phrases.selection import select_phrases
-from shared.phrases.settings import PAPER_2012, PAPER_2014
-from shared.phrases.wording import word_photo
+from viewcone.shared.errors import BadInputError
+from viewcone.shared.phrases.selection import select_phrases
+from viewcone.shared.phrases.settings import PAPER_2012, PAPER_2014
+from viewcone.shared.phrases.wording import word_photo
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-import shared.photos.container  # noqa: F401 (teaches Pillow to write HEIC)
+import viewcone.shared.photos.container  # noqa: F401 (teaches Pillow to write HEIC)
 
 
 @pytest.fixture(scope="session")

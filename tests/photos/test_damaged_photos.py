@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL.ExifTags import IFD, Base
 
-from shared.errors import UnreadablePhotoError
-from shared.photos.header import read_header
-from shared.photos.pixels import decode_grey
+from viewcone.shared.errors import UnreadablePhotoError
+from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.pixels import decode_grey
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL")
 

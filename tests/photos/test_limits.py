@@ -7,15 +7,15 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from shared.errors import UnreadablePhotoError
-from shared.photos.header import read_header
-from shared.photos.limits import MAX_FILE_BYTES
+from viewcone.shared.errors import UnreadablePhotoError
+from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.limits import MAX_FILE_BYTES
 
 DECODE_UNDER_A_CAP = """
 import resource, sys
 import psutil
-from shared.errors import UnreadablePhotoError
-from shared.photos.pixels import decode_colour
+from viewcone.shared.errors import UnreadablePhotoError
+from viewcone.shared.photos.pixels import decode_colour
 
 data = sys.stdin.buffer.read()
 cap = psutil.Process().memory_info().vms + 100 * 2**20

@@ -5,9 +5,9 @@ import pytest
 from PIL import Image, ImageOps
 from PIL.ExifTags import IFD, Base
 
-from shared.errors import UnreadablePhotoError
-from shared.photos.header import read_header
-from shared.photos.pixels import decode_colour, decode_grey, thumbnail
+from viewcone.shared.errors import UnreadablePhotoError
+from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.pixels import decode_colour, decode_grey, thumbnail
 
 FORMATS = ["JPEG", "HEIF", "AVIF", "WEBP", "PNG", "TIFF"]
 # How a camera's sensor holds an upright scene, for each EXIF orientation.

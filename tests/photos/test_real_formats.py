@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from shared.photos.header import read_header
-from shared.photos.pixels import decode_grey
+from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.pixels import decode_grey
 
 FOLDER = Path(__file__).parents[3] / "shared" / "data" / "formats"
 if not FOLDER.is_dir():

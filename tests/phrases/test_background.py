@@ -2,10 +2,10 @@ from collections import Counter
 
 import numpy as np
 
-from shared.phrases.background import choose_sample, learn_background
-from shared.phrases.encoding import encode, phrase_ids
-from shared.phrases.settings import PhraseSettings
-from shared.phrases.wording import Wording
+from viewcone.shared.phrases.background import choose_sample, learn_background
+from viewcone.shared.phrases.encoding import encode, phrase_ids
+from viewcone.shared.phrases.settings import PhraseSettings
+from viewcone.shared.phrases.wording import Wording
 
 
 def test_landmarks_take_turns_in_the_sample():

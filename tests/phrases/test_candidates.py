@@ -3,10 +3,10 @@ from math import log
 import numpy as np
 import pytest
 
-from shared.phrases.candidates import find_candidates, likelihood_ratios
-from shared.phrases.encoding import phrase_ids, phrase_words
-from shared.phrases.settings import PAPER_2012, PAPER_2014
-from shared.phrases.wording import Wording
+from viewcone.shared.phrases.candidates import find_candidates, likelihood_ratios
+from viewcone.shared.phrases.encoding import phrase_ids, phrase_words
+from viewcone.shared.phrases.settings import PAPER_2012, PAPER_2014
+from viewcone.shared.phrases.wording import Wording
 
 
 def candidates(word_pairs, settings):

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from shared.phrases.encoding import phrase_ids
-from shared.phrases.phraserank import (
+from viewcone.shared.phrases.encoding import phrase_ids
+from viewcone.shared.phrases.phraserank import (
     Candidates,
     matrix_2012,
     matrix_2014,
     phrase_rank,
     power_iteration,
 )
-from shared.phrases.settings import PAPER_2014
+from viewcone.shared.phrases.settings import PAPER_2014
 
 
 def candidates(inside, phrase_topics, word_topics):

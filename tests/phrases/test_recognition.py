@@ -12,16 +12,16 @@ import numpy as np
 import pytest
 from sklearn.kernel_approximation import AdditiveChi2Sampler
 
-from shared.phrases.background import learn_background
-from shared.phrases.classifier import train_classifier
-from shared.phrases.dictionary import build_dictionary
-from shared.phrases.encoding import encode, phrase_ids, word_counts
-from shared.phrases.kernel import chi2_map
-from shared.phrases.scorer import Scorer, confidences
-from shared.phrases.selection import RankedPhrases, select_phrases
-from shared.phrases.settings import PAPER_2012, PAPER_2014
-from shared.phrases.wording import learn_words, word_photo
-from shared.vision.features import Features, root_sift
+from viewcone.shared.features.local import Features, root_sift
+from viewcone.shared.phrases.background import learn_background
+from viewcone.shared.phrases.classifier import train_classifier
+from viewcone.shared.phrases.dictionary import build_dictionary
+from viewcone.shared.phrases.encoding import encode, phrase_ids, word_counts
+from viewcone.shared.phrases.kernel import chi2_map
+from viewcone.shared.phrases.scorer import Scorer, confidences
+from viewcone.shared.phrases.selection import RankedPhrases, select_phrases
+from viewcone.shared.phrases.settings import PAPER_2012, PAPER_2014
+from viewcone.shared.phrases.wording import learn_words, word_photo
 
 pytestmark = pytest.mark.filterwarnings("error")
 

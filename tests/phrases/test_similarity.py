@@ -4,7 +4,7 @@ from scipy.spatial.distance import jensenshannon
 from scipy.special import kl_div
 from scipy.stats import entropy
 
-from shared.phrases.similarity import (
+from viewcone.shared.phrases.similarity import (
     best_matching,
     gaussian_similarity,
     kl_to_mean,

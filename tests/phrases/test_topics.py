@@ -3,7 +3,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from shared.phrases.topics import em_steps, fit_topics, fold_in, topic_weights
+from viewcone.shared.phrases.topics import em_steps, fit_topics, fold_in, topic_weights
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from shared.phrases.encoding import (
+from viewcone.shared.phrases.encoding import (
     encode,
     look_up,
     phrase_histogram,
@@ -9,7 +9,7 @@ from shared.phrases.encoding import (
     phrase_words,
     word_counts,
 )
-from shared.phrases.wording import Wording, neighbour_pairs, soft_assignment
+from viewcone.shared.phrases.wording import Wording, neighbour_pairs, soft_assignment
 
 
 def one_pair(first, second):

@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pydantic import BaseModel
 
-from shared.errors import BadInputError, UnavailableError
-from shared.settings import Settings
-from shared.store import keys
-from shared.store.changing import ChangingRecord
-from shared.store.seal import LostObjectError
-from shared.store.store import Store, open_store
 from tests.servers import MinioServer
+from viewcone.shared.errors import BadInputError, UnavailableError
+from viewcone.shared.settings import Settings
+from viewcone.shared.store import keys
+from viewcone.shared.store.changing import ChangingRecord
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store, open_store
 
 
 class Count(BaseModel):

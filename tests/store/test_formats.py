@@ -3,11 +3,11 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from shared.errors import NewerFormatError
-from shared.store import keys, seal
-from shared.store.arrays import drop_rows, load_arrays, load_rows, save_arrays, save_rows
-from shared.store.seal import LostObjectError
-from shared.store.store import Marker, Store
+from viewcone.shared.errors import NewerFormatError
+from viewcone.shared.store import keys, seal
+from viewcone.shared.store.arrays import drop_rows, load_arrays, load_rows, save_arrays, save_rows
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Marker, Store
 
 
 @dataclass(frozen=True)

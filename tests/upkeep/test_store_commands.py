@@ -1,8 +1,8 @@
-from coordinator.actions.training import submit_training
-from shared.models.manifest import Recipe
-from shared.store import keys
-from shared.store.store import Marker
 from tests.product import Viewcone
+from viewcone.coordinator.actions.training import submit_training
+from viewcone.shared.models.manifest import Recipe
+from viewcone.shared.store import keys
+from viewcone.shared.store.store import Marker
 
 
 def contents(viewcone):

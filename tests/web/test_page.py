@@ -10,9 +10,9 @@ from PIL import Image
 from PIL.ExifTags import Base
 from playwright.sync_api import expect
 
-from shared.photos.declination import declination
-from shared.photos.header import read_header
 from tests.api.serving import Client, Served, new_view, serving_a_copy
+from viewcone.shared.photos.declination import declination
+from viewcone.shared.photos.header import read_header
 
 MARKUP = "<img src=x onerror=alert(1)> & Sons"
 

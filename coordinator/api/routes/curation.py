@@ -5,21 +5,21 @@ from typing import Annotated
 from fastapi import Form, Response
 from pydantic import Field
 
-from coordinator.actions import audit, checks, fixing
-from coordinator.actions.erasing import ErasureReport, Selection, erase_photos
-from coordinator.actions.holdout import submit_holdout
-from coordinator.actions.keys import Role
-from coordinator.actions.listings import PhotoView, photo_view
-from coordinator.actions.undoing import undo_ingest
-from coordinator.api.access import TheServer, guarded_router
-from coordinator.api.deliveries import DeliveryForm, delivery_of
-from coordinator.api.routes.jobs import JobDetail, started
-from coordinator.api.routes.photos import UPLOAD_LIMIT, Chosen
-from coordinator.api.shapes import Body, Page, Paging
-from shared.catalogue.records import CATALOGUE
-from shared.catalogue.undoing import UndoReport
-from shared.errors import NotFoundError
-from shared.jobs.requests import AuditResult
+from viewcone.coordinator.actions import audit, checks, fixing
+from viewcone.coordinator.actions.erasing import ErasureReport, Selection, erase_photos
+from viewcone.coordinator.actions.holdout import submit_holdout
+from viewcone.coordinator.actions.keys import Role
+from viewcone.coordinator.actions.listings import PhotoView, photo_view
+from viewcone.coordinator.actions.undoing import undo_ingest
+from viewcone.coordinator.api.access import TheServer, guarded_router
+from viewcone.coordinator.api.deliveries import DeliveryForm, delivery_of
+from viewcone.coordinator.api.routes.jobs import JobDetail, started
+from viewcone.coordinator.api.routes.photos import UPLOAD_LIMIT, Chosen
+from viewcone.coordinator.api.shapes import Body, Page, Paging
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.undoing import UndoReport
+from viewcone.shared.errors import NotFoundError
+from viewcone.shared.jobs.requests import AuditResult
 
 for_admins = guarded_router("Curation", Role.ADMIN)
 for_uploads = guarded_router("Curation", Role.ADMIN, body_limit=UPLOAD_LIMIT)
@@ -76,7 +76,7 @@ def apply_fixes(asked: Fixes, server: TheServer) -> fixing.FixReport:
 def erase(erasure: Erasure, server: TheServer) -> ErasureReport:
     """Erase photos for good, from every model too."""
     selection = Selection(erasure.photos, erasure.authors)
-    return server.darkroom.act(erase_photos, selection, erasure.dry_run)
+    return server.decoders.act(erase_photos, selection, erasure.dry_run)
 
 
 @for_admins.post("/v1/jobs/{job_id}/undo")
@@ -91,7 +91,7 @@ def add_checks(
 ) -> checks.ChecksReport:
     """Add labelled photos that each new model is tried on before it is published."""
     with delivery_of(form) as delivery:
-        return server.darkroom.act(checks.add_checks, delivery)
+        return server.decoders.act(checks.add_checks, delivery)
 
 
 @for_admins.get("/v1/checks")

@@ -4,15 +4,19 @@ from functools import partial
 
 from fastapi import Request
 
-from coordinator.actions.keys import Role
-from coordinator.actions.recognizing import QueryOptions
-from coordinator.actions.uploads import Source
-from coordinator.api import google_protocol as protocol
-from coordinator.api.access import Caller, TheServer, guarded_router
-from coordinator.api.google_protocol import AnnotateImageRequest, AnnotateImageResponse, Status
-from coordinator.api.limits import MIB
-from coordinator.api.queries import Ticket
-from shared.errors import BadInputError, Failure
+from viewcone.coordinator.actions.keys import Role
+from viewcone.coordinator.actions.recognizing import QueryOptions
+from viewcone.coordinator.actions.uploads import Source
+from viewcone.coordinator.api import google_protocol as protocol
+from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
+from viewcone.coordinator.api.google_protocol import (
+    AnnotateImageRequest,
+    AnnotateImageResponse,
+    Status,
+)
+from viewcone.coordinator.api.limits import MIB
+from viewcone.coordinator.api.queries import Ticket
+from viewcone.shared.errors import BadInputError, Failure
 
 # JSON is held in memory, unlike a form's file.
 for_apps = guarded_router("Recognition", Role.APP, body_limit=40 * MIB, queues=True)

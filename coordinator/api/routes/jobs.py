@@ -5,17 +5,17 @@ from typing import Self
 
 from fastapi import Response
 
-from coordinator.actions.keys import Role
-from coordinator.actions.listings import JobView, job_view
-from coordinator.api.access import Caller, TheServer, guarded_router
-from coordinator.api.privacy import as_seen_by
-from coordinator.api.server import Server
-from coordinator.api.shapes import Page, Paging
-from shared.errors import NotFoundError
-from shared.jobs import ledger
-from shared.jobs.records import Job
-from shared.jobs.requests import Answers, Result
-from shared.recognition.answers import Answer
+from viewcone.coordinator.actions.keys import Role
+from viewcone.coordinator.actions.listings import JobView, job_view
+from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
+from viewcone.coordinator.api.privacy import as_seen_by
+from viewcone.coordinator.api.server import Server
+from viewcone.coordinator.api.shapes import Page, Paging
+from viewcone.shared.errors import NotFoundError
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.requests import Answers, Result
+from viewcone.shared.recognition.answers import Answer
 
 for_apps = guarded_router("Jobs", Role.APP)
 for_admins = guarded_router("Jobs", Role.ADMIN)

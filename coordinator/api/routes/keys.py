@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from coordinator.actions import keys
-from coordinator.actions.keys import Key, NewKey, Role
-from coordinator.api.access import Caller, TheServer, guarded_router
-from coordinator.api.shapes import Body, Page, Paging
+from viewcone.coordinator.actions import keys
+from viewcone.coordinator.actions.keys import Key, NewKey, Role
+from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
+from viewcone.coordinator.api.shapes import Body, Page, Paging
 
 for_apps = guarded_router("Keys", Role.APP)
 for_admins = guarded_router("Keys", Role.ADMIN)

@@ -5,24 +5,29 @@ from typing import Literal
 
 from fastapi import Response, UploadFile
 
-from coordinator.actions.keys import Role
-from coordinator.actions.listings import LandmarkView, landmark_rows, landmark_view, landmark_views
-from coordinator.api.access import TheServer, guarded_router
-from coordinator.api.deliveries import table_in
-from coordinator.api.limits import MIB
-from coordinator.api.shapes import Body, Page, Paging
-from coordinator.inputs.given_tags import given_tags
-from coordinator.inputs.landmark_table import (
+from viewcone.coordinator.actions.keys import Role
+from viewcone.coordinator.actions.listings import (
+    LandmarkView,
+    landmark_rows,
+    landmark_view,
+    landmark_views,
+)
+from viewcone.coordinator.api.access import TheServer, guarded_router
+from viewcone.coordinator.api.deliveries import table_in
+from viewcone.coordinator.api.limits import MIB
+from viewcone.coordinator.api.shapes import Body, Page, Paging
+from viewcone.coordinator.inputs.given_tags import given_tags
+from viewcone.coordinator.inputs.landmark_table import (
     landmarks_as_csv,
     landmarks_as_geojson,
     parse_landmarks,
 )
-from coordinator.inputs.tables import MAX_TABLE_BYTES
-from shared.catalogue import landmark_edits as edits
-from shared.catalogue.directory import LandmarkDirectory
-from shared.catalogue.editing import edit_catalogue
-from shared.catalogue.records import CATALOGUE, Catalogue, Landmark
-from shared.store.store import Store
+from viewcone.coordinator.inputs.tables import MAX_TABLE_BYTES
+from viewcone.shared.catalogue import landmark_edits as edits
+from viewcone.shared.catalogue.directory import LandmarkDirectory
+from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Landmark
+from viewcone.shared.store.store import Store
 
 for_admins = guarded_router("Landmarks", Role.ADMIN)
 for_tables = guarded_router("Landmarks", Role.ADMIN, body_limit=MAX_TABLE_BYTES + MIB)

@@ -5,18 +5,23 @@ from typing import Annotated
 from fastapi import Response
 from pydantic import Field
 
-from coordinator.actions.keys import Role
-from coordinator.actions.listings import ModelComparison, ModelView, compare_models, model_views
-from coordinator.actions.training import submit_training
-from coordinator.api.access import TheServer, guarded_router
-from coordinator.api.routes.jobs import JobDetail, started
-from coordinator.api.shapes import Body, Page, Paging
-from shared.catalogue.records import CATALOGUE
-from shared.errors import BadInputError, ConflictError
-from shared.models import registry
-from shared.models.manifest import Method, Recipe, Weights
-from shared.models.registry import REGISTRY
-from shared.store.store import Store
+from viewcone.coordinator.actions.keys import Role
+from viewcone.coordinator.actions.listings import (
+    ModelComparison,
+    ModelView,
+    compare_models,
+    model_views,
+)
+from viewcone.coordinator.actions.training import submit_training
+from viewcone.coordinator.api.access import TheServer, guarded_router
+from viewcone.coordinator.api.routes.jobs import JobDetail, started
+from viewcone.coordinator.api.shapes import Body, Page, Paging
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.errors import BadInputError, ConflictError
+from viewcone.shared.models import registry
+from viewcone.shared.models.manifest import Method, Recipe, Weights
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.store.store import Store
 
 for_admins = guarded_router("Models", Role.ADMIN)
 ROUTERS = (for_admins,)

@@ -6,21 +6,21 @@ from anyio import to_thread
 from fastapi import Form, Response, UploadFile
 from pydantic import BaseModel, Field
 
-from coordinator.actions import photos
-from coordinator.actions.ingesting import IngestPreview, preview_ingest, submit_ingest
-from coordinator.actions.keys import Key, Role
-from coordinator.actions.listings import PhotoView, photo_view
-from coordinator.api.access import Caller, TheServer, guarded_router
-from coordinator.api.deliveries import DeliveryForm, delivery_of
-from coordinator.api.limits import MIB
-from coordinator.api.routes.jobs import JobDetail, started
-from coordinator.api.server import Server
-from coordinator.api.shapes import Body, Page, Paging
-from shared.catalogue.photo_edits import Credit
-from shared.catalogue.records import CATALOGUE
-from shared.errors import NotFoundError
-from shared.photos.header import Header, read_header
-from shared.photos.limits import MAX_FILE_BYTES
+from viewcone.coordinator.actions import photos
+from viewcone.coordinator.actions.ingesting import IngestPreview, preview_ingest, submit_ingest
+from viewcone.coordinator.actions.keys import Key, Role
+from viewcone.coordinator.actions.listings import PhotoView, photo_view
+from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
+from viewcone.coordinator.api.deliveries import DeliveryForm, delivery_of
+from viewcone.coordinator.api.limits import MIB
+from viewcone.coordinator.api.routes.jobs import JobDetail, started
+from viewcone.coordinator.api.server import Server
+from viewcone.coordinator.api.shapes import Body, Page, Paging
+from viewcone.shared.catalogue.photo_edits import Credit
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.errors import NotFoundError
+from viewcone.shared.photos.header import Header, read_header
+from viewcone.shared.photos.limits import MAX_FILE_BYTES
 
 UPLOAD_LIMIT = MAX_FILE_BYTES + MIB
 
@@ -69,13 +69,13 @@ def ingest_photos(form: Ingest, server: TheServer, response: Response) -> JobDet
 def preview_photos(form: Ingest, server: TheServer) -> IngestPreview:
     """What adding these photos would do. Nothing is stored."""
     with delivery_of(form) as delivery:
-        return server.darkroom.act(preview_ingest, delivery, form.restore)
+        return server.decoders.act(preview_ingest, delivery, form.restore)
 
 
 @for_uploads.post("/v1/photos:inspect")
 def inspect_photo(photo: UploadFile, server: TheServer) -> Header:
     """What is read from a photo. Nothing is stored."""
-    return server.darkroom.run(read_header, photo.file.read())
+    return server.decoders.run(read_header, photo.file.read())
 
 
 @for_admins.get("/v1/photos")
@@ -112,7 +112,7 @@ def remove_photos(chosen: Chosen, server: TheServer) -> Changed:
 )
 async def read_thumbnail(photo_id: str, server: TheServer, caller: Caller) -> Response:
     """A reference photo, reduced and with no EXIF. An app's key gets only showable ones."""
-    limiter = server.darkroom_threads
+    limiter = server.decoder_threads
     jpeg = await to_thread.run_sync(_thumbnail, server, caller, photo_id, limiter=limiter)
     return Response(jpeg, media_type="image/jpeg")
 
@@ -121,4 +121,4 @@ def _thumbnail(server: Server, caller: Key, photo_id: str) -> bytes:
     photo = CATALOGUE.read(server.store).photos.get(photo_id)
     if not photo or not (caller.role is Role.ADMIN or photo.details.showable):
         raise NotFoundError(f"there is no photo '{photo_id}' to show")
-    return server.darkroom.thumbnail(photo.id)
+    return server.decoders.thumbnail(photo.id)

@@ -8,17 +8,17 @@ from fastapi.responses import JSONResponse
 from pydantic import Field
 from starlette.exceptions import HTTPException
 
-from coordinator.actions.keys import Role
-from coordinator.actions.recognizing import QueryOptions
-from coordinator.actions.uploads import Source
-from coordinator.api.access import Caller, TheServer, guarded_router
-from coordinator.api.limits import MIB
-from coordinator.api.privacy import as_seen_by
-from coordinator.api.routes.jobs import JobDetail, location_of
-from coordinator.api.shapes import TagFields
-from shared.errors import Failure, UnreadablePhotoError
-from shared.names import MAX_NAME_CHARACTERS, printable
-from shared.recognition.answers import Answer
+from viewcone.coordinator.actions.keys import Role
+from viewcone.coordinator.actions.recognizing import QueryOptions
+from viewcone.coordinator.actions.uploads import Source
+from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
+from viewcone.coordinator.api.limits import MIB
+from viewcone.coordinator.api.privacy import as_seen_by
+from viewcone.coordinator.api.routes.jobs import JobDetail, location_of
+from viewcone.coordinator.api.shapes import TagFields
+from viewcone.shared.errors import Failure, UnreadablePhotoError
+from viewcone.shared.names import MAX_NAME_CHARACTERS, printable
+from viewcone.shared.recognition.answers import Answer
 
 for_apps = guarded_router("Recognition", Role.APP, body_limit=100 * MIB, queues=True)
 ROUTERS = (for_apps,)

@@ -8,11 +8,11 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from coordinator.actions.keys import Role
-from coordinator.api.access import SECURITY_SCHEMES, TheServer, guarded_router
-from coordinator.api.errors import ErrorReply
-from shared.errors import UnavailableError
-from shared.store import keys
+from viewcone.coordinator.actions.keys import Role
+from viewcone.coordinator.api.access import SECURITY_SCHEMES, TheServer, guarded_router
+from viewcone.coordinator.api.errors import ErrorReply
+from viewcone.shared.errors import UnavailableError
+from viewcone.shared.store import keys
 
 for_anyone = APIRouter(tags=["Status"])
 for_apps = guarded_router("Status", Role.APP)

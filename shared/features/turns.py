@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shared.vision.features import DESCRIPTOR_LENGTH, Features
+from viewcone.shared.features.local import DESCRIPTOR_LENGTH, Features
 
 TURNS = 4
 

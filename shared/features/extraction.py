@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from shared.photos.pixels import decode_grey
-from shared.vision.features import DESCRIPTOR_LENGTH, FeatureRecipe, Features
-from shared.vision.keypoints import BLUR, LAYERS, Keypoints, find_keypoints
+from viewcone.shared.features.keypoints import BLUR, LAYERS, Keypoints, find_keypoints
+from viewcone.shared.features.local import DESCRIPTOR_LENGTH, FeatureRecipe, Features
+from viewcone.shared.photos.pixels import decode_grey
 
 _MOST_ENLARGEMENT = 1.5  # more finds no more matches
 _FINEST_BLUR = BLUR * 2 ** (1 / LAYERS - 1)  # of the detector's first layer, in pixels

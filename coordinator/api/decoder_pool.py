@@ -8,16 +8,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from coordinator.service import Service
-from shared.errors import NotFoundError, UnreadablePhotoError
-from shared.jobs.workshop import UnusablePhotoError, Workshop
-from shared.settings import Settings
-from shared.store import keys
-from shared.store.arrays import load_arrays
-from shared.store.seal import LostObjectError
-from shared.store.store import Store
-from workers.local import Pool
-from workers.process import store_of
+from viewcone.coordinator.service import Service
+from viewcone.shared.errors import NotFoundError, UnreadablePhotoError
+from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
+from viewcone.shared.settings import Settings
+from viewcone.shared.store import keys
+from viewcone.shared.store.arrays import load_arrays
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
+from viewcone.workers.local import Pool
+from viewcone.workers.process import store_of
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ class Thumbnail:
     jpeg: np.ndarray  # (bytes,) uint8
 
 
-class Darkroom:
+class DecoderPool:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._pool = Pool(1)
@@ -62,13 +62,13 @@ def _on_store(settings: Settings, action: Callable[..., T], *arguments: object) 
 
 
 def _make_thumbnail(store: Store, photo: str) -> bytes:
-    from shared.photos.pixels import thumbnail  # the server itself needs no decoder
+    from viewcone.shared.photos.pixels import thumbnail  # the server itself needs no decoder
 
     def derive(data: bytes) -> Thumbnail:
         return Thumbnail(np.frombuffer(thumbnail(data, LONGEST_SIDE), np.uint8))
 
     try:
-        made = Workshop(store, RECIPE).derived(photo, RECIPE, Thumbnail, derive)
+        made = StepContext(store, RECIPE).derived(photo, RECIPE, Thumbnail, derive)
     except UnusablePhotoError as error:
         raise NotFoundError(f"photo {photo} cannot be shown: {error}") from None
     return made.jpeg.tobytes()

@@ -5,16 +5,16 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from shared.catalogue.caching import cached_until_erasure
-from shared.catalogue.records import CATALOGUE
-from shared.errors import UnreadablePhotoError, ViewconeError
-from shared.jobs.attempts import CrashesError, counted_attempt
-from shared.jobs.steps import Step
-from shared.store import keys
-from shared.store.arrays import drop_rows, load_arrays, save_arrays
-from shared.store.parts import load_part, save_part
-from shared.store.seal import LostObjectError
-from shared.store.store import Store
+from viewcone.shared.catalogue.caching import cached_until_erasure
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.errors import UnreadablePhotoError, ViewconeError
+from viewcone.shared.jobs.attempts import CrashesError, counted_attempt
+from viewcone.shared.jobs.steps import Step
+from viewcone.shared.store import keys
+from viewcone.shared.store.arrays import drop_rows, load_arrays, save_arrays
+from viewcone.shared.store.parts import load_part, save_part
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ class UnusablePhotoError(ViewconeError):
 
 
 @dataclass(frozen=True)
-class Workshop:
+class StepContext:
     store: Store
     job_id: str
     # This work was interrupted before, perhaps by its own doing.

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
-from shared.groups import runs_of
-from shared.vision.features import Features, root_sift
+from viewcone.shared.features.local import Features, root_sift
+from viewcone.shared.groups import runs_of
 
 _SIDE = 32
 _FREQUENCIES = 12  # along each axis

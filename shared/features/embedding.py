@@ -7,7 +7,7 @@ from importlib.util import find_spec
 import cv2
 import numpy as np
 
-from shared.errors import BadInputError, UnavailableError
+from viewcone.shared.errors import BadInputError, UnavailableError
 
 DECODE_SIDE = 448  # longest side to decode at: enough for `_PATCHES` up to a 4:1 panorama
 

@@ -1,4 +1,0 @@
-from coordinator.cli import main
-
-if __name__ == "__main__":
-    main()
