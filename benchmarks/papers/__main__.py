@@ -10,18 +10,14 @@ from rich.console import Console
 from rich.text import Text
 
 from benchmarks.papers.cache import Cache
-from benchmarks.papers.in_the_default import IN_THE_DEFAULT
 from benchmarks.papers.photo_set import read_photo_set
 from benchmarks.papers.plots import PLOTTED_TABLES, draw
-from benchmarks.papers.readings import READINGS
 from benchmarks.papers.report import json_lines, markdown_lines
 from benchmarks.papers.results import measure
 from benchmarks.papers.tables import TABLES
 from viewcone.shared.errors import ViewconeError
 from viewcone.shared.names import printable
 from viewcone.workers.process import use_one_thread
-
-VALIDATIONS = {"readings": READINGS, "default": IN_THE_DEFAULT}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -31,13 +27,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seeds", type=int, default=1, metavar="N")
     parser.add_argument("--cache", type=Path, metavar="DIR", help="empty it when the code changes")
     parser.add_argument("--plot", type=Path, metavar="PNG")
-    choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
-    choice.add_argument("--validate", nargs="+", choices=VALIDATIONS, help="within train/ alone")
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
     arguments = parser.parse_args()
     if arguments.seeds < 1:
         parser.error("--seeds must be at least 1")
-    if arguments.plot and (arguments.validate or PLOTTED_TABLES - set(arguments.tables)):
+    if arguments.plot and PLOTTED_TABLES - set(arguments.tables):
         parser.error(f"--plot needs the tables {', '.join(sorted(PLOTTED_TABLES))}")
     if len({folder.resolve().name for folder in arguments.sets}) < len(arguments.sets):
         parser.error("the sets' folders must have different names")
@@ -47,9 +41,6 @@ def parse_arguments() -> argparse.Namespace:
 def run(arguments: argparse.Namespace, kept: Cache) -> None:
     sets = list(map(read_photo_set, arguments.sets))
     tables = {table: TABLES[table] for table in arguments.tables}
-    if arguments.validate:
-        sets = [photos.validation() for photos in sets]
-        tables = {table: VALIDATIONS[table] for table in arguments.validate}
     with Console(stderr=True).status("") as status:
         by_set = {
             photos.folder.name: measure(

@@ -1,16 +1,13 @@
 """The product's classifiers in their dual form, so that one kernel serves every landmark."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from benchmarks.papers.corpus import Corpus
 from viewcone.shared.phrases.classifier import fit_scores
 from viewcone.shared.phrases.kernel import chi2_map
-
-Fit = Callable[[np.ndarray, np.ndarray, float], tuple[np.ndarray, float]]
 
 
 @dataclass(frozen=True)
@@ -31,27 +28,11 @@ def phrase_kernel(corpus: Corpus, phrases: np.ndarray) -> Kernel:
     return _kernel(corpus, np.pad(shares, [(1, 0), (0, 0)]))
 
 
-def sparse_kernel(corpus: Corpus, occurrences: Sequence[np.ndarray]) -> Kernel:
-    """Of each photo's ids, where they are too many kinds for a dense histogram."""
-    totals = np.array([0, *map(len, occurrences)])
-    rows = np.repeat(np.arange(len(totals)), totals)
-    kinds, columns = np.unique(np.concatenate(occurrences), return_inverse=True)
-    shares = sparse.csr_array((1 / totals[rows], (rows, columns)), (len(totals), len(kinds)))
-    mapped = sparse.hstack(
-        [
-            sparse.csr_array((part, shares.indices, shares.indptr), shares.shape)
-            for part in chi2_map(shares.data).T
-        ]
-    )
-    return Kernel((mapped @ mapped[: 1 + len(corpus.train)].T).toarray(), shares.sum(axis=1))
-
-
 def classify(
     corpus: Corpus,
     words: Kernel,
     phrases: Sequence[Kernel],
     weights: tuple[float, float],
-    fit: Fit = fit_scores,
 ) -> np.ndarray:
     """(test photos, landmarks) scores, as `train_classifier` and `Scorer` would give them.
 
@@ -66,7 +47,7 @@ def classify(
         coverage = float(kernel.masses[own].mean()) or 1
         mixed = weights[0] * words.values[cells] + weights[1] / coverage * kernel.values[cells]
         positive = np.arange(len(examples)) < len(own)
-        duals, bias = fit(mixed[: len(examples)], positive, corpus.settings.penalty)
+        duals, bias = fit_scores(mixed[: len(examples)], positive, corpus.settings.penalty)
         scores.append(mixed[len(examples) :] @ duals + bias)
     return np.column_stack(scores)
 

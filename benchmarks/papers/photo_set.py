@@ -1,6 +1,6 @@
 """A folder's training and test photos."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -11,9 +11,6 @@ from viewcone.shared.context.tags import Tags
 from viewcone.shared.errors import BadInputError, UnreadablePhotoError
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.store import keys
-
-# So that one much photographed landmark does not decide a validation.
-_VALIDATION_PHOTOS = 20
 
 
 @dataclass(frozen=True)
@@ -45,21 +42,6 @@ class PhotoSet:
 
     def photos_of(self, landmark: str) -> list[Photo]:
         return [photo for photo in self.train if photo.landmark == landmark]
-
-    def validation(self) -> "PhotoSet":
-        """Training photos alone: each landmark's first half trains, and its second is asked.
-
-        The halves go by file name, which keeps most bursts of near copies on one side.
-        """
-        train, test = [], []
-        for photos in map(self.photos_of, self.landmarks):
-            half = (len(photos) + 1) // 2
-            asked = np.linspace(half, len(photos) - 1, min(len(photos) - half, _VALIDATION_PHOTOS))
-            train += photos[:half]
-            test += [photos[round(index)] for index in asked]
-        if not test:
-            raise BadInputError(f"{self.folder}: no landmark has a second photo to validate on")
-        return replace(self, train=train, test=test)
 
 
 def read_photo_set(folder: Path) -> PhotoSet:

@@ -1,6 +1,5 @@
 """One set under one seed. Whatever two variants have in common is computed once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
@@ -39,10 +38,8 @@ def sift(photo: bytes) -> Features:
 
 
 class Study:
-    def __init__(
-        self, photos: PhotoSet, kept: Cache, seed: int, detect: Callable[[bytes], Features] = sift
-    ) -> None:
-        self.photos, self.kept, self.seed, self._detect = photos, kept, seed, detect
+    def __init__(self, photos: PhotoSet, kept: Cache, seed: int) -> None:
+        self.photos, self.kept, self.seed = photos, kept, seed
         self._labels = photos.labels(photos.train)
         self._sample = choose_sample(self._labels, PAPER_2014, seed)
         # Each study has its own memory, which goes when it does.
@@ -58,11 +55,6 @@ class Study:
     def test(self) -> list[Features]:
         return list(map(self._features, self.photos.test))
 
-    @cached_property
-    def own_kernels(self) -> list[Kernel]:
-        """Over each landmark's own phrases, as `--method paper` has them."""
-        return [phrase_kernel(self.corpus(PAPER_2014), each) for each in self.shares(PAPER_2014)]
-
     def outcome(self, scores: np.ndarray, milliseconds: float = np.nan) -> Outcome:
         """Of (test photos, landmarks) scores. A tie counts against the right landmark."""
         right = scores[np.arange(len(scores)), self.photos.labels(self.photos.test)]
@@ -76,11 +68,11 @@ class Study:
     def _features(self, photo: Photo) -> Features:
         def extract() -> Features:
             try:
-                return self._detect(photo.path.read_bytes())
+                return sift(photo.path.read_bytes())
             except UnreadablePhotoError as error:
                 raise BadInputError(f"{photo.path}: {error}") from None
 
-        return self.kept.get(Features, extract, photo.id, self._detect.__name__)
+        return self.kept.get(Features, extract, photo.id)
 
     def _codebook(self, words: int) -> np.ndarray:
         def learn() -> Codebook:
@@ -88,7 +80,7 @@ class Study:
             drawn = np.random.default_rng(self.seed).permutation(len(pooled))[:CODEBOOK_DESCRIPTORS]
             return Codebook(learn_words(pooled[drawn], PhraseSettings(words=words), self.seed))
 
-        inputs = self.photos.digest, self._detect.__name__, words, self.seed
+        inputs = self.photos.digest, words, self.seed
         return self.kept.get(Codebook, learn, *inputs).words
 
     def _corpus(self, settings: PhraseSettings) -> Corpus:

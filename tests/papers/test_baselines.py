@@ -1,14 +1,11 @@
 """Baselines, distances and intervals on cases small enough to work by hand."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
 from benchmarks.papers import baselines, distances
 from benchmarks.papers.corpus import Corpus
 from benchmarks.papers.results import paired, wilson
-from benchmarks.papers.richer_phrases import directed_pairs, grid_frequencies, triples
 from viewcone.shared.phrases.encoding import phrase_words
 from viewcone.shared.phrases.settings import PhraseSettings
 from viewcone.shared.phrases.wording import Wording
@@ -72,27 +69,6 @@ def test_distances_between_halves_and_nine_tenths(distance, there, back):
     expected = [[0, there, 0], [back, 0, back], [0, there, 0]]
     # Smoothing moves 1% of each distribution.
     assert distance(joint, np.array([3, 1])) == pytest.approx(np.array(expected), 0.04, 1e-3)
-
-
-def test_a_pairs_direction_does_not_depend_on_the_order_of_its_keypoints():
-    features = SimpleNamespace(points=np.array([[0, 0], [9, 0], [9, 5], [0, 5], [0, 9]]))
-    right, also_right, below = directed_pairs(
-        wording([1, 2, 2, 1, 2], [[0, 1], [2, 3], [3, 4]]), features
-    )
-    assert right == also_right != below
-
-
-def test_a_triangle_is_one_triple_and_its_tail_makes_two_more():
-    found = triples(wording([3, 2, 1, 0], [[0, 1], [0, 2], [1, 2], [2, 3]]), None)
-    words = {(each >> 32, each >> 16 & 0xFFFF, each & 0xFFFF) for each in found.tolist()}
-    assert len(found) == 3
-    assert words == {(1, 2, 3), (0, 1, 3), (0, 1, 2)}
-
-
-def test_the_grid_counts_a_word_in_its_own_quarter():
-    features = SimpleNamespace(points=np.array([[9, 1], [1, 5]]), frame=np.array([10, 6]))
-    shares = grid_frequencies(wording([3, 0], [[0, 1]]), features, SETTINGS).reshape(4, 4)
-    assert shares[1, 3] == shares[2, 0] == 0.5
 
 
 def test_wilsons_interval_for_49_of_55():

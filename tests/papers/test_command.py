@@ -59,16 +59,3 @@ def test_context_is_null_with_a_reason_where_photos_have_no_tags(copy):
     assert len(none["by_seed"]) == 2
     assert [line["top1"] for line in tagged] == [None, None]
     assert all("no test photo has a position" in line["reason"] for line in tagged)
-
-
-def test_validations_are_scored_on_training_photos_alone(copy):
-    for path in sorted(copy.glob("test/*/*"))[1:]:
-        path.unlink()
-    top1 = {
-        line["variant"]: line["top1"]
-        for line in lines_of(copy, "--validate", "readings", "default")
-    }
-    assert top1["queries left in training"] == 1
-    assert top1["Harris keypoints"] > 1 / 3
-    assert top1["unverified: phrases with signatures"] > 1 / 3
-    assert top1["half the index, by PhraseRank"] > 1 / 3

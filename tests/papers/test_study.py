@@ -8,10 +8,9 @@ import pytest
 
 from benchmarks.papers.baselines import contextual, graph_based, phraserank
 from benchmarks.papers.cache import Cache
-from benchmarks.papers.kernels import classify, phrase_kernel, sparse_kernel
+from benchmarks.papers.kernels import classify, phrase_kernel
 from benchmarks.papers.photo_set import read_photo_set
 from benchmarks.papers.ransac import inliers
-from benchmarks.papers.richer_phrases import pairs
 from benchmarks.papers.study import Study
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.phrases.selection import select_phrases
@@ -26,7 +25,8 @@ def study(town, tmp_path_factory):
 
 def test_shared_kernels_score_as_the_products_classifiers_do(study):
     corpus, scorer = study.corpus(PAPER_2014), study.scorer(PAPER_2014)
-    scores = classify(corpus, study.word_kernel(PAPER_2014), study.own_kernels, (0.25, 0.75))
+    kernels = [phrase_kernel(corpus, phrases) for phrases in study.shares(PAPER_2014)]
+    scores = classify(corpus, study.word_kernel(PAPER_2014), kernels, (0.25, 0.75))
     assert scores == pytest.approx(np.array(list(map(scorer.scores, corpus.test))), abs=0.02)
 
 
@@ -43,23 +43,10 @@ def test_hardened_words_are_those_of_hard_encoding(study):
     np.testing.assert_equal(vars(hardened), vars(direct))
 
 
-def test_the_sparse_kernel_is_the_dense_one(study):
-    corpus = study.corpus(PAPER_2012)
-    occurrences = [pairs(wording, None) for wording in corpus.train + corpus.test]
-    dense = phrase_kernel(corpus, np.unique(np.concatenate(occurrences)))
-    assert sparse_kernel(corpus, occurrences).values == pytest.approx(dense.values, abs=1e-4)
-
-
 @pytest.mark.parametrize("selection", [phraserank, contextual, graph_based])
 def test_selection_does_not_depend_on_test_photos(study, selection):
     corpus = study.corpus(PAPER_2014)
     np.testing.assert_equal(selection(corpus), selection(replace(corpus, test=corpus.test[:1])))
-
-
-def test_validation_splits_the_training_photos(study):
-    split = study.photos.validation()
-    assert (len(split.train), len(split.test)) == (12, 8)
-    assert {*split.train, *split.test} == set(study.photos.train)
 
 
 def test_a_tie_or_an_excluded_landmark_is_not_a_hit(study):
