@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from platformdirs import user_data_dir
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic import AliasChoices, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from viewcone.shared.errors import BadInputError
@@ -31,6 +31,13 @@ class Settings(BaseSettings):
     s3_endpoint: str | None = Field(default=None, validation_alias="AWS_ENDPOINT_URL")
     s3_access_key: str | None = Field(default=None, validation_alias="AWS_ACCESS_KEY_ID")
     s3_secret_key: SecretStr | None = Field(default=None, validation_alias="AWS_SECRET_ACCESS_KEY")
+    s3_session_token: SecretStr | None = Field(default=None, validation_alias="AWS_SESSION_TOKEN")
+    # Without it, the bucket is asked for its region.
+    s3_region: str | None = Field(
+        default=None,
+        pattern=r"^[A-Za-z0-9]([\w-]{0,61}[A-Za-z0-9])?$",
+        validation_alias=AliasChoices("AWS_REGION", "AWS_DEFAULT_REGION"),
+    )
 
     # A factor on the bar for naming a landmark: higher names fewer strangers, and misses more.
     strictness: float = Field(default=1.0, ge=0, le=100)
@@ -55,5 +62,6 @@ def read_settings() -> Settings:
         return Settings()
     except ValidationError as error:
         problem = error.errors()[0]
-        variable = f"{PREFIX}{problem['loc'][0]}".upper()
+        name = str(problem["loc"][0]).upper()
+        variable = name if name.startswith("AWS_") else PREFIX + name
         raise BadInputError(f"{variable}={problem['input']}: {problem['msg']}") from None

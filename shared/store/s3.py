@@ -1,7 +1,6 @@
 """A store in a MinIO or other S3 bucket."""
 
 import io
-import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,24 +9,22 @@ from http import HTTPStatus
 
 import urllib3
 from minio import Minio
-from minio.error import MinioException, S3Error
+from minio.error import MinioException, S3Error, ServerError
+from minio.helpers import MAX_PART_SIZE
 
 from viewcone.shared.errors import BadInputError, UnavailableError
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import Entry, Versioned
+from viewcone.shared.store.connections import Connections
 
 # The client's own timeouts are five minutes, which to a user is a hang.
-TIMEOUT = urllib3.Timeout(connect=2, read=60)
-FIRST_CONTACT_TIMEOUT = urllib3.Timeout(connect=2, read=3)
-CONNECTIONS = 16
+SILENCE_S = 15
+FIRST_CONTACT_SILENCE_S = 3
 # Amazon answers 409 to the loser of a race, and 404 to If-Match on a deleted key.
 CONDITION_FAILED = {HTTPStatus.PRECONDITION_FAILED, HTTPStatus.CONFLICT, HTTPStatus.NOT_FOUND}
 # As long as S3 lets a client's clock be off.
 SIGNATURE_LIFE = timedelta(minutes=15)
-
-# urllib3 warns of each retry with its URL, and a signed URL is as good as a password.
-logging.getLogger("urllib3.connectionpool").setLevel(logging.ERROR)
 
 
 class S3Backend:
@@ -41,11 +38,11 @@ class S3Backend:
             )
         self._prefix = f"{prefix.strip('/')}/".lstrip("/")
         self._settings = settings
-        self._http = _connections(TIMEOUT)
+        self._http = Connections(SILENCE_S)
         self._client = _client(settings, self._http)
 
     def prepare(self) -> None:
-        impatient = _client(self._settings, _connections(FIRST_CONTACT_TIMEOUT))
+        impatient = _client(self._settings, Connections(FIRST_CONTACT_SILENCE_S))
         with self._reaching(ignoring="BucketAlreadyOwnedByYou"):
             if not impatient.bucket_exists(self._bucket):
                 self._client.make_bucket(self._bucket)
@@ -53,10 +50,7 @@ class S3Backend:
     def get(self, key: str) -> Versioned | None:
         with self._reaching(ignoring="NoSuchKey"):
             response = self._client.get_object(self._bucket, self._name(key))
-            try:
-                return Versioned(response.read(), response.headers["ETag"].strip('"'))
-            finally:
-                response.release_conn()
+            return Versioned(response.data, response.headers["ETag"].strip('"'))
         return None
 
     def version(self, key: str) -> str | None:
@@ -66,7 +60,10 @@ class S3Backend:
 
     def put(self, key: str, data: bytes) -> None:
         with self._reaching():
-            self._client.put_object(self._bucket, self._name(key), io.BytesIO(data), len(data))
+            # In one part: those of a broken upload would stay in the bucket, unlisted.
+            self._client.put_object(
+                self._bucket, self._name(key), io.BytesIO(data), len(data), part_size=MAX_PART_SIZE
+            )
 
     def put_if(self, key: str, data: bytes, version: str | None) -> bool:
         # put_object would store these headers as metadata and overwrite regardless.
@@ -108,6 +105,8 @@ class S3Backend:
         except S3Error as error:
             if error.code != ignoring:
                 raise self._outage(f"{error.message} ({error.code})") from None
+        except ServerError as error:
+            raise self._outage(f"it answered {error.status_code}") from None
         except MinioException:
             raise self._outage("it did not answer as a working S3 server does") from None
         except urllib3.exceptions.HTTPError as error:
@@ -120,16 +119,12 @@ class S3Backend:
         return UnavailableError(f"cannot use MinIO (S3) at {endpoint}: {cause}")
 
 
-def _connections(timeout: urllib3.Timeout) -> urllib3.PoolManager:
-    # One retry replaces a kept connection that the server has closed.
-    return urllib3.PoolManager(timeout=timeout, maxsize=CONNECTIONS, retries=urllib3.Retry(1))
-
-
 def _client(settings: Settings, http: urllib3.PoolManager) -> Minio:
     if not (settings.s3_endpoint and settings.s3_access_key and settings.s3_secret_key):
         raise BadInputError(
             "an s3:// store needs AWS_ENDPOINT_URL, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
         )
+    token = settings.s3_session_token
     scheme, _, host = settings.s3_endpoint.rstrip("/").partition("://")
     try:
         if scheme not in {"http", "https"}:
@@ -138,6 +133,8 @@ def _client(settings: Settings, http: urllib3.PoolManager) -> Minio:
             host,
             access_key=settings.s3_access_key,
             secret_key=settings.s3_secret_key.get_secret_value(),
+            session_token=token.get_secret_value() if token else None,
+            region=settings.s3_region,
             secure=scheme == "https",
             http_client=http,
         )
