@@ -7,10 +7,16 @@ from tests.servers import MinioServer, RedisServer
 from viewcone.coordinator.demo.town import plan_town, write_town
 from viewcone.shared.store.folder import FolderBackend
 from viewcone.shared.store.store import Store
+from viewcone.workers.process import use_one_thread
 
 TOWN_SIZE = (400, 300)
-# A small job is done sooner than a second process starts. `trained_once` has two.
+# A small job is done sooner than a second process starts.
 ONE_PROCESS = {"VIEWCONE_PROCESSES": "1"}
+
+
+def pytest_configure():
+    use_one_thread()
+    Viewcone.in_process = True
 
 
 @pytest.fixture(scope="session")

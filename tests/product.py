@@ -1,4 +1,4 @@
-"""Driving Viewcone as its users do: through the command, in processes of its own."""
+"""Driving Viewcone as its users do: through the command."""
 
 import json
 import os
@@ -8,17 +8,20 @@ import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 import psutil
 
+from tests.in_process import run_here
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import open_store
 
 COMMAND = [sys.executable, "-m", "viewcone"]
 REPOSITORY = Path(__file__).resolve().parents[1]
 PATIENCE_S = 240
+SETTINGS = ("VIEWCONE_", "AWS_")
 # The developer's own settings, and one that would make every command compile its source.
-NOT_INHERITED = ("VIEWCONE_", "AWS_", "PYTHONDONTWRITEBYTECODE")
+NOT_INHERITED = (*SETTINGS, "PYTHONDONTWRITEBYTECODE")
 
 
 def until(condition, patience_s=PATIENCE_S):
@@ -35,6 +38,8 @@ class Viewcone:
     """One installation: a store, and the variables that lead to it."""
 
     variables: dict
+    # Tests turn this on. Benchmarks time real processes.
+    in_process: ClassVar[bool] = False
 
     @classmethod
     def embedded(cls, store, **variables):
@@ -55,22 +60,33 @@ class Viewcone:
         named = {
             name.removeprefix("VIEWCONE_").lower() if name.startswith("VIEWCONE_") else name: value
             for name, value in self.variables.items()
-            if name.startswith(("VIEWCONE_", "AWS_"))
+            if name.startswith(SETTINGS)
         }
         return Settings(**{"broker": None, **named})
 
     def store(self):
         return open_store(self.settings)
 
-    def run(self, *arguments, status=0, **options):
-        """Run a command to its end, and require this exit status."""
-        done = subprocess.run(
-            [*COMMAND, *map(str, arguments)],
-            env=self.environment,
-            capture_output=True,
-            encoding="utf-8",
-            **{"timeout": PATIENCE_S, **options},
+    def run(self, *arguments, status=0, own_process=False, **options):
+        """Run a command to its end, and require this exit status.
+
+        In tests it runs in this process, unless it asks for its own or has other options or
+        variables than a folder and Viewcone's settings.
+        """
+        arguments = [str(argument) for argument in arguments]
+        is_plain = options.keys() <= {"cwd"} and all(
+            name.startswith(SETTINGS) for name in self.variables
         )
+        if self.in_process and is_plain and not own_process:
+            done = run_here(arguments, self.environment, **options)
+        else:
+            done = subprocess.run(
+                [*COMMAND, *arguments],
+                env=self.environment,
+                capture_output=True,
+                encoding="utf-8",
+                **{"timeout": PATIENCE_S, **options},
+            )
         assert done.returncode == status, f"{done.returncode}\n{done.stdout}\n{done.stderr}"
         assert "Traceback" not in done.stderr, done.stderr
         return done

@@ -44,7 +44,9 @@ def test_the_commands_lead_from_a_folder_to_an_answer(viewcone, town, tmp_path):
     shutil.copy(query, tmp_path / "query.jpg")
     *commands, (serve, *options) = shown("viewcone")
 
-    printed = [viewcone.run(*command, cwd=tmp_path).stdout for command in commands]
+    printed = [
+        viewcone.run(*command, cwd=tmp_path, own_process=True).stdout for command in commands
+    ]
 
     assert query.parent.name in printed[-1]
     assert serve == "serve"

@@ -34,7 +34,7 @@ MOST_CRASHES = 100
 SMALL_WAVE = 2
 
 
-class _ClosedError(Exception):
+class PoolClosedError(Exception):
     pass
 
 
@@ -54,7 +54,7 @@ class Slot:
         try:
             with self._lock:
                 if self._closed:
-                    raise _ClosedError
+                    raise PoolClosedError
                 # Forking a process that has used OpenMP or OpenCV's threads can hang the child.
                 self._executor = self._executor or ProcessPoolExecutor(
                     1, multiprocessing.get_context("spawn"), _prepare
@@ -114,7 +114,7 @@ class LocalEngine:
         """Start the query processes and load this model, so that no query waits for either."""
         for slot in reversed(self._pools[True].slots):
             # A query will meet the same trouble, and has someone to tell.
-            with suppress(_ClosedError, BrokenProcessPool, ViewconeError):
+            with suppress(PoolClosedError, BrokenProcessPool, ViewconeError):
                 slot.run(_load_model, self._settings, model)
 
     @contextmanager
@@ -150,7 +150,7 @@ class LocalEngine:
             with FileLock(lock):
                 self._locks[job.id] = lock
                 self._run_waves(job, after_crash)
-        except _ClosedError:
+        except PoolClosedError:
             pass
         except Exception as error:
             ledger.end_job(self._store, ledger.look_up(self._store, job.id), error=str(error))
