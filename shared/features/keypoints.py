@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
-import numba
 import numpy as np
+
+from viewcone.shared.compiled import compiled
 
 LAYERS = 3  # searched in each octave
 BLUR = 1.6  # of an octave's first level, in its own pixels
@@ -59,7 +60,7 @@ def _octaves(grey: np.ndarray) -> Iterator[np.ndarray]:
         first = cv2.resize(levels[LAYERS], half, interpolation=cv2.INTER_NEAREST)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _extrema(levels: np.ndarray) -> np.ndarray:
     """(n, 5) rows of x, y, level, layer and contrast. Layer i lies between levels i and i + 1."""
     depth, height, width = levels.shape
@@ -81,7 +82,7 @@ def _extrema(levels: np.ndarray) -> np.ndarray:
     return np.array(found).reshape(-1, 5)
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _peaks(row: np.ndarray, around: np.ndarray) -> np.ndarray:
     """Whether each inner value of a row outdoes its 26 neighbours. No branch, so it vectorises."""
     highs, lows = np.empty_like(row), np.empty_like(row)
@@ -100,12 +101,12 @@ def _peaks(row: np.ndarray, around: np.ndarray) -> np.ndarray:
     return peaks
 
 
-@numba.njit(cache=True)
+@compiled()
 def _at(levels: np.ndarray, layer: int, y: int, x: int) -> float:
     return np.float64(levels[layer + 1, y, x] - levels[layer, y, x])
 
 
-@numba.njit(cache=True)
+@compiled()
 def _refined(levels: np.ndarray, layer: int, y: int, x: int) -> tuple[float, ...]:
     """Move to the peak of a fitted quadratic. The contrast is 0 where there is no sound one."""
     _, height, width = levels.shape
@@ -138,7 +139,7 @@ Step = tuple[int, int, int]  # in layer, y and x
 Vector = tuple[float, float, float]
 
 
-@numba.njit(cache=True)
+@compiled()
 def _twist(levels: np.ndarray, layer: int, y: int, x: int, first: Step, second: Step) -> float:
     """The mixed second derivative along two axes."""
     total = 0.0
@@ -153,7 +154,7 @@ def _twist(levels: np.ndarray, layer: int, y: int, x: int, first: Step, second: 
     return total / 4
 
 
-@numba.njit(cache=True)
+@compiled()
 def _newton_step(slope: Vector, first: Vector, second: Vector, third: Vector) -> Vector:
     """−H⁻¹ slope for the symmetric H of these rows, by Cramer's rule."""
     inverse = _cross(second, third), _cross(third, first), _cross(first, second)
@@ -166,12 +167,12 @@ def _newton_step(slope: Vector, first: Vector, second: Vector, third: Vector) ->
     )
 
 
-@numba.njit(cache=True)
+@compiled()
 def _dot(left: Vector, right: Vector) -> float:
     return left[0] * right[0] + left[1] * right[1] + left[2] * right[2]
 
 
-@numba.njit(cache=True)
+@compiled()
 def _cross(left: Vector, right: Vector) -> Vector:
     return (
         left[1] * right[2] - left[2] * right[1],

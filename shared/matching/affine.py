@@ -4,8 +4,9 @@ Two upright keypoints fix a scale and a shift, so each strong pair is a hypothes
 nothing is random (Philbin et al., 2007). The best few are refined by least squares.
 """
 
-import numba
 import numpy as np
+
+from viewcone.shared.compiled import compiled
 
 _HYPOTHESES = 60
 _REFINED = 4
@@ -16,7 +17,7 @@ _REACH = 25  # in tolerances: beyond it the drift would let anything in
 _MOST_STRETCH = 3.0  # ‖A‖² / det A, which is 2 for a similarity and 3 for a stretch of 2.6
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def consensus(
     source: np.ndarray, target: np.ndarray, weights: np.ndarray, tolerance: float
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -49,7 +50,7 @@ def consensus(
     return best_affine, best
 
 
-@numba.njit(cache=True)
+@compiled()
 def _seed(
     seed: int,
     source: np.ndarray,
@@ -75,7 +76,7 @@ def _seed(
     return support
 
 
-@numba.njit(cache=True)
+@compiled()
 def _fit(
     source: np.ndarray,
     target: np.ndarray,
@@ -119,7 +120,7 @@ def _fit(
     return affine
 
 
-@numba.njit(cache=True)
+@compiled()
 def _select(
     affine: np.ndarray,
     source: np.ndarray,

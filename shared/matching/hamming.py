@@ -6,6 +6,8 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
+from viewcone.shared.compiled import compiled
+
 BITS = 128
 
 
@@ -17,7 +19,7 @@ def _popcount(_typing: Any, _value: Any) -> Any:
 _set_bits: Any = intrinsic(_popcount)
 
 
-@numba.njit(cache=True, inline="always")
+@compiled(inline="always")
 def hamming(low: np.uint64, high: np.uint64, signatures: np.ndarray, row: int) -> int:
     """The bits in which a signature's two halves differ from a row of (n, 2) `signatures`."""
     return _set_bits(low ^ signatures[row, 0]) + _set_bits(high ^ signatures[row, 1])

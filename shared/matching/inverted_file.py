@@ -7,9 +7,9 @@ nothing here is learnt or grows stale.
 
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 
+from viewcone.shared.compiled import compiled
 from viewcone.shared.features.turns import TURNS
 from viewcone.shared.matching.hamming import BITS, hamming
 from viewcone.shared.matching.rows import Query, Rows
@@ -54,7 +54,7 @@ class InvertedFile:
         return votes.reshape(-1, TURNS) / self._norms[:, None]
 
 
-@numba.njit(cache=True)
+@compiled()
 def _append(
     photo: int,
     words: np.ndarray,
@@ -82,7 +82,7 @@ def _append(
     return mass
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _vote(
     words: np.ndarray,
     turns: np.ndarray,

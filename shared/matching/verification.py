@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numba
 import numpy as np
 
+from viewcone.shared.compiled import compiled
 from viewcone.shared.features.turns import TURNS, turning
 from viewcone.shared.matching.affine import consensus
 from viewcone.shared.matching.hamming import BITS, hamming
@@ -54,7 +54,7 @@ def verify(query: Query, rows: Rows, photo: int, turns: int) -> Match:
     )
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _mutual_nearest(
     query_words: np.ndarray,
     query_turns: np.ndarray,

@@ -1,0 +1,49 @@
+"""numba's cache, in a copy of the package."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.product import REPOSITORY
+
+# How many bits apart the two signatures are that `_mutual_nearest` pairs, or 55 for no pair.
+PAIRING = """
+import numpy as np
+from viewcone.shared.matching.verification import _mutual_nearest
+words, turns, signature = np.zeros(1, np.uint16), np.zeros(1, np.uint8), np.zeros((1, 2), np.uint64)
+found = _mutual_nearest(words[None], turns[None], signature[None], words, turns, signature + 1, 4)
+print(found[1][0], len(_mutual_nearest.stats.cache_hits))
+"""
+
+
+@pytest.fixture
+def package(tmp_path):
+    ignored = shutil.ignore_patterns("__pycache__", "coordinator", "workers")
+    return shutil.copytree(REPOSITORY / "viewcone", tmp_path / "viewcone", ignore=ignored)
+
+
+def distance_and_cache_hits(package):
+    no_home = {"HOME": os.devnull, "PYTHONPATH": str(package.parent)}
+    command = [sys.executable, "-c", PAIRING]
+    return subprocess.check_output(command, env=no_home, cwd=package.parent, text=True).split()
+
+
+def test_a_change_in_another_file_is_compiled_in(package):
+    assert distance_and_cache_hits(package) == ["2", "0"]
+    assert distance_and_cache_hits(package) == ["2", "1"]
+    for file, old, new, distance in [
+        ("matching/hamming.py", "return _set_bits", "return 5 + _set_bits", "7"),
+        ("features/turns.py", "TURNS = 4", "TURNS = 5", "55"),
+    ]:
+        path = package / "shared" / file
+        path.write_text(path.read_text().replace(old, new))
+        assert distance_and_cache_hits(package) == [distance, "0"]
+
+
+def test_it_runs_with_nowhere_to_write(package):
+    for folder in {path.parent for path in package.rglob("*.py")}:
+        (folder / "__pycache__").touch()  # unlike a folder's mode, this also stops root
+    assert distance_and_cache_hits(package) == ["2", "0"]
