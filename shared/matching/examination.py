@@ -35,7 +35,7 @@ class Hint(NamedTuple):
 def examine(
     references: References, query: Query, labels: Labels, hint: Hint, calibration: Calibration
 ) -> Found:
-    found = _found_nearby(references, query, labels, hint.nearby, float(calibration.clear()))
+    found = _found_nearby(references, query, labels, hint, float(calibration.clear()))
     found = found or search(references, query, labels, hint.expected)
     clear = float(calibration.clear(crowd(found.geometry())))
     for _ in range(_MOST_OPINIONS):
@@ -47,14 +47,16 @@ def examine(
 
 
 def _found_nearby(
-    references: References, query: Query, labels: Labels, nearby: np.ndarray, clear: float
+    references: References, query: Query, labels: Labels, hint: Hint, clear: float
 ) -> Found | None:
-    count = len(labels.of_photo)
-    photos = np.flatnonzero(labels.allowed & nearby[labels.of_photo])
-    if not 0 < len(photos) <= _NEIGHBOURHOOD_SHARE * count - _BYSTANDERS:
+    """Only what context speaks against is left out: never negatives, or what has no place."""
+    count, (expected, nearby) = len(labels.of_photo), hint
+    photos = np.flatnonzero(labels.allowed & expected[labels.of_photo])
+    if not nearby.any() or len(photos) > _NEIGHBOURHOOD_SHARE * count - _BYSTANDERS:
         return None
     among = np.union1d(photos, np.linspace(0, count - 1, _BYSTANDERS, dtype=int))
-    found = search(References(references.rows, references.word_count, among), query, labels, nearby)
+    some = References(references.rows, references.word_count, among)
+    found = search(some, query, labels, expected)
     geometry = found.geometry()
     return found if geometry.max() > max(_CERTAIN, clear) and nearby[geometry.argmax()] else None
 

@@ -102,14 +102,24 @@ def test_a_neighbourhood_is_left_when_it_holds_no_clear_match(indexed, unseen):
     others = indexed.references.rows[5:] * 50
     references = References([*indexed.references.rows[:5], *others], indexed.references.word_count)
     labels = Labels(np.r_[[0] * 5, np.tile(indexed.labels.of_photo[5:], 50)], 4)
-    # The other three have no place, so context does not speak against them.
-    hint = examination.Hint(expected=np.ones(5, bool), nearby=np.arange(5) == 0)
+    hint = examination.Hint(expected=np.arange(5) % 4 == 0, nearby=np.arange(5) == 0)
     near, far = (
         examination.examine(references, indexed.query(unseen[each]), labels, hint, CALIBRATION)
         for each in (0, 2)
     )
     assert (near.geometry().argmax(), far.geometry().argmax()) == (0, 2)
     assert near.scores.any(axis=1).sum() < 60 < far.scores.any(axis=1).sum()
+
+
+@pytest.mark.parametrize("rival", [4, 3], ids=["negatives", "a landmark with no place"])
+def test_a_neighbourhood_includes_what_has_no_position(indexed, unseen, rival):
+    rows = indexed.references.rows
+    references = References([*rows[:5], *rows[5:15] * 75], indexed.references.word_count)
+    # The nearby landmark has one photo of this building, and its rival has four.
+    labels = Labels(np.r_[0, [rival] * 4, np.tile(indexed.labels.of_photo[5:15], 75)], 4)
+    hint = examination.Hint(np.isin(range(5), [0, rival, 4]), nearby=np.arange(5) == 0)
+    found = examination.examine(references, indexed.query(unseen[0]), labels, hint, CALIBRATION)
+    assert found.geometry().argmax() == rival
 
 
 def test_probes_are_neither_flattered_by_copies_nor_scared_by_wrong_labels(indexed):
