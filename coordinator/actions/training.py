@@ -4,11 +4,17 @@ from viewcone.coordinator.actions.jobs import accept, open_twin
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.requests import TrainRequest
-from viewcone.shared.models.manifest import Recipe
+from viewcone.shared.models.manifest import Method, Recipe, Weights
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import counted
 from viewcone.shared.store.store import Store
 from viewcone.shared.training.freezing import design_for
+
+
+def kept_weights(store: Store, method: Method) -> Weights | None:
+    """The learned features that a training goes on with, unless it is told otherwise."""
+    recipes = (entry.recipe for entry in REGISTRY.read(store).precedents())
+    return next((recipe.deep for recipe in recipes if recipe.method is method), None)
 
 
 def submit_training(store: Store, recipe: Recipe, full: bool = False, publish: bool = True) -> Job:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from viewcone.coordinator.actions.training import submit_training
+from viewcone.coordinator.actions.training import kept_weights, submit_training
 from viewcone.coordinator.cli.options import AsJson, Detach
 from viewcone.coordinator.cli.results import finish
 from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs
@@ -15,8 +15,13 @@ DEFAULTS = Recipe()
 def command(
     method: Annotated[Method, typer.Option(help="The recogniser to build.")] = DEFAULTS.method,
     deep: Annotated[
-        bool, typer.Option("--deep", help="Add DINOv2 embeddings. Needs the deep extra.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--deep/--no-deep",
+            help="With or without DINOv2 embeddings, which need the deep extra.",
+            show_default="as the published model",
+        ),
+    ] = None,
     weights: Annotated[
         str | None,
         typer.Option(help="DINOv2's hub name or folder.", show_default=DEFAULT_WEIGHTS),
@@ -40,8 +45,9 @@ def command(
     if deep and method is not Method.DEFAULT:
         raise typer.BadParameter("--deep goes with the default method")
     pinned = _pinned(weights or DEFAULT_WEIGHTS) if deep else None
-    recipe = Recipe(method=method, seed=seed, deep=pinned)
     with service_for_jobs() as service:
+        chosen = kept_weights(service.store, method) if deep is None else pinned
+        recipe = Recipe(method=method, seed=seed, deep=chosen)
         job = submit_training(service.store, recipe, full, publish=not no_publish)
         if detach:
             detach_job(service, job, as_json)

@@ -21,7 +21,7 @@ SIDE = 160
 def trained_on(store: Store, model: str, sources: Sequence[Source]) -> list[Leak]:
     """The same files, and resized or recompressed copies of them."""
     catalogue, design = CATALOGUE.read(store), load_manifest(store, model).design
-    learnt = {*design.current.labels(), *design.frozen.labels()}
+    learnt = design.photos
     references = [photo for photo in catalogue.photos.values() if photo.id in learnt]
     tests = list(filter(None, in_threads(_identified, sources)))
     twins = fingerprint_twins([marks for *_, marks in tests], references)

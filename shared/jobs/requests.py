@@ -38,10 +38,7 @@ class DesignRequest(BaseModel):
         return [self.design]
 
     def without(self, photo: str) -> Self:
-        current = self.design.current.without({photo})
-        frozen = current if photo in self.design.frozen.labels() else self.design.frozen
-        design = self.design.model_copy(update={"current": current, "frozen": frozen})
-        return self.model_copy(update={"design": design})
+        return self.model_copy(update={"design": self.design.without({photo})})
 
 
 class TrainRequest(DesignRequest):

@@ -6,11 +6,13 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict
 
 from viewcone.shared.catalogue.records import Catalogue
+from viewcone.shared.groups import taking_turns
 from viewcone.shared.store import keys
 from viewcone.shared.store.changing import read_or_restore
 from viewcone.shared.store.store import Store, parse_record
 
 DEFAULT_WEIGHTS = "facebook/dinov2-small"
+VOCABULARY_PHOTOS = 400
 
 
 class Method(StrEnum):
@@ -69,6 +71,11 @@ class Snapshot(BaseModel):
         known = {photo: landmark for landmark, ids in self.landmarks.items() for photo in ids}
         return {**known, **dict.fromkeys(self.negatives)}
 
+    def spread(self, seed: int) -> list[str]:
+        """Every photo, in a random order in which the landmarks take turns."""
+        photos, labels = zip(*sorted(self.labels().items()), strict=True)
+        return [photos[index] for index in taking_turns([each or "" for each in labels], seed)]
+
     def without(self, photos: set[str]) -> "Snapshot":
         kept = {key: sorted(set(ids) - photos) for key, ids in self.landmarks.items()}
         return Snapshot(
@@ -84,6 +91,21 @@ class Design(BaseModel):
     # What every landmark depends on is learnt from these photos, until it is rebuilt.
     frozen: Snapshot
     current: Snapshot
+    # The vocabulary goes stale long before the phrases do, so it may be of a later moment.
+    vocabulary: Snapshot | None = None
+
+    @property
+    def photos(self) -> set[str]:
+        """Every photo that a part is learnt from."""
+        snapshots = self.frozen, self.current, self.vocabulary
+        return {photo for each in snapshots if each for photo in each.labels()}
+
+    def without(self, photos: set[str]) -> Self:
+        """Whatever was to be learnt from one of these is learnt from the photos that are left."""
+        current = self.current.without(photos)
+        older = {"frozen": self.frozen, "vocabulary": self.vocabulary}
+        spoilt = [name for name, each in older.items() if each and photos & each.labels().keys()]
+        return self.model_copy(update=dict.fromkeys(["current", *spoilt], current))
 
 
 class Manifest(BaseModel):

@@ -35,6 +35,11 @@ class Registry(BaseModel):
     def newest_first(self) -> list[ModelEntry]:
         return sorted(self.models.values(), key=lambda entry: entry.trained_at, reverse=True)
 
+    def precedents(self) -> list[ModelEntry]:
+        """What a training goes on from: the last published first, then the newest trained."""
+        published = [self.models[model] for model in reversed(self.publications)]
+        return [entry for entry in [*published, *self.newest_first()] if not entry.held_back]
+
     def find(self, reference: str | None) -> ModelEntry:
         """The model whose id starts like this, or with None the published one."""
         if reference is None:

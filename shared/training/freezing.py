@@ -2,13 +2,22 @@
 
 from viewcone.shared.catalogue.records import Catalogue
 from viewcone.shared.errors import ConflictError
-from viewcone.shared.models.manifest import Design, Recipe, Snapshot, load_manifest
+from viewcone.shared.models.manifest import (
+    VOCABULARY_PHOTOS,
+    Design,
+    Recipe,
+    Snapshot,
+    load_manifest,
+)
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 
 # Frozen parts are outgrown once photos added, moved or removed exceed this share of theirs.
 OUTGROWN = 0.5
+# Buildings unlike any that a vocabulary has seen get alike signatures, and match each other. So it
+# is kept only while a full training would learn it from at most this share of new photos.
+STALE = 0.015
 
 
 def photos_to_learn(catalogue: Catalogue) -> Snapshot:
@@ -20,20 +29,23 @@ def photos_to_learn(catalogue: Catalogue) -> Snapshot:
 
 def design_for(store: Store, catalogue: Catalogue, recipe: Recipe, full: bool) -> Design:
     current = photos_to_learn(catalogue)
-    frozen = None if full else _earlier_frozen(store, recipe)
-    if frozen is None or _is_outgrown(frozen, current, catalogue.erased_photos):
-        frozen = current
-    return Design(recipe=recipe, frozen=frozen, current=current)
+    earlier = None if full else _earlier(store, recipe)
+    # An erased photo should leave no trace, not even in an average.
+    if not earlier or _is_outgrown(earlier.frozen, current, catalogue.erased_photos):
+        return Design(recipe=recipe, frozen=current, current=current)
+    vocabulary, seen = earlier.vocabulary, (earlier.vocabulary or earlier.frozen).labels().keys()
+    sample = set(current.spread(recipe.seed)[:VOCABULARY_PHOTOS])
+    if len(sample - seen) > STALE * len(sample) or seen & catalogue.erased_photos:
+        vocabulary = current
+    return Design(recipe=recipe, frozen=earlier.frozen, current=current, vocabulary=vocabulary)
 
 
-def _earlier_frozen(store: Store, recipe: Recipe) -> Snapshot | None:
+def _earlier(store: Store, recipe: Recipe) -> Design | None:
     """That of the model last published with this recipe, else of the newest one trained."""
-    registry = REGISTRY.read(store)
-    published = [registry.models[model] for model in reversed(registry.publications)]
-    for entry in [*published, *registry.newest_first()]:
-        if entry.recipe == recipe and not entry.held_back:
+    for entry in REGISTRY.read(store).precedents():
+        if entry.recipe == recipe:
             try:
-                return load_manifest(store, entry.id).design.frozen
+                return load_manifest(store, entry.id).design
             except LostObjectError:
                 return None
     return None
@@ -42,5 +54,4 @@ def _earlier_frozen(store: Store, recipe: Recipe) -> Snapshot | None:
 def _is_outgrown(frozen: Snapshot, current: Snapshot, erased: frozenset[str]) -> bool:
     then, now = frozen.labels(), current.labels()
     changed = {photo for photo, _ in then.items() ^ now.items()}
-    # An erased photo should leave no trace, not even in an average.
     return len(changed) > OUTGROWN * len(then) or not erased.isdisjoint(then)

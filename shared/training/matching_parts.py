@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from viewcone.shared.features.local import MATCHING_RECIPE
-from viewcone.shared.groups import runs_of, taking_turns
+from viewcone.shared.groups import runs_of
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
 from viewcone.shared.jobs.steps import Step, stage
 from viewcone.shared.matching.calibration import Calibration, calibrate
@@ -19,7 +19,7 @@ from viewcone.shared.matching.labels import Labels
 from viewcone.shared.matching.probes import Probe, probe
 from viewcone.shared.matching.rows import Rows, index_rows, prepare_query
 from viewcone.shared.matching.vocabulary import SAMPLE_SIZE, Vocabulary, learn_vocabulary
-from viewcone.shared.models.manifest import Design, Snapshot, Weights
+from viewcone.shared.models.manifest import VOCABULARY_PHOTOS, Design, Snapshot, Weights
 from viewcone.shared.training.gallery import load_gallery
 from viewcone.shared.training.photo_embeddings import Embedding, embedded
 from viewcone.shared.training.photo_features import (
@@ -30,7 +30,6 @@ from viewcone.shared.training.photo_features import (
     sample_descriptors,
 )
 
-VOCABULARY_PHOTOS = 400
 # Enough to place a 95th percentile.
 PROBES = 160
 PROBES_PER_STEP = 20
@@ -44,21 +43,21 @@ class GalleryParts(NamedTuple):
 
 def matching_parts(design: Design) -> dict[str, list[Step[Any]]]:
     seed, weights = design.recipe.seed, design.recipe.deep
-    photos, classes = zip(*sorted(_classes(design.frozen).items()), strict=True)
-    spread = [photos[index] for index in taking_turns(classes, seed)]
+    learnt = design.vocabulary or design.frozen
+    spread = learnt.spread(seed)
     sample = sorted(spread[:VOCABULARY_PHOTOS])
-    sampled = [each for each in _batches(design.frozen) if not set(each.photos).isdisjoint(sample)]
+    sampled = [each for each in _batches(learnt) if not set(each.photos).isdisjoint(sample)]
     words = vocabulary(sample, sampled, seed)
 
-    frozen = _gallery_parts(design.frozen, words, weights)
+    frozen = _gallery_parts(learnt, words, weights)
     tried = runs_of(PROBES_PER_STEP, spread[:PROBES])
-    probes = [probed(some, design.frozen, frozen) for some in tried]
+    probes = [probed(some, learnt, frozen) for some in tried]
     current = _gallery_parts(design.current, words, weights)
     return {
         "vocabulary": [words],
         "rows": [*current.rows],
         "embeddings": [*current.embeddings],
-        "calibration": [calibration(probes, len(design.frozen.landmarks))],
+        "calibration": [calibration(probes, len(learnt.landmarks))],
     }
 
 

@@ -58,7 +58,7 @@ class InUse:
         # Every step, and not just the model's parts: the next training goes on from them.
         blueprint = blueprint_of(design)
         self.keys |= {step.key for step in in_build_order(steps_of(blueprint))}
-        self.features |= {*design.current.labels(), *design.frozen.labels()}
+        self.features |= design.photos
         return manifest_of(design, blueprint)
 
     def add_manifest(self, manifest: Manifest) -> None:
@@ -74,7 +74,7 @@ class InUse:
         for design in job.request.designs if isinstance(job.request, ModelRequest) else []:
             if design.current.landmarks:
                 self.add_manifest(self.add_design(design))
-                self.originals |= {*design.current.labels(), *design.frozen.labels()}
+                self.originals |= design.photos
         if isinstance(job.request, AuditRequest) and job.request.design.current.landmarks:
             self.keys |= plan_audit(job.request).steps.keys()
 

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.cli.test_recognize import save_in_every_form
+from tests.curation.curator import ask, ingest, train
 from tests.product import REPOSITORY
 
 DATA = REPOSITORY.parent / "shared" / "data"
@@ -28,3 +29,14 @@ def test_a_real_photo_gets_its_landmark_in_every_format_and_orientation(viewcone
     photo = next((DATA / "stockholm" / "test" / landmarks[0].name).iterdir())
     answers = viewcone.json("recognize", save_in_every_form(photo, tmp_path / "forms"))
     assert [answer["landmark"] for answer in answers] == [landmarks[0].name] * 48
+
+
+def test_a_catalogue_that_grew_by_other_buildings_does_not_name_their_neighbours(store):
+    buildings = sorted((DATA / "stockholm" / "train").iterdir())
+    for landmarks in (sorted(DATA.glob("oxford/test/[!_]*")), buildings[:5]):
+        for folder in landmarks:
+            ingest(store, folder, landmark=folder.name)
+        train(store)
+    answers = ask(store, sorted(DATA.glob("stockholm/test/*/*")))
+    assert [answer.landmark for answer in answers[:5]] == [each.name for each in buildings[:5]]
+    assert sum(bool(answer.landmark) for answer in answers[5:]) <= 1  # as after a full training

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.api.serving import Served
 from tests.product import Viewcone
 from viewcone.coordinator.demo.town import plan_town, write_town
 from viewcone.shared.errors import BadInputError
@@ -114,7 +115,13 @@ def test_a_deep_model_keeps_to_its_weights(trained, town, tmp_path):
     shape = transformers.Dinov2Config(hidden_size=32, num_hidden_layers=1, num_attention_heads=1)
     transformers.set_seed(0)
     transformers.Dinov2Model(shape).save_pretrained(tmp_path / "weights")
-    trained.run("train", "--deep", "--weights", tmp_path / "weights")
+    plain = trained.json("models")[0]["id"]
+    deep = trained.json("train", "--deep", "--weights", tmp_path / "weights")[0]["model"]
+    assert trained.json("train")[0]["model"] == deep != plain
+    assert trained.json("train", "--no-deep", "--no-publish")[0]["model"] == plain
+    with Served(trained, tmp_path) as server:
+        for asked, model in [({}, deep), ({"deep": False, "publish": False}, plain)]:
+            assert server.admin.run("/v1/models", json=asked)["result"]["model"] == model
     name = plan_town(1)[0].name
     assert trained.json("recognize", town / "test" / name)[0]["landmark"] == name
 

@@ -12,7 +12,7 @@ from viewcone.coordinator.actions.listings import (
     compare_models,
     model_views,
 )
-from viewcone.coordinator.actions.training import submit_training
+from viewcone.coordinator.actions.training import kept_weights, submit_training
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.routes.jobs import JobDetail, started
 from viewcone.coordinator.api.shapes import Body, Page, Paging
@@ -32,8 +32,8 @@ DEFAULTS = Recipe()
 class Training(Body):
     method: Method = DEFAULTS.method
     seed: Annotated[int, Field(ge=0, lt=2**31)] = DEFAULTS.seed
-    deep: bool = False
-    """Add embeddings, with the weights of the newest deep model. The server fetches none."""
+    deep: bool | None = None
+    """With or without embeddings; left out, as the published model. The server fetches none."""
     full: bool = False
     """Learn the frozen parts again, too."""
     publish: bool = True
@@ -45,7 +45,9 @@ def train_model(
 ) -> JobDetail:
     """Build a model of the catalogue as it is now. Queries go on meanwhile."""
     asked = training or Training()
-    weights = _weights(server.store, asked.method) if asked.deep else None
+    weights = None if asked.deep is False else kept_weights(server.store, asked.method)
+    if asked.deep and not weights:
+        weights = _weights(server.store, asked.method)
     recipe = Recipe(method=asked.method, seed=asked.seed, deep=weights)
     job = submit_training(server.store, recipe, asked.full, asked.publish)
     return started(server, job, response)
