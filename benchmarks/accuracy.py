@@ -16,10 +16,10 @@ from benchmarks.accuracy_sets import SETS, PhotoSet
 from benchmarks.timing import Row, print_table
 from tests.product import Viewcone
 from viewcone.shared.context.geodesy import destination
-from viewcone.shared.context.tags import NO_TAGS, Tags
 from viewcone.shared.features.local import MATCHING_RECIPE
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.tags import NO_TAGS, Tags
 from viewcone.shared.recognition.default import DefaultRecogniser, Inquiry
 from viewcone.shared.recognition.loading import loaded_model
 from viewcone.shared.recognition.verdict import Asked, Verdict

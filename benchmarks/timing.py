@@ -14,7 +14,7 @@ from viewcone.coordinator.actions.jobs import run_to_end
 from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.uploads import file_source
 from viewcone.coordinator.service import Service
-from viewcone.shared.recognition.answers import Answer
+from viewcone.shared.recognizer.answers import Answer
 
 SAMPLE_INTERVAL_S = 0.05
 

@@ -25,10 +25,10 @@ from viewcone.coordinator.actions.training import submit_training
 from viewcone.coordinator.actions.uploads import file_source
 from viewcone.coordinator.demo.town import plan_town, write_town
 from viewcone.coordinator.service import Service
+from viewcone.shared.config import Recipe
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.models.manifest import Recipe
 
 T = TypeVar("T")
 

@@ -11,8 +11,8 @@ import psutil
 from benchmarks.accuracy import Retagging, as_recorded, moved, untagged
 from benchmarks.city.building import City
 from benchmarks.timing import photos_in
-from viewcone.shared.features.extraction import describe
 from viewcone.shared.features.local import MATCHING_RECIPE
+from viewcone.shared.features.sift import describe
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.recognition.loading import LoadedModel, loaded_model

@@ -11,8 +11,9 @@ from viewcone.coordinator.actions.jobs import accept, run_to_end
 from viewcone.coordinator.demo.town import Building, plan_town, write_town
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.config import Recipe
 from viewcone.shared.jobs.requests import TrainRequest
-from viewcone.shared.models.manifest import Design, Recipe, Snapshot
+from viewcone.shared.models.manifest import Design, Snapshot
 
 PHOTOS_A_LANDMARK = 10
 # The first buildings are in the city at every size, so only they are asked about.

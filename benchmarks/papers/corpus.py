@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from viewcone.shared.config import PhraseConfig
 from viewcone.shared.phrases.background import Background, learn_background
 from viewcone.shared.phrases.candidates import find_candidates
 from viewcone.shared.phrases.encoding import (
@@ -17,19 +18,18 @@ from viewcone.shared.phrases.encoding import (
 from viewcone.shared.phrases.examples import Examples
 from viewcone.shared.phrases.phraserank import Candidates
 from viewcone.shared.phrases.selection import measure_candidates
-from viewcone.shared.phrases.settings import PhraseSettings
-from viewcone.shared.phrases.wording import Wording
+from viewcone.shared.phrases.words import PhotoWords
 
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
     """Only `test` holds test photos. Landmarks are numbered from 0."""
 
-    train: list[Wording]
+    train: list[PhotoWords]
     labels: np.ndarray  # (training photos,)
-    test: list[Wording]
+    test: list[PhotoWords]
     sample: np.ndarray  # the background's photos, as indices into `train`
-    settings: PhraseSettings
+    settings: PhraseConfig
     seed: int
 
     @property
@@ -41,7 +41,7 @@ class Corpus:
         sampled = [self.train[index] for index in self.sample]
         return learn_background(sampled, self.labels[self.sample], self.settings, self.seed)
 
-    def lesson(self, landmark: int) -> tuple[list[Wording], np.ndarray]:
+    def lesson(self, landmark: int) -> tuple[list[PhotoWords], np.ndarray]:
         """A landmark's photos, and the mask of the background's photos that show it."""
         own = np.flatnonzero(self.labels == landmark)
         return [self.train[index] for index in own], self.labels[self.sample] == landmark
@@ -71,8 +71,8 @@ class Corpus:
         members = self.labels[:, None] == np.array(self.landmarks)
         return shares[: len(self.train)].T @ (members / members.sum(axis=0))
 
-    def hardened(self, settings: PhraseSettings) -> "Corpus":
-        """What `word_photo` gives with one word a keypoint, without quantising again."""
+    def hardened(self, settings: PhraseConfig) -> "Corpus":
+        """What `photo_words` gives with one word a keypoint, without quantising again."""
         train, test = list(map(_hard, self.train)), list(map(_hard, self.test))
         return replace(self, train=train, test=test, settings=settings)
 
@@ -90,5 +90,5 @@ class Corpus:
         return first * self.settings.words + second
 
 
-def _hard(wording: Wording) -> Wording:
-    return Wording(wording.words[:, :1], np.ones_like(wording.weights[:, :1]), wording.pairs)
+def _hard(wording: PhotoWords) -> PhotoWords:
+    return PhotoWords(wording.words[:, :1], np.ones_like(wording.weights[:, :1]), wording.pairs)

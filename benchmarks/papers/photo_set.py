@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from viewcone.coordinator.inputs.folders import find_labelled
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.errors import BadInputError, UnreadablePhotoError
+from viewcone.shared.photos.folders import find_labelled
 from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.tags import Tags
 from viewcone.shared.store import keys
 
 

@@ -10,16 +10,16 @@ from benchmarks.papers.cache import Cache
 from benchmarks.papers.corpus import Corpus
 from benchmarks.papers.kernels import Kernel, phrase_kernel, word_kernel
 from benchmarks.papers.photo_set import Photo, PhotoSet
+from viewcone.shared.config import PAPER_2014, PhraseConfig
 from viewcone.shared.errors import BadInputError, UnreadablePhotoError
-from viewcone.shared.features.extraction import describe
 from viewcone.shared.features.local import PAPER_RECIPE, Features
+from viewcone.shared.features.sift import describe
 from viewcone.shared.phrases.background import choose_sample
 from viewcone.shared.phrases.classifier import train_classifier
 from viewcone.shared.phrases.dictionary import build_dictionary
 from viewcone.shared.phrases.scorer import Scorer
 from viewcone.shared.phrases.selection import RankedPhrases
-from viewcone.shared.phrases.settings import PAPER_2014, PhraseSettings
-from viewcone.shared.phrases.wording import learn_words, word_photo
+from viewcone.shared.phrases.words import learn_words, photo_words
 from viewcone.shared.training.phrase_parts import CODEBOOK_DESCRIPTORS, Codebook
 
 
@@ -60,7 +60,7 @@ class Study:
         right = scores[np.arange(len(scores)), self.photos.labels(self.photos.test)]
         return Outcome((~(scores < right[:, None])).sum(axis=1) - 1, np.array(milliseconds))
 
-    def shares(self, settings: PhraseSettings) -> list[np.ndarray]:
+    def shares(self, settings: PhraseConfig) -> list[np.ndarray]:
         """Each landmark's own phrases, as the product keeps them."""
         ranked = self.ranked(settings, phraserank)
         return [phrases[: settings.phrases_per_landmark] for phrases in ranked]
@@ -78,31 +78,31 @@ class Study:
         def learn() -> Codebook:
             pooled = np.concatenate([self.train[index].descriptors for index in self._sample])
             drawn = np.random.default_rng(self.seed).permutation(len(pooled))[:CODEBOOK_DESCRIPTORS]
-            return Codebook(learn_words(pooled[drawn], PhraseSettings(words=words), self.seed))
+            return Codebook(learn_words(pooled[drawn], PhraseConfig(words=words), self.seed))
 
         inputs = self.photos.digest, words, self.seed
         return self.kept.get(Codebook, learn, *inputs).words
 
-    def _corpus(self, settings: PhraseSettings) -> Corpus:
+    def _corpus(self, settings: PhraseConfig) -> Corpus:
         if settings.soft_words == 1:
-            return self.corpus(PhraseSettings(words=settings.words)).hardened(settings)
-        word = partial(word_photo, codebook=self.codebook(settings.words), settings=settings)
+            return self.corpus(PhraseConfig(words=settings.words)).hardened(settings)
+        word = partial(photo_words, codebook=self.codebook(settings.words), settings=settings)
         train, test = list(map(word, self.train)), list(map(word, self.test))
         return Corpus(train, self._labels, test, self._sample, settings, self.seed)
 
-    def _ranked(self, settings: PhraseSettings, selection: Selection) -> list[np.ndarray]:
+    def _ranked(self, settings: PhraseConfig, selection: Selection) -> list[np.ndarray]:
         return selection(self.corpus(settings))
 
-    def _word_kernel(self, settings: PhraseSettings) -> Kernel:
+    def _word_kernel(self, settings: PhraseConfig) -> Kernel:
         return word_kernel(self.corpus(settings), self.corpus(settings).word_frequencies)
 
     def _phrase_kernel(
-        self, encoding: PhraseSettings, chooser: PhraseSettings, selection: Selection, size: int
+        self, encoding: PhraseConfig, chooser: PhraseConfig, selection: Selection, size: int
     ) -> Kernel:
         dictionary = in_turns(self.ranked(chooser, selection), size) if size else np.empty(0, int)
         return phrase_kernel(self.corpus(encoding), dictionary)
 
-    def _scorer(self, settings: PhraseSettings) -> Scorer:
+    def _scorer(self, settings: PhraseConfig) -> Scorer:
         """The model that `viewcone train` builds with these settings."""
         corpus = self.corpus(settings)
         selections = list(map(RankedPhrases, self.shares(settings)))

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from benchmarks.papers.trials import Bag, Preset, Trial, default_method, words_with_ransac
-from viewcone.shared.phrases.settings import PAPER_2012, PAPER_2014, PhraseSettings
+from viewcone.shared.config import PAPER_2012, PAPER_2014, PhraseConfig
 
 SIZES = (600, 1800, 5400)
 BEST_SIZE = 1800  # the 2014 paper's choice, at which it compares everything else
 
-SMALL_CODEBOOK = PhraseSettings(words=300)
+SMALL_CODEBOOK = PhraseConfig(words=300)
 # Encoding reads nothing else in which the presets differ, so hard rows share 2012's corpus.
 ENCODINGS = {"hard": PAPER_2012, "soft": PAPER_2014}
 METHODS = {
@@ -35,7 +35,7 @@ def size() -> Iterator[Row]:
     """Table 1 of each paper."""
 
     def with_phrases(
-        name: str, phrases: int, settings: PhraseSettings, *ntu: float | None
+        name: str, phrases: int, settings: PhraseConfig, *ntu: float | None
     ) -> list[Row]:
         words = f"{name} words"
         alone, both = (

@@ -14,15 +14,15 @@ from benchmarks.papers import baselines
 from benchmarks.papers.kernels import classify
 from benchmarks.papers.ransac import WordsWithRansac
 from benchmarks.papers.study import NotApplicableError, Outcome, Study, sift
+from viewcone.shared.config import PAPER_2014, PhraseConfig
 from viewcone.shared.context.place import Place, estimate_place
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.context.viewcone import in_viewcone, nearby
 from viewcone.shared.errors import ViewconeError
 from viewcone.shared.features.local import Features
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.phrases.settings import PAPER_2014, PhraseSettings
-from viewcone.shared.phrases.wording import word_photo
+from viewcone.shared.photos.tags import Tags
+from viewcone.shared.phrases.words import photo_words
 from viewcone.shared.recognition.loading import loaded_model
 from viewcone.shared.store.folder import FolderBackend
 from viewcone.shared.store.store import Store
@@ -43,8 +43,8 @@ class Bag:
     phrases: int
     with_words: bool = False
     selection: str = "phraserank"  # a function of `baselines`
-    chooser: PhraseSettings = PAPER_2014  # what the selection sees
-    encoding: PhraseSettings = PAPER_2014  # what the classifiers see
+    chooser: PhraseConfig = PAPER_2014  # what the selection sees
+    encoding: PhraseConfig = PAPER_2014  # what the classifiers see
 
     def __call__(self, study: Study) -> Outcome:
         corpus, selection = study.corpus(self.encoding), getattr(baselines, self.selection)
@@ -59,7 +59,7 @@ class Bag:
 class Preset:
     """`--method paper` or `paper-2012`, told so much of each test photo's tags."""
 
-    settings: PhraseSettings = PAPER_2014
+    settings: PhraseConfig = PAPER_2014
     context: Literal["position", "heading"] | None = None
 
     def __call__(self, study: Study) -> Outcome:
@@ -67,7 +67,7 @@ class Preset:
         scorer, codebook = study.scorer(self.settings), study.codebook(self.settings.words)
 
         def scores(features: Features, tags: Tags) -> np.ndarray:
-            wording = word_photo(features, codebook, self.settings)
+            wording = photo_words(features, codebook, self.settings)
             return scorer.scores(wording, self._shortlist(places, tags))
 
         return _timed(study, scores)

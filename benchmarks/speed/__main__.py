@@ -22,7 +22,7 @@ from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
 from viewcone.coordinator.actions.jobs import run_to_end
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.coordinator.service import Service
-from viewcone.shared.models.manifest import Recipe
+from viewcone.shared.config import Recipe
 from viewcone.shared.upkeep.copying import copy_store
 from viewcone.workers.process import tune_task_processes
 

@@ -6,13 +6,13 @@ from pydantic import BaseModel
 
 from viewcone.coordinator.actions.jobs import accept, open_twin
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Photo
+from viewcone.shared.config import Recipe
 from viewcone.shared.context.geodesy import distances_and_bearings
 from viewcone.shared.curation.suspects import Link, PairReason, Reason, Suspect, SuspectPair
 from viewcone.shared.errors import Failure
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.requests import AuditRequest, AuditResult
-from viewcone.shared.models.manifest import Recipe
 from viewcone.shared.names import counted
 from viewcone.shared.store.store import Store
 from viewcone.shared.training.freezing import design_for

@@ -2,11 +2,11 @@
 
 from viewcone.coordinator.actions.jobs import accept, open_twin
 from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.config import Recipe
 from viewcone.shared.curation.splitting import split_catalogue
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.requests import HoldoutRequest
-from viewcone.shared.models.manifest import Recipe
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import counted
 from viewcone.shared.store.store import Store

@@ -9,7 +9,6 @@ from pathlib import Path
 from viewcone.coordinator.actions.jobs import accept, open_twin
 from viewcone.coordinator.actions.listings import LandmarkChange
 from viewcone.coordinator.actions.uploads import OnProgress, read_photo_file
-from viewcone.coordinator.inputs.folders import Found, PhotoFile, find_labelled, no_photos_in
 from viewcone.coordinator.inputs.photo_table import read_photo_table
 from viewcone.shared.catalogue.admission import Admission, IngestReport, Offer, Reading
 from viewcone.shared.catalogue.editing import draft_of
@@ -18,6 +17,7 @@ from viewcone.shared.errors import Failure, UnavailableError, UnreadablePhotoErr
 from viewcone.shared.jobs.records import Job, new_job_id
 from viewcone.shared.jobs.requests import IngestRequest
 from viewcone.shared.names import counted, printable
+from viewcone.shared.photos.folders import Found, PhotoFile, find_labelled, no_photos_in
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Marker, Store
 from viewcone.shared.threads import in_threads

@@ -7,9 +7,10 @@ from pydantic import BaseModel
 from viewcone.coordinator.actions.jobs import with_progress
 from viewcone.shared.catalogue.landmark_edits import LandmarkRow
 from viewcone.shared.catalogue.records import Catalogue, Landmark, Photo
+from viewcone.shared.config import Recipe
 from viewcone.shared.errors import Failure
 from viewcone.shared.jobs.records import Job, StageProgress, State
-from viewcone.shared.models.manifest import Recipe, load_manifest
+from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import ModelEntry, Registry
 from viewcone.shared.store.store import Store
 

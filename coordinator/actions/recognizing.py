@@ -7,14 +7,14 @@ from functools import partial
 
 from viewcone.coordinator.actions.jobs import accept
 from viewcone.coordinator.actions.uploads import OnProgress, Source, file_source
-from viewcone.coordinator.inputs.folders import Found
-from viewcone.shared.context.tags import NO_TAGS, Tags
 from viewcone.shared.errors import UnavailableError, UnreadablePhotoError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job, new_job_id
 from viewcone.shared.jobs.requests import Query, RecognizeRequest
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import counted, printable
+from viewcone.shared.photos.folders import Found
+from viewcone.shared.photos.tags import NO_TAGS, Tags
 from viewcone.shared.settings import read_settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store

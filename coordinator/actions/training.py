@@ -2,9 +2,9 @@
 
 from viewcone.coordinator.actions.jobs import accept, open_twin
 from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.config import Method, Recipe, Weights
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.requests import TrainRequest
-from viewcone.shared.models.manifest import Method, Recipe, Weights
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import counted
 from viewcone.shared.store.store import Store

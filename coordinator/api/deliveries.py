@@ -13,13 +13,13 @@ from fastapi import UploadFile
 
 from viewcone.coordinator.actions.ingesting import Delivery
 from viewcone.coordinator.api.shapes import TagFields
-from viewcone.coordinator.inputs.folders import Found, PhotoFile
-from viewcone.coordinator.inputs.layout import is_junk, is_photo, landmark_named
 from viewcone.coordinator.inputs.photo_table import parse_photo_table
 from viewcone.coordinator.inputs.tables import MAX_TABLE_BYTES, errors_at
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import clean_name, printable
+from viewcone.shared.photos.folders import Found, PhotoFile
 from viewcone.shared.photos.formats import SIGNATURE_BYTES
+from viewcone.shared.photos.layout import is_junk, is_photo, landmark_named
 
 LONGEST_PATH = 1000
 

@@ -7,11 +7,10 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from viewcone.coordinator.inputs.given_tags import given_tags
 from viewcone.shared.context.geodesy import distances_and_bearings
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.errors import BadInputError
-from viewcone.shared.recognition.answers import Answer, Candidate, Outline
+from viewcone.shared.photos.tags import Tags, given_tags
+from viewcone.shared.recognizer.answers import Answer, Candidate, Outline
 
 LANDMARK_DETECTION = ("LANDMARK_DETECTION", 2)  # Google's clients send the number
 MOST_IMAGES = 16

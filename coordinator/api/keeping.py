@@ -7,9 +7,9 @@ from pydantic_core import to_json
 
 from viewcone.coordinator.actions.keys import Key
 from viewcone.coordinator.actions.uploads import Source
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.photos.formats import photo_format
+from viewcone.shared.photos.tags import Tags
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from viewcone.coordinator.actions.keys import Key, Role
-from viewcone.shared.recognition.answers import Answer, Candidate
+from viewcone.shared.recognizer.answers import Answer, Candidate
 
 Referring = TypeVar("Referring", Answer, Candidate)
 

@@ -32,7 +32,7 @@ from viewcone.shared.errors import (
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.requests import Answers
-from viewcone.shared.recognition.answers import Answer
+from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.store.seal import LostObjectError
 
 log = logging.getLogger(__name__)

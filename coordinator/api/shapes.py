@@ -7,9 +7,8 @@ from typing import Annotated, Generic, TypeVar
 from fastapi import Depends, Query
 from pydantic import BaseModel, ConfigDict
 
-from viewcone.coordinator.inputs.given_tags import given_tags
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.photos.declination import declination
+from viewcone.shared.photos.tags import Tags, given_tags
 
 T = TypeVar("T")
 V = TypeVar("V")

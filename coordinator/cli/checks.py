@@ -8,7 +8,7 @@ from viewcone.coordinator.actions.ingesting import find_delivery
 from viewcone.coordinator.actions.listings import photo_view
 from viewcone.coordinator.cli.options import AsJson
 from viewcone.coordinator.cli.output import counting, note, print_json, say
-from viewcone.coordinator.cli.photos import References, by_content, print_photos
+from viewcone.coordinator.cli.photos import Index, by_content, print_photos
 from viewcone.coordinator.cli.results import print_failures
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.records import CATALOGUE
@@ -64,7 +64,7 @@ def add(
 
 
 @command.command()
-def remove(references: References) -> None:
+def remove(references: Index) -> None:
     """Take photos out of the check set."""
     store = Service().store
     removed = remove_checks(store, by_content(store, references))

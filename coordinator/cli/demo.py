@@ -14,13 +14,13 @@ from viewcone.coordinator.cli.waiting import run_job, service_for_jobs
 from viewcone.coordinator.demo.town import plan_town, write_town
 from viewcone.coordinator.evaluation.scores import Trial, score
 from viewcone.coordinator.evaluation.trials import trials_of
-from viewcone.coordinator.inputs.folders import find_labelled
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.config import Recipe
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.requests import Answers
-from viewcone.shared.models.manifest import Recipe
+from viewcone.shared.photos.folders import find_labelled
 from viewcone.shared.settings import read_settings
 
 LANDMARKS, REFERENCE_VIEWS, NEW_VIEWS, STRANGERS = 6, 8, 2, 2

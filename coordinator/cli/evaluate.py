@@ -14,12 +14,12 @@ from viewcone.coordinator.evaluation.answer_table import answers_as_csv
 from viewcone.coordinator.evaluation.leaks import trained_on
 from viewcone.coordinator.evaluation.scores import Trial, score
 from viewcone.coordinator.evaluation.trials import holdout_scores, holdout_trials, trials_of
-from viewcone.coordinator.inputs.folders import find_labelled, no_photos_in
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.requests import Answers, HoldoutResult
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import UNKNOWN_FOLDER, counted
+from viewcone.shared.photos.folders import find_labelled, no_photos_in
 
 
 def command(

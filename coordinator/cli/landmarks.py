@@ -12,7 +12,6 @@ from viewcone.coordinator.actions.listings import (
 )
 from viewcone.coordinator.cli.options import AsJson, Latitude, Longitude, as_usage_error
 from viewcone.coordinator.cli.output import note, position_text, print_json, print_table, say
-from viewcone.coordinator.inputs.given_tags import given_tags
 from viewcone.coordinator.inputs.landmark_table import (
     landmarks_as_csv,
     landmarks_as_geojson,
@@ -24,6 +23,7 @@ from viewcone.shared.catalogue.editing import edit_catalogue
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Landmark
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import counted
+from viewcone.shared.photos.tags import given_tags
 
 command = typer.Typer(help="List and change landmarks. Alone, it lists them.")
 

@@ -19,7 +19,7 @@ from viewcone.shared.store.store import Store
 
 command = typer.Typer(help="List and change reference photos. Alone, it lists them.")
 
-References = Annotated[
+Index = Annotated[
     list[str], typer.Argument(metavar="PHOTO...", help="Ids, own ids, or the photos' files.")
 ]
 OfLandmark = Annotated[
@@ -48,7 +48,7 @@ def list_photos(landmark: OfLandmark = None, as_json: AsJson = False) -> None:
 
 @command.command()
 def move(
-    references: References,
+    references: Index,
     to: Annotated[str, typer.Option(metavar="LANDMARK", help="A landmark, or _unknown.")],
 ) -> None:
     """File photos under another landmark."""
@@ -58,7 +58,7 @@ def move(
 
 
 @command.command()
-def remove(references: References) -> None:
+def remove(references: Index) -> None:
     """Take photos out of the catalogue. A repeated ingest leaves them out."""
     store = Service().store
     removed = photos.remove_photos(store, by_content(store, references))
@@ -67,7 +67,7 @@ def remove(references: References) -> None:
 
 @command.command()
 def credit(
-    references: References,
+    references: Index,
     author: Annotated[str | None, typer.Option(help="An empty text clears it.")] = None,
     licence: Annotated[str | None, typer.Option(help="An empty text clears it.")] = None,
     showable: Annotated[

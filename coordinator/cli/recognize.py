@@ -9,11 +9,11 @@ from viewcone.coordinator.cli.output import counting, note
 from viewcone.coordinator.cli.results import finish
 from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs
 from viewcone.coordinator.evaluation.answer_table import answers_as_csv
-from viewcone.coordinator.inputs.folders import find_photos, no_photos_in
-from viewcone.coordinator.inputs.given_tags import given_tags
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.jobs.requests import Answers
 from viewcone.shared.names import counted
+from viewcone.shared.photos.folders import find_photos, no_photos_in
+from viewcone.shared.photos.tags import given_tags
 
 
 def command(

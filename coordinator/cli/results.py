@@ -11,7 +11,7 @@ from viewcone.shared.errors import Failure
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.requests import Answers, AuditResult, HoldoutResult, TrainReport
 from viewcone.shared.names import counted
-from viewcone.shared.recognition.answers import Answer
+from viewcone.shared.recognizer.answers import Answer
 
 
 def finish(job: Job, as_json: bool) -> None:

@@ -7,7 +7,7 @@ from viewcone.coordinator.actions.training import kept_weights, submit_training
 from viewcone.coordinator.cli.options import AsJson, Detach
 from viewcone.coordinator.cli.results import finish
 from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs
-from viewcone.shared.models.manifest import DEFAULT_WEIGHTS, Method, Recipe, Weights
+from viewcone.shared.config import DEFAULT_WEIGHTS, Method, Recipe, Weights
 
 DEFAULTS = Recipe()
 

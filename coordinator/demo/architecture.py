@@ -62,7 +62,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Design:
+class Architecture:
     style: Style
     blocks: tuple[Block, ...]  # left to right, centred on x = 0
 
@@ -105,10 +105,10 @@ def shade(colour: Colour, light: float) -> Colour:
     return red, green, blue
 
 
-def invent_design(seed: int) -> Design:
+def invent_architecture(seed: int) -> Architecture:
     rng = np.random.default_rng(seed)
     style = _invent_style(rng)
-    return Design(style, _invent_blocks(rng, style))
+    return Architecture(style, _invent_blocks(rng, style))
 
 
 def _invent_style(rng: np.random.Generator) -> Style:

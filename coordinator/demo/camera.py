@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewcone.coordinator.demo.architecture import Design
+from viewcone.coordinator.demo.architecture import Architecture
 
 EYE_HEIGHT = 1.7
 WIDEST_ANGLE = np.radians(32)  # from straight in front of the building
@@ -33,7 +33,7 @@ class Camera:
 
 
 def place_camera(
-    rng: np.random.Generator, design: Design, view: int, size: tuple[int, int]
+    rng: np.random.Generator, design: Architecture, view: int, size: tuple[int, int]
 ) -> Camera:
     """Frame the building by hand. Any run of consecutive views spreads evenly around its front."""
     angle = WIDEST_ANGLE * (2 * ((0.5 + view * GOLDEN_RATIO) % 1) - 1) + rng.normal(0, 0.03)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from viewcone.coordinator.demo import scenery
-from viewcone.coordinator.demo.architecture import Block, Design, pick
+from viewcone.coordinator.demo.architecture import Architecture, Block, pick
 from viewcone.coordinator.demo.camera import Camera
 from viewcone.coordinator.demo.solids import Face
 
@@ -12,7 +12,7 @@ GRAIN = 3  # grey levels either way
 
 
 def render_view(
-    rng: np.random.Generator, design: Design, faces: dict[Block, list[Face]], camera: Camera
+    rng: np.random.Generator, design: Architecture, faces: dict[Block, list[Face]], camera: Camera
 ) -> np.ndarray:
     """The (height, width, 3) RGB picture that `camera` takes, in weather drawn from `rng`."""
     weather = pick(rng, scenery.WEATHERS)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewcone.coordinator.demo.architecture import PAINTS, Colour, Design, pick, shade
+from viewcone.coordinator.demo.architecture import PAINTS, Architecture, Colour, pick, shade
 from viewcone.coordinator.demo.camera import Camera
 
 
@@ -44,7 +44,11 @@ def draw_sky(rng: np.random.Generator, weather: Weather, size: tuple[int, int]) 
 
 
 def draw_ground(
-    picture: np.ndarray, rng: np.random.Generator, camera: Camera, weather: Weather, design: Design
+    picture: np.ndarray,
+    rng: np.random.Generator,
+    camera: Camera,
+    weather: Weather,
+    design: Architecture,
 ) -> None:
     """A far wood, a lawn, and a path to the door."""
     haze = _lit(np.add(weather.horizon, (40, 90, 70)) / 2.3, weather)

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from viewcone.coordinator.demo import facades
-from viewcone.coordinator.demo.architecture import Block, Style, invent_design
+from viewcone.coordinator.demo.architecture import Block, Style, invent_architecture
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Face:
 @lru_cache(maxsize=16)
 def build_faces(seed: int) -> dict[Block, list[Face]]:
     """The faces of each block that can be seen from the street, from the ground up."""
-    design = invent_design(seed)
+    design = invent_architecture(seed)
     rng = np.random.default_rng([seed, 1])
     return {
         block: [*_walls(rng, design.style, block), *_roof(rng, design.style, block)]

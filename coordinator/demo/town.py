@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 from PIL.ExifTags import GPS, IFD
 
-from viewcone.coordinator.demo.architecture import invent_design
+from viewcone.coordinator.demo.architecture import invent_architecture
 from viewcone.coordinator.demo.camera import GOLDEN_RATIO, Camera, place_camera
 from viewcone.coordinator.demo.names import building_name
 from viewcone.coordinator.demo.render import render_view
@@ -63,7 +63,7 @@ def photograph(
     # The place is in the seed so that look-alikes never share a photo.
     place = zlib.crc32(f"{building.latitude:.6f} {building.longitude:.6f}".encode())
     rng = np.random.default_rng([building.design, place, view])
-    design = invent_design(building.design)
+    design = invent_architecture(building.design)
     camera = place_camera(rng, design, view, size)
     picture = render_view(rng, design, build_faces(building.design), camera)
     exif = Image.Exif()
@@ -113,7 +113,7 @@ def _plan_building(seed: int, number: int) -> Building:
     design = int(rng.integers(2**63))
     return Building(
         name=building_name(number),
-        description=invent_design(design).describe(),
+        description=invent_architecture(design).describe(),
         latitude=latitude,
         longitude=longitude,
         facing=rng.uniform(0, 360),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from viewcone.coordinator.inputs.spreadsheet import csv_bytes
 from viewcone.shared.errors import Failure
-from viewcone.shared.recognition.answers import Answer
+from viewcone.shared.recognizer.answers import Answer
 
 COLUMNS = ("photo", "landmark", "confidence", "best_candidate", "landmark_id", "own_id", "error")
 

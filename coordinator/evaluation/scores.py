@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel, computed_field
 
 from viewcone.shared.catalogue.records import Landmark
-from viewcone.shared.recognition.answers import Answer
+from viewcone.shared.recognizer.answers import Answer
 
 THRESHOLDS = (0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99)
 # A landmark is weak if fewer of its photos than this are named rightly, and it is not one mishap.

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from viewcone.coordinator.evaluation.scores import HoldoutScores, Trial, score
-from viewcone.coordinator.inputs.folders import PhotoFile
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.records import Catalogue
 from viewcone.shared.curation.outcomes import Outcome
 from viewcone.shared.errors import Failure
 from viewcone.shared.jobs.requests import HoldoutResult
-from viewcone.shared.recognition.answers import Answer, Candidate
+from viewcone.shared.photos.folders import PhotoFile
+from viewcone.shared.recognizer.answers import Answer, Candidate
 
 HOLDOUT_MODEL = "holdout"
 

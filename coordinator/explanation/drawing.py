@@ -12,10 +12,10 @@ from matplotlib.patches import Circle, Polygon, Wedge
 from viewcone.coordinator.figures import save_figure
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.context.place import USUAL_REACH_M
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.context.viewcone import APEX_BEHIND_M, HALF_ANGLE, sightlines
 from viewcone.shared.names import counted
-from viewcone.shared.recognition.answers import Answer, Explanation
+from viewcone.shared.photos.tags import Tags
+from viewcone.shared.recognizer.answers import Answer, Explanation
 
 MOST_LINES = 60
 MOST_LANDMARKS = 12

@@ -10,11 +10,11 @@ from viewcone.coordinator.actions.recognizing import QueryOptions
 from viewcone.coordinator.actions.uploads import Source
 from viewcone.coordinator.explanation.drawing import Sheet, draw_sheet
 from viewcone.shared.catalogue.records import CATALOGUE
-from viewcone.shared.context.tags import NO_TAGS
 from viewcone.shared.errors import Failure, UnreadablePhotoError
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.pixels import decode_colour
-from viewcone.shared.recognition.answers import Answer
+from viewcone.shared.photos.tags import NO_TAGS
+from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 

@@ -4,10 +4,9 @@ import re
 from collections.abc import Mapping
 from unicodedata import normalize
 
-from viewcone.coordinator.inputs.given_tags import given_tags
 from viewcone.coordinator.inputs.tables import Columns, quoted
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.errors import BadInputError
+from viewcone.shared.photos.tags import Tags, given_tags
 
 POSITION_COLUMNS: Columns = {
     "latitude": ("latitude", "lat", "gpslatitude", "gpslat"),

@@ -8,7 +8,6 @@ from unicodedata import normalize
 
 from viewcone.coordinator.inputs.cells import POSITION_COLUMNS, tags_in
 from viewcone.coordinator.inputs.geojson import read_features
-from viewcone.coordinator.inputs.layout import landmark_named
 from viewcone.coordinator.inputs.spreadsheet import csv_bytes
 from viewcone.coordinator.inputs.tables import (
     Columns,
@@ -22,6 +21,7 @@ from viewcone.coordinator.inputs.tables import (
 from viewcone.shared.catalogue.landmark_edits import LandmarkRow
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import UNKNOWN_FOLDER, clean_name, printable
+from viewcone.shared.photos.layout import landmark_named
 
 _COLUMNS: Columns = {
     "name": ("name", "landmark", "landmarkname", "title", "label", "building", "place"),

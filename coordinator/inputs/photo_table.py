@@ -7,11 +7,11 @@ from pathlib import Path, PureWindowsPath
 from typing import Literal
 
 from viewcone.coordinator.inputs.cells import POSITION_COLUMNS, tags_in, yes_or_no
-from viewcone.coordinator.inputs.folders import Found, PhotoFile, file_problem
-from viewcone.coordinator.inputs.layout import landmark_named
 from viewcone.coordinator.inputs.tables import Columns, errors_at, quoted, read_rows, table_bytes
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import clean_name, printable
+from viewcone.shared.photos.folders import Found, PhotoFile, file_problem
+from viewcone.shared.photos.layout import landmark_named
 
 _ACCENT_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")  # macOS decomposes file names
 _COLUMNS: Columns = {

@@ -17,9 +17,9 @@ from viewcone.shared.catalogue.records import (
     LandmarkCorrection,
     Photo,
 )
-from viewcone.shared.context.tags import NO_TAGS, Tags
 from viewcone.shared.errors import BadInputError, Failure
 from viewcone.shared.names import UNKNOWN_FOLDER
+from viewcone.shared.photos.tags import NO_TAGS, Tags
 
 
 @dataclass(frozen=True, slots=True)

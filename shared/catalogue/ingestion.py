@@ -11,8 +11,8 @@ from viewcone.shared.catalogue.erasures import delete_late_uploads
 from viewcone.shared.curation.job_traces import clear_job_record
 from viewcone.shared.errors import UnreadablePhotoError
 from viewcone.shared.features.copies import fingerprint
-from viewcone.shared.features.extraction import extract
 from viewcone.shared.features.local import MATCHING_RECIPE, Features
+from viewcone.shared.features.sift import extract
 from viewcone.shared.groups import runs_of
 from viewcone.shared.jobs.requests import IngestRequest
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError

@@ -8,8 +8,8 @@ from typing import Self
 from pydantic import BaseModel
 
 from viewcone.shared.context.place import Place
-from viewcone.shared.context.tags import NO_TAGS, Tags
 from viewcone.shared.names import UNKNOWN_FOLDER
+from viewcone.shared.photos.tags import NO_TAGS, Tags
 from viewcone.shared.store import keys
 from viewcone.shared.store.changing import ChangingRecord
 

@@ -15,7 +15,7 @@ from viewcone.shared.context.geodesy import (
     distances_and_bearings,
     median_position,
 )
-from viewcone.shared.context.tags import USUAL_GPS_ERROR_M, Latitude, Longitude, Tags
+from viewcone.shared.photos.tags import USUAL_GPS_ERROR_M, Latitude, Longitude, Tags
 
 USUAL_REACH_M = 200.0  # Chen et al. 2014, section IV
 _FARTHEST_VIEW_M = 20_000.0

@@ -14,7 +14,7 @@ from viewcone.shared.context.geodesy import (
     distances_and_bearings,
 )
 from viewcone.shared.context.place import Place
-from viewcone.shared.context.tags import Tags
+from viewcone.shared.photos.tags import Tags
 
 HALF_ANGLE = 30.0
 APEX_BEHIND_M = 50.0

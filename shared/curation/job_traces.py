@@ -9,7 +9,7 @@ from viewcone.shared.errors import NotFoundError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.requests import Answers, IngestRequest, Query, RecognizeRequest
-from viewcone.shared.recognition.answers import Answer, Candidate
+from viewcone.shared.recognizer.answers import Answer, Candidate
 from viewcone.shared.store import keys
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store

@@ -8,8 +8,8 @@ import numpy as np
 
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Photo
 from viewcone.shared.features.copies import SAME_PICTURE, differences, fingerprint, is_crop
-from viewcone.shared.features.extraction import extract
 from viewcone.shared.features.local import MATCHING_RECIPE, Features
+from viewcone.shared.features.sift import extract
 from viewcone.shared.photos.pixels import decode_grey
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_arrays

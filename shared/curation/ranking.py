@@ -17,7 +17,7 @@ CHANCE = 4.0  # support that unrelated photos can reach
 # Where buildings share their windows and bricks, unrelated photos reach this many times as much.
 MOST_CHANCE_FACTOR = 8.0
 CHANCE_SPREAD = 3.0  # from the lower quartile of photos' best stray matches to the luckiest
-CLEAR = 10.0
+CLEAR_SUPPORT = 10.0
 # Between these, a match's vote grows from none to whole. Chance seldom favours one landmark twice.
 FAINT, FIRM = 3.0, 7.0
 LEAST_VOTES = 1.5  # so that one photo's word is never enough
@@ -88,7 +88,7 @@ def find_pairs(
     crossing: dict[tuple[str, str], list[tuple[float, str, str]]] = defaultdict(list)
     for photo, landmark in labels.items():
         for link in links[photo]:
-            if link.support >= CLEAR and link.photo in labels:
+            if link.support >= CLEAR_SUPPORT and link.photo in labels:
                 crossing[landmark, labels[link.photo]].append((link.support, photo, link.photo))
     pairs = [
         _pair(first, second, sizes, crossing)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from viewcone.shared.catalogue.records import CATALOGUE, Photo
-from viewcone.shared.context.tags import NO_TAGS, Tags
 from viewcone.shared.curation.outcomes import Outcome, Outcomes
 from viewcone.shared.errors import ConflictError, UnreadablePhotoError
 from viewcone.shared.groups import runs_of
@@ -12,6 +11,7 @@ from viewcone.shared.jobs.attempts import CrashesError
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import Step
 from viewcone.shared.models.manifest import Manifest
+from viewcone.shared.photos.tags import NO_TAGS, Tags
 from viewcone.shared.recognition.loading import loaded_model
 from viewcone.shared.store import keys
 from viewcone.shared.store.seal import LostObjectError

@@ -1,1 +1,1 @@
-"""Local features, codebooks, matching and geometric verification."""
+"""Local and global features of a picture, each kind behind one small interface."""

@@ -6,12 +6,13 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import BaseModel, Field
 
 from viewcone.shared.catalogue.admission import IngestReport, Offer
-from viewcone.shared.context.tags import NO_TAGS, Tags
+from viewcone.shared.config import Recipe
 from viewcone.shared.curation.outcomes import Comparison, Outcome
 from viewcone.shared.curation.suspects import Suspect, SuspectPair
 from viewcone.shared.errors import Failure
-from viewcone.shared.models.manifest import Design, Recipe, Snapshot
-from viewcone.shared.recognition.answers import Answer
+from viewcone.shared.models.manifest import Design, Snapshot
+from viewcone.shared.photos.tags import NO_TAGS, Tags
+from viewcone.shared.recognizer.answers import Answer
 
 Queue = Literal["ingest", "train", "recognize"]
 QUEUES: tuple[Queue, ...] = get_args(Queue)

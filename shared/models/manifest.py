@@ -1,52 +1,17 @@
 """What a model is: a recipe, the photos that it learnt from, and the keys of its parts."""
 
-from enum import StrEnum
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from viewcone.shared.catalogue.records import Catalogue
+from viewcone.shared.config import Recipe
 from viewcone.shared.groups import taking_turns
 from viewcone.shared.store import keys
 from viewcone.shared.store.changing import read_or_restore
 from viewcone.shared.store.store import Store, parse_record
 
-DEFAULT_WEIGHTS = "facebook/dinov2-small"
 VOCABULARY_PHOTOS = 400
-
-
-class Method(StrEnum):
-    DEFAULT = "default"
-    PAPER = "paper"
-    PAPER_2012 = "paper-2012"
-
-
-class Weights(BaseModel):
-    """The DINOv2 weights of a deep model."""
-
-    model_config = ConfigDict(frozen=True)
-
-    source: str  # a hub name, or a folder that every worker has
-    digest: str
-
-    @property
-    def name(self) -> str:
-        """A stable part of store keys. Its version changes whenever the embedding does."""
-        return f"dino1-{self.digest[:16]}"
-
-
-class Recipe(BaseModel):
-    """What a person chooses about a training. With the photos, it fixes the model."""
-
-    model_config = ConfigDict(frozen=True)
-
-    method: Method = Method.DEFAULT
-    seed: int = 0
-    deep: Weights | None = None
-
-    @property
-    def label(self) -> str:
-        return f"deep ({self.deep.source})" if self.deep else self.method
 
 
 class Snapshot(BaseModel):

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
+from viewcone.shared.config import Recipe
 from viewcone.shared.errors import ConflictError, NotFoundError
-from viewcone.shared.models.manifest import Recipe
 from viewcone.shared.store import keys
 from viewcone.shared.store.changing import ChangingRecord
 from viewcone.shared.store.store import Store

@@ -1,1 +1,1 @@
-"""The one reader of photo files: pixels and tags."""
+"""The one reader of photos: folders, pixels and tags."""

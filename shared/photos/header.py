@@ -6,7 +6,6 @@ from datetime import datetime
 from PIL.ExifTags import IFD, Base
 from pydantic import BaseModel, ConfigDict
 
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.names import printable
 from viewcone.shared.photos.container import exif_directory, opened, pending_orientation
 from viewcone.shared.photos.declination import declination
@@ -17,6 +16,7 @@ from viewcone.shared.photos.gps import (
     read_heading,
     read_position,
 )
+from viewcone.shared.photos.tags import Tags
 
 _MAX_CAMERA_CHARACTERS = 100
 

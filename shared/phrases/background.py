@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from viewcone.shared.config import PhraseConfig
 from viewcone.shared.groups import taking_turns
 from viewcone.shared.phrases.encoding import look_up, phrase_histogram, word_counts
-from viewcone.shared.phrases.settings import PhraseSettings
 from viewcone.shared.phrases.topics import fit_topics, topic_weights
-from viewcone.shared.phrases.wording import Wording
+from viewcone.shared.phrases.words import PhotoWords
 
 
 @dataclass(frozen=True)
@@ -35,16 +35,16 @@ class Background:
 
 
 def choose_sample(
-    labels: Sequence[object] | np.ndarray, settings: PhraseSettings, seed: int
+    labels: Sequence[object] | np.ndarray, settings: PhraseConfig, seed: int
 ) -> np.ndarray:
     """Sorted indices of the background's photos, given each photo's landmark."""
     return np.sort(taking_turns(labels, seed)[: settings.sample_photos])
 
 
 def learn_background(
-    wordings: Sequence[Wording],
+    wordings: Sequence[PhotoWords],
     labels: Sequence[object] | np.ndarray,
-    settings: PhraseSettings,
+    settings: PhraseConfig,
     seed: int,
 ) -> Background:
     """From the sampled photos' wordings and landmarks. Rows keep the order of `wordings`."""

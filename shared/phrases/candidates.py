@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import xlogy
 
+from viewcone.shared.config import PhraseConfig
 from viewcone.shared.phrases.encoding import phrase_ids, phrase_words
-from viewcone.shared.phrases.settings import PhraseSettings
-from viewcone.shared.phrases.wording import Wording
+from viewcone.shared.phrases.words import PhotoWords
 
 _SIGNIFICANT = 3.84  # χ² with one degree of freedom, at 5%
 
 
-def find_candidates(wordings: Sequence[Wording], settings: PhraseSettings) -> np.ndarray:
+def find_candidates(wordings: Sequence[PhotoWords], settings: PhraseConfig) -> np.ndarray:
     """Sorted phrase ids: the most frequent of those that pass the test. 2012 has no test."""
     ends = np.concatenate([wording.words[wording.pairs, 0] for wording in wordings])
     phrases, counts = np.unique(phrase_ids(*ends.T), return_counts=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from viewcone.shared.config import PhraseConfig
 from viewcone.shared.phrases.background import Background
 from viewcone.shared.phrases.examples import Examples
 from viewcone.shared.phrases.kernel import MAP_WIDTH, chi2_map
 from viewcone.shared.phrases.selection import RankedPhrases
-from viewcone.shared.phrases.settings import PhraseSettings
-from viewcone.shared.phrases.wording import Wording
+from viewcone.shared.phrases.words import PhotoWords
 
 # How far real photos scatter along a unit normal, and how many negatives that belief is worth.
 _USUAL_SPREAD = 0.03
@@ -30,11 +30,11 @@ class Classifier:
 
 
 def train_classifier(
-    wordings: Sequence[Wording],
+    wordings: Sequence[PhotoWords],
     ranked: RankedPhrases,
     background: Background,
     own: np.ndarray,
-    settings: PhraseSettings,
+    settings: PhraseConfig,
 ) -> Classifier:
     """`own` is a (sampled photos,) mask of the background's photos that show this landmark."""
     examples = Examples(wordings, background, own, settings)

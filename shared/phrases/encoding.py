@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from viewcone.shared.phrases.wording import Wording
+from viewcone.shared.phrases.words import PhotoWords
 
 
 def phrase_ids(first_words: np.ndarray, second_words: np.ndarray) -> np.ndarray:
@@ -19,13 +19,13 @@ def phrase_words(phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return phrases >> 16, phrases & 0xFFFF
 
 
-def word_counts(wordings: Sequence[Wording], words: int) -> np.ndarray:
+def word_counts(wordings: Sequence[PhotoWords], words: int) -> np.ndarray:
     """(photos, words) float32 soft counts."""
     counts = [np.bincount(each.words.ravel(), each.weights.ravel(), words) for each in wordings]
     return np.array(counts, np.float32).reshape(-1, words)
 
 
-def pair_votes(wording: Wording) -> tuple[np.ndarray, np.ndarray]:
+def pair_votes(wording: PhotoWords) -> tuple[np.ndarray, np.ndarray]:
     """The phrases that each keypoint pair may be, and h(p) for each: both (pairs, soft_words²).
 
     h(p) = max(min(c₁(m), c₂(n)), min(c₁(n), c₂(m))). Where both orders occur, the lesser gets 0.
@@ -43,14 +43,14 @@ def pair_votes(wording: Wording) -> tuple[np.ndarray, np.ndarray]:
     return phrases, votes
 
 
-def phrase_histogram(wording: Wording) -> tuple[np.ndarray, np.ndarray]:
+def phrase_histogram(wording: PhotoWords) -> tuple[np.ndarray, np.ndarray]:
     """Every phrase in a photo, sorted, and its float32 soft count."""
     phrases, votes = pair_votes(wording)
     distinct, bins = np.unique(phrases.ravel(), return_inverse=True)
     return distinct, np.bincount(bins, votes.ravel()).astype(np.float32)
 
 
-def encode(wordings: Sequence[Wording], phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def encode(wordings: Sequence[PhotoWords], phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(photos, phrases) soft counts of the given phrases, and (photos,) those of all phrases."""
     counts = np.zeros((len(wordings), len(phrases)), np.float32)
     totals = np.zeros(len(wordings), np.float32)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from viewcone.shared.config import PhraseConfig
 from viewcone.shared.phrases.background import Background
 from viewcone.shared.phrases.encoding import encode, frequencies, word_counts
-from viewcone.shared.phrases.settings import PhraseSettings
 from viewcone.shared.phrases.topics import fold_in, normalised
-from viewcone.shared.phrases.wording import Wording
+from viewcone.shared.phrases.words import PhotoWords
 
 
 class Examples:
@@ -16,10 +16,10 @@ class Examples:
 
     def __init__(
         self,
-        wordings: Sequence[Wording],
+        wordings: Sequence[PhotoWords],
         background: Background,
         own: np.ndarray,
-        settings: PhraseSettings,
+        settings: PhraseConfig,
     ) -> None:
         kept = np.linspace(0, len(wordings) - 1, min(len(wordings), settings.max_photos))
         self.wordings = [wordings[round(index)] for index in kept]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from viewcone.shared.config import PhraseConfig
 from viewcone.shared.phrases.encoding import phrase_words
-from viewcone.shared.phrases.settings import PhraseSettings
 from viewcone.shared.phrases.similarity import (
     Distance,
     best_matching,
@@ -31,7 +31,7 @@ class Candidates:
     topic_weights: np.ndarray  # (topics,) λ(z)
 
 
-def phrase_rank(candidates: Candidates, settings: PhraseSettings) -> np.ndarray:
+def phrase_rank(candidates: Candidates, settings: PhraseConfig) -> np.ndarray:
     """(n,) ranks, higher for better phrases."""
     matrix = matrix_2014 if settings.paper == 2014 else matrix_2012
     return power_iteration(matrix(candidates))

@@ -14,7 +14,7 @@ from viewcone.shared.phrases.encoding import (
     word_counts,
 )
 from viewcone.shared.phrases.kernel import MAP_WIDTH, chi2_map
-from viewcone.shared.phrases.wording import Wording
+from viewcone.shared.phrases.words import PhotoWords
 
 # Fitted on held-out training photos of oxford and terrassa, with a fifth of them as strangers.
 _TEMPERATURE = 0.6
@@ -30,7 +30,7 @@ class Scorer:
         self._dictionary = dictionary
         self._phrase_weights = [each.phrase_weights for each in classifiers]
 
-    def scores(self, wording: Wording, nearby: np.ndarray | None = None) -> np.ndarray:
+    def scores(self, wording: PhotoWords, nearby: np.ndarray | None = None) -> np.ndarray:
         """(landmarks,) standard deviations above the background; −inf outside the mask `nearby`."""
         if nearby is None:
             nearby = np.ones(len(self._biases), bool)
@@ -40,7 +40,7 @@ class Scorer:
         # With no keypoints, only the biases would be left to choose a landmark.
         return np.where(nearby, scores if len(wording.words) else 0, -np.inf)
 
-    def voters(self, wording: Wording, landmark: int, count: int = 30) -> np.ndarray:
+    def voters(self, wording: PhotoWords, landmark: int, count: int = 30) -> np.ndarray:
         """(n, 2) keypoints: for each phrase that added most to the score, its best pair."""
         [votes] = self._phrase_votes(wording, [landmark])
         phrases = self._dictionary.phrases[self._dictionary.share(landmark)]
@@ -49,13 +49,13 @@ class Scorer:
         pairs = [(fits * (readings == phrase)).max(axis=1).argmax() for phrase in phrases[best]]
         return wording.pairs[np.array(pairs, int)]
 
-    def _word_votes(self, wording: Wording, nearby: np.ndarray) -> np.ndarray:
+    def _word_votes(self, wording: PhotoWords, nearby: np.ndarray) -> np.ndarray:
         counts = word_counts([wording], self._word_weights.shape[1])
         features = chi2_map(frequencies(counts, counts.sum(axis=1))).ravel()
         weights = self._word_weights if nearby.all() else self._word_weights[nearby]
         return weights.reshape(-1, counts.size * MAP_WIDTH) @ features
 
-    def _phrase_votes(self, wording: Wording, landmarks: Iterable[int]) -> Iterator[np.ndarray]:
+    def _phrase_votes(self, wording: PhotoWords, landmarks: Iterable[int]) -> Iterator[np.ndarray]:
         """For each landmark, what each of its phrases adds to its score."""
         phrases, counts = phrase_histogram(wording)
         bins, entries = look_up(phrases, self._dictionary.phrases)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from viewcone.shared.config import PhraseConfig
 from viewcone.shared.phrases.background import Background
 from viewcone.shared.phrases.candidates import find_candidates
 from viewcone.shared.phrases.examples import Examples
 from viewcone.shared.phrases.phraserank import Candidates, phrase_rank
-from viewcone.shared.phrases.settings import PhraseSettings
-from viewcone.shared.phrases.wording import Wording
+from viewcone.shared.phrases.words import PhotoWords
 
-Ranking = Callable[[Candidates, PhraseSettings], np.ndarray]
+Ranker = Callable[[Candidates, PhraseConfig], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,11 @@ class RankedPhrases:
 
 
 def select_phrases(
-    wordings: Sequence[Wording],
+    wordings: Sequence[PhotoWords],
     background: Background,
     own: np.ndarray,
-    settings: PhraseSettings,
-    ranking: Ranking = phrase_rank,
+    settings: PhraseConfig,
+    ranking: Ranker = phrase_rank,
 ) -> RankedPhrases:
     """The best phrases of the landmark whose photos are `wordings`.
 

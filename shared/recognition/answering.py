@@ -1,8 +1,8 @@
 """A verdict as an answer: with today's names and credits, in the photo's own pixels."""
 
 from viewcone.shared.catalogue.records import Catalogue, Photo
-from viewcone.shared.recognition.answers import Answer, Candidate, Reference
 from viewcone.shared.recognition.verdict import CANDIDATES, Finding, Verdict
+from viewcone.shared.recognizer.answers import Answer, Candidate, Reference
 
 
 def worded(

@@ -5,27 +5,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from viewcone.shared.context.evidence import PLAUSIBLE, fits
-from viewcone.shared.context.tags import Tags
+from viewcone.shared.context.fit import PLAUSIBLE, fits
 from viewcone.shared.curation.suspects import Link
-from viewcone.shared.features.extraction import describe
 from viewcone.shared.features.local import MATCHING_RECIPE, Features
+from viewcone.shared.features.sift import describe
 from viewcone.shared.features.turns import turned
+from viewcone.shared.index.outline import outline, stands_out
+from viewcone.shared.index.rows import prepare_query
+from viewcone.shared.index.search import SearchResult, crowd, search
+from viewcone.shared.index.similarity import similarity
+from viewcone.shared.index.verification import Match
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.matching.calibration import Calibration
-from viewcone.shared.matching.examination import Hint, examine
-from viewcone.shared.matching.fusion import Clues, Ranking, rank
-from viewcone.shared.matching.likeness import likeness
-from viewcone.shared.matching.outline import outline, stands_out
-from viewcone.shared.matching.rows import prepare_query
-from viewcone.shared.matching.search import Found, crowd, search
-from viewcone.shared.matching.verification import Match
 from viewcone.shared.models.manifest import Manifest
-from viewcone.shared.phrases.wording import Wording
-from viewcone.shared.recognition.answers import Explanation
+from viewcone.shared.photos.tags import Tags
+from viewcone.shared.phrases.words import PhotoWords
 from viewcone.shared.recognition.phrase_reader import PhraseReader
 from viewcone.shared.recognition.roster import Roster
 from viewcone.shared.recognition.verdict import CANDIDATES, USUAL, Asked, Finding, Standing, Verdict
+from viewcone.shared.recognizer.answers import Explanation
+from viewcone.shared.scoring.calibration import Calibration
+from viewcone.shared.scoring.examination import Hint, examine
+from viewcone.shared.scoring.fusion import Ranking, Signals, rank
 from viewcone.shared.store.arrays import load_arrays
 from viewcone.shared.store.store import Store
 from viewcone.shared.training.gallery import load_gallery
@@ -42,9 +42,9 @@ class Inquiry:
     """All that was learnt about one query, before the rule is applied."""
 
     features: Features
-    wording: Wording
-    found: Found
-    clues: Clues
+    wording: PhotoWords
+    found: SearchResult
+    clues: Signals
     roster: Roster
 
 
@@ -84,13 +84,13 @@ class DefaultRecogniser:
         hint = Hint(expected, nearby=expected & roster.is_placed)
         found = examine(gallery.references, query, roster.labels, hint, self.calibration)
         blank = np.zeros(len(fit))
-        clues = Clues(found.geometry(), found.kernel(), blank, blank, fit)
+        clues = Signals(found.geometry(), found.kernel(), blank, blank, fit)
         # Phrases and embeddings know only one way up, which the search has just found.
         wording = self._phrases.wording(turned(features, -found.turns))
         if roster.landmarks:
             if embedding:
-                alike = likeness(embedding(-found.turns), gallery.embeddings, found.labels)
-                clues = replace(clues, likeness=alike)
+                alike = similarity(embedding(-found.turns), gallery.embeddings, found.labels)
+                clues = replace(clues, similarity=alike)
             clues = replace(clues, phrases=self._phrase_scores(wording, clues, found, roster))
         return Inquiry(features, wording, found, clues, roster)
 
@@ -130,7 +130,7 @@ class DefaultRecogniser:
         return self._roster
 
     def _phrase_scores(
-        self, wording: Wording, clues: Clues, found: Found, roster: Roster
+        self, wording: PhotoWords, clues: Signals, found: SearchResult, roster: Roster
     ) -> np.ndarray:
         contenders = rank(clues, found.labels.photo_counts() > 0, self.calibration).classes
         read = np.isin(roster.classifier_classes, contenders[:_CONTENDERS])
@@ -141,7 +141,7 @@ class DefaultRecogniser:
         scores[-1] = scores.max()
         return scores
 
-    def _ranking(self, clues: Clues, found: Found) -> Ranking:
+    def _ranking(self, clues: Signals, found: SearchResult) -> Ranking:
         """The rule's ranking, except that of two landmarks in plain view the larger leads."""
         ranking = rank(clues, found.labels.photo_counts() > 0, self.calibration)
         leaders = ranking.classes[:2]

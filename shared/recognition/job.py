@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from viewcone.shared.context.tags import NO_TAGS
 from viewcone.shared.errors import Failure, UnreadablePhotoError
 from viewcone.shared.groups import runs_of
 from viewcone.shared.jobs.attempts import CrashesError
@@ -11,10 +10,11 @@ from viewcone.shared.jobs.requests import Answers, Query, RecognizeRequest
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import Plan, Step
 from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.tags import NO_TAGS
 from viewcone.shared.recognition.answering import worded
-from viewcone.shared.recognition.answers import Answer
 from viewcone.shared.recognition.loading import loaded_model
 from viewcone.shared.recognition.verdict import Asked
+from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import is_sound
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from viewcone.shared.catalogue.caching import cached_until_erasure
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue
+from viewcone.shared.config import Method
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.models.manifest import Manifest, Method, load_manifest
+from viewcone.shared.models.manifest import Manifest, load_manifest
 from viewcone.shared.recognition.default import DefaultRecogniser
 from viewcone.shared.recognition.paper import PaperRecogniser
 from viewcone.shared.recognition.verdict import Recogniser, Standing

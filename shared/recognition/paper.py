@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.context.viewcone import in_viewcone, nearby
-from viewcone.shared.features.extraction import describe
 from viewcone.shared.features.local import PAPER_RECIPE
+from viewcone.shared.features.sift import describe
 from viewcone.shared.models.manifest import Manifest
+from viewcone.shared.photos.tags import Tags
 from viewcone.shared.phrases.scorer import confidences
-from viewcone.shared.recognition.answers import Explanation
 from viewcone.shared.recognition.phrase_reader import PhraseReader
 from viewcone.shared.recognition.verdict import USUAL, Asked, Finding, Standing, Verdict
+from viewcone.shared.recognizer.answers import Explanation
 from viewcone.shared.store.store import Store
 
 

@@ -6,7 +6,7 @@ published model at once, past the check set and beyond the reach of a rollback.
 
 import numpy as np
 
-from viewcone.shared.matching.labels import IGNORED, Labels
+from viewcone.shared.index.labels import IGNORED, Labels
 from viewcone.shared.recognition.verdict import Standing
 
 

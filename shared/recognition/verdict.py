@@ -7,9 +7,9 @@ import numpy as np
 
 from viewcone.shared.catalogue.records import Catalogue, Landmark
 from viewcone.shared.context.place import Place
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.models.manifest import Snapshot
-from viewcone.shared.recognition.answers import Explanation
+from viewcone.shared.photos.tags import Tags
+from viewcone.shared.recognizer.answers import Explanation
 
 CANDIDATES = 5
 

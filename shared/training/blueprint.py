@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from viewcone.shared.config import PAPER_2012, PAPER_2014, Method, PhraseConfig
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.features.local import MATCHING_RECIPE, PAPER_RECIPE
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
 from viewcone.shared.jobs.steps import Step, in_build_order
-from viewcone.shared.models.manifest import Design, Manifest, Method, manifest_key, save_manifest
-from viewcone.shared.phrases.settings import PAPER_2012, PAPER_2014, PhraseSettings
+from viewcone.shared.models.manifest import Design, Manifest, manifest_key, save_manifest
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.training.matching_parts import matching_parts
 from viewcone.shared.training.phrase_parts import phrase_parts
@@ -16,7 +16,7 @@ Blueprint = dict[str, list[Step[Any]]]
 
 PHRASE_SETTINGS = {
     # Beside verification, phrases only break ties, so a smaller and quicker dictionary does.
-    Method.DEFAULT: PhraseSettings(
+    Method.DEFAULT: PhraseConfig(
         words=800, max_candidates=1500, phrases_per_landmark=1000, sample_photos=256
     ),
     Method.PAPER: PAPER_2014,

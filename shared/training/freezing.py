@@ -1,14 +1,9 @@
 """Whether a training keeps the frozen parts of an earlier model, or learns them again."""
 
 from viewcone.shared.catalogue.records import Catalogue
+from viewcone.shared.config import Recipe
 from viewcone.shared.errors import ConflictError
-from viewcone.shared.models.manifest import (
-    VOCABULARY_PHOTOS,
-    Design,
-    Recipe,
-    Snapshot,
-    load_manifest,
-)
+from viewcone.shared.models.manifest import VOCABULARY_PHOTOS, Design, Snapshot, load_manifest
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewcone.shared.catalogue.caching import cached_until_erasure
-from viewcone.shared.matching.rows import Rows
-from viewcone.shared.matching.search import References
-from viewcone.shared.matching.vocabulary import Vocabulary
+from viewcone.shared.index.rows import Rows
+from viewcone.shared.index.search import Index
+from viewcone.shared.index.vocabulary import Vocabulary
 from viewcone.shared.store.arrays import load_arrays, load_rows
 from viewcone.shared.store.store import Store
 from viewcone.shared.training.photo_embeddings import Embedding
@@ -17,7 +17,7 @@ from viewcone.shared.training.photo_embeddings import Embedding
 class Gallery:
     photos: list[str]  # in the order of the references and the embeddings
     vocabulary: Vocabulary
-    references: References
+    references: Index
     embeddings: np.ndarray  # (photos, d) float32, where d is 0 without --deep
 
 
@@ -35,6 +35,6 @@ def load_gallery(
     }
     # An erasure under way may have reached one kind of part and not yet the other.
     photos = [photo for photo in rows if photo in vectors or not embedding_keys]
-    references = References([rows[photo] for photo in photos], len(vocabulary.words))
+    references = Index([rows[photo] for photo in photos], len(vocabulary.words))
     embeddings = np.array([vectors.get(photo, ()) for photo in photos], np.float32)
     return Gallery(photos, vocabulary, references, embeddings)

@@ -10,16 +10,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from viewcone.shared.config import Weights
 from viewcone.shared.features.local import MATCHING_RECIPE
 from viewcone.shared.groups import runs_of
+from viewcone.shared.index.labels import Labels
+from viewcone.shared.index.rows import Rows, index_rows, prepare_query
+from viewcone.shared.index.vocabulary import SAMPLE_SIZE, Vocabulary, learn_vocabulary
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
 from viewcone.shared.jobs.steps import Step, stage
-from viewcone.shared.matching.calibration import Calibration, calibrate
-from viewcone.shared.matching.labels import Labels
-from viewcone.shared.matching.probes import Probe, probe
-from viewcone.shared.matching.rows import Rows, index_rows, prepare_query
-from viewcone.shared.matching.vocabulary import SAMPLE_SIZE, Vocabulary, learn_vocabulary
-from viewcone.shared.models.manifest import VOCABULARY_PHOTOS, Design, Snapshot, Weights
+from viewcone.shared.models.manifest import VOCABULARY_PHOTOS, Design, Snapshot
+from viewcone.shared.scoring.calibration import Calibration, calibrate
+from viewcone.shared.scoring.probes import Probe, probe
 from viewcone.shared.training.gallery import load_gallery
 from viewcone.shared.training.photo_embeddings import Embedding, embedded
 from viewcone.shared.training.photo_features import (

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from viewcone.shared.config import Weights
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.features.embedding import DECODE_SIDE, Embedder
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import stage
-from viewcone.shared.models.manifest import Weights
 from viewcone.shared.photos.pixels import decode_colour
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewcone.shared.features.extraction import describe
 from viewcone.shared.features.local import FeatureRecipe, Features
+from viewcone.shared.features.sift import describe
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import Step, stage
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from viewcone.shared.config import PhraseConfig
 from viewcone.shared.features.local import FeatureRecipe
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
 from viewcone.shared.jobs.steps import Step, stage
@@ -20,8 +21,7 @@ from viewcone.shared.phrases.background import Background, choose_sample, learn_
 from viewcone.shared.phrases.classifier import Classifier, train_classifier
 from viewcone.shared.phrases.dictionary import Dictionary, build_dictionary
 from viewcone.shared.phrases.selection import RankedPhrases, select_phrases
-from viewcone.shared.phrases.settings import PhraseSettings
-from viewcone.shared.phrases.wording import Wording, learn_words, word_photo
+from viewcone.shared.phrases.words import PhotoWords, learn_words, photo_words
 from viewcone.shared.training.photo_features import (
     Batch,
     batches_of,
@@ -46,13 +46,13 @@ class SampledBackground:
 
 class LandmarkPhotos(NamedTuple):
     photos: list[str]
-    wordings: list[Step[dict[str, Wording]]]
+    wordings: list[Step[dict[str, PhotoWords]]]
     # Its photos in the background's sample, then or now. They are not its negatives.
     sampled: list[str]
 
 
 def phrase_parts(
-    design: Design, recipe: FeatureRecipe, settings: PhraseSettings
+    design: Design, recipe: FeatureRecipe, settings: PhraseConfig
 ) -> dict[str, list[Step[Any]]]:
     seed = design.recipe.seed
     photos, labels = zip(*_labelled(design), strict=True)
@@ -85,7 +85,7 @@ def codebook(
     context: StepContext,
     photos: list[str],
     batches: list[Batch],
-    settings: PhraseSettings,
+    settings: PhraseConfig,
     seed: int,
 ) -> Codebook:
     sample = sample_descriptors(context, photos, batches[0].recipe, CODEBOOK_DESCRIPTORS, seed)
@@ -94,11 +94,11 @@ def codebook(
 
 @stage("words", version=1)
 def worded(
-    context: StepContext, batch: Batch, codebook: Step[Codebook], settings: PhraseSettings
-) -> dict[str, Wording]:
+    context: StepContext, batch: Batch, codebook: Step[Codebook], settings: PhraseConfig
+) -> dict[str, PhotoWords]:
     words = context.recall(codebook).words
     return {
-        photo: word_photo(features, words, settings)
+        photo: photo_words(features, words, settings)
         for photo, features in features_by_photo(context, batch.photos, batch.recipe)
     }
 
@@ -107,8 +107,8 @@ def worded(
 def topics(
     context: StepContext,
     labels: dict[str, str],
-    wordings: list[Step[dict[str, Wording]]],
-    settings: PhraseSettings,
+    wordings: list[Step[dict[str, PhotoWords]]],
+    settings: PhraseConfig,
     seed: int,
 ) -> SampledBackground:
     sampled = _wordings_of(context, list(labels), wordings)
@@ -121,7 +121,7 @@ def ranked_phrases(
     context: StepContext,
     landmark: LandmarkPhotos,
     topics: Step[SampledBackground],
-    settings: PhraseSettings,
+    settings: PhraseConfig,
 ) -> RankedPhrases:
     wordings = _wordings_of(context, landmark.photos, landmark.wordings)
     return select_phrases(wordings, *_background_for(landmark, context.recall(topics)), settings)
@@ -138,7 +138,7 @@ def classifier(
     landmark: LandmarkPhotos,
     phrases: Step[RankedPhrases],
     topics: Step[SampledBackground],
-    settings: PhraseSettings,
+    settings: PhraseConfig,
 ) -> Classifier:
     wordings = _wordings_of(context, landmark.photos, landmark.wordings)
     background, own = _background_for(landmark, context.recall(topics))
@@ -151,8 +151,8 @@ def _labelled(design: Design) -> list[tuple[str, str]]:
 
 
 def _wordings_of(
-    context: StepContext, photos: list[str], batches: list[Step[dict[str, Wording]]]
-) -> list[Wording]:
+    context: StepContext, photos: list[str], batches: list[Step[dict[str, PhotoWords]]]
+) -> list[PhotoWords]:
     wanted = set(photos)
     found = {
         photo: wording

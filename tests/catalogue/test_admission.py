@@ -12,8 +12,8 @@ from viewcone.shared.catalogue.editing import draft_of, edit_catalogue
 from viewcone.shared.catalogue.landmark_edits import LandmarkRow
 from viewcone.shared.catalogue.photo_edits import move_photos, remove_photos
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError, ViewconeError
+from viewcone.shared.photos.tags import Tags
 
 FOLDERS = [Offer(photo, f"{name}/{photo}", name) for photo, name in zip("123", "AAB", strict=True)]
 jobs = count()

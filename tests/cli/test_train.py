@@ -5,7 +5,8 @@ from PIL import Image
 
 from tests.conftest import TOWN_SIZE
 from viewcone.coordinator.demo.town import plan_town, write_town
-from viewcone.shared.models.manifest import Method, Recipe, load_manifest
+from viewcone.shared.config import Method, Recipe
+from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.store import keys
 
 FROZEN_STAGES = {"codebook", "topics"}

@@ -3,7 +3,7 @@ import pytest
 
 from viewcone.shared.context.geodesy import destination, distances_and_bearings
 from viewcone.shared.context.place import estimate_place
-from viewcone.shared.context.tags import Tags
+from viewcone.shared.photos.tags import Tags
 
 HERE = 51.75, -1.25
 

@@ -2,8 +2,8 @@ import pytest
 
 from viewcone.shared.context.geodesy import destination
 from viewcone.shared.context.place import Place
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.context.viewcone import in_viewcone, nearby
+from viewcone.shared.photos.tags import Tags
 
 HERE = 51.75, -1.25
 

@@ -10,8 +10,8 @@ from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recogn
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.coordinator.actions.uploads import file_source
 from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.config import Recipe
 from viewcone.shared.jobs import ledger, runner
-from viewcone.shared.models.manifest import Recipe
 from viewcone.shared.store import keys
 
 

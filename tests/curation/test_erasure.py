@@ -28,15 +28,16 @@ from viewcone.coordinator.actions.uploads import file_source
 from viewcone.shared.catalogue import erasures
 from viewcone.shared.catalogue.photo_edits import Credit
 from viewcone.shared.catalogue.records import CATALOGUE
-from viewcone.shared.context.tags import Tags
+from viewcone.shared.config import Recipe
 from viewcone.shared.curation import erasure
 from viewcone.shared.errors import NotFoundError, UnavailableError
 from viewcone.shared.features.local import MATCHING_RECIPE, Features
+from viewcone.shared.index.rows import Rows
 from viewcone.shared.jobs import ledger, runner
-from viewcone.shared.matching.rows import Rows
-from viewcone.shared.models.manifest import Recipe, load_manifest
+from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.photos.pixels import thumbnail
+from viewcone.shared.photos.tags import Tags
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_arrays, load_rows
 from viewcone.shared.store.store import backend_at

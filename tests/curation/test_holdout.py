@@ -11,12 +11,12 @@ from viewcone.coordinator.actions.uploads import file_source
 from viewcone.coordinator.evaluation.leaks import trained_on
 from viewcone.coordinator.evaluation.trials import holdout_scores
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Details, Landmark, Photo
+from viewcone.shared.config import Recipe
 from viewcone.shared.curation import splitting
 from viewcone.shared.curation.outcomes import Outcome
 from viewcone.shared.curation.splitting import split_catalogue
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs.requests import HoldoutResult
-from viewcone.shared.models.manifest import Recipe
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.training.freezing import design_for
 

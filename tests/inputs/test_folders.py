@@ -3,9 +3,9 @@ from pathlib import Path, PurePosixPath
 
 import pytest
 
-from viewcone.coordinator.inputs.folders import PhotoFile, find_labelled, find_photos
-from viewcone.coordinator.inputs.layout import is_junk, landmark_of
 from viewcone.shared.errors import BadInputError
+from viewcone.shared.photos.folders import PhotoFile, find_labelled, find_photos
+from viewcone.shared.photos.layout import is_junk, landmark_of
 
 JPEG_START = b"\xff\xd8\xff\xe0"
 

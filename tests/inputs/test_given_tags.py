@@ -2,9 +2,8 @@ import math
 
 import pytest
 
-from viewcone.coordinator.inputs.given_tags import given_tags
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.errors import BadInputError
+from viewcone.shared.photos.tags import Tags, given_tags
 
 
 def test_good_values_become_tags():

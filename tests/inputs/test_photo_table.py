@@ -1,10 +1,10 @@
 import pytest
 
-from viewcone.coordinator.inputs.folders import PhotoFile
 from viewcone.coordinator.inputs.photo_table import read_photo_table
 from viewcone.coordinator.inputs.tables import MAX_TABLE_BYTES
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.errors import BadInputError
+from viewcone.shared.photos.folders import PhotoFile
+from viewcone.shared.photos.tags import Tags
 
 
 @pytest.fixture

@@ -5,12 +5,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from viewcone.coordinator.actions.jobs import accept, open_twin
+from viewcone.shared.config import Recipe
 from viewcone.shared.errors import ConflictError, NotFoundError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.expiry import expire_jobs
 from viewcone.shared.jobs.records import State
 from viewcone.shared.jobs.requests import Answers, RecognizeRequest
-from viewcone.shared.models.manifest import Recipe
 from viewcone.shared.models.registry import REGISTRY, ModelEntry, register, roll_back
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys

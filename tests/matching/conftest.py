@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from viewcone.coordinator.demo.town import FIRST_TEST_VIEW, photograph, plan_town
-from viewcone.shared.features.extraction import extract
 from viewcone.shared.features.local import MATCHING_RECIPE
-from viewcone.shared.matching.calibration import SHIPPED
-from viewcone.shared.matching.examination import Hint, examine
-from viewcone.shared.matching.labels import Labels
-from viewcone.shared.matching.rows import index_rows, prepare_query
-from viewcone.shared.matching.search import References
-from viewcone.shared.matching.vocabulary import Vocabulary, learn_vocabulary
+from viewcone.shared.features.sift import extract
+from viewcone.shared.index.labels import Labels
+from viewcone.shared.index.rows import index_rows, prepare_query
+from viewcone.shared.index.search import Index
+from viewcone.shared.index.vocabulary import Vocabulary, learn_vocabulary
 from viewcone.shared.photos.pixels import decode_grey
+from viewcone.shared.scoring.calibration import SHIPPED
+from viewcone.shared.scoring.examination import Hint, examine
 
 BUILDINGS, VIEWS = 4, 5
 # Synthetic buildings share their windows, so strangers match far better than real ones do.
@@ -26,7 +26,7 @@ CALIBRATION = replace(SHIPPED, bars=np.full(2, CLEAR))
 class Indexed:
     pictures: list
     vocabulary: Vocabulary
-    references: References
+    references: Index
     labels: Labels
 
     @classmethod
@@ -35,7 +35,7 @@ class Indexed:
         vocabulary = learn_vocabulary(np.concatenate([each.descriptors for each in features]), 0)
         rows = [index_rows(each, vocabulary) for each in features]
         labels = Labels(np.repeat(np.arange(BUILDINGS), VIEWS), BUILDINGS)
-        return cls(pictures, vocabulary, References(rows, len(vocabulary.words)), labels)
+        return cls(pictures, vocabulary, Index(rows, len(vocabulary.words)), labels)
 
     def query(self, picture):
         features = extract(np.ascontiguousarray(picture), MATCHING_RECIPE)

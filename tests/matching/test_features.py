@@ -4,11 +4,11 @@ import pytest
 from scipy.spatial import KDTree
 
 from viewcone.shared.features.codebook import learn_codebook, nearest_words
-from viewcone.shared.features.extraction import extract
-from viewcone.shared.features.keypoints import find_keypoints
 from viewcone.shared.features.local import MATCHING_RECIPE, PAPER_RECIPE, FeatureRecipe, root_sift
+from viewcone.shared.features.sift import extract
+from viewcone.shared.features.sift_keypoints import find_keypoints
 from viewcone.shared.features.turns import turned, turned_descriptors
-from viewcone.shared.matching.vocabulary import assign, learn_vocabulary
+from viewcone.shared.index.vocabulary import assign, learn_vocabulary
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 2000), (9, 640), (300, 300)])

@@ -1,23 +1,23 @@
 import numpy as np
 import pytest
 
-from viewcone.shared.context.evidence import PLAUSIBLE, fits
+from viewcone.shared.context.fit import PLAUSIBLE, fits
 from viewcone.shared.context.geodesy import destination
 from viewcone.shared.context.place import Place
-from viewcone.shared.context.tags import Tags
-from viewcone.shared.matching.calibration import SHIPPED, calibrate
-from viewcone.shared.matching.fusion import Clues, rank
-from viewcone.shared.matching.probes import Probe
+from viewcone.shared.photos.tags import Tags
+from viewcone.shared.scoring.calibration import SHIPPED, calibrate
+from viewcone.shared.scoring.fusion import Signals, rank
+from viewcone.shared.scoring.probes import Probe
 
 HERE = Tags(latitude=47, longitude=-14, heading=0)
 
 
 def ranked(geometry, **others):
-    blank = dict.fromkeys(("kernel", "phrases", "likeness", "fit"), np.zeros(len(geometry)))
+    blank = dict.fromkeys(("kernel", "phrases", "similarity", "fit"), np.zeros(len(geometry)))
     arrays = {
         name: np.array(each, float) for name, each in {"geometry": geometry, **others}.items()
     }
-    return rank(Clues(**blank | arrays), np.ones(len(geometry), bool), SHIPPED)
+    return rank(Signals(**blank | arrays), np.ones(len(geometry), bool), SHIPPED)
 
 
 def place(bearing, distance_m, **fields):
@@ -41,7 +41,7 @@ def test_context_chooses_between_look_alikes_but_yields_to_a_clear_match():
     assert ranked([0.9, 0.2], fit=[0, 1]).classes[0] == 0
 
 
-@pytest.mark.parametrize("clue", ["kernel", "phrases", "likeness"])
+@pytest.mark.parametrize("clue", ["kernel", "phrases", "similarity"])
 def test_every_clue_breaks_a_tie(clue):
     assert ranked([0.1, 0.1], **{clue: [0.2, 0.5]}).classes[0] == 1
 

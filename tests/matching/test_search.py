@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 
 from tests.matching.conftest import CALIBRATION, CLEAR
-from viewcone.shared.matching import examination
-from viewcone.shared.matching.affine import consensus
-from viewcone.shared.matching.labels import IGNORED, Labels
-from viewcone.shared.matching.outline import outline
-from viewcone.shared.matching.probes import probe
-from viewcone.shared.matching.search import References, search
+from viewcone.shared.index.affine import consensus
+from viewcone.shared.index.labels import IGNORED, Labels
+from viewcone.shared.index.outline import outline
+from viewcone.shared.index.search import Index, search
+from viewcone.shared.scoring import examination
+from viewcone.shared.scoring.probes import probe
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -48,10 +48,10 @@ def test_sideways_references_are_found(indexed, unseen):
 def test_ignoring_photos_is_the_same_as_not_having_them(indexed, unseen):
     query, references = indexed.query(unseen[0]), indexed.references
     masked = references.scores(query, indexed.labels.changed(np.arange(3)))
-    fewer = References(references.rows[3:], references.word_count)
+    fewer = Index(references.rows[3:], references.word_count)
     assert not masked[:3].any()
     assert np.allclose(masked[3:], fewer.scores(query, Labels(indexed.labels.of_photo[3:], 4)))
-    some = References(references.rows, references.word_count, np.arange(3, 20))
+    some = Index(references.rows, references.word_count, np.arange(3, 20))
     assert np.allclose(masked, some.scores(query, indexed.labels))
 
 
@@ -100,7 +100,7 @@ def test_two_landmarks_in_one_photo_get_an_outline_each(indexed, unseen):
 
 def test_a_neighbourhood_is_left_when_it_holds_no_clear_match(indexed, unseen):
     others = indexed.references.rows[5:] * 50
-    references = References([*indexed.references.rows[:5], *others], indexed.references.word_count)
+    references = Index([*indexed.references.rows[:5], *others], indexed.references.word_count)
     labels = Labels(np.r_[[0] * 5, np.tile(indexed.labels.of_photo[5:], 50)], 4)
     hint = examination.Hint(expected=np.arange(5) % 4 == 0, nearby=np.arange(5) == 0)
     near, far = (
@@ -114,7 +114,7 @@ def test_a_neighbourhood_is_left_when_it_holds_no_clear_match(indexed, unseen):
 @pytest.mark.parametrize("rival", [4, 3], ids=["negatives", "a landmark with no place"])
 def test_a_neighbourhood_includes_what_has_no_position(indexed, unseen, rival):
     rows = indexed.references.rows
-    references = References([*rows[:5], *rows[5:15] * 75], indexed.references.word_count)
+    references = Index([*rows[:5], *rows[5:15] * 75], indexed.references.word_count)
     # The nearby landmark has one photo of this building, and its rival has four.
     labels = Labels(np.r_[0, [rival] * 4, np.tile(indexed.labels.of_photo[5:15], 75)], 4)
     hint = examination.Hint(np.isin(range(5), [0, rival, 4]), nearby=np.arange(5) == 0)
@@ -124,7 +124,7 @@ def test_a_neighbourhood_includes_what_has_no_position(indexed, unseen, rival):
 
 def test_probes_are_neither_flattered_by_copies_nor_scared_by_wrong_labels(indexed):
     rows, query = indexed.references.rows, indexed.query(indexed.pictures[0])
-    references = References([*rows, rows[0]], indexed.references.word_count)
+    references = Index([*rows, rows[0]], indexed.references.word_count)
 
     def probed(labels):
         return probe(references, Labels(np.array(labels), 4), np.empty((21, 0)), 0, query)

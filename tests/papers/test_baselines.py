@@ -6,15 +6,15 @@ import pytest
 from benchmarks.papers import baselines, distances
 from benchmarks.papers.corpus import Corpus
 from benchmarks.papers.results import paired, wilson
+from viewcone.shared.config import PhraseConfig
 from viewcone.shared.phrases.encoding import phrase_words
-from viewcone.shared.phrases.settings import PhraseSettings
-from viewcone.shared.phrases.wording import Wording
+from viewcone.shared.phrases.words import PhotoWords
 
-SETTINGS = PhraseSettings(paper=2012, words=4, soft_words=1)  # every pair is a candidate
+SETTINGS = PhraseConfig(paper=2012, words=4, soft_words=1)  # every pair is a candidate
 
 
 def wording(words, pairs):
-    return Wording(np.array(words)[:, None], np.ones((len(words), 1)), np.array(pairs))
+    return PhotoWords(np.array(words)[:, None], np.ones((len(words), 1)), np.array(pairs))
 
 
 def photo(*phrases):

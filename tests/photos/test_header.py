@@ -7,10 +7,10 @@ from PIL import Image, ImageFile
 from PIL.ExifTags import GPS, IFD, Base
 from PIL.TiffImagePlugin import IFDRational
 
-from viewcone.shared.context.tags import Tags
 from viewcone.shared.photos.declination import declination
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.pixels import decode_grey
+from viewcone.shared.photos.tags import Tags
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL")
 

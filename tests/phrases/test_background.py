@@ -2,30 +2,30 @@ from collections import Counter
 
 import numpy as np
 
+from viewcone.shared.config import PhraseConfig
 from viewcone.shared.phrases.background import choose_sample, learn_background
 from viewcone.shared.phrases.encoding import encode, phrase_ids
-from viewcone.shared.phrases.settings import PhraseSettings
-from viewcone.shared.phrases.wording import Wording
+from viewcone.shared.phrases.words import PhotoWords
 
 
 def test_landmarks_take_turns_in_the_sample():
     labels = ["large"] * 100 + ["single"] + ["middling"] * 20
-    sample = choose_sample(labels, PhraseSettings(sample_photos=11), seed=0)
+    sample = choose_sample(labels, PhraseConfig(sample_photos=11), seed=0)
     shares = Counter(labels[index] for index in set(sample))
     assert shares == {"large": 5, "single": 1, "middling": 5}
 
 
 def test_a_small_catalogue_is_sampled_whole():
-    assert choose_sample(["b", "a", "b"], PhraseSettings(), seed=0).tolist() == [0, 1, 2]
+    assert choose_sample(["b", "a", "b"], PhraseConfig(), seed=0).tolist() == [0, 1, 2]
 
 
 def test_the_inverted_file_encodes_as_the_photos_do_and_topics_are_capped():
     random = np.random.default_rng(0)
     weights, pairs = np.tile([0.75, 0.25], (20, 1)), np.arange(20).reshape(-1, 2)
     wordings = [
-        Wording(random.random((20, 9)).argsort(axis=1)[:, :2], weights, pairs) for _ in range(6)
+        PhotoWords(random.random((20, 9)).argsort(axis=1)[:, :2], weights, pairs) for _ in range(6)
     ]
-    background = learn_background(wordings, range(6), PhraseSettings(words=9, max_topics=4), 0)
+    background = learn_background(wordings, range(6), PhraseConfig(words=9, max_topics=4), 0)
     phrases = random.permutation(np.unique(phrase_ids(*np.indices((9, 9)))))[:30]
     assert np.array_equal(background.encode(phrases), encode(wordings, phrases)[0])
     assert background.topic_words.shape == (4, 9)

@@ -3,15 +3,15 @@ from math import log
 import numpy as np
 import pytest
 
+from viewcone.shared.config import PAPER_2012, PAPER_2014
 from viewcone.shared.phrases.candidates import find_candidates, likelihood_ratios
 from viewcone.shared.phrases.encoding import phrase_ids, phrase_words
-from viewcone.shared.phrases.settings import PAPER_2012, PAPER_2014
-from viewcone.shared.phrases.wording import Wording
+from viewcone.shared.phrases.words import PhotoWords
 
 
 def candidates(word_pairs, settings):
     words = np.array(word_pairs, np.int16).reshape(-1, 1)
-    wording = Wording(words, np.ones(words.shape), np.arange(len(words)).reshape(-1, 2))
+    wording = PhotoWords(words, np.ones(words.shape), np.arange(len(words)).reshape(-1, 2))
     return list(zip(*phrase_words(find_candidates([wording], settings)), strict=True))
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from viewcone.shared.config import PAPER_2014
 from viewcone.shared.phrases.encoding import phrase_ids
 from viewcone.shared.phrases.phraserank import (
     Candidates,
@@ -9,7 +10,6 @@ from viewcone.shared.phrases.phraserank import (
     phrase_rank,
     power_iteration,
 )
-from viewcone.shared.phrases.settings import PAPER_2014
 
 
 def candidates(inside, phrase_topics, word_topics):

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from sklearn.kernel_approximation import AdditiveChi2Sampler
 
+from viewcone.shared.config import PAPER_2012, PAPER_2014
 from viewcone.shared.features.local import Features, root_sift
 from viewcone.shared.phrases.background import learn_background
 from viewcone.shared.phrases.classifier import train_classifier
@@ -20,8 +21,7 @@ from viewcone.shared.phrases.encoding import encode, phrase_ids, word_counts
 from viewcone.shared.phrases.kernel import chi2_map
 from viewcone.shared.phrases.scorer import Scorer, confidences
 from viewcone.shared.phrases.selection import RankedPhrases, select_phrases
-from viewcone.shared.phrases.settings import PAPER_2012, PAPER_2014
-from viewcone.shared.phrases.wording import learn_words, word_photo
+from viewcone.shared.phrases.words import learn_words, photo_words
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -45,7 +45,7 @@ def features(landmark, view, keypoints=None):
 
 
 def photo(landmark, view, keypoints=None, settings=SETTINGS):
-    return word_photo(features(landmark, view, keypoints), CODEBOOK, settings)
+    return photo_words(features(landmark, view, keypoints), CODEBOOK, settings)
 
 
 def albums(sizes, settings=SETTINGS):

@@ -9,12 +9,12 @@ from viewcone.shared.phrases.encoding import (
     phrase_words,
     word_counts,
 )
-from viewcone.shared.phrases.wording import Wording, neighbour_pairs, soft_assignment
+from viewcone.shared.phrases.words import PhotoWords, neighbour_pairs, soft_assignment
 
 
 def one_pair(first, second):
     """Two neighbouring keypoints, each given as {word: weight}."""
-    return Wording(
+    return PhotoWords(
         words=np.array([list(first), list(second)], np.int16),
         weights=np.array([list(first.values()), list(second.values())], np.float16),
         pairs=np.array([[0, 1]]),
@@ -73,10 +73,10 @@ def test_soft_encoding_tends_to_hard_as_the_bandwidth_shrinks():
     distances = random.uniform(0.01, 0.05, (40, 3)).cumsum(axis=1)
     pairs = np.arange(40).reshape(-1, 2)
     phrases = np.unique(phrase_ids(*np.indices((8, 8))))
-    hard, _ = encode([Wording(words[:, :1], np.ones((40, 1)), pairs)], phrases)
+    hard, _ = encode([PhotoWords(words[:, :1], np.ones((40, 1)), pairs)], phrases)
     gaps = []
     for bandwidth in (0.1, 0.01, 0.003, 0.0005):
-        soft, _ = encode([Wording(words, soft_assignment(distances, bandwidth), pairs)], phrases)
+        soft, _ = encode([PhotoWords(words, soft_assignment(distances, bandwidth), pairs)], phrases)
         gaps.append(np.abs(soft - hard).sum())
     assert gaps == sorted(gaps, reverse=True)
     assert gaps[0] > 10

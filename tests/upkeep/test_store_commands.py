@@ -1,6 +1,6 @@
 from tests.product import Viewcone
 from viewcone.coordinator.actions.training import submit_training
-from viewcone.shared.models.manifest import Recipe
+from viewcone.shared.config import Recipe
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Marker
 

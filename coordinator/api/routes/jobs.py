@@ -15,7 +15,7 @@ from viewcone.shared.errors import NotFoundError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.requests import Answers, Result
-from viewcone.shared.recognition.answers import Answer
+from viewcone.shared.recognizer.answers import Answer
 
 for_apps = guarded_router("Jobs", Role.APP)
 for_admins = guarded_router("Jobs", Role.ADMIN)

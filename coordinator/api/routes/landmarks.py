@@ -16,7 +16,6 @@ from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import table_in
 from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.shapes import Body, Page, Paging
-from viewcone.coordinator.inputs.given_tags import given_tags
 from viewcone.coordinator.inputs.landmark_table import (
     landmarks_as_csv,
     landmarks_as_geojson,
@@ -27,6 +26,7 @@ from viewcone.shared.catalogue import landmark_edits as edits
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.editing import edit_catalogue
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Landmark
+from viewcone.shared.photos.tags import given_tags
 from viewcone.shared.store.store import Store
 
 for_admins = guarded_router("Landmarks", Role.ADMIN)

@@ -17,9 +17,9 @@ from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.routes.jobs import JobDetail, started
 from viewcone.coordinator.api.shapes import Body, Page, Paging
 from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.config import Method, Recipe, Weights
 from viewcone.shared.errors import BadInputError, ConflictError
 from viewcone.shared.models import registry
-from viewcone.shared.models.manifest import Method, Recipe, Weights
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.store.store import Store
 

@@ -18,7 +18,7 @@ from viewcone.coordinator.api.routes.jobs import JobDetail, location_of
 from viewcone.coordinator.api.shapes import TagFields
 from viewcone.shared.errors import Failure, UnreadablePhotoError
 from viewcone.shared.names import MAX_NAME_CHARACTERS, printable
-from viewcone.shared.recognition.answers import Answer
+from viewcone.shared.recognizer.answers import Answer
 
 for_apps = guarded_router("Recognition", Role.APP, body_limit=100 * MIB, queues=True)
 ROUTERS = (for_apps,)

@@ -1,11 +1,48 @@
 """The method's parameters, and the two papers as presets."""
 
+from enum import StrEnum
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 
+DEFAULT_WEIGHTS = "facebook/dinov2-small"
 
-class PhraseSettings(BaseModel):
+
+class Method(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+    PAPER_2012 = "paper-2012"
+
+
+class Weights(BaseModel):
+    """The DINOv2 weights of a deep model."""
+
+    model_config = ConfigDict(frozen=True)
+
+    source: str  # a hub name, or a folder that every worker has
+    digest: str
+
+    @property
+    def name(self) -> str:
+        """A stable part of store keys. Its version changes whenever the embedding does."""
+        return f"dino1-{self.digest[:16]}"
+
+
+class Recipe(BaseModel):
+    """What a person chooses about a training. With the photos, it fixes the model."""
+
+    model_config = ConfigDict(frozen=True)
+
+    method: Method = Method.DEFAULT
+    seed: int = 0
+    deep: Weights | None = None
+
+    @property
+    def label(self) -> str:
+        return f"deep ({self.deep.source})" if self.deep else self.method
+
+
+class PhraseConfig(BaseModel):
     """Defaults are the 2014 paper's, except where docs/method.md gives a reason."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -45,5 +82,5 @@ class PhraseSettings(BaseModel):
     penalty: PositiveFloat = 10.0
 
 
-PAPER_2014 = PhraseSettings()
-PAPER_2012 = PhraseSettings(paper=2012, soft_words=1, weigh_topics=False, phrase_weight=0.5)
+PAPER_2014 = PhraseConfig()
+PAPER_2012 = PhraseConfig(paper=2012, soft_words=1, weigh_topics=False, phrase_weight=0.5)

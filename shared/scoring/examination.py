@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewcone.shared.matching.calibration import Calibration
-from viewcone.shared.matching.labels import Labels
-from viewcone.shared.matching.rows import Query, rows_as_query
-from viewcone.shared.matching.search import CLEAR, Found, References, crowd, search
-from viewcone.shared.matching.verification import Match
+from viewcone.shared.index.labels import Labels
+from viewcone.shared.index.rows import QueryFeatures, rows_as_query
+from viewcone.shared.index.search import CLEAR_GEOMETRY, Index, SearchResult, crowd, search
+from viewcone.shared.index.verification import Match
+from viewcone.shared.scoring.calibration import Calibration
 
 # A neighbourhood is searched apart only where that is quicker than searching everything.
 _NEIGHBOURHOOD_SHARE = 1 / 12
 # Photos from all over the catalogue join it, so that a watermark still gives itself away.
 _BYSTANDERS = 48
-_CERTAIN = 2 * CLEAR
+_CERTAIN = 2 * CLEAR_GEOMETRY
 
 _WITNESS_SUPPORT = 5.0
 _WORTH_ASKING = 3.0  # support: less is chance
@@ -33,8 +33,8 @@ class Hint(NamedTuple):
 
 
 def examine(
-    references: References, query: Query, labels: Labels, hint: Hint, calibration: Calibration
-) -> Found:
+    references: Index, query: QueryFeatures, labels: Labels, hint: Hint, calibration: Calibration
+) -> SearchResult:
     found = _found_nearby(references, query, labels, hint, float(calibration.clear()))
     found = found or search(references, query, labels, hint.expected)
     clear = float(calibration.clear(crowd(found.geometry())))
@@ -47,21 +47,21 @@ def examine(
 
 
 def _found_nearby(
-    references: References, query: Query, labels: Labels, hint: Hint, clear: float
-) -> Found | None:
+    references: Index, query: QueryFeatures, labels: Labels, hint: Hint, clear: float
+) -> SearchResult | None:
     """Only what context speaks against is left out: never negatives, or what has no place."""
     count, (expected, nearby) = len(labels.of_photo), hint
     photos = np.flatnonzero(labels.allowed & expected[labels.of_photo])
     if not nearby.any() or len(photos) > _NEIGHBOURHOOD_SHARE * count - _BYSTANDERS:
         return None
     among = np.union1d(photos, np.linspace(0, count - 1, _BYSTANDERS, dtype=int))
-    some = References(references.rows, references.word_count, among)
+    some = Index(references.rows, references.word_count, among)
     found = search(some, query, labels, expected)
     geometry = found.geometry()
     return found if geometry.max() > max(_CERTAIN, clear) and nearby[geometry.argmax()] else None
 
 
-def _corrected(references: References, found: Found, clear: float) -> Labels | None:
+def _corrected(references: Index, found: SearchResult, clear: float) -> Labels | None:
     """Other labels, if the leading class rests on one photo and that photo is misfiled.
 
     It is where the part that the query matched clearly shows another class, and hardly its own.
@@ -82,7 +82,7 @@ def _corrected(references: References, found: Found, clear: float) -> Labels | N
     return labels.changed(witness.photo, int(geometry.argmax()))
 
 
-def _matched_region(references: References, match: Match) -> Query:
+def _matched_region(references: Index, match: Match) -> QueryFeatures:
     whole = rows_as_query(references.rows[match.photo])
     margin = _REGION_MARGIN * whole.frame.max()
     low, high = match.reference_points.min(axis=0), match.reference_points.max(axis=0)

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from viewcone.shared.matching.probes import CROWD, GEOMETRY, LIKENESS, RIGHT, Probe
-from viewcone.shared.matching.search import CLEAR
+from viewcone.shared.index.search import CLEAR_GEOMETRY
+from viewcone.shared.scoring.probes import CROWD, GEOMETRY, LIKENESS, RIGHT, Probe
 
 _LEAST_PROBES = 20
 # Real strangers are more varied than a catalogue's own photos. The bar lies this many times as
@@ -37,7 +37,7 @@ _FAINTEST = 1e-3
 @dataclass(frozen=True)
 class Calibration:
     bars: np.ndarray  # (2,) the sight above which a landmark is named: with no crowd, and with one
-    likeness_bar: np.ndarray  # () the likeness that 95% of strangers stay under
+    likeness_bar: np.ndarray  # () the similarity that 95% of strangers stay under
     curve: np.ndarray  # (2,) a logistic's slope and offset, in ln(sight / bar)
 
     def bar(self, crowd: np.ndarray | float) -> np.ndarray:
@@ -45,11 +45,11 @@ class Calibration:
 
     def clear(self, crowd: np.ndarray | float = np.inf) -> np.ndarray:
         """A geometry score that leaves no doubt: by default, whatever the crowd."""
-        return np.maximum(CLEAR, self.bar(crowd))
+        return np.maximum(CLEAR_GEOMETRY, self.bar(crowd))
 
-    def sight(self, geometry: np.ndarray, likeness: np.ndarray) -> np.ndarray:
-        """How surely a class is in the photo: geometry, plus likeness beyond any stranger's."""
-        return geometry + _LIKENESS_WEIGHT * np.maximum(likeness - self.likeness_bar, 0)
+    def sight(self, geometry: np.ndarray, similarity: np.ndarray) -> np.ndarray:
+        """How surely a class is in the photo: geometry, plus similarity beyond any stranger's."""
+        return geometry + _LIKENESS_WEIGHT * np.maximum(similarity - self.likeness_bar, 0)
 
     def chance(self, sight: np.ndarray, crowd: float) -> np.ndarray:
         """The share of best candidates with this sight that are right."""
@@ -93,9 +93,9 @@ def _table(outcomes: Sequence[np.ndarray]) -> np.ndarray:
 def _shows_another(probe: Probe) -> bool:
     """Whether it is misfiled, or its landmark has a twin: either way it makes no stranger."""
     known, stranger = probe.as_known, probe.as_stranger
-    if not (known.size and stranger.size and known[GEOMETRY] >= CLEAR):
+    if not (known.size and stranger.size and known[GEOMETRY] >= CLEAR_GEOMETRY):
         return False
-    twin = max(CLEAR, _TWIN_SHARE * known[GEOMETRY], _TWIN_PER_CROWD * stranger[CROWD])
+    twin = max(CLEAR_GEOMETRY, _TWIN_SHARE * known[GEOMETRY], _TWIN_PER_CROWD * stranger[CROWD])
     return bool(not known[RIGHT] or stranger[GEOMETRY] >= twin)
 
 
@@ -109,7 +109,7 @@ def _kinds(strangers: np.ndarray) -> list[np.ndarray]:
 
 def _beyond_chance(strangers: np.ndarray) -> float:
     """A clear match is no chance, unless the buildings are all so alike that it is the rule."""
-    return max(CLEAR, 3 * float(np.median(strangers[:, GEOMETRY])))
+    return max(CLEAR_GEOMETRY, 3 * float(np.median(strangers[:, GEOMETRY])))
 
 
 def _by_chance(strangers: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewcone.shared.features.local import Features
-from viewcone.shared.matching.vocabulary import Vocabulary, assign
+from viewcone.shared.index.vocabulary import Vocabulary, assign
 
 _REFERENCE_CELLS = 3
 _QUERY_CELLS = 4
@@ -29,7 +29,7 @@ class Rows:
 
 
 @dataclass(frozen=True)
-class Query:
+class QueryFeatures:
     """A query's features, each with its k nearest words."""
 
     words: np.ndarray  # (n, k) uint16
@@ -38,11 +38,11 @@ class Query:
     keypoints: np.ndarray  # (n, 3) float32: x, y, size
     frame: np.ndarray  # (2,) int32: width, height
 
-    def only(self, kept: np.ndarray) -> "Query":
+    def only(self, kept: np.ndarray) -> "QueryFeatures":
         """The query with just the features of an (n,) mask."""
         arrays = self.words, self.turns, self.signatures, self.keypoints
         words, turns, signatures, keypoints = (array[kept] for array in arrays)
-        return Query(words, turns, signatures, keypoints, self.frame)
+        return QueryFeatures(words, turns, signatures, keypoints, self.frame)
 
 
 def index_rows(features: Features, vocabulary: Vocabulary) -> Rows:
@@ -57,20 +57,20 @@ def index_rows(features: Features, vocabulary: Vocabulary) -> Rows:
     )
 
 
-def prepare_query(features: Features, vocabulary: Vocabulary) -> Query:
+def prepare_query(features: Features, vocabulary: Vocabulary) -> QueryFeatures:
     nearest = assign(features.descriptors, vocabulary, _QUERY_CELLS, _QUERY_WORDS)
-    return Query(
+    return QueryFeatures(
         nearest.words, nearest.turns, nearest.signatures, _keypoints(features), features.frame
     )
 
 
-def rows_as_query(rows: Rows) -> Query:
+def rows_as_query(rows: Rows) -> QueryFeatures:
     """A reference photo as a query with no need of its features, at the price of fewer matches."""
     keypoints = rows.keypoints(np.arange(len(rows.words)))
     words, turns, signatures = (
         array[:, None].copy() for array in (rows.words, rows.turns, rows.signatures)
     )
-    return Query(words, turns, signatures, keypoints, rows.frame)
+    return QueryFeatures(words, turns, signatures, keypoints, rows.frame)
 
 
 def _keypoints(features: Features) -> np.ndarray:

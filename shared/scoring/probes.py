@@ -4,20 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from viewcone.shared.matching.labels import Labels
-from viewcone.shared.matching.likeness import likeness
-from viewcone.shared.matching.rows import Query, rows_as_query
-from viewcone.shared.matching.search import CLEAR, Found, References, crowd, search
+from viewcone.shared.index.labels import Labels
+from viewcone.shared.index.rows import QueryFeatures, rows_as_query
+from viewcone.shared.index.search import CLEAR_GEOMETRY, Index, SearchResult, crowd, search
+from viewcone.shared.index.similarity import similarity
 
 # Sharing this much of its features, a photo is a copy or the next of a burst.
 _DUPLICATE_SHARE = 0.25
 _SUSPECT_SUPPORT = 2.5
 _MOST_ACQUITTED = 6
 # A suspect that matches both the probe and others of its landmark need not match them clearly.
-_CORROBORATION = CLEAR / 4
+_CORROBORATION = CLEAR_GEOMETRY / 4
 
 
-# An outcome's columns: the best geometry and likeness, 1 if that was right, and the crowd.
+# An outcome's columns: the best geometry and similarity, 1 if that was right, and the crowd.
 GEOMETRY, LIKENESS, RIGHT, CROWD = range(4)
 
 
@@ -30,14 +30,14 @@ class Probe:
 
 
 def probe(
-    references: References, labels: Labels, embeddings: np.ndarray, photo: int, query: Query
+    references: Index, labels: Labels, embeddings: np.ndarray, photo: int, query: QueryFeatures
 ) -> Probe:
     """`embeddings` is (photos, d), where d is 0 for a model that has none."""
     own = labels.of_photo[photo]
 
-    def outcome(found: Found) -> np.ndarray:
+    def outcome(found: SearchResult) -> np.ndarray:
         geometry = found.geometry()[: labels.landmarks]
-        alike = likeness(embeddings[photo], embeddings, found.labels)[: labels.landmarks]
+        alike = similarity(embeddings[photo], embeddings, found.labels)[: labels.landmarks]
         is_right = geometry.max() and geometry.argmax() == own
         return np.array([geometry.max(), alike.max(), is_right, crowd(geometry)])
 
@@ -53,13 +53,15 @@ def probe(
     return Probe(as_known, as_stranger)
 
 
-def _without_duplicates(found: Found, query: Query) -> Found:
+def _without_duplicates(found: SearchResult, query: QueryFeatures) -> SearchResult:
     most = _DUPLICATE_SHARE * len(query.keypoints)
     duplicates = [match.photo for match in found.matches if len(match.weights) > most]
     return replace(found, labels=found.labels.changed(duplicates))
 
 
-def _without_misfiled(references: References, found: Found, labels: Labels, tried: int) -> Found:
+def _without_misfiled(
+    references: Index, found: SearchResult, labels: Labels, tried: int
+) -> SearchResult:
     """Ignore photos that are filed in the wrong place: matching them is no matter of chance."""
     if labels.of_photo[tried] == labels.landmarks:
         return found
@@ -73,7 +75,7 @@ def _without_misfiled(references: References, found: Found, labels: Labels, trie
     return replace(found, labels=found.labels.changed(misfiled))
 
 
-def _is_misfiled(references: References, labels: Labels, photo: int, tried: int) -> bool:
+def _is_misfiled(references: Index, labels: Labels, photo: int, tried: int) -> bool:
     others, filed, left_out = labels.changed(photo), labels.of_photo[photo], labels.of_photo[tried]
     found = search(references, rows_as_query(references.rows[photo]), others)
     witnesses = replace(found, labels=others.changed(tried)).geometry()
@@ -83,4 +85,4 @@ def _is_misfiled(references: References, labels: Labels, photo: int, tried: int)
     shown = peers.argmax()
     # A landmark's only photo is bound to match some other landmark best.
     is_outvoted = shown != filed and others.photo_counts()[filed] > 0
-    return bool(peers[shown] >= CLEAR and (shown == left_out or is_outvoted))
+    return bool(peers[shown] >= CLEAR_GEOMETRY and (shown == left_out or is_outvoted))

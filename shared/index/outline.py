@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from viewcone.shared.matching.verification import Match
+from viewcone.shared.index.verification import Match
 
 _MOST_PHOTOS = 4
 _LEAST_SUPPORT = 3.0

@@ -7,9 +7,9 @@ import numpy as np
 
 from viewcone.shared.compiled import compiled
 from viewcone.shared.features.turns import TURNS, turning
-from viewcone.shared.matching.affine import consensus
-from viewcone.shared.matching.hamming import BITS, hamming
-from viewcone.shared.matching.rows import Query, Rows
+from viewcone.shared.index.affine import consensus
+from viewcone.shared.index.hamming import BITS, hamming
+from viewcone.shared.index.rows import QueryFeatures, Rows
 
 _FARTHEST = 54  # bits between the signatures of a pair
 _SURE = 32  # bits: a pair this close counts in full
@@ -33,7 +33,7 @@ class Match:
         return float(self.weights.sum())
 
 
-def verify(query: Query, rows: Rows, photo: int, turns: int) -> Match:
+def verify(query: QueryFeatures, rows: Rows, photo: int, turns: int) -> Match:
     partners, distances = _mutual_nearest(
         query.words, query.turns, query.signatures, rows.words, rows.turns, rows.signatures, turns
     )

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-from viewcone.coordinator.inputs.layout import is_junk, is_photo, landmark_named, landmark_of
-from viewcone.shared.context.tags import NO_TAGS, Tags
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import UNKNOWN_FOLDER, printable
 from viewcone.shared.photos.formats import SIGNATURE_BYTES
+from viewcone.shared.photos.layout import is_junk, is_photo, landmark_named, landmark_of
+from viewcone.shared.photos.tags import NO_TAGS, Tags
 
 
 @dataclass(frozen=True, slots=True)

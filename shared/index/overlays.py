@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from viewcone.shared.matching.labels import Labels
-from viewcone.shared.matching.rows import Query
-from viewcone.shared.matching.verification import Match
+from viewcone.shared.index.labels import Labels
+from viewcone.shared.index.rows import QueryFeatures
+from viewcone.shared.index.verification import Match
 
 # Two landmarks may stand in each other's photos, or look alike. Three seen from one spot do not.
 _LEAST_LANDMARKS = 3
@@ -17,7 +17,7 @@ _COPIED_SHARE = 0.6
 _MARGIN = 1 / 20  # of the longest side: a mark also has features that matched less often
 
 
-def overlaid(query: Query, matches: Sequence[Match], labels: Labels) -> np.ndarray:
+def overlaid(query: QueryFeatures, matches: Sequence[Match], labels: Labels) -> np.ndarray:
     """(n,) mask of the query's features that lie on such a mark."""
     side = float(query.frame.max())
     seen: dict[int, np.ndarray] = {}

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
+from viewcone.shared.config import PhraseConfig
 from viewcone.shared.features.codebook import learn_codebook, nearest_words
 from viewcone.shared.features.local import Features, root_sift
-from viewcone.shared.phrases.settings import PhraseSettings
 
 
 @dataclass(frozen=True)
-class Wording:
+class PhotoWords:
     """All that the later steps need of a photo. Keypoints keep the order of its features."""
 
     words: np.ndarray  # (keypoints, soft_words) int16, nearest first
@@ -19,14 +19,14 @@ class Wording:
     pairs: np.ndarray  # (pairs, 2) int32 keypoint indices, the smaller first
 
 
-def learn_words(descriptors: np.ndarray, settings: PhraseSettings, seed: int) -> np.ndarray:
+def learn_words(descriptors: np.ndarray, settings: PhraseConfig, seed: int) -> np.ndarray:
     """The (words, 128) float32 codebook of a sample of (n, 128) uint8 SIFT descriptors."""
     return learn_codebook(root_sift(descriptors), settings.words, seed)
 
 
-def word_photo(features: Features, codebook: np.ndarray, settings: PhraseSettings) -> Wording:
+def photo_words(features: Features, codebook: np.ndarray, settings: PhraseConfig) -> PhotoWords:
     words, distances = nearest_words(root_sift(features.descriptors), codebook, settings.soft_words)
-    return Wording(
+    return PhotoWords(
         words=words.astype(np.int16),
         weights=soft_assignment(distances, settings.bandwidth).astype(np.float16),
         pairs=neighbour_pairs(

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from viewcone.shared.features.keypoints import BLUR, LAYERS, Keypoints, find_keypoints
 from viewcone.shared.features.local import DESCRIPTOR_LENGTH, FeatureRecipe, Features
+from viewcone.shared.features.sift_keypoints import BLUR, LAYERS, Keypoints, find_keypoints
 from viewcone.shared.photos.pixels import decode_grey
 
 _MOST_ENLARGEMENT = 1.5  # more finds no more matches

@@ -6,8 +6,8 @@ import numpy as np
 
 from viewcone.shared.context.geodesy import angle_between
 from viewcone.shared.context.place import USUAL_REACH_M, Place
-from viewcone.shared.context.tags import USUAL_GPS_ERROR_M, Tags
 from viewcone.shared.context.viewcone import HALF_ANGLE, sightlines
+from viewcone.shared.photos.tags import USUAL_GPS_ERROR_M, Tags
 
 # A landmark that fits at least this well counts as nearby.
 PLAUSIBLE = 0.1

@@ -11,8 +11,8 @@ import numpy as np
 
 from viewcone.shared.compiled import compiled
 from viewcone.shared.features.turns import TURNS
-from viewcone.shared.matching.hamming import BITS, hamming
-from viewcone.shared.matching.rows import Query, Rows
+from viewcone.shared.index.hamming import BITS, hamming
+from viewcone.shared.index.rows import QueryFeatures, Rows
 
 _SEARCHED_WORDS = 5  # of each query feature
 _FARTHEST = 48  # bits; unrelated signatures differ in about 64
@@ -39,7 +39,7 @@ class InvertedFile:
         ]
         self._norms = _FULL_WEIGHT * np.sqrt(np.maximum(masses, _LEAST_MASS))
 
-    def scores(self, query: Query, allowed: np.ndarray) -> np.ndarray:
+    def scores(self, query: QueryFeatures, allowed: np.ndarray) -> np.ndarray:
         """(photos, 4): each photo's score after 0 to 3 turns; 0 outside the (photos,) mask."""
         votes = _vote(
             query.words,

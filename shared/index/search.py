@@ -7,14 +7,14 @@ import numpy as np
 
 from viewcone.shared.features.turns import TURNS
 from viewcone.shared.groups import ranks_within
-from viewcone.shared.matching.inverted_file import InvertedFile
-from viewcone.shared.matching.labels import Labels
-from viewcone.shared.matching.overlays import overlaid
-from viewcone.shared.matching.rows import Query, Rows
-from viewcone.shared.matching.verification import Match, verify
+from viewcone.shared.index.inverted_file import InvertedFile
+from viewcone.shared.index.labels import Labels
+from viewcone.shared.index.overlays import overlaid
+from viewcone.shared.index.rows import QueryFeatures, Rows
+from viewcone.shared.index.verification import Match, verify
 
 # A geometry score that chance does not reach among real buildings, such as four supports of 6.
-CLEAR = 0.8
+CLEAR_GEOMETRY = 0.8
 
 _SHORTLIST = 32
 # A landmark with hundreds of photos must not crowd out its rivals.
@@ -30,7 +30,7 @@ _ROUNDING = 1e-9
 _TURN_PRIOR = (1.25, 1.0, 1.0, 1.0)  # where nothing matches, a photo is most likely upright
 
 
-class References:
+class Index:
     """The reference photos of a model, ready to be searched: all, or those listed in `among`."""
 
     def __init__(
@@ -43,7 +43,7 @@ class References:
             [rows[photo] for photo in self._searched.tolist()], word_count
         )
 
-    def scores(self, query: Query, labels: Labels) -> np.ndarray:
+    def scores(self, query: QueryFeatures, labels: Labels) -> np.ndarray:
         """(photos, 4) match kernel scores. They are sums over the query's features."""
         scores = np.zeros((len(self.rows), TURNS))
         scores[self._searched] = self._inverted_file.scores(query, labels.allowed[self._searched])
@@ -51,7 +51,7 @@ class References:
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     """What a search found, and the labels to read it by."""
 
     scores: np.ndarray  # (photos, 4) match kernel scores, by turns
@@ -88,8 +88,8 @@ def crowd(geometry: np.ndarray) -> float:
 
 
 def search(
-    references: References, query: Query, labels: Labels, favoured: np.ndarray | None = None
-) -> Found:
+    references: Index, query: QueryFeatures, labels: Labels, favoured: np.ndarray | None = None
+) -> SearchResult:
     """The best photos of the classes in the (classes,) mask `favoured` are verified in any case."""
     scores = references.scores(query, labels)
     for rounds_left in range(_MOST_OVERLAYS, -1, -1):
@@ -104,7 +104,7 @@ def search(
         scores[scores < _ROUNDING] = 0
         query = query.only(~marked)
     matches = sorted((each for each in matches if each.support), key=lambda each: -each.support)
-    return Found(scores, matches, labels)
+    return SearchResult(scores, matches, labels)
 
 
 def _shortlist(scores: np.ndarray, labels: Labels, favoured: np.ndarray | None) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The one rule that ranks the landmarks:
 
-    (sight + 0.13) × (1 + fit) + 0.05 ln(kernel) + 0.06 phrases + 4 likeness
+    (sight + 0.13) × (1 + fit) + 0.05 ln(kernel) + 0.06 phrases + 4 similarity
 
 Sight alone decides whether the first is named. Context multiplies it, and so chooses between
 look-alikes, while it cannot lift a chance match over a clear one.
@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewcone.shared.matching.calibration import Calibration
-from viewcone.shared.matching.search import crowd
+from viewcone.shared.index.search import crowd
+from viewcone.shared.scoring.calibration import Calibration
 
 _BLIND_SIGHT = 0.13  # lets context rank photos in which nothing was verified
 _KERNEL_WEIGHT = 0.05
@@ -26,13 +26,13 @@ _TEMPERATURE_PER_SIGHT = 0.15
 
 
 @dataclass(frozen=True)
-class Clues:
+class Signals:
     """What speaks for each class. All are (classes,), and all zero for a kind that is not used."""
 
     geometry: np.ndarray
     kernel: np.ndarray
     phrases: np.ndarray  # −inf for a class whose phrases were not read
-    likeness: np.ndarray
+    similarity: np.ndarray
     fit: np.ndarray  # 0 to 1: how well position and heading suit it
 
 
@@ -43,16 +43,16 @@ class Ranking:
     confidences: np.ndarray  # in that order
 
 
-def rank(clues: Clues, present: np.ndarray, calibration: Calibration) -> Ranking:
+def rank(clues: Signals, present: np.ndarray, calibration: Calibration) -> Ranking:
     """Rank the classes of the (classes,) mask `present`, which must hold at least one."""
-    sights = calibration.sight(clues.geometry, clues.likeness)
+    sights = calibration.sight(clues.geometry, clues.similarity)
     kernel = np.log(clues.kernel / (clues.kernel.max() or 1) + _KERNEL_FLOOR)
     phrases = np.maximum(clues.phrases - clues.phrases[present].max(initial=0), -_PHRASE_RANGE)
     scores = (
         (sights + _BLIND_SIGHT) * (1 + clues.fit)
         + _KERNEL_WEIGHT * kernel
         + _PHRASE_WEIGHT * phrases
-        + _LIKENESS_WEIGHT * clues.likeness
+        + _LIKENESS_WEIGHT * clues.similarity
     )
     order = np.argsort(-scores, kind="stable")
     order = order[present[order]]

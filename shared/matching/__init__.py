@@ -1,1 +1,0 @@
-"""The default recogniser: match kernels, geometric verification and the rule that decides."""

@@ -1,0 +1,1 @@
+"""The signals of each candidate landmark, and the rule that weighs them."""
