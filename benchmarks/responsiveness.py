@@ -26,7 +26,10 @@ def main() -> None:
         MinioServer(scratch) as minio,
     ):
         cluster = Viewcone.on_servers(redis, minio)
-        with Worker(cluster, scratch, "--concurrency", 2), Service(cluster.settings) as service:
+        with (
+            Worker(cluster, scratch, "--concurrency", 2),
+            Service(cluster.settings, create=True) as service,
+        ):
             cluster.run("ingest", folder / "train", timeout=None)
             options = QueryOptions(model=cluster.json("train", timeout=None)[0]["model"])
             for photo in photos[:10]:

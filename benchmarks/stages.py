@@ -14,7 +14,6 @@ from viewcone.coordinator.actions.training import submit_training
 from viewcone.coordinator.actions.uploads import file_source
 from viewcone.shared.config import Method, Recipe
 from viewcone.shared.jobs import runner
-from viewcone.shared.jobs.plans import plan_of
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.store.folder import FolderBackend
 from viewcone.shared.store.store import Store
@@ -22,7 +21,7 @@ from viewcone.workers.process import use_one_thread
 
 
 def run_here(store: Store, job: Job, costs: dict[str, list[Cost]]) -> None:
-    steps = plan_of(job).steps
+    steps = job.request.plan(job.id, job.created_at).steps
     while True:
         with measured(own_process=True) as cost:
             wave = runner.advance(store, job.id)

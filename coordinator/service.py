@@ -9,9 +9,10 @@ from viewcone.workers.engine import Engine, open_engine
 
 
 class Service:
-    def __init__(self, settings: Settings | None = None) -> None:
+    def __init__(self, settings: Settings | None = None, create: bool = False) -> None:
+        """`create` is for what gives a store its first content. Else a mistyped name fails."""
         self.settings = settings or read_settings()
-        self.store = open_store(self.settings)
+        self.store = open_store(self.settings, create)
 
     @property
     def is_embedded(self) -> bool:

@@ -9,7 +9,7 @@ import kombu
 from celery import Celery, Task, chord
 
 from viewcone.shared.errors import NewerFormatError, UnavailableError
-from viewcone.shared.jobs.requests import QUEUES, Queue
+from viewcone.shared.jobs.kinds import QUEUES, Queue
 from viewcone.shared.settings import Settings, read_settings
 from viewcone.shared.store.store import Store
 from viewcone.workers.liveness import SOCKET_TIMEOUT_S, Liveness

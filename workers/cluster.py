@@ -4,8 +4,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
 from viewcone.shared.errors import UnavailableError
+from viewcone.shared.jobs.kinds import Queue
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.jobs.requests import Queue
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import Store
 from viewcone.workers.app import ADVANCE, celery_app, message

@@ -16,7 +16,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from viewcone.shared.errors import BadInputError, UnavailableError
-from viewcone.shared.jobs.requests import QUEUES
+from viewcone.shared.jobs.kinds import QUEUES
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 

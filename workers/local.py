@@ -19,8 +19,8 @@ from filelock import FileLock
 
 from viewcone.shared.errors import UnavailableError, ViewconeError
 from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.kinds import Queue
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.jobs.requests import Queue
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import Store
 from viewcone.workers.process import exit_with_parent, store_of, tune_task_processes
@@ -193,8 +193,9 @@ def _prepare() -> None:
 
 
 def _load_model(settings: Settings, model: str) -> None:
-    from viewcone.shared.jobs.step_context import StepContext
     from viewcone.shared.recognition.job import loaded_model
+
+    from viewcone.shared.jobs.step_context import StepContext
 
     loaded_model(StepContext(store_of(settings), "warm-up"), model)
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from viewcone.workers.process import exit_with_parent
 
 # Imported once, before the fork, so that a replaced process is ready at once.
-PRELOADED = ("jobs.runner", "catalogue.ingestion", "recognition.job")
+PRELOADED = ("jobs.runner", "pipelines.steps.readings", "recognition.loading")
 
 
 def log_to_stderr() -> None:

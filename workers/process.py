@@ -48,7 +48,7 @@ def exit_with_parent() -> None:
 @cache
 def store_of(settings: Settings) -> Store:
     """This process's own connection, with its caches. Never call it before a fork."""
-    store = open_store(settings)
+    store = open_store(settings, create=False)
     watch_erasures(store, erasures_in(store) or 0)
     return store
 

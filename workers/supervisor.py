@@ -11,7 +11,7 @@ from multiprocessing.process import BaseProcess
 from typing import NamedTuple
 
 from viewcone.shared.errors import ViewconeError
-from viewcone.shared.jobs.requests import Queue
+from viewcone.shared.jobs.kinds import Queue
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import open_store
 from viewcone.workers.cluster import ClusterEngine

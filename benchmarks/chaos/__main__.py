@@ -92,7 +92,7 @@ def run_rounds(cluster: Cluster, town: Path, arguments: argparse.Namespace, faul
     planned = schedule(rng, faults)
     injector = Faults(cluster, rng, arguments.outage, min((town / "test").iterdir()))
     folders, photos = sorted((town / "train").iterdir()), sorted(town.glob("test/*/*"))
-    service, jobs = Service(cluster.viewcone.settings), []
+    service, jobs = Service(cluster.viewcone.settings, create=True), []
     store = service.store
 
     def inject(kind: str) -> None:

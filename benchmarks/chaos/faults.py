@@ -15,7 +15,7 @@ import redis
 from tests.product import Viewcone, Worker, kill_tree, until
 from tests.servers import MinioServer, RedisServer
 from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.requests import QUEUES
+from viewcone.shared.jobs.kinds import QUEUES
 from viewcone.shared.store import keys
 
 DISK_SIZE = "4g"

@@ -12,8 +12,8 @@ from viewcone.coordinator.demo.town import Building, plan_town, write_town
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.config import Recipe
-from viewcone.shared.jobs.requests import TrainRequest
 from viewcone.shared.models.manifest import Design, Snapshot
+from viewcone.shared.pipelines.train import TrainRequest
 
 PHOTOS_A_LANDMARK = 10
 # The first buildings are in the city at every size, so only they are asked about.
@@ -47,7 +47,7 @@ def build_city(folder: Path, landmarks: int, real_sets: Sequence[Path]) -> City:
 
 def train_on(city: City, buildings: int) -> str:
     """A full training on the real landmarks and the city's first buildings."""
-    with Service(city.viewcone.settings) as service:
+    with Service(city.viewcone.settings, create=True) as service:
         catalogue = CATALOGUE.read(service.store)
         later = {building.name for building in city.buildings[buildings:]}
         landmarks = {
@@ -58,6 +58,6 @@ def train_on(city: City, buildings: int) -> str:
         photos = Snapshot(landmarks=landmarks)
         design = Design(recipe=Recipe(), frozen=photos, current=photos)
         request = TrainRequest(design=design, revision=catalogue.revision)
-        job = run_to_end(service, accept(service.store, request, "train", "a city"))
+        job = run_to_end(service, accept(service.store, request, "a city"))
     assert job.went_well, job.error
     return job.result.model

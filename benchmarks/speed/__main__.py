@@ -113,7 +113,7 @@ def second_worker(bench: Bench) -> Iterator[Row]:
             for number in range(workers):
                 worker = Worker(cluster, folder / str(number), "--concurrency", 1)
                 stack.enter_context(worker).wait_until_ready()
-            service = stack.enter_context(Service(cluster.settings))
+            service = stack.enter_context(Service(cluster.settings, create=True))
             job = submit_ingest(service.store, find_delivery([bench.set / "train"], None))
             ingest = seconds(run_to_end, service, job)
             return [ingest, seconds(run_to_end, service, submit_training(service.store, Recipe()))]

@@ -12,8 +12,8 @@ from viewcone.shared.curation.suspects import Link, PairReason, Reason, Suspect,
 from viewcone.shared.errors import Failure
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.jobs.requests import AuditRequest, AuditResult
 from viewcone.shared.names import counted
+from viewcone.shared.pipelines.audit import AuditRequest, AuditResult
 from viewcone.shared.store.store import Store
 from viewcone.shared.training.freezing import design_for
 
@@ -66,7 +66,7 @@ def submit_audit(store: Store) -> Job:
     catalogue = CATALOGUE.read(store)
     design = design_for(store, catalogue, Recipe(), full=False)
     request, summary = AuditRequest(design=design), counted(len(catalogue.photos), "photo")
-    return open_twin(store, request) or accept(store, request, "train", summary)
+    return open_twin(store, request) or accept(store, request, summary)
 
 
 def latest_audit(store: Store) -> Job | None:

@@ -9,7 +9,6 @@ from viewcone.coordinator.actions.uploads import OnProgress
 from viewcone.shared.catalogue.admission import Offer, Reading, with_offer
 from viewcone.shared.catalogue.directory import LandmarkDirectory, PhotoDirectory
 from viewcone.shared.catalogue.editing import edit_catalogue
-from viewcone.shared.catalogue.erasures import delete_late_uploads
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Details, Photo, Trace
 from viewcone.shared.curation.outcomes import Comparison
 from viewcone.shared.curation.twins import fingerprint_twins
@@ -47,9 +46,7 @@ def add_checks(
             _admit(draft, request.offers, readings, change, report)
             return report
 
-        report = edit_catalogue(store, edit)
-    delete_late_uploads(store, readings)
-    return report
+        return edit_catalogue(store, edit)
 
 
 def remove_checks(store: Store, references: Sequence[str] | None) -> int:

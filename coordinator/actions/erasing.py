@@ -11,15 +11,15 @@ from viewcone.coordinator.actions.listings import PhotoView, photo_view
 from viewcone.shared.catalogue.directory import references_to, require_one_photo
 from viewcone.shared.catalogue.editing import edit_catalogue
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Trace
-from viewcone.shared.curation.erasure import finish_erasures, mark_erased
 from viewcone.shared.curation.near_copies import Likeness, likeness_of, near_copies
 from viewcone.shared.errors import BadInputError, NotFoundError, UnreadablePhotoError
 from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.requests import IngestRequest
 from viewcone.shared.names import clean_name
+from viewcone.shared.pipelines.ingest import IngestRequest
 from viewcone.shared.store import keys
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
+from viewcone.shared.upkeep.erasure import finish_erasures, mark_erased
 
 
 @dataclass(frozen=True)

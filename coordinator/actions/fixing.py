@@ -15,7 +15,7 @@ from viewcone.shared.catalogue.editing import edit_catalogue
 from viewcone.shared.catalogue.landmark_edits import merge_landmarks
 from viewcone.shared.catalogue.photo_edits import move_photos, remove_photos
 from viewcone.shared.catalogue.records import Catalogue
-from viewcone.shared.errors import BadInputError, NotFoundError
+from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError
 from viewcone.shared.store.store import Store
 
 
@@ -50,7 +50,8 @@ def apply_fixes(store: Store, fixes: Sequence[Fix]) -> FixReport:
         # Merges come last, so that every landmark is still there to move photos to.
         photo_fixes = [fix for fix in fixes if not fix.id.startswith(PAIR)]
         done = [_fix_photo(draft, directory, find, fix) for fix in photo_fixes]
-        done += [_fix_pair(draft, fix) for fix in fixes if fix.id.startswith(PAIR)]
+        live = {landmark.id for landmark in draft.live_landmarks()}
+        done += [_fix_pair(draft, fix, live) for fix in fixes if fix.id.startswith(PAIR)]
         return FixReport(**Counter(done))
 
     return edit_catalogue(store, edit)
@@ -75,7 +76,8 @@ def _fix_photo(
     return "moved"
 
 
-def _fix_pair(draft: Catalogue, fix: Fix) -> str:
+def _fix_pair(draft: Catalogue, fix: Fix, live: set[str]) -> str:
+    """`live` are the landmarks that there were before any of the fixes."""
     key = fix.id.removeprefix(PAIR)
     if len(ids := key.split("+")) != 2 or not all(id_ in draft.landmarks for id_ in ids):
         raise NotFoundError(f"'{fix.id}' is not a pair of landmarks")
@@ -84,6 +86,9 @@ def _fix_pair(draft: Catalogue, fix: Fix) -> str:
     pair = {landmark.id: landmark.name for landmark in map(draft.successor, ids) if landmark}
     if len(pair) < 2:
         return "already_done"
+    for gone in set(ids) - live:
+        name = draft.landmarks[gone].name
+        raise ConflictError(f"'{name}' was merged into another landmark since: audit again")
     staying = landmark_id(draft, fix.to) if fix.to else None
     if fix.action is not Action.MERGE or staying not in pair:
         names = " and ".join(f"'{name}'" for name in pair.values())

@@ -6,9 +6,9 @@ from viewcone.shared.config import Recipe
 from viewcone.shared.curation.splitting import split_catalogue
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.jobs.requests import HoldoutRequest
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import counted
+from viewcone.shared.pipelines.holdout import HoldoutRequest
 from viewcone.shared.store.store import Store
 from viewcone.shared.training.freezing import photos_to_learn
 
@@ -29,4 +29,4 @@ def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = T
         recipe=recipe, photos=photos, folds=split.folds, inseparable=split.inseparable
     )
     summary = f"{counted(sum(map(len, split.folds)), 'photo')} held out, {recipe.label}"
-    return open_twin(store, request) or accept(store, request, "train", summary)
+    return open_twin(store, request) or accept(store, request, summary)

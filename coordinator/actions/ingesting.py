@@ -10,15 +10,18 @@ from viewcone.coordinator.actions.jobs import accept, open_twin
 from viewcone.coordinator.actions.listings import LandmarkChange
 from viewcone.coordinator.actions.uploads import OnProgress, read_photo_file
 from viewcone.coordinator.inputs.photo_table import read_photo_table
-from viewcone.shared.catalogue.admission import Admission, IngestReport, Offer, Reading
+from viewcone.shared.catalogue.admission import Offer, Reading
 from viewcone.shared.catalogue.editing import draft_of
+from viewcone.shared.catalogue.erasures import ERASED_PATH
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue
 from viewcone.shared.errors import Failure, UnavailableError, UnreadablePhotoError
 from viewcone.shared.jobs.records import Job, new_job_id
-from viewcone.shared.jobs.requests import IngestRequest
+from viewcone.shared.jobs.traces import erase_late_arrivals
 from viewcone.shared.names import counted, printable
 from viewcone.shared.photos.folders import Found, PhotoFile, find_labelled, no_photos_in
+from viewcone.shared.pipelines.ingest import IngestReport, IngestRequest
 from viewcone.shared.store import keys
+from viewcone.shared.store.leases import wait_out_leases
 from viewcone.shared.store.store import Marker, Store
 from viewcone.shared.threads import in_threads
 
@@ -68,18 +71,20 @@ def submit_ingest(
     with uploading(store, job_id, on_file) as (keep, on_offer):
         request = ingest_request(CATALOGUE.read(store), delivery, restore, keep, on_offer)
         summary = counted(len(request.offers) + len(request.failures), "file")
-        return open_twin(store, request) or accept(store, request, "ingest", summary, job_id)
+        return open_twin(store, request) or accept(store, request, summary, job_id)
 
 
 def preview_ingest(
-    store: Store, delivery: Delivery, restore: bool = False, on_file: OnProgress = lambda: None
+    store: Store | None,
+    delivery: Delivery,
+    restore: bool = False,
+    on_file: OnProgress = lambda: None,
 ) -> IngestPreview:
     """What this ingest would do. Every new file is decoded, and nothing is stored."""
-    catalogue = CATALOGUE.read(store)
+    catalogue = CATALOGUE.read(store) if store else Catalogue()
     request, readings = read_delivery(catalogue, delivery, restore, on_file)
     draft = draft_of(catalogue)
-    report = Admission(draft, new_job_id(), restore).admit(request.offers, readings)
-    report.passed_over, report.failures = request.passed_over, request.failures + report.failures
+    report = request.admit(draft, new_job_id(), readings)
     before, after = catalogue.photos_by_landmark(), draft.photos_by_landmark()
     changes = [
         LandmarkChange(
@@ -101,7 +106,7 @@ def read_delivery(
     keep: Keep = lambda photo, data: None,
 ) -> tuple[IngestRequest, dict[str, Reading]]:
     """Read new photos here and now, and hand `keep` those that can be read."""
-    from viewcone.shared.catalogue.ingestion import (
+    from viewcone.shared.pipelines.steps.readings import (
         reading_of,  # a plain ingest need not wait for OpenCV
     )
 
@@ -133,8 +138,11 @@ def ingest_request(
         except UnreadablePhotoError as error:
             return Failure(delivery.name_of(file.path), str(error))
         photo = keys.photo_id(data)
-        if photo not in barred:
-            keep(photo, data)
+        if photo in catalogue.erased_photos:
+            return Offer(photo, ERASED_PATH)  # nothing that is said of it is stored
+        if photo in barred:
+            return Offer(photo, delivery.name_of(file.path), file.landmark, file.landmark_own_id)
+        keep(photo, data)
         return _offer(photo, delivery.name_of(file.path), file, from_table)
 
     problems = delivery.tables.problems + delivery.folders.problems
@@ -147,8 +155,7 @@ def ingest_request(
             failures.append(outcome)
     offered = dict.fromkeys(offer.photo for offer in offers)
     return IngestRequest(
-        # What a table says about an erased photo is not stored either.
-        offers=[_bare(offer) if offer.photo in barred else offer for offer in offers],
+        offers=offers,
         new_photos=[id_ for id_ in offered if id_ not in catalogue.photos and id_ not in barred],
         restore=restore,
         passed_over=delivery.folders.passed_over,
@@ -171,19 +178,16 @@ def _offer(photo: str, source: str, file: PhotoFile, from_table: bool) -> Offer:
     )
 
 
-def _bare(offer: Offer) -> Offer:
-    return Offer(offer.photo, offer.source, offer.landmark, offer.landmark_own_id)
-
-
 @contextmanager
 def uploading(store: Store, job_id: str, on_file: OnProgress) -> Iterator[tuple[Keep, OnProgress]]:
     """Tell `reclaim` that photos are arriving which no record mentions yet.
 
     Gives the function that stores a photo, and one to call after each file.
     """
-    files = count(1)
+    files, offered = count(1), list[str]()
 
     def keep(photo: str, data: bytes) -> None:
+        offered.append(photo)
         if not store.has(keys.original(photo)):
             store.backend.put(keys.original(photo), data)
 
@@ -192,10 +196,13 @@ def uploading(store: Store, job_id: str, on_file: OnProgress) -> Iterator[tuple[
             store.save(keys.UPLOADS + job_id, Marker(id=job_id))
         on_file()
 
+    store.upgrade()
     store.save(keys.UPLOADS + job_id, Marker(id=job_id))
     try:
+        wait_out_leases(store)
         yield keep, on_offer
     finally:
         # The job may be accepted by now. A mark that stays behind expires by itself.
         with suppress(UnavailableError):
+            erase_late_arrivals(store, job_id, offered)
             store.backend.delete(keys.UPLOADS + job_id)

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from viewcone.coordinator.service import Service
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.kinds import Request
 from viewcone.shared.jobs.progress import read_progress
 from viewcone.shared.jobs.records import Job, new_job_id
-from viewcone.shared.jobs.requests import Queue, Request
 from viewcone.shared.store.changing import Seen
 from viewcone.shared.store.store import Store
 
@@ -20,20 +20,21 @@ LOOK_INTERVAL_S = 0.25
 def accept(
     store: Store,
     request: Request,
-    queue: Queue,
     summary: str,
     job_id: str = "",
     owner: str | None = None,
+    paths: dict[str, list[str]] | None = None,
 ) -> Job:
     """Store a job's record. From here on it cannot be lost, though it has yet to be started."""
     job = Job(
         id=job_id or new_job_id(),
         kind=request.kind,
-        queue=queue,
+        queue=request.queue,
         summary=summary,
         owner=owner,
         created_at=datetime.now(UTC),
         request=request,
+        paths=paths or {},
     )
     ledger.accept(store, job)
     return job

@@ -135,7 +135,7 @@ def job_view(store: Store, job: Job) -> JobView:
     return JobView(
         **job.model_dump(include=set(JobView.model_fields)),
         stages=with_progress(store, job).progress.stages,
-        failures=job.result.failures if job.result else [],
+        failures=job.result.failed_photos() if job.result else [],
     )
 
 

@@ -1,5 +1,6 @@
 """Queuing photos for recognition."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,11 +11,11 @@ from viewcone.coordinator.actions.uploads import OnProgress, Source, file_source
 from viewcone.shared.errors import UnavailableError, UnreadablePhotoError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job, new_job_id
-from viewcone.shared.jobs.requests import Query, RecognizeRequest
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import counted, printable
 from viewcone.shared.photos.folders import Found
 from viewcone.shared.photos.tags import NO_TAGS, Tags
+from viewcone.shared.pipelines.recognize import Query, RecognizeRequest
 from viewcone.shared.settings import read_settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
@@ -57,9 +58,11 @@ def submit_recognition(
         return Query(source.name, key, options.tags if options.use_context else NO_TAGS)
 
     try:
-        queries = []
+        queries, paths = [], defaultdict(list)
         for query in in_threads(upload, sources):
             queries.append(query)
+            if query.key:
+                paths[keys.last_name(query.key)].append(query.name)
             on_photo()
         request = RecognizeRequest(
             model=model,
@@ -68,7 +71,13 @@ def submit_recognition(
             strictness=options.strictness,
             explain=options.explain,
         )
-        return accept(store, request, "recognize", counted(len(queries), "photo"), job_id, owner)
+        summary = counted(len(queries), "photo")
+        job = accept(store, request, summary, job_id, owner, paths)
+        # From here on, reclaim spares the job's model. Until here, it may have dropped it.
+        while request.model not in (registry := REGISTRY.read(store)).models:
+            request = request.model_copy(update={"model": registry.find(options.model).id})
+            job = ledger.change_open_job(store, job_id, partial(Job.revised, request=request))
+        return job
     except BaseException:
         with suppress(UnavailableError):
             ledger.forget_job(store, job_id)

@@ -4,9 +4,9 @@ from viewcone.coordinator.actions.jobs import accept, open_twin
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.config import Method, Recipe, Weights
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.jobs.requests import TrainRequest
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import counted
+from viewcone.shared.pipelines.train import TrainRequest
 from viewcone.shared.store.store import Store
 from viewcone.shared.training.freezing import design_for
 
@@ -29,4 +29,4 @@ def submit_training(store: Store, recipe: Recipe, full: bool = False, publish: b
     )
     extent = "in full" if design.frozen == design.current else "changes only"
     summary = f"{counted(len(design.current.landmarks), 'landmark')}, {recipe.label}, {extent}"
-    return open_twin(store, request) or accept(store, request, "train", summary)
+    return open_twin(store, request) or accept(store, request, summary)

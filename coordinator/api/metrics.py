@@ -14,7 +14,7 @@ from prometheus_client import (
 )
 
 from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.requests import QUEUES
+from viewcone.shared.jobs.kinds import QUEUES
 from viewcone.shared.store.store import Store
 
 LATENCY_BUCKETS_S = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)

@@ -31,7 +31,7 @@ from viewcone.shared.errors import (
 )
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.jobs.requests import Answers
+from viewcone.shared.pipelines.recognize import Answers
 from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.store.seal import LostObjectError
 

@@ -20,8 +20,8 @@ from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.errors import ConflictError, NotFoundError
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.jobs.requests import AuditResult
 from viewcone.shared.names import printable
+from viewcone.shared.pipelines.audit import AuditResult
 from viewcone.shared.store.store import Store
 
 FIXES, SHEET = "fixes.csv", "contact-sheet.html"
@@ -109,7 +109,7 @@ def _prepare(out: Path | None) -> None:
             f"{printable(out / FIXES)} may hold your edits: give --out a new folder"
         )
     if out:
-        out.mkdir(parents=True, exist_ok=True)
+        out.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
 def _present(
@@ -128,6 +128,7 @@ def _present(
 def _write(store: Store, view: AuditView, folder: Path) -> None:
     _prepare(folder)
     (folder / FIXES).write_bytes(fixes_as_csv(CATALOGUE.read(store), view))
+    (folder / SHEET).touch(0o600)  # it holds photos that are not showable
     (folder / SHEET).write_text(contact_sheet(store, view), encoding="utf-8")
     note(f"Look through {folder / SHEET} and edit {FIXES} beside it.")
     note(f"Then: viewcone audit apply {folder / FIXES}")

@@ -13,8 +13,10 @@ from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.curation.outcomes import Comparison
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.jobs.requests import AuditResult, HoldoutResult, TrainReport
 from viewcone.shared.names import UNKNOWN_FOLDER, counted
+from viewcone.shared.pipelines.audit import AuditResult
+from viewcone.shared.pipelines.holdout import HoldoutResult
+from viewcone.shared.pipelines.train import TrainReport
 
 # Longer lists are cut short for people, and whole in JSON and CSV.
 MOST_LISTED = 30

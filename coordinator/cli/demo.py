@@ -19,8 +19,8 @@ from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.jobs.requests import Answers
 from viewcone.shared.photos.folders import find_labelled
+from viewcone.shared.pipelines.recognize import Answers
 from viewcone.shared.settings import read_settings
 
 LANDMARKS, REFERENCE_VIEWS, NEW_VIEWS, STRANGERS = 6, 8, 2, 2
@@ -43,7 +43,7 @@ def command(
         note(f"Drawing a synthetic town of {LANDMARKS} buildings, with GPS and headings…")
         write_town(folder, plan_town(LANDMARKS), REFERENCE_VIEWS, NEW_VIEWS, STRANGERS)
         own = {"store": str(folder / "store"), "broker": None}
-        with service_for_jobs(read_settings().model_copy(update=own)) as service:
+        with service_for_jobs(read_settings().model_copy(update=own), create=True) as service:
             trials = _learn_and_recognise(service, folder)
     if as_json:
         print_json(*(trial.answer for trial in trials))

@@ -16,10 +16,11 @@ from viewcone.coordinator.evaluation.scores import Trial, score
 from viewcone.coordinator.evaluation.trials import holdout_scores, holdout_trials, trials_of
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.jobs.requests import Answers, HoldoutResult
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import UNKNOWN_FOLDER, counted
 from viewcone.shared.photos.folders import find_labelled, no_photos_in
+from viewcone.shared.pipelines.holdout import HoldoutResult
+from viewcone.shared.pipelines.recognize import Answers
 
 
 def command(
@@ -58,7 +59,7 @@ def command(
         job, trials = _on_holdout(model, not split_shoots, csv, as_json)
     if pictures and trials:
         _draw(trials, pictures)
-    print_failures(job.result.failures if job.result else [])
+    print_failures(job.result.failed_photos() if job.result else [])
     raise typer.Exit(0 if job.went_well else 1)
 
 

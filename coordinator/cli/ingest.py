@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +17,7 @@ from viewcone.coordinator.cli.results import finish, print_failures, print_inges
 from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs
 from viewcone.coordinator.service import Service
 from viewcone.shared.names import counted
+from viewcone.shared.store.store import NoStoreError
 
 
 def command(
@@ -54,7 +56,7 @@ def command(
     delivery = find_delivery(paths, landmark)
     if dry_run:
         return _preview(delivery, restore, as_json)
-    with service_for_jobs() as service:
+    with service_for_jobs(create=True) as service:
         with counting("upload", len(delivery.files())) as on_file:
             job = submit_ingest(service.store, delivery, restore, on_file)
         if detach:
@@ -63,8 +65,11 @@ def command(
 
 
 def _preview(delivery: Delivery, restore: bool, as_json: bool) -> None:
+    store = None
+    with suppress(NoStoreError):
+        store = Service().store
     with counting("read", len(delivery.files())) as on_file:
-        preview = preview_ingest(Service().store, delivery, restore, on_file)
+        preview = preview_ingest(store, delivery, restore, on_file)
     if as_json:
         print_json(preview)
     else:

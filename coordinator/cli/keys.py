@@ -40,7 +40,9 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Make a key and print it. An app's key can only recognise and read its own results."""
-    key = keys.add_key(Service().store, name, Role.ADMIN if admin else Role.APP, per_minute)
+    key = keys.add_key(
+        Service(create=True).store, name, Role.ADMIN if admin else Role.APP, per_minute
+    )
     if as_json:
         print_json(key)
     else:

@@ -101,7 +101,9 @@ def remove(landmark: Reference, as_json: AsJson = False) -> None:
 def import_table(file: TableFile, as_json: AsJson = False) -> None:
     """Add or update names, own ids, positions and free fields from CSV or GeoJSON."""
     rows = read_landmark_table(file)
-    report = edit_catalogue(Service().store, lambda draft: edits.import_landmarks(draft, rows))
+    report = edit_catalogue(
+        Service(create=True).store, lambda draft: edits.import_landmarks(draft, rows)
+    )
     if as_json:
         print_json(report)
         return

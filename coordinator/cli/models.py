@@ -13,9 +13,7 @@ from viewcone.shared.models.registry import REGISTRY
 command = typer.Typer(help="List, compare, publish and roll back models. Alone, it lists them.")
 
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A model's id, or its start.")]
-OtherModel = Annotated[
-    str | None, typer.Argument(metavar="[OTHER]", help="Default: the published.")
-]
+OtherModel = Annotated[str | None, typer.Argument(metavar="[OTHER]", help="Another.")]
 
 
 @command.callback(invoke_without_command=True)
@@ -38,9 +36,13 @@ def list_models(as_json: AsJson = False) -> None:
 
 @command.command()
 def compare(model: Model, other: OtherModel = None, as_json: AsJson = False) -> None:
-    """Show how two models' methods and photos differ. `evaluate --model` compares accuracy."""
+    """Show what changes from the published model to MODEL, or from MODEL to OTHER.
+
+    It compares methods and photos. `evaluate --model` compares accuracy.
+    """
     store = Service().store
-    before, after = (REGISTRY.read(store).find(reference).id for reference in (model, other))
+    references = (model, other) if other else (None, model)
+    before, after = (REGISTRY.read(store).find(reference).id for reference in references)
     comparison = compare_models(store, CATALOGUE.read(store), before, after)
     if as_json:
         print_json(comparison)

@@ -10,10 +10,10 @@ from viewcone.coordinator.cli.results import finish
 from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs
 from viewcone.coordinator.evaluation.answer_table import answers_as_csv
 from viewcone.shared.errors import BadInputError
-from viewcone.shared.jobs.requests import Answers
 from viewcone.shared.names import counted
 from viewcone.shared.photos.folders import find_photos, no_photos_in
 from viewcone.shared.photos.tags import given_tags
+from viewcone.shared.pipelines.recognize import Answers
 
 
 def command(
@@ -50,7 +50,7 @@ def command(
         raise no_photos_in(paths)
     options.require_writable(csv)
     if explain:
-        explain.mkdir(parents=True, exist_ok=True)
+        explain.mkdir(mode=0o700, parents=True, exist_ok=True)
     with service_for_jobs() as service:
         with counting("upload", len(sources)) as on_photo:
             asked = QueryOptions(tags, not no_context, model, explain=explain is not None)

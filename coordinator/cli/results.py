@@ -5,12 +5,15 @@ from collections.abc import Sequence
 import typer
 
 from viewcone.coordinator.cli.output import complain, note, print_json, print_table, say
-from viewcone.shared.catalogue.admission import IngestReport
 from viewcone.shared.curation.outcomes import Comparison
 from viewcone.shared.errors import Failure
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.jobs.requests import Answers, AuditResult, HoldoutResult, TrainReport
 from viewcone.shared.names import counted
+from viewcone.shared.pipelines.audit import AuditResult
+from viewcone.shared.pipelines.holdout import HoldoutResult
+from viewcone.shared.pipelines.ingest import IngestReport
+from viewcone.shared.pipelines.recognize import Answers
+from viewcone.shared.pipelines.train import TrainReport
 from viewcone.shared.recognizer.answers import Answer
 
 
@@ -42,7 +45,7 @@ def print_result(job: Job, as_json: bool) -> None:
                 note(f"To take it back: viewcone ingest --undo {job.id}")
         case TrainReport() as report:
             print_training(report)
-    print_failures(job.result.failures)
+    print_failures(job.result.failed_photos())
 
 
 def print_failures(failures: Sequence[Failure]) -> None:

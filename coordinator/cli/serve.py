@@ -38,7 +38,7 @@ def command(
     """
     if tls_key and not tls_cert:
         raise typer.BadParameter("--tls-key needs --tls-cert")
-    with service_for_jobs() as service, _listening(host, port) as listener:
+    with service_for_jobs(create=True) as service, _listening(host, port) as listener:
         _check(service.settings)
         config = uvicorn.Config(
             create_app(service),

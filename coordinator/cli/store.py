@@ -76,6 +76,8 @@ def _copy(source: str, target: str, as_json: bool) -> None:
     else:
         say(f"Copied {counted(report.objects, 'object')} ({decimal(report.bytes)}) to {target}.")
     for key in report.damaged:
-        complain(f"{key} is damaged, and was left out: run `viewcone store check` on both")
+        complain(
+            f"{key} is damaged or missing, and was left out: run `viewcone store check` on both"
+        )
     if report.damaged:
         raise typer.Exit(1)

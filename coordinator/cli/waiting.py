@@ -21,9 +21,9 @@ INTERRUPTED = 130
 
 
 @contextmanager
-def service_for_jobs(settings: Settings | None = None) -> Iterator[Service]:
+def service_for_jobs(settings: Settings | None = None, create: bool = False) -> Iterator[Service]:
     """Fails before any upload if the broker cannot be reached."""
-    with Service(settings) as service:
+    with Service(settings, create) as service:
         service.engine  # noqa: B018
         if service.is_embedded:
             expire_jobs(service.store, service.settings)

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from viewcone.shared.errors import BadInputError, UnavailableError
-from viewcone.shared.jobs.requests import QUEUES, Queue
+from viewcone.shared.jobs.kinds import QUEUES, Queue
 from viewcone.shared.settings import Settings, read_settings
 from viewcone.shared.store.store import open_store
 from viewcone.workers.liveness import Liveness
@@ -37,7 +37,7 @@ def command(
 
 
 def _check(settings: Settings, queues: list[Queue]) -> None:
-    liveness = Liveness(settings, open_store(settings).id)
+    liveness = Liveness(settings, open_store(settings, create=False).id)
     for queue in queues:
         if not liveness.is_served(host_role(queue)):
             raise UnavailableError(f"no worker on this machine serves the '{queue}' queue")

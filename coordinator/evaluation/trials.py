@@ -8,8 +8,8 @@ from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.records import Catalogue
 from viewcone.shared.curation.outcomes import Outcome
 from viewcone.shared.errors import Failure
-from viewcone.shared.jobs.requests import HoldoutResult
 from viewcone.shared.photos.folders import PhotoFile
+from viewcone.shared.pipelines.holdout import HoldoutResult
 from viewcone.shared.recognizer.answers import Answer, Candidate
 
 HOLDOUT_MODEL = "holdout"

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal
 
 from pydantic import BaseModel
 
@@ -54,12 +53,10 @@ class Reading:
     error: str | None = None
 
 
-class IngestReport(BaseModel):
-    kind: Literal["ingest"] = "ingest"
+class Admitted(BaseModel):
     added: int = 0
     updated: int = 0
     already_in: int = 0
-    passed_over: int = 0
     new_landmarks: list[str] = []
     # How many files each earlier change to the catalogue applied to.
     respected: dict[str, int] = {}
@@ -79,11 +76,11 @@ class Admission:
         self._owners = {photo.details.own_id: photo for photo in draft.photos.values()}
         self._respected: Counter[str] = Counter()
 
-    def admit(self, offers: Sequence[Offer], readings: Mapping[str, Reading]) -> IngestReport:
+    def admit(self, offers: Sequence[Offer], readings: Mapping[str, Reading]) -> Admitted:
         copies: dict[str, list[Offer]] = defaultdict(list)
         for offer in offers:
             copies[offer.photo].append(offer)
-        report = IngestReport()
+        report = Admitted()
         for photo_id, same_photo in copies.items():
             try:
                 self._admit(same_photo, readings.get(photo_id))
@@ -109,7 +106,7 @@ class Admission:
         self._require_one_label(same_photo)
         owner = self._owners.get(offer.own_id) if offer.own_id else None
         if owner and owner.id != offer.photo:
-            raise BadInputError(f"its id '{offer.own_id}' already belongs to {owner.source}")
+            raise BadInputError(f"its id '{offer.own_id}' already belongs to photo {owner.id}")
         if known:
             photo = self._corrected(known, offer)
         elif reading:
@@ -220,7 +217,7 @@ class Admission:
         successor = self._draft.successor(landmark_id)
         return successor.id if successor else landmark_id
 
-    def _count(self, photo: Photo, copies: int, report: IngestReport) -> None:
+    def _count(self, photo: Photo, copies: int, report: Admitted) -> None:
         added = photo.added_by == self._job
         updated = not added and any(change.job == self._job for change in photo.corrections)
         report.added += added

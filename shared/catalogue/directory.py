@@ -17,7 +17,7 @@ class LandmarkDirectory:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        self._by_own_id: dict[str, str] = {}
+        self._by_own_id: dict[str, set[str]] = defaultdict(set)
         self._by_name: dict[str, set[str]] = defaultdict(set)
         for landmark in catalogue.landmarks.values():
             if not landmark.undone:
@@ -35,18 +35,32 @@ class LandmarkDirectory:
         hint = "".join(f"; did you mean '{n}'?" for n in get_close_matches(reference, names, 1))
         raise NotFoundError(f"there is no landmark '{reference}'{hint}")
 
+    def find_to_change(self, reference: str) -> Landmark:
+        """Like `find`, but a landmark that was merged does not stand for the one that it joined."""
+        landmark, reference = self.find(reference), clean_name(reference)
+        namesakes = [landmark.id] if reference in (landmark.id, landmark.name) else []
+        meant = namesakes or [*self._by_own_id[reference], *self._by_name[reference]] or [reference]
+        if reference in landmark.former_names or not any(
+            self._catalogue.landmarks[each].merged_into for each in meant
+        ):
+            return landmark
+        raise NotFoundError(
+            f"the landmark '{reference}' was merged into '{landmark.name}', so nothing was "
+            f"changed: to change that one, give its name or its id, {landmark.id}"
+        )
+
     def labelled(self, name: str | None, own_id: str | None) -> Landmark | None:
         """The landmark, live or not, that a folder's name or a table's row means."""
         landmarks = self._catalogue.landmarks
-        if own_id and (known := self._by_own_id.get(own_id) or own_id) in landmarks:
-            return landmarks[known]
+        if own_id and (known := self._owner(own_id, name) or landmarks.get(own_id)):
+            return known
         if name is None:
             return None
         namesakes = [landmarks[found] for found in sorted(self._by_name[name])]
         if own_id:
             # A new own id goes to the landmark of that name that has none yet.
             return _only(name, (landmark for landmark in namesakes if not landmark.own_id))
-        return _only(name, namesakes) or landmarks.get(self._by_own_id.get(name, ""))
+        return _only(name, namesakes) or self._owner(name, None)
 
     def add(self, name: str, own_id: str | None, job: str | None = None) -> Landmark:
         # The same folders then give the same ids, and so the same model, in any store.
@@ -60,9 +74,14 @@ class LandmarkDirectory:
         self._index(landmark)
         return landmark
 
+    def _owner(self, own_id: str, name: str | None) -> Landmark | None:
+        """A landmark shares its own id only with one that it was merged into."""
+        owners = [self._catalogue.landmarks[found] for found in sorted(self._by_own_id[own_id])]
+        return max(owners, key=lambda each: (each.name == name, each.is_live), default=None)
+
     def _index(self, landmark: Landmark) -> None:
         if landmark.own_id:
-            self._by_own_id[landmark.own_id] = landmark.id
+            self._by_own_id[landmark.own_id].add(landmark.id)
         for name in (landmark.name, *landmark.former_names):
             self._by_name[name].add(landmark.id)
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue
 from viewcone.shared.context.place import estimate_place
+from viewcone.shared.store.changing import Commit
 from viewcone.shared.store.store import Store
 
 T = TypeVar("T")
@@ -17,7 +18,7 @@ def draft_of(catalogue: Catalogue) -> Catalogue:
     return catalogue.model_copy(update=mappings)
 
 
-def edit_catalogue(store: Store, edit: Callable[[Catalogue], T]) -> T:
+def edit_catalogue(store: Store, edit: Callable[[Catalogue], T], commit: Commit | None = None) -> T:
     """Run `edit` on a draft and store the outcome. It runs again if another writer came first."""
 
     def revise(before: Catalogue) -> tuple[Catalogue, T]:
@@ -28,7 +29,7 @@ def edit_catalogue(store: Store, edit: Callable[[Catalogue], T]) -> T:
             _update_places(before, draft)
         return draft, result
 
-    return CATALOGUE.change(store, revise)
+    return CATALOGUE.change(store, revise, commit)
 
 
 def _update_places(before: Catalogue, draft: Catalogue) -> None:

@@ -1,35 +1,46 @@
-"""Making processes forget erased photos, whether they are at work or idle."""
+"""Erased photos, and how a process forgets them. `upkeep/erasure.py` tells the whole story."""
 
 import logging
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 
 from viewcone.shared.catalogue.records import CATALOGUE
-from viewcone.shared.errors import ViewconeError
-from viewcone.shared.store import keys
+from viewcone.shared.errors import Failure, ViewconeError
 from viewcone.shared.store.store import Store
 
 log = logging.getLogger(__name__)
 
 WATCH_INTERVAL_S = 2.0
+ERASED_PATH = "(an erased photo)"
 
 _clearers: list[Callable[[], object]] = []
+
+
+@dataclass(frozen=True)
+class Erased:
+    photos: frozenset[str]
+    paths: frozenset[str] = frozenset()
+    # For a record that does not say which photo a path is, and whose paths may be relative.
+    by_suffix: bool = False
+
+    def path(self, path: str) -> str:
+        is_suffix = self.by_suffix and any(each.endswith(f"/{path}") for each in self.paths)
+        return ERASED_PATH if is_suffix or path in self.paths else path
+
+    def failure(self, failure: Failure) -> Failure:
+        error = failure.error
+        for path in self.paths:
+            error = error.replace(path, ERASED_PATH)
+        return Failure(self.path(failure.photo), error)
 
 
 def on_erasure(clear: Callable[[], object]) -> None:
     """Register what empties a cache that may hold anything of a photo."""
     _clearers.append(clear)
-
-
-def delete_late_uploads(store: Store, photos: Iterable[str]) -> frozenset[str]:
-    """Delete and return those that were erased during their upload, too early for the sweep."""
-    erased = CATALOGUE.read(store).erased_photos.intersection(photos)
-    for photo in erased:
-        store.backend.delete(keys.original(photo))
-    return erased
 
 
 def watch_erasures(store: Store, seen: int = 0) -> None:

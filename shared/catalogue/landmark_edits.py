@@ -12,7 +12,7 @@ from viewcone.shared.names import UNKNOWN_FOLDER, clean_name
 
 def rename_landmark(draft: Catalogue, reference: str, name: str) -> Landmark:
     directory = LandmarkDirectory(draft)
-    renamed = _renamed(directory.find(reference), name)
+    renamed = _renamed(directory.find_to_change(reference), name)
     for other in draft.live_landmarks():
         told_apart = other.own_id and renamed.own_id
         if other.name == renamed.name and other.id != renamed.id and not told_apart:
@@ -28,29 +28,28 @@ def place_landmark(
 ) -> Landmark:
     """Fix a landmark's position, or with None let its photos' tags decide again."""
     directory = LandmarkDirectory(draft)
-    return directory.put(replace(directory.find(reference), position=position))
+    return directory.put(replace(directory.find_to_change(reference), position=position))
 
 
 def describe_landmark(draft: Catalogue, reference: str, fields: Mapping[str, str]) -> Landmark:
     """Set free fields. An empty value deletes its field."""
     directory = LandmarkDirectory(draft)
-    return directory.put(_described(directory.find(reference), fields))
+    return directory.put(_described(directory.find_to_change(reference), fields))
 
 
 def merge_landmarks(draft: Catalogue, reference: str, into: str) -> Landmark:
     directory = LandmarkDirectory(draft)
-    joining, staying = directory.find(reference), directory.find(into)
+    joining, staying = directory.find_to_change(reference), directory.find(into)
     if joining.id == staying.id:
         raise BadInputError(f"'{reference}' and '{into}' are the same landmark")
     move_photos(draft, [photo.id for photo in draft.photos_by_landmark()[joining.id]], staying.id)
     directory.put(replace(joining, merged_into=staying.id))
-    fields, position = joining.fields | staying.fields, staying.position or joining.position
-    return directory.put(replace(staying, fields=fields, position=position))
+    return directory.put(_joined(staying, joining))
 
 
 def remove_landmark(draft: Catalogue, reference: str) -> Landmark:
     directory = LandmarkDirectory(draft)
-    landmark = directory.find(reference)
+    landmark = directory.find_to_change(reference)
     remove_photos(draft, [photo.id for photo in draft.photos_by_landmark()[landmark.id]])
     return directory.put(replace(landmark, removed=True))
 
@@ -89,6 +88,17 @@ def import_landmarks(draft: Catalogue, rows: Sequence[LandmarkRow]) -> ImportRep
         report.updated += bool(known) and updated != known
         report.unchanged += updated == known
     return report
+
+
+def _joined(staying: Landmark, joining: Landmark) -> Landmark:
+    """`staying` takes what it lacks. Where both have a value, the other becomes a free field."""
+    fields, own_id = joining.fields | staying.fields, staying.own_id or joining.own_id
+    displaced = {name: value for name, value in joining.fields.items() if value != fields[name]}
+    if joining.own_id and joining.own_id != own_id:
+        displaced["own id"] = joining.own_id
+    fields |= {f"{name} ({joining.name})": value for name, value in displaced.items()}
+    position = staying.position or joining.position
+    return replace(staying, own_id=own_id, fields=fields, position=position)
 
 
 def _with_row(landmark: Landmark, row: LandmarkRow) -> Landmark:

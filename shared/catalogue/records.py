@@ -121,6 +121,7 @@ class Catalogue(BaseModel):
     erasures: int = 0
     # Photos, and pairs of landmarks, that audits no longer list.
     dismissed: frozenset[str] = frozenset()
+    last_ingest: str | None = None  # the job, even if it changed nothing else
 
     def live_landmarks(self) -> list[Landmark]:
         live = (landmark for landmark in self.landmarks.values() if landmark.is_live)

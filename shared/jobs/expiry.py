@@ -20,7 +20,7 @@ def expire_jobs(store: Store, settings: Settings) -> None:
     open_ids = ledger.open_job_ids(store)
     if settings.broker is None:
         _cancel_interrupted(store, open_ids, lifetime)
-    for entry in list(store.backend.entries(keys.JOBS)):
+    for entry in store.entries(keys.JOBS):
         if _older_than(entry.modified, lifetime) and keys.last_name(entry.key) not in open_ids:
             ledger.forget_job(store, keys.last_name(entry.key))
     _clear_stray_work(store, open_ids)
@@ -40,7 +40,7 @@ def _cancel_interrupted(store: Store, open_ids: list[str], lifetime: timedelta) 
 def _clear_stray_work(store: Store, open_ids: list[str]) -> None:
     last_write: dict[str, float] = {}
     for prefix in (keys.JOB_WORK, keys.UPLOADS):
-        for entry in store.backend.entries(prefix):
+        for entry in store.entries(prefix):
             job_id = entry.key.removeprefix(prefix).partition("/")[0]
             last_write[job_id] = max(entry.modified, last_write.get(job_id, 0))
     for job_id in last_write.keys() - open_ids:

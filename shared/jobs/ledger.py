@@ -4,15 +4,14 @@ While a job is open, a second copy of its record lies under `jobs/open/`. That c
 list that the reconciler reads and the spare from which a damaged record is restored.
 """
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
 from viewcone.shared.errors import ConflictError, NotFoundError
+from viewcone.shared.jobs.kinds import Result
 from viewcone.shared.jobs.progress import read_progress
 from viewcone.shared.jobs.records import Job, State
-from viewcone.shared.jobs.requests import Result
 from viewcone.shared.store import keys
 from viewcone.shared.store.changing import Seen, read_or_restore
 from viewcone.shared.store.seal import LostObjectError
@@ -28,7 +27,7 @@ def accept(store: Store, job: Job) -> None:
 
 
 def look_up(store: Store, job_id: str) -> Seen[Job]:
-    if re.fullmatch(r"[\w-]{1,64}", job_id, re.ASCII):
+    if keys.is_own(keys.JOBS + job_id):
         with suppress(NotFoundError):
             stored = read_or_restore(store, keys.JOBS + job_id, keys.OPEN_JOBS + job_id)
             return Seen(parse_record(stored.data, Job), stored.version)
@@ -64,7 +63,7 @@ def change_job(
 ) -> Job:
     """Apply `edit`, again if another writer came first. `seen` saves a read."""
     while True:
-        before, version = seen or look_up(store, job_id)
+        before, version, _ = seen or look_up(store, job_id)
         after = edit(before)
         if after is before or store.backend.put_if(
             keys.JOBS + job_id, record_bytes(after), version
@@ -75,10 +74,17 @@ def change_job(
 
 def change_open_job(store: Store, job_id: str, edit: Callable[[Job], Job]) -> Job:
     """Like `change_job`, but an ended job is left as it is."""
-    job = change_job(store, job_id, lambda job: job if job.has_ended else edit(job))
-    if not job.has_ended:
-        store.save(keys.OPEN_JOBS + job_id, job)
-    return job
+    change_job(store, job_id, lambda job: job if job.has_ended else edit(job))
+    return refresh_open_copy(store, job_id)
+
+
+def refresh_open_copy(store: Store, job_id: str) -> Job:
+    key = keys.OPEN_JOBS + job_id
+    while True:
+        # Conditional, or a slow writer could bring back an older copy.
+        version, job = store.backend.version(key), read_job(store, job_id)
+        if job.has_ended or store.backend.put_if(key, record_bytes(job), version):
+            return job
 
 
 def end_job(
@@ -88,19 +94,23 @@ def end_job(
     error: str | None = None,
     announce: Callable[[], object] = lambda: None,
 ) -> Job:
-    """Record how a job ended, unless it already has: the first ending is the only one."""
+    """Record how a job ended, unless it already has, or was revised since it was `seen`."""
     state = State.FAILED if error else State.DONE
 
     def edit(job: Job) -> Job:
-        return job if job.has_ended else _ended(store, job, state, result=result, error=error)
+        if job.has_ended or job.revision != seen.record.revision:
+            return job
+        return _ended(store, job, state, result=result, error=error)
 
     try:
-        ended = change_job(store, seen.record.id, edit, seen)
+        job = change_job(store, seen.record.id, edit, seen)
     except NotFoundError:
         # It was forgotten while it ran, as a query is whose caller has given up.
-        ended = edit(seen.record)
-    announce()  # whoever waits need not wait for the tidying too
-    return tidy(store, ended)
+        job = edit(seen.record)
+    if job.has_ended:
+        announce()  # whoever waits need not wait for the tidying too
+        tidy(store, job)
+    return job
 
 
 def cancel_job(store: Store, job_id: str) -> Job:
@@ -124,13 +134,13 @@ def reopen_job(store: Store, job_id: str) -> Job:
             if not key.startswith(keys.job_work(job_id, QUERY_PHOTOS)):
                 store.backend.delete(key)
         cleared = {"state": State.OPEN, "ended_at": None, "result": None, "error": None}
-        reopened = job.model_copy(update=cleared)
-        store.save(keys.OPEN_JOBS + job_id, reopened)
+        reopened = job.revised(**cleared, retries=job.retries + 1)
+        store.backend.put_if(keys.OPEN_JOBS + job_id, record_bytes(reopened), None)
         return reopened
 
     change_job(store, job_id, edit)
     # A reconciler that saw the ended record in between will have dropped the open copy.
-    return change_open_job(store, job_id, lambda job: job)
+    return refresh_open_copy(store, job_id)
 
 
 def tidy(store: Store, job: Job) -> Job:
@@ -138,6 +148,9 @@ def tidy(store: Store, job: Job) -> Job:
     if job.state is State.DONE:
         store.backend.delete_under(keys.job_work(job.id))
     store.backend.delete(keys.OPEN_JOBS + job.id)
+    if job.state is not State.DONE:
+        with suppress(NotFoundError):  # if it was retried meanwhile, it needs that copy
+            refresh_open_copy(store, job.id)
     return job
 
 

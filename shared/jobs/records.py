@@ -3,10 +3,11 @@
 import secrets
 from datetime import UTC, datetime
 from enum import StrEnum
+from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, SerializeAsAny, ValidationInfo, field_validator
 
-from viewcone.shared.jobs.requests import Queue, Request, Result, TrainReport
+from viewcone.shared.jobs.kinds import Queue, Request, Result, class_of
 
 
 class State(StrEnum):
@@ -39,10 +40,24 @@ class Job(BaseModel):
     created_at: datetime
     ended_at: datetime | None = None
     # Dropped once no retry can need it, as it may hold positions.
-    request: Request | None = None
-    result: Result | None = None
+    request: SerializeAsAny[Request] | None = None
+    result: SerializeAsAny[Result] | None = None
     error: str | None = None
     progress: Progress = Progress()
+    retries: int = 0
+    # Raised by whatever outdates work in hand: a retry, a changed request, an erasure.
+    revision: int = 0
+    # By photo id, the paths that the result may give for it. None before format 2.
+    paths: dict[str, list[str]] | None = None
+
+    @field_validator("request", "result", mode="before")
+    @classmethod
+    def _of_its_kind(cls, value: Any, info: ValidationInfo) -> Any:
+        base = Request if info.field_name == "request" else Result
+        return value and class_of(info.data["kind"], base).model_validate(value)
+
+    def revised(self, **changes: object) -> "Job":
+        return self.model_copy(update=changes | {"revision": self.revision + 1})
 
     @property
     def has_ended(self) -> bool:
@@ -50,11 +65,10 @@ class Job(BaseModel):
 
     @property
     def went_well(self) -> bool:
-        if isinstance(self.result, TrainReport) and self.result.held_back:
-            return False
-        return self.state is State.DONE and not (self.result and self.result.failures)
+        return self.state is State.DONE and self.result is not None and self.result.went_well
 
 
 def new_job_id() -> str:
-    """Sorts by time, and cannot be guessed."""
-    return f"{datetime.now(UTC):%y%m%d-%H%M%S}-{secrets.token_hex(6)}"
+    """Sorts by time, to the millisecond."""
+    now = datetime.now(UTC)
+    return f"{now:%y%m%d-%H%M%S}-{now.microsecond // 1000:03}{secrets.token_hex(5)[1:]}"

@@ -9,18 +9,27 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
-from viewcone.shared.catalogue.erasures import on_erasure
-from viewcone.shared.errors import NewerFormatError, NotFoundError, UnavailableError, ViewconeError
+from viewcone.shared.catalogue.erasures import Erased, on_erasure
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.errors import (
+    Failure,
+    NewerFormatError,
+    NotFoundError,
+    UnavailableError,
+    ViewconeError,
+)
 from viewcone.shared.jobs import ledger, progress
 from viewcone.shared.jobs.attempts import CrashesError
-from viewcone.shared.jobs.plans import plan_of
+from viewcone.shared.jobs.kinds import Plan
 from viewcone.shared.jobs.records import Job, State
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
-from viewcone.shared.jobs.steps import Plan, ready_steps
-from viewcone.shared.store.changing import Seen
+from viewcone.shared.jobs.steps import missing_steps, ready_steps
+from viewcone.shared.jobs.traces import erase_late_arrivals
+from viewcone.shared.store import keys
+from viewcone.shared.store.changing import Commit, Seen
+from viewcone.shared.store.leases import wait_out_leases
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
-from viewcone.shared.training.setting_aside import set_aside
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +40,10 @@ REMEMBERED_PLANS = 4
 class OpenJob:
     seen: Seen[Job]
     plan: Plan
+
+
+class _OutdatedError(Exception):
+    """The job has ended, or was revised, since this process took it up."""
 
 
 _remembered: dict[tuple[str, str], OpenJob] = {}
@@ -48,14 +61,16 @@ def advance(
     `announce` is called as soon as a result is stored.
     """
     while job := _open_job(store, job_id):
-        missing = job.plan.missing_steps(store)
+        if not all(key.startswith(keys.JOB_WORK) for key in job.plan.steps):
+            wait_out_leases(store)  # or a part that is there now might be on its way out
+        missing = missing_steps(store, job.plan.goals)
         if job.plan.goals:
             progress.note_missing(store, job_id, (step.stage for step in missing))
         if missing:
             return [step.key for step in ready_steps(missing)]
         with _consequences(store, job.seen, job.plan):
-            _conclude(StepContext(store, job_id, after_crash), job, announce)
-            break
+            if _conclude(store, job, after_crash, announce).has_ended:
+                break
     _remembered.pop((store.id, job_id), None)
     return []
 
@@ -67,22 +82,35 @@ def run_step(store: Store, job_id: str, key: str, after_crash: bool = False) -> 
     step, context = job.plan.steps[key], StepContext(store, job_id, after_crash)
     with _consequences(store, job.seen, job.plan):
         with nullcontext() if step.decodes_photos else context.attempt(key):
-            context.build(step)
+            step.run(context)
         progress.note_step(store, job_id, step.stage)
         log.info("job %s: built %s", job_id, key)
 
 
-def _conclude(context: StepContext, job: OpenJob, announce: Callable[[], object]) -> None:
-    store, job_id = context.store, context.job_id
-    if job.plan.commits and ledger.change_open_job(store, job_id, _concluding).has_ended:
-        return
+def _conclude(store: Store, job: OpenJob, after_crash: bool, announce: Callable[[], object]) -> Job:
+    record = job.seen.record
+
+    def confirm() -> None:
+        now = next(ledger.read_jobs(store, [record.id]), None)
+        if not now or now.state is not State.CONCLUDING or now.revision != record.revision:
+            raise _OutdatedError
+
+    context = StepContext(
+        store, record.id, after_crash, Commit(f"{record.id}/{record.retries}", confirm)
+    )
+    if job.plan.commits:
+        ledger.change_open_job(store, record.id, _concluding)
+        confirm()
     # A plan without steps decodes its photos here, and counts crashes against each of them.
     with context.attempt("conclusion") if job.plan.commits else nullcontext():
         result = job.plan.conclude(context)
-    # Failed, it keeps its request, so that a retry can read those files again.
-    incomplete = result.kind == "ingest" and result.failures
-    error = "some files did not go in" if incomplete else None
-    log.info("job %s: %s", job_id, ledger.end_job(store, job.seen, result, error, announce).state)
+    if job.plan.goals:  # a slow step may have written after an erasure's sweep
+        result = result.cleared(Erased(context.erased()))
+    if record.request and (photos := record.request.needed_photos()):
+        erase_late_arrivals(store, record.id, photos)
+    ended = ledger.end_job(store, job.seen, result, result.error, announce)
+    log.info("job %s: %s", record.id, ended.state)
+    return ended
 
 
 def _concluding(job: Job) -> Job:
@@ -108,11 +136,12 @@ def _planned(store: Store, job_id: str) -> OpenJob | None:
     except LostObjectError as error:
         log.warning("job %s: %s", job_id, error)
         return None
-    if seen.record.has_ended:
-        ledger.tidy(store, seen.record)
+    job = seen.record
+    if job.has_ended or not job.request:
+        ledger.tidy(store, job)
         return None
     with _consequences(store, seen, None):
-        return OpenJob(seen, plan_of(seen.record))
+        return OpenJob(seen, job.request.plan(job.id, job.created_at))
     return None
 
 
@@ -124,8 +153,10 @@ def _consequences(store: Store, seen: Seen[Job], plan: Plan | None) -> Iterator[
         yield
     except (UnavailableError, NewerFormatError):
         raise
+    except _OutdatedError:
+        pass
     except UnusablePhotoError as error:
-        if not set_aside(store, job_id, error):
+        if not _set_aside(store, job_id, error):
             ledger.end_job(store, seen, error=f"photo {error.photo}: {error}")
     except CrashesError:
         ledger.end_job(store, seen, error="a step kept crashing its process: is memory short?")
@@ -137,3 +168,19 @@ def _consequences(store: Store, seen: Seen[Job], plan: Plan | None) -> Iterator[
     except Exception as error:
         log.exception("job %s: unexpected failure", job_id)
         ledger.end_job(store, seen, error=f"unexpected {type(error).__name__}: {error}")
+
+
+def _set_aside(store: Store, job_id: str, error: UnusablePhotoError) -> bool:
+    """Go on without the photo, if the job is of a kind that can."""
+
+    def edit(job: Job) -> Job:
+        if not (job.request and (rest := job.request.without(error.photo))):
+            return job
+        photo, paths = CATALOGUE.read(store).photos.get(error.photo), dict(job.paths or {})
+        if photo and photo.id in job.request.needed_photos():
+            rest.failures = [*rest.failures, Failure(photo.source, str(error))]
+            paths[photo.id] = [photo.source]
+        return job.revised(request=rest, paths=paths)
+
+    job = ledger.change_open_job(store, job_id, edit)
+    return job.has_ended or bool(job.request and job.request.without(error.photo))

@@ -3,20 +3,21 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Protocol, TypeVar
 
 from viewcone.shared.catalogue.caching import cached_until_erasure
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.errors import UnreadablePhotoError, ViewconeError
 from viewcone.shared.jobs.attempts import CrashesError, counted_attempt
-from viewcone.shared.jobs.steps import Step
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import drop_rows, load_arrays, save_arrays
+from viewcone.shared.store.changing import Commit
 from viewcone.shared.store.parts import load_part, save_part
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 
 RECALLED_PARTS = 8
 
@@ -29,12 +30,24 @@ class UnusablePhotoError(ViewconeError):
         self.photo = photo
 
 
+class Part(Protocol[T_co]):
+    """What a step has stored."""
+
+    @property
+    def key(self) -> str: ...
+
+    @property
+    def kind(self) -> type[T_co]: ...
+
+
 @dataclass(frozen=True)
 class StepContext:
     store: Store
     job_id: str
     # This work was interrupted before, perhaps by its own doing.
     after_crash: bool = False
+    # While a job concludes: what its one change to the catalogue or the registry is made under.
+    commit: Commit | None = None
 
     def attempt(self, subject: str) -> AbstractContextManager[None]:
         """Guard work that may kill its process. Raises `CrashesError` if it keeps doing so."""
@@ -45,22 +58,22 @@ class StepContext:
     def erased(self) -> frozenset[str]:
         return CATALOGUE.read(self.store).erased_photos
 
-    def build(self, step: Step[Any]) -> None:
+    def write(self, key: str, build: Callable[["StepContext"], object]) -> None:
         erased_before = self.erased()
-        part = step.build(self)
-        save_part(self.store, step.key, part)
+        part = build(self)
+        save_part(self.store, key, part)
         # An erasure marks its photos and then sweeps. Looking after the write, one of us sees it.
         erased = self.erased()
         if isinstance(part, dict):
             if not erased.isdisjoint(part):
-                drop_rows(self.store, step.key, erased)
+                drop_rows(self.store, key, erased)
         elif erased != erased_before:
-            self.store.backend.delete(step.key)  # it may hold the photo, and is built again
+            self.store.backend.delete(key)  # it may hold the photo, and is built again
 
-    def read(self, step: Step[T]) -> T:
+    def read(self, step: Part[T]) -> T:
         return load_part(self.store, step.key, step.kind)
 
-    def recall(self, step: Step[T]) -> T:
+    def recall(self, step: Part[T]) -> T:
         """Like `read`, for a part that many steps share: the process keeps it in memory."""
         return _recalled(self.store, step.key, step.kind)
 

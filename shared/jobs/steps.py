@@ -2,17 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, wraps
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar, get_type_hints
+from functools import wraps
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, get_type_hints
 
 from pydantic_core import to_jsonable_python
 
-from viewcone.shared.jobs.requests import Result
+from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
-
-if TYPE_CHECKING:
-    from viewcone.shared.jobs.step_context import StepContext
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -22,16 +19,19 @@ T = TypeVar("T")
 class Step(Generic[T]):
     stage: str
     key: str
-    build: Callable[["StepContext"], T]
+    build: Callable[[StepContext], T]
     kind: type[T]
     needs: tuple["Step[Any]", ...] = ()
     # It counts crashes photo by photo, so a crash is not held against the step as a whole.
     decodes_photos: bool = False
 
+    def run(self, context: StepContext) -> None:
+        context.write(self.key, self.build)
+
 
 def stage(
     name: str, version: int, decodes_photos: bool = False
-) -> Callable[[Callable[Concatenate["StepContext", P], T]], Callable[P, Step[T]]]:
+) -> Callable[[Callable[Concatenate[StepContext, P], T]], Callable[P, Step[T]]]:
     """Make a function that builds a part into one that returns the step which would.
 
     The key is a hash of the arguments, so a part can depend on nothing else. Arguments that are
@@ -39,7 +39,7 @@ def stage(
     would now give another result.
     """
 
-    def decorate(build: Callable[Concatenate["StepContext", P], T]) -> Callable[P, Step[T]]:
+    def decorate(build: Callable[Concatenate[StepContext, P], T]) -> Callable[P, Step[T]]:
         kind = get_type_hints(build)["return"]
 
         @wraps(build)
@@ -72,30 +72,17 @@ def _described(value: object, needs: list[Step[Any]]) -> object:
     return value if isinstance(value, str) else to_jsonable_python(value)
 
 
-@dataclass(frozen=True)
-class Plan:
-    """A job's steps, and what it does once they are built. `conclude` may run twice."""
-
-    goals: Sequence[Step[Any]]
-    conclude: Callable[["StepContext"], Result]
-    # Whether concluding changes the catalogue or the models.
-    commits: bool = False
-
-    @cached_property
-    def steps(self) -> dict[str, Step[Any]]:
-        return {step.key: step for step in in_build_order(self.goals)}
-
-    def missing_steps(self, store: Store) -> list[Step[Any]]:
-        """What is still to build, in order. What a finished step once needed is not missed."""
-        seen: set[str] = set()
-        missing: set[str] = set()
-        wanted = {step.key for step in self.goals}
-        while wanted:
-            seen |= wanted
-            absent = wanted - store.existing(wanted)
-            missing |= absent
-            wanted = {need.key for key in absent for need in self.steps[key].needs} - seen
-        return [step for key, step in self.steps.items() if key in missing]
+def missing_steps(store: Store, goals: Sequence[Step[Any]]) -> list[Step[Any]]:
+    """What is still to build, in order. What a finished step once needed is not missed."""
+    seen: set[str] = set()
+    missing: set[str] = set()
+    wanted = list(goals)
+    while asked := {step.key for step in wanted} - seen:
+        seen |= asked
+        absent = asked - store.existing(asked)
+        missing |= absent
+        wanted = [need for step in wanted if step.key in absent for need in step.needs]
+    return [step for step in in_build_order(goals) if step.key in missing]
 
 
 def ready_steps(missing: Sequence[Step[Any]]) -> list[Step[Any]]:

@@ -6,9 +6,11 @@ from pydantic import BaseModel
 
 from viewcone.shared.catalogue.records import Catalogue
 from viewcone.shared.config import Recipe
+from viewcone.shared.errors import NotFoundError
 from viewcone.shared.groups import taking_turns
 from viewcone.shared.store import keys
 from viewcone.shared.store.changing import read_or_restore
+from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, parse_record
 
 VOCABULARY_PHOTOS = 400
@@ -91,7 +93,10 @@ def manifest_key(model: str) -> str:
 
 
 def load_manifest(store: Store, model: str) -> Manifest:
-    data = read_or_restore(store, manifest_key(model), keys.spare(manifest_key(model))).data
+    try:
+        data = read_or_restore(store, manifest_key(model), keys.spare(manifest_key(model))).data
+    except NotFoundError:
+        raise LostObjectError(manifest_key(model)) from None
     return parse_record(data, Manifest)
 
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import ConflictError, NotFoundError
 from viewcone.shared.store import keys
-from viewcone.shared.store.changing import ChangingRecord
+from viewcone.shared.store.changing import ChangingRecord, Commit
 from viewcone.shared.store.store import Store
 
 
@@ -60,13 +60,13 @@ class Registry(BaseModel):
 REGISTRY = ChangingRecord(keys.REGISTRY, Registry)
 
 
-def register(store: Store, entry: ModelEntry, publish: bool) -> bool:
+def register(store: Store, entry: ModelEntry, publish: bool, commit: Commit | None = None) -> bool:
     """Keep a trained model, and say whether it is the published one now.
 
     Of two trainings at once the one asked for later wins, whichever ends first.
     """
 
-    def edit(registry: Registry) -> tuple[Registry, bool]:
+    def edit(registry: Registry) -> tuple[Registry, None]:
         known = registry.models.get(entry.id, entry)
         latest = max(known, entry, key=_age)
         if entry.id == registry.published:
@@ -74,9 +74,11 @@ def register(store: Store, entry: ModelEntry, publish: bool) -> bool:
         after = registry.model_copy(update={"models": registry.models | {entry.id: latest}})
         if publish and (not after.published or _age(entry) >= _age(after.find(None))):
             after = after.publishing(entry.id)
-        return after, after.published == entry.id
+        return after, None
 
-    return REGISTRY.change(store, edit)
+    # A job that has had to set a photo aside since its last try brings another model.
+    REGISTRY.change(store, edit, commit and commit._replace(receipt=f"{commit.receipt}/{entry.id}"))
+    return REGISTRY.read(store).published == entry.id
 
 
 def publish(store: Store, reference: str) -> ModelEntry:

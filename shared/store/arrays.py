@@ -21,7 +21,7 @@ Tensors = dict[str, np.ndarray]
 
 
 def save_arrays(store: Store, key: str, value: object) -> None:
-    _save(store, key, _flattened(value, ""))
+    store.backend.put(key, _encoded(_flattened(value, "")))
 
 
 def load_arrays(store: Store, key: str, kind: type[T]) -> T:
@@ -32,7 +32,7 @@ def save_rows(store: Store, key: str, rows: Mapping[str, object]) -> None:
     tensors: Tensors = {}
     for photo, row in rows.items():
         tensors |= _flattened(row, f"{photo}/")
-    _save(store, key, tensors)
+    store.backend.put(key, _encoded(tensors))
 
 
 def load_rows(store: Store, key: str, kind: type[T]) -> dict[str, T]:
@@ -45,20 +45,24 @@ def load_rows(store: Store, key: str, kind: type[T]) -> dict[str, T]:
 
 def drop_rows(store: Store, key: str, photos: Collection[str]) -> bool:
     """Rewrite an array file without these photos' rows, and say whether it had any."""
-    data = store.intact_bytes(key)
-    if seal.is_record(data):
-        return False
-    tensors = safetensors.numpy.load(data)
-    kept = {name: tensor for name, tensor in tensors.items() if name.split("/")[0] not in photos}
-    if len(kept) < len(tensors):
-        _save(store, key, kept)
-    return len(kept) < len(tensors)
+    while stored := store.backend.get(key):
+        if not seal.is_intact(key, stored.data):
+            store.backend.delete(key)
+            break
+        tensors = {} if seal.is_record(stored.data) else safetensors.numpy.load(stored.data)
+        kept = {name: each for name, each in tensors.items() if name.split("/")[0] not in photos}
+        if len(kept) == len(tensors):
+            break
+        # Conditional, or this could put back the rows that another erasure has just dropped.
+        if store.backend.put_if(key, _encoded(kept), stored.version):
+            return True
+    return False
 
 
-def _save(store: Store, key: str, tensors: Tensors) -> None:
+def _encoded(tensors: Tensors) -> bytes:
     # safetensors writes an unreadable header for a file with no tensor at all.
     data = safetensors.numpy.save(tensors or {"": np.empty(0)}, metadata={"seal": seal.BLANK})
-    store.backend.put(key, seal.sealed(data))
+    return seal.sealed(data)
 
 
 def _load(store: Store, key: str) -> Tensors:

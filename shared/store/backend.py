@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
+# How long after it was written a lease lets its holder delete.
+LEASE_S = 10
+
 
 class Entry(NamedTuple):
     key: str
@@ -18,8 +21,13 @@ class Versioned(NamedTuple):
 class Backend(Protocol):
     """Bytes under keys. A write is whole or absent. An outage raises `UnavailableError`."""
 
+    location: str
+
+    def names(self, prefix: str) -> Iterator[str]:
+        """Whatever lies just under `prefix`, folders too. Nothing if there is no such place."""
+
     def prepare(self) -> None:
-        """Make the folder or bucket if there is none."""
+        """Make the folder or bucket for a new store, for its owner's eyes only."""
 
     def get(self, key: str) -> Versioned | None: ...
 
@@ -32,6 +40,9 @@ class Backend(Protocol):
         """Write only if the object is at `version` (None: absent), and say whether it was."""
 
     def delete(self, key: str) -> None: ...
+
+    def delete_leased(self, key: str, lease: Entry) -> bool:
+        """Delete only while the lease holds, however late the call arrives, and say if it did."""
 
     def delete_under(self, prefix: str) -> None: ...
 

@@ -1,30 +1,37 @@
 """A store in a local folder."""
 
 import os
-import secrets
 import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
 
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.store import keys
-from viewcone.shared.store.backend import Entry, Versioned
+from viewcone.shared.store.backend import LEASE_S, Entry, Versioned
 
 LOCK_FILE = ".lock"
+# Photos and positions are for the account that stores them, and any group that it lets in.
+PRIVATE, PRIVATE_FILE = 0o700, 0o660
 
 
 class FolderBackend:
     def __init__(self, root: Path) -> None:
-        self.root = root
+        self.root, self.location = root, str(root)
+
+    def names(self, prefix: str) -> Iterator[str]:
+        with self._reaching(), suppress(FileNotFoundError):
+            yield from (child.name for child in self._path(prefix).iterdir())
 
     def prepare(self) -> None:
         with self._reaching():
-            # Photos and positions are private to the account that stores them.
-            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.root.mkdir(mode=PRIVATE, parents=True, exist_ok=True)
+            with suppress(PermissionError):  # another account's, such as a mounted volume
+                self.root.chmod(PRIVATE)
 
     def get(self, key: str) -> Versioned | None:
         with self._reaching(), suppress(FileNotFoundError), self._path(key).open("rb") as file:
@@ -51,6 +58,16 @@ class FolderBackend:
         with self._reaching():
             self._path(key).unlink(missing_ok=True)
 
+    def delete_leased(self, key: str, lease: Entry) -> bool:
+        if time.time() > lease.modified + LEASE_S:
+            return False
+        # If this process sleeps just here, the lease's folder will be gone, and the move fails.
+        doomed = self._path(lease.key).with_name("doomed")
+        with self._reaching(), suppress(FileNotFoundError):
+            self._path(key).replace(doomed)
+            doomed.unlink()
+        return doomed.parent.exists()
+
     def delete_under(self, prefix: str) -> None:
         for entry in list(self.entries(prefix)):
             self.delete(entry.key)
@@ -60,9 +77,11 @@ class FolderBackend:
     def entries(self, prefix: str) -> Iterator[Entry]:
         with self._reaching(), suppress(FileNotFoundError):
             for child in sorted(os.scandir(self._path(prefix)), key=lambda found: found.name):
+                if not keys.is_safe(child.name):
+                    continue
                 if child.is_dir():
                     yield from self.entries(f"{prefix}{child.name}/")
-                elif not child.name.startswith("."):
+                else:
                     with suppress(FileNotFoundError):
                         status = child.stat()
                         yield Entry(prefix + child.name, status.st_size, status.st_mtime)
@@ -72,10 +91,10 @@ class FolderBackend:
 
     @contextmanager
     def _staged(self, data: bytes) -> Iterator[Path]:
-        staged = self._path(keys.INCOMING + secrets.token_hex(8))
+        staged = self._path(keys.INCOMING + keys.token())
         staged.parent.mkdir(exist_ok=True)
         try:
-            with staged.open("xb") as file:
+            with open(staged, "xb", opener=partial(os.open, mode=PRIVATE_FILE)) as file:
                 file.write(data)
                 file.flush()
                 # The kernel's own timestamps are too coarse to tell two quick writes apart.

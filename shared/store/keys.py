@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import secrets
 
 from viewcone.shared.errors import BadInputError
 
@@ -10,6 +11,7 @@ MARKER = "viewcone-store"
 CATALOGUE = "records/catalogue"
 REGISTRY = "records/models"
 KEYRING = "records/keys"
+EVERY_RECORD = (KEYRING, REGISTRY, CATALOGUE)
 
 RECORDS = "records/"  # the few things that change
 SPARES = "spares/"  # a second copy of each record and manifest
@@ -22,17 +24,39 @@ JOBS = "jobs/records/"
 OPEN_JOBS = "jobs/open/"
 JOB_WORK = "jobs/work/"
 UPLOADS = "jobs/uploads/"  # a mark for each ingest that is still uploading
-INCOMING = "incoming/"  # writes in progress, in a folder store
+INCOMING = "incoming/"  # writes in progress
+LEASES = "leases/"  # one for each reclaim that is deleting
 
-# What makes up a store's content. Anything else in its folder or bucket is left alone.
+# What makes up a store's content.
 LASTING = (ORIGINALS, PER_PHOTO, PARTS, MANIFESTS, SPARES, RECORDS)
 CHECKED = (*LASTING, JOBS, OPEN_JOBS, JOB_WORK)
 
+_HASH, _TOKEN, _JOB = "[0-9a-f]{32}", "[0-9a-f]{16}", r"\d{6}-\d{6}-[0-9a-f]{12}"
+# Every key that Viewcone writes. A store may share its folder with files that are not its own.
+_OWN_KEYS = (
+    MARKER,
+    f"({SPARES})?({'|'.join(EVERY_RECORD)}|{MANIFESTS}[0-9a-f]{{12}})",
+    f"({ORIGINALS}|{DAMAGED}){_HASH}",
+    rf"({PER_PHOTO}|{PARTS})[\w.-]+/{_HASH}",
+    f"({JOBS}|{OPEN_JOBS}|{UPLOADS}){_JOB}",
+    f"{JOB_WORK}{_JOB}/.+",
+    f"{INCOMING}{_TOKEN}",
+    rf"{LEASES}{_TOKEN}/\w+",
+)
+_OWN_KEY = re.compile("|".join(_OWN_KEYS), re.ASCII)
 _SAFE_KEY = re.compile(r"(\w[\w.-]*(/|$))*", re.ASCII)
 
 
+def is_own(key: str) -> bool:
+    return bool(_OWN_KEY.fullmatch(key))
+
+
+def is_safe(key: str) -> bool:
+    return bool(_SAFE_KEY.fullmatch(key))
+
+
 def checked(key: str) -> str:
-    if not _SAFE_KEY.fullmatch(key):
+    if not is_safe(key):
         raise BadInputError(f"{key!r} cannot name anything in a store")
     return key
 
@@ -61,6 +85,10 @@ def spare(record_key: str) -> str:
 
 def job_work(job: str, name: str = "") -> str:
     return f"{JOB_WORK}{job}/{name}"
+
+
+def token() -> str:
+    return secrets.token_hex(8)
 
 
 def last_name(key: str) -> str:

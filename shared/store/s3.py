@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 
 import urllib3
@@ -15,7 +15,7 @@ from minio.helpers import MAX_PART_SIZE
 from viewcone.shared.errors import BadInputError, UnavailableError
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
-from viewcone.shared.store.backend import Entry, Versioned
+from viewcone.shared.store.backend import LEASE_S, Entry, Versioned
 from viewcone.shared.store.connections import Connections
 
 # The client's own timeouts are five minutes, which to a user is a hang.
@@ -37,14 +37,21 @@ class S3Backend:
                 f"{location}: a bucket's name is 3 to 63 lower-case letters, digits and hyphens"
             )
         self._prefix = f"{prefix.strip('/')}/".lstrip("/")
-        self._settings = settings
+        self.location, self._settings = location, settings
         self._http = Connections(SILENCE_S)
         self._client = _client(settings, self._http)
 
-    def prepare(self) -> None:
+    def names(self, prefix: str) -> Iterator[str]:
         impatient = _client(self._settings, Connections(FIRST_CONTACT_SILENCE_S))
+        with self._reaching(ignoring="NoSuchBucket"):
+            for found in impatient.list_objects(self._bucket, self._name(prefix)):
+                # A console's empty folder is an object that has the prefix for its name.
+                if name := (found.object_name or "").removeprefix(self._name(prefix)):
+                    yield name.removesuffix("/")
+
+    def prepare(self) -> None:
         with self._reaching(ignoring="BucketAlreadyOwnedByYou"):
-            if not impatient.bucket_exists(self._bucket):
+            if not self._client.bucket_exists(self._bucket):
                 self._client.make_bucket(self._bucket)
 
     def get(self, key: str) -> Versioned | None:
@@ -82,6 +89,20 @@ class S3Backend:
     def delete(self, key: str) -> None:
         with self._reaching():
             self._client.remove_object(self._bucket, self._name(key))
+
+    def delete_leased(self, key: str, lease: Entry) -> bool:
+        # Signed as of the lease, so that the server itself refuses it afterwards.
+        taken, life = datetime.fromtimestamp(lease.modified, UTC), timedelta(seconds=LEASE_S)
+        with self._reaching():
+            url = self._client.get_presigned_url(
+                "DELETE", self._bucket, self._name(key), life, request_date=taken
+            )
+            response = self._http.request("DELETE", url)
+        if response.status == HTTPStatus.FORBIDDEN and b"expired" in response.data:
+            return False
+        if not HTTPStatus.OK <= response.status < HTTPStatus.MULTIPLE_CHOICES:
+            raise self._outage(f"it answered {response.status} {response.reason}")
+        return True
 
     def delete_under(self, prefix: str) -> None:
         for entry in list(self.entries(prefix)):

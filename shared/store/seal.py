@@ -5,7 +5,7 @@ import zlib
 
 from viewcone.shared.errors import NewerFormatError, ViewconeError
 
-FORMAT = 1
+FORMAT = 2
 BLANK = f"viewcone crc32=00000000 format={FORMAT}"
 _SEAL = re.compile(rb'"seal":"viewcone crc32=([0-9a-f]{8}) format=(\d+)"')
 _SEAL_REACH = 128
@@ -40,6 +40,11 @@ def is_intact(key: str, data: bytes) -> bool:
             f"and this one reads up to format {FORMAT}: upgrade Viewcone"
         )
     return True
+
+
+def resealed(data: bytes) -> bytes:
+    """An intact record, marked as being of today's format."""
+    return sealed(_SEAL.sub(b'"seal":"%b"' % BLANK.encode(), data, count=1))
 
 
 def is_record(data: bytes) -> bool:

@@ -1,17 +1,17 @@
 """Checked reads and writes of photos and JSON records, over either backend."""
 
-import secrets
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
-from viewcone.shared.errors import BadInputError
+from viewcone.shared.errors import BadInputError, NotFoundError
 from viewcone.shared.settings import Settings
-from viewcone.shared.store import keys, seal
-from viewcone.shared.store.backend import Backend
+from viewcone.shared.store import keys, seal, vetting
+from viewcone.shared.store.backend import Backend, Entry
 from viewcone.shared.store.folder import FolderBackend
 from viewcone.shared.store.seal import LostObjectError
 
@@ -30,11 +30,16 @@ class Marker(BaseModel):
 class Envelope(BaseModel, Generic[R]):
     seal: str
     record: R
+    receipts: Sequence[str] = ()  # of the latest changes
 
 
-def record_bytes(record: BaseModel) -> bytes:
-    body = record.model_dump_json().encode()
-    return seal.sealed(b'{"seal":"%b","record":%b}' % (seal.BLANK.encode(), body))
+class NoStoreError(NotFoundError):
+    pass
+
+
+def record_bytes(record: BaseModel, receipts: Sequence[str] = ()) -> bytes:
+    envelope = {"seal": seal.BLANK, "record": record, "receipts": receipts}
+    return seal.sealed(to_json(envelope))
 
 
 def parse_record(data: bytes, kind: type[R]) -> R:
@@ -42,10 +47,26 @@ def parse_record(data: bytes, kind: type[R]) -> R:
 
 
 class Store:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, create: bool = True) -> None:
         self.backend = backend
-        backend.prepare()
-        self.id = self._marker().id
+        marker = self._marker(create)
+        self.id = parse_record(marker, Marker).id
+        self._is_upgraded = marker == seal.resealed(marker)
+
+    def upgrade(self) -> None:
+        """Shut out earlier releases, which would not keep to this one's rules.
+
+        Format 2 only adds fields, so new seals are all that it takes. Whatever changes a store
+        calls this first. Reading one, or asking it about a photo, leaves it in its format.
+        """
+        if self._is_upgraded:
+            return
+        vetting.require_conditional_writes(self.backend)
+        for key in (*self.keys_under(keys.RECORDS), keys.MARKER):
+            while (stored := self.backend.get(key)) and seal.is_intact(key, stored.data):
+                if self.backend.put_if(key, seal.resealed(stored.data), stored.version):
+                    break
+        self._is_upgraded = True
 
     def intact_bytes(self, key: str) -> bytes:
         """An object's bytes. A damaged one is deleted, so that the next build makes it again."""
@@ -86,19 +107,40 @@ class Store:
             if len(group) <= SINGLE_LOOKUPS:
                 found.update(filter(self.has, group))
             else:
-                found.update(group.intersection(self.keys_under(folder)))
+                found.update(group.intersection(each.key for each in self.backend.entries(folder)))
         return found
 
-    def keys_under(self, prefix: str) -> list[str]:
-        return [entry.key for entry in self.backend.entries(prefix)]
+    def entries(self, prefix: str) -> list[Entry]:
+        """Only what Viewcone can have written, so that nothing else is ever judged or deleted."""
+        return [entry for entry in self.backend.entries(prefix) if keys.is_own(entry.key)]
 
-    def _marker(self) -> Marker:
+    def keys_under(self, prefix: str) -> list[str]:
+        return [entry.key for entry in self.entries(prefix)]
+
+    def _marker(self, create: bool) -> bytes:
+        backend = self.backend
         while True:
-            try:
-                return self.load(keys.MARKER, Marker)
-            except LostObjectError:
-                marker = Marker(id=secrets.token_hex(8))
-                self.backend.put_if(keys.MARKER, record_bytes(marker), None)
+            # Looked for first: the marker comes before whatever else a new store is given.
+            stranger = vetting.first_stranger(backend)
+            stored = backend.get(keys.MARKER) if stranger else None
+            if stored and seal.is_intact(keys.MARKER, stored.data):
+                return stored.data
+            has_lost_its_marker = stored or (stranger and self.has(keys.CATALOGUE))
+            if stranger and not has_lost_its_marker:
+                raise BadInputError(
+                    f"{backend.location} is not a store, and not empty, as it holds '{stranger}': "
+                    "name a store, or a new place for one"
+                )
+            if not stranger and not create:
+                raise NoStoreError(
+                    f"there is no store at {backend.location}: check the name, "
+                    "or run `viewcone ingest` to start one"
+                )
+            if not stranger:
+                backend.prepare()
+            vetting.require_conditional_writes(backend)
+            marker = record_bytes(Marker(id=keys.token()))
+            backend.put_if(keys.MARKER, marker, stored.version if stored else None)
 
 
 def is_sound(key: str, data: bytes) -> bool:
@@ -106,8 +148,8 @@ def is_sound(key: str, data: bytes) -> bool:
     return seal.is_intact(key, data) or keys.last_name(key) == keys.photo_id(data)
 
 
-def open_store(settings: Settings) -> Store:
-    return Store(backend_at(settings.store, settings))
+def open_store(settings: Settings, create: bool = True) -> Store:
+    return Store(backend_at(settings.store, settings), create)
 
 
 def backend_at(location: str, settings: Settings) -> Backend:

@@ -62,7 +62,7 @@ def rebuild_part(context: StepContext, manifest: Manifest, key: str) -> None:
         try:
             if pending[-1] not in steps:
                 raise LostObjectError(pending[-1])
-            context.build(steps[pending[-1]])
+            steps[pending[-1]].run(context)
             pending.pop()
         except (LostObjectError, UnusablePhotoError) as error:
             if not isinstance(error, LostObjectError) or error.key in pending:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from pydantic import BaseModel
 
 from viewcone.shared.catalogue.records import CATALOGUE
-from viewcone.shared.curation.erasure import finish_erasures
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.step_context import StepContext
@@ -17,6 +16,7 @@ from viewcone.shared.store.changing import refresh_spare
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, is_sound
 from viewcone.shared.training.blueprint import rebuild_part
+from viewcone.shared.upkeep.erasure import erase_leftovers, finish_erasures
 
 
 class Fault(BaseModel):
@@ -51,7 +51,7 @@ def _mend(store: Store, key: str) -> Fault:
             refresh_spare(store, key.removeprefix(keys.SPARES))
             return Fault(key=key, mended=True, note="restored from its second copy")
         if key.startswith((keys.JOBS, keys.OPEN_JOBS)):
-            ledger.change_open_job(store, keys.last_name(key), lambda job: job)
+            ledger.refresh_open_copy(store, keys.last_name(key))
             return Fault(key=key, mended=True, note="restored from its second copy")
         if key.startswith(keys.ORIGINALS):
             store.original(keys.last_name(key))
@@ -68,6 +68,8 @@ def _mend(store: Store, key: str) -> Fault:
 def _unfinished_erasures(store: Store) -> Iterator[Fault]:
     for photo in sorted(finish_erasures(store)):
         yield Fault(key=keys.original(photo), mended=True, note="its erasure is now finished")
+    for key in erase_leftovers(store):
+        yield Fault(key=key, mended=True, note="it held an erased photo, which is now gone")
 
 
 def _missing_originals(store: Store) -> Iterator[Fault]:

@@ -1,31 +1,29 @@
 """Deleting what no catalogue entry, kept model or unfinished job uses."""
 
 import time
+from collections import deque
+from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
 from viewcone.shared.catalogue.records import CATALOGUE
-from viewcone.shared.curation.audit import plan_audit
-from viewcone.shared.curation.erasure import finish_erasures
+from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.expiry import expire_jobs
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.jobs.requests import (
-    AuditRequest,
-    IngestRequest,
-    ModelRequest,
-    RecognizeRequest,
-    TrainRequest,
-)
 from viewcone.shared.jobs.steps import in_build_order
-from viewcone.shared.models.manifest import Design, Manifest, load_manifest, manifest_key
+from viewcone.shared.models.manifest import Manifest, load_manifest, manifest_key
 from viewcone.shared.models.registry import REGISTRY, Registry
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import Entry
+from viewcone.shared.store.leases import lease, wait_out_leases
+from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
-from viewcone.shared.training.blueprint import blueprint_of, manifest_of, steps_of
+from viewcone.shared.training.blueprint import assembled
+from viewcone.shared.upkeep.erasure import finish_erasures
 
 # No write takes this long, so such a file was left by a crash.
 STALE_WRITE_S = 600
@@ -53,64 +51,95 @@ class InUse:
     keys: set[str] = field(default_factory=set)
     models: set[str] = field(default_factory=set)
     uploading: bool = False
+    erased: frozenset[str] = frozenset()
+    _counted: set[Hashable] = field(default_factory=set)
 
-    def add_design(self, design: Design) -> Manifest:
+    def survey(self, store: Store) -> None:
+        """Add whatever is in use now. A second survey reads only what is new.
+
+        A thing is recorded as an upload, then as a job, then in the catalogue or the registry.
+        Looking in that order, nothing can slip through in between.
+        """
+        self.uploading |= bool(store.keys_under(keys.UPLOADS))
+        job_ids = {*ledger.open_job_ids(store)}
+        job_ids |= {
+            keys.last_name(each.key) for each in store.entries(keys.JOBS) if self._is_new(each)
+        }
+        # Failed and cancelled ones too, as they can be retried.
+        for job in ledger.read_jobs(store, sorted(job_ids)):
+            if self._is_new((job.id, job.revision)):
+                self._add_job(job)
+        catalogue = CATALOGUE.read(store)
+        self.originals |= {*catalogue.photos, *catalogue.checks}
+        self.erased = catalogue.erased_photos
+
+    def add_models(self, store: Store) -> None:
+        kept = REGISTRY.read(store).models
+        for model in sorted(filter(self._is_new, {*kept, *self.models})):
+            try:
+                manifest = load_manifest(store, model)
+            except LostObjectError:
+                if model in REGISTRY.read(store).models:
+                    raise
+                self._counted.remove(model)  # another reclaim has dropped it
+            else:
+                self._add_model(manifest)
+
+    def _is_new(self, thing: Hashable) -> bool:
+        is_new = thing not in self._counted
+        self._counted.add(thing)
+        return is_new
+
+    def _add_model(self, manifest: Manifest) -> None:
         # Every step, and not just the model's parts: the next training goes on from them.
-        blueprint = blueprint_of(design)
-        self.keys |= {step.key for step in in_build_order(steps_of(blueprint))}
-        self.features |= design.photos
-        return manifest_of(design, blueprint)
+        self.keys |= {step.key for step in in_build_order([assembled(manifest.design)])}
+        self.keys |= {manifest_key(manifest.id), *manifest.part_keys()}
+        self.features |= manifest.design.photos
 
-    def add_manifest(self, manifest: Manifest) -> None:
-        key = manifest_key(manifest.id)
-        self.keys |= {key, keys.spare(key), *manifest.part_keys()}
-
-    def add_job(self, job: Job) -> None:
-        match job.request:
-            case IngestRequest(offers=offers):
-                self.originals |= {offer.photo for offer in offers}
-            case RecognizeRequest(model=model) | TrainRequest(baseline=str(model)):
-                self.models.add(model)
-        for design in job.request.designs if isinstance(job.request, ModelRequest) else []:
-            if design.current.landmarks:
-                self.add_manifest(self.add_design(design))
-                self.originals |= design.photos
-        if isinstance(job.request, AuditRequest) and job.request.design.current.landmarks:
-            self.keys |= plan_audit(job.request).steps.keys()
+    def _add_job(self, job: Job) -> None:
+        if job.request:
+            self.originals.update(job.request.needed_photos())
+            self.models.update(job.request.needed_models())
+            with suppress(ConflictError):  # it has no photo left, and can only fail
+                self.keys.update(job.request.plan(job.id, job.created_at).steps)
 
     def covers(self, entry: Entry) -> bool:
         photo = keys.last_name(entry.key)
         if entry.key.startswith(keys.INCOMING):
             return entry.modified > time.time() - STALE_WRITE_S
+        if photo in self.erased:
+            return False
         if entry.key.startswith((keys.ORIGINALS, keys.DAMAGED)):
             return self.uploading or photo in self.originals
         if entry.key.startswith(keys.PER_PHOTO):
             return photo in self.originals or photo in self.features
-        return entry.key in self.keys
+        return entry.key.removeprefix(keys.SPARES) in self.keys
 
 
 def reclaim(store: Store, settings: Settings, keep_models: int) -> ReclaimReport:
     """Keep the published model, and `keep_models` others: earlier publications, then the newest."""
+    store.upgrade()
     expire_jobs(store, settings)
     finish_erasures(store)
-    # A thing is recorded as an upload, then as a job, then in the catalogue or the registry.
-    # Listing first and then reading in that order, nothing can slip through in between.
-    candidates = [entry for prefix in RECLAIMABLE for entry in store.backend.entries(prefix)]
-    in_use = InUse(uploading=bool(store.keys_under(keys.UPLOADS)))
-    for job in ledger.read_jobs(store, ledger.job_ids(store)):
-        in_use.add_job(job)  # failed and cancelled ones too, as they can be retried
-    catalogue = CATALOGUE.read(store)
-    in_use.originals |= {*catalogue.photos, *catalogue.checks}
+    wait_out_leases(store)  # and so clear away those of a reclaim that crashed
+    unused = deque(entry for prefix in RECLAIMABLE for entry in store.entries(prefix))
+    in_use = InUse()
+    in_use.survey(store)
     dropped = REGISTRY.change(store, lambda registry: _pruned(registry, keep_models, in_use.models))
-    for model in REGISTRY.read(store).models:
-        manifest = load_manifest(store, model)
-        in_use.add_design(manifest.design)
-        in_use.add_manifest(manifest)
-    unused = [entry for entry in candidates if not in_use.covers(entry)]
-    for entry in unused:
-        store.backend.delete(entry.key)
-    freed = sum(entry.size for entry in unused)
-    return ReclaimReport(objects=len(unused), bytes=freed, dropped_models=dropped)
+    in_use.add_models(store)
+    deleted: list[Entry] = []
+    while unused := deque(entry for entry in unused if not in_use.covers(entry)):
+        with lease(store) as held:
+            in_use.survey(store)
+            in_use.add_models(store)
+            while unused:
+                if not in_use.covers(unused[0]):
+                    if not store.backend.delete_leased(unused[0].key, held):
+                        break
+                    deleted.append(unused[0])
+                unused.popleft()
+    freed = sum(entry.size for entry in deleted)
+    return ReclaimReport(objects=len(deleted), bytes=freed, dropped_models=dropped)
 
 
 def _pruned(registry: Registry, others: int, busy: set[str]) -> tuple[Registry, list[str]]:

@@ -1,6 +1,7 @@
-"""A store of every format so far opens whole."""
+"""A store of every released format opens whole."""
 
 import json
+import re
 import tarfile
 from pathlib import Path
 
@@ -8,10 +9,19 @@ import pytest
 
 from tests.compatibility.record import answers
 from tests.product import Viewcone
+from viewcone.shared.store import keys
 from viewcone.shared.store.seal import FORMAT
 
+RELEASED_FORMATS = [1]
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+
+def formats_in(folder):
+    """Of the marker and the records. A release refuses any that is later than its own."""
+    sealed = (folder / key for key in (keys.MARKER, *keys.EVERY_RECORD))
+    return {int(re.search(rb"format=(\d+)", path.read_bytes())[1]) for path in sealed}
+
+
+@pytest.mark.parametrize("version", RELEASED_FORMATS)
 def test_an_old_store_lists_answers_and_trains(version, tmp_path):
     with tarfile.open(Path(__file__).with_name(f"format-{version}.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
@@ -25,4 +35,10 @@ def test_an_old_store_lists_answers_and_trains(version, tmp_path):
     viewcone.run("store", "check")
     for model, then in expected["answers"].items():
         assert answers(viewcone, tmp_path, model) == then
+    viewcone.run("store", "export", tmp_path / "export")
+    assert formats_in(tmp_path / "store") == {version}
+
     assert viewcone.json("train")[0]["published"]
+    assert formats_in(tmp_path / "store") == {FORMAT}
+    for model, then in expected["answers"].items():
+        assert answers(viewcone, tmp_path, model) == then

@@ -68,4 +68,4 @@ def smaller(picture):
 
 
 def contents(store):
-    return {key: store.backend.get(key).data for key in store.keys_under("")}
+    return {each.key: store.backend.get(each.key).data for each in store.backend.entries("")}

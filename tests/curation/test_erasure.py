@@ -1,6 +1,7 @@
 """After an erasure nothing of a photo is left: not in the store, and not in memory."""
 
 import gc
+import shutil
 
 import numpy as np
 import pytest
@@ -29,7 +30,6 @@ from viewcone.shared.catalogue import erasures
 from viewcone.shared.catalogue.photo_edits import Credit
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.config import Recipe
-from viewcone.shared.curation import erasure
 from viewcone.shared.errors import NotFoundError, UnavailableError
 from viewcone.shared.features.local import MATCHING_RECIPE, Features
 from viewcone.shared.index.rows import Rows
@@ -41,6 +41,7 @@ from viewcone.shared.photos.tags import Tags
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_arrays, load_rows
 from viewcone.shared.store.store import backend_at
+from viewcone.shared.upkeep import erasure
 from viewcone.shared.upkeep.checking import check_store
 from viewcone.shared.upkeep.copying import copy_store
 
@@ -96,7 +97,7 @@ def leave_traces_everywhere(store, path, tmp_path):
     assert ask(store, [copy])[0].reference.author == AUTHOR
     store.backend.put(keys.per_photo("thumbnail", photo), thumbnail(data, 200))
     store.backend.put(keys.DAMAGED + photo, data[:-1])
-    store.backend.put(keys.INCOMING + "cut-short", data)
+    store.backend.put(keys.INCOMING + keys.token(), data)
     return waiting
 
 
@@ -105,12 +106,9 @@ def test_nothing_is_left_in_any_object_or_cache(trained, town, tmp_path, monkeyp
     monkeypatch.setattr(erasure, "LONGEST_WRITE_S", 0.1)
     worker, path = trained.store(), known(town / "train")[0]
     traces = traces_of(worker, path) | {"author": AUTHOR.encode()}
-    del traces["source"]  # the waiting query goes by that name, which is its sender's to give
-    waiting = leave_traces_everywhere(worker, path, tmp_path)
+    waiting = leave_traces_everywhere(worker, path, tmp_path).id
     erasures.watch_erasures(worker)
     assert found_in(contents(worker).values(), traces) == traces.keys()
-    traces["source"] = f'"source":"{path}"'.encode()
-    waiting = waiting.id
     assert {"signature", "latitude"} <= held_in_memory(traces)
 
     [report] = trained.json("photos", "erase", "--author", AUTHOR.upper())
@@ -121,7 +119,7 @@ def test_nothing_is_left_in_any_object_or_cache(trained, town, tmp_path, monkeyp
     assert not any(id_of(path).encode() in data for data in parts_of(worker))
     until(lambda: not held_in_memory(traces), patience_s=20)
     assert (
-        finish(worker, ledger.read_job(worker, waiting)).result.failures[0].error == "it was erased"
+        finish(worker, ledger.read_job(worker, waiting)).result.answers[0].error == "it was erased"
     )
     queries = known(town / "test")
     assert [each.landmark for each in ask(worker, queries)] == [q.parent.name for q in queries]
@@ -129,6 +127,20 @@ def test_nothing_is_left_in_any_object_or_cache(trained, town, tmp_path, monkeyp
 
     report = ingest(worker, town / "train", restore=True).result
     assert (report.added, report.respected) == (0, {"left out, as they were erased": 1})
+
+
+def test_its_path_leaves_answers_and_the_failures_of_other_files(town_store, town, tmp_path):
+    path, other = known(town / "train")[0], known(town / "train")[-1].parent.name
+    copy = shutil.copy(path, tmp_path / "by-another-name.jpg")
+    ask(town_store, [path, copy])
+    assert str(path) in ingest(town_store, copy, landmark=other).result.failures[0].error
+    town_store.backend.delete(keys.original(id_of(path)))
+    trained = finish(town_store, submit_training(town_store, Recipe(method="paper")))
+    assert trained.result.failures[0].photo == str(path)
+
+    erase_photos(town_store, Selection([id_of(path)]))
+    traces = {"path": str(path).encode(), "copy": copy.name.encode()}
+    assert found_in(contents(town_store).values(), traces) == set()
 
 
 def parts_of(store):

@@ -16,8 +16,8 @@ from viewcone.shared.curation import splitting
 from viewcone.shared.curation.outcomes import Outcome
 from viewcone.shared.curation.splitting import split_catalogue
 from viewcone.shared.errors import ConflictError
-from viewcone.shared.jobs.requests import HoldoutResult
 from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.pipelines.holdout import HoldoutResult
 from viewcone.shared.training.freezing import design_for
 
 

@@ -1,6 +1,7 @@
 """Previewing an ingest, and taking it back."""
 
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,11 +10,13 @@ from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.ingesting import find_delivery, preview_ingest
 from viewcone.coordinator.actions.listings import compare_models
 from viewcone.coordinator.actions.undoing import undo_ingest
+from viewcone.coordinator.api.routes.models import compare_model
 from viewcone.shared.catalogue.editing import edit_catalogue
 from viewcone.shared.catalogue.landmark_edits import remove_landmark
 from viewcone.shared.catalogue.photo_edits import Credit
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.errors import NotFoundError
+from viewcone.shared.jobs import ledger
 from viewcone.shared.models.registry import REGISTRY
 
 
@@ -100,3 +103,36 @@ def test_the_command_previews_and_undoes(trained, town):
     strangers = town / "test" / "_unknown"
     assert "Would add 1 photo" in trained.run("ingest", strangers, "--dry-run").stdout
     assert "20 photos and 4 landmarks" in trained.run("ingest", "--undo", "last").stdout
+
+
+def test_the_last_ingest_is_the_last_even_if_it_added_nothing(store, town):
+    first, second = (ingest(store, town / "test") for _ in range(2))
+    for _ in range(2):  # while its record is there, and once that has expired
+        with pytest.raises(NotFoundError, match=f"last ingest, {second.id}.*{first.id}"):
+            undo_ingest(store, "last")
+        ledger.forget_job(store, second.id)
+    assert len(CATALOGUE.read(store).photos) == 5
+
+
+def test_undoing_the_last_ingest_twice_takes_back_one(store, town):
+    for path in known(town / "test")[:2]:
+        ingest(store, path, landmark="Annex")
+    undo_ingest(store, "last")
+    with pytest.raises(NotFoundError, match="holds nothing"):
+        undo_ingest(store, "last")
+    assert len(CATALOGUE.read(store).photos) == 1
+
+
+def test_a_comparison_runs_from_the_published_model_to_the_other(trained, delivery):
+    store = trained.store()
+    published = REGISTRY.read(store).published
+    ingest(store, delivery)
+    candidate = train(store, publish=False).result.model
+    server = SimpleNamespace(store=store)
+    for comparison in (
+        *trained.json("models", "compare", candidate),
+        *trained.json("models", "compare", published, candidate),
+        compare_model(candidate, server).model_dump(),
+    ):
+        assert (comparison["before"], comparison["after"]) == (published, candidate)
+        assert all(it["photos_after"] > it["photos_before"] for it in comparison["changes"])

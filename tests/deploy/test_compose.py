@@ -8,7 +8,7 @@ import pytest
 
 from deploy.services import LOOPBACK, REPOSITORY
 from tests.deploy.home import PORTS, SECRETS, Home
-from viewcone.shared.jobs.requests import QUEUES
+from viewcone.shared.jobs.kinds import QUEUES
 
 
 def test_secrets_are_new_private_and_written_once(home, tmp_path_factory):

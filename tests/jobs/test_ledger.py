@@ -6,21 +6,21 @@ import pytest
 
 from viewcone.coordinator.actions.jobs import accept, open_twin
 from viewcone.shared.config import Recipe
-from viewcone.shared.errors import ConflictError, NotFoundError
+from viewcone.shared.errors import ConflictError, NewerFormatError, NotFoundError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.expiry import expire_jobs
-from viewcone.shared.jobs.records import State
-from viewcone.shared.jobs.requests import Answers, RecognizeRequest
+from viewcone.shared.jobs.records import State, new_job_id
 from viewcone.shared.models.registry import REGISTRY, ModelEntry, register, roll_back
+from viewcone.shared.pipelines.recognize import Answers, RecognizeRequest
 from viewcone.shared.settings import Settings
-from viewcone.shared.store import keys
+from viewcone.shared.store import keys, seal
 
 REQUEST = RecognizeRequest(model="model", queries=[])
 
 
 @pytest.fixture
 def job(store):
-    job = accept(store, REQUEST, "recognize", "no photos")
+    job = accept(store, REQUEST, "no photos")
     store.backend.put(keys.job_work(job.id, ledger.QUERY_PHOTOS + "photo"), b"pixels")
     return job
 
@@ -64,9 +64,9 @@ def test_an_unknown_job_is_not_found(store, job_id):
 
 def test_ended_jobs_and_abandoned_uploads_expire_but_queued_jobs_never(store, job):
     settings = Settings(broker="redis://unused")
-    queued = accept(store, REQUEST, "recognize", "no photos")
+    queued = accept(store, REQUEST, "no photos")
     ledger.cancel_job(store, job.id)
-    store.backend.put(keys.job_work("never-accepted", "photos/photo"), b"pixels")
+    store.backend.put(keys.job_work(new_job_id(), "photos/photo"), b"pixels")
     expire_jobs(store, settings)
     assert len(store.keys_under(keys.JOB_WORK)) == 2
     age_everything(store, days=8)
@@ -94,3 +94,11 @@ def test_a_slow_training_does_not_publish_over_a_newer_one(store):
     assert roll_back(store).id == "first"
     with pytest.raises(ConflictError):
         roll_back(store)
+
+
+def test_a_job_of_a_later_release_is_refused_and_left_alone(store, job):
+    later = seal.sealed(store.intact_bytes(keys.JOBS + job.id).replace(b"recognize", b"label", 1))
+    store.backend.put(keys.JOBS + job.id, later)
+    with pytest.raises(NewerFormatError, match="kind 'label'"):
+        ledger.read_job(store, job.id)
+    assert store.backend.get(keys.JOBS + job.id).data == later

@@ -1,7 +1,7 @@
 from pydantic import BaseModel
 
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.jobs.steps import Plan, Step, ready_steps, stage
+from viewcone.shared.jobs.steps import Step, missing_steps, ready_steps, stage
 from viewcone.shared.training.photo_features import in_batches
 
 
@@ -21,11 +21,11 @@ def total(context: StepContext, terms: list[Step[Number]]) -> Number:
 
 def waves(store, goal):
     """Build `goal`, and give the size of each wave that it took."""
-    plan, sizes = Plan([goal], conclude=None), []
-    while missing := plan.missing_steps(store):
+    sizes = []
+    while missing := missing_steps(store, [goal]):
         sizes.append(len(ready_steps(missing)))
         for step in ready_steps(missing):
-            StepContext(store, "job").build(step)
+            step.run(StepContext(store, "job"))
     return sizes
 
 

@@ -10,7 +10,9 @@ from tests.servers import MinioServer
 from viewcone.shared.errors import BadInputError, UnavailableError
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
+from viewcone.shared.store.backend import LEASE_S
 from viewcone.shared.store.changing import ChangingRecord
+from viewcone.shared.store.leases import lease
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, open_store
 
@@ -61,6 +63,20 @@ def test_a_conditional_write_fails_once_the_object_has_changed(store):
     assert backend.put_if("key", b"3", first)
     assert not backend.put_if("key", b"4", first)
     assert backend.get("key").data == b"3"
+
+
+def test_a_lease_deletes_only_until_it_runs_out(store):
+    backend = store.backend
+    for key in ("early", "late"):
+        backend.put(key, b"")
+    with lease(store) as held:
+        assert backend.delete_leased("early", held)
+        assert backend.delete_leased("never/there", held)
+        assert not backend.delete_leased(
+            "late", held._replace(modified=held.modified - LEASE_S - 2)
+        )
+    assert store.existing(["early", "late"]) == {"late"}
+    assert store.keys_under(keys.LEASES) == []
 
 
 def test_writers_that_race_lose_no_change(store):

@@ -1,6 +1,9 @@
+import pytest
+
 from tests.product import Viewcone
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.shared.config import Recipe
+from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Marker
 
@@ -22,8 +25,15 @@ def test_a_store_moves_whole_to_s3_and_back(trained, minio_server, town, town_an
 
 
 def test_importing_what_is_no_store_makes_none(viewcone, tmp_path):
-    assert "not a store" in viewcone.run("store", "import", tmp_path / "typo", status=1).stderr
+    assert "no store at" in viewcone.run("store", "import", tmp_path / "typo", status=1).stderr
     assert not (tmp_path / "typo").exists()
+
+
+@pytest.mark.parametrize("prefix", [keys.ORIGINALS, f"{keys.PARTS}dictionary/"])
+def test_an_export_that_lacks_something_says_so(prefix, trained, tmp_path):
+    lost = trained.store().keys_under(prefix)[0]
+    trained.store().backend.delete(lost)
+    assert lost in trained.run("store", "export", tmp_path / "backup", status=1).stderr
 
 
 def test_check_mends_everything_but_an_original(trained, town, town_answers):
@@ -35,9 +45,10 @@ def test_check_mends_everything_but_an_original(trained, town, town_answers):
     [report] = trained.json("store", "check", status=1)
     assert len(report["faults"]) == 4
     assert [fault["key"] for fault in report["faults"] if not fault["mended"]] == [original]
+    assert contents(trained) | {original: before[original]} == before
     trained.run("ingest", town / "train")
     trained.run("store", "check")
-    assert contents(trained) == before
+    assert contents(trained)[original] == before[original]
 
 
 def test_reclaim_frees_only_what_nothing_uses(trained, town):
@@ -60,11 +71,11 @@ def test_reclaim_frees_only_what_nothing_uses(trained, town):
 
 
 def test_reclaim_spares_open_jobs_and_uploads(trained):
-    store = trained.store()
+    store, upload = trained.store(), keys.UPLOADS + new_job_id()
     submit_training(store, Recipe(seed=1))
     trained.run("landmarks", "remove", trained.json("landmarks")[0]["name"])
-    store.save(keys.UPLOADS + "job", Marker(id="job"))
+    store.save(upload, Marker(id="job"))
     store.backend.put(keys.original(keys.photo_id(b"arriving")), b"arriving")
     assert trained.json("store", "reclaim")[0]["objects"] == 0
-    store.backend.delete(keys.UPLOADS + "job")
+    store.backend.delete(upload)
     assert trained.json("store", "reclaim")[0]["objects"] == 1

@@ -19,7 +19,7 @@ from viewcone.coordinator.api.shapes import Body, Page, Paging
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.catalogue.undoing import UndoReport
 from viewcone.shared.errors import NotFoundError
-from viewcone.shared.jobs.requests import AuditResult
+from viewcone.shared.pipelines.audit import AuditResult
 
 for_admins = guarded_router("Curation", Role.ADMIN)
 for_uploads = guarded_router("Curation", Role.ADMIN, body_limit=UPLOAD_LIMIT)

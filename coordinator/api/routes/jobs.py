@@ -1,9 +1,12 @@
 """Following, cancelling and retrying jobs."""
 
 from collections.abc import Sequence
-from typing import Self
+from functools import reduce
+from operator import or_
+from typing import Annotated, Any, Self
 
 from fastapi import Response
+from pydantic import Field
 
 from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.actions.listings import JobView, job_view
@@ -13,8 +16,9 @@ from viewcone.coordinator.api.server import Server
 from viewcone.coordinator.api.shapes import Page, Paging
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.kinds import Result, class_of, every_kind
 from viewcone.shared.jobs.records import Job
-from viewcone.shared.jobs.requests import Answers, Result
+from viewcone.shared.pipelines.recognize import Answers
 from viewcone.shared.recognizer.answers import Answer
 
 for_apps = guarded_router("Jobs", Role.APP)
@@ -22,8 +26,12 @@ for_admins = guarded_router("Jobs", Role.ADMIN)
 ROUTERS = for_apps, for_admins
 
 
+# Every kind's, so that the API's schema shows them.
+AnyResult: Any = reduce(or_, (class_of(kind, Result) for kind in every_kind()))
+
+
 class JobDetail(JobView):
-    result: Result | None
+    result: Annotated[AnyResult, Field(discriminator="kind")] | None
 
     @classmethod
     def just_accepted(cls, job: Job) -> Self:

@@ -44,7 +44,7 @@ class LandmarkPatch(Body):
     latitude: float | None = None
     """With `longitude`. Null for both lets its photos' tags decide again."""
     longitude: float | None = None
-    fields: dict[str, str] = {}  # noqa: RUF012
+    fields: dict[str, str] = {}
     """Free fields, which come back with each answer. An empty value deletes its field."""
 
 

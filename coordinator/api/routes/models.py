@@ -61,9 +61,9 @@ def list_models(server: TheServer, window: Paging) -> Page[ModelView]:
 
 @for_admins.get("/v1/models/{model}/comparison")
 def compare_model(model: str, server: TheServer, other: str | None = None) -> ModelComparison:
-    """How its method and photos differ from another model's: by default the published one's."""
+    """How it (`after`) differs from another model (`before`): by default the published one."""
     store = server.store
-    before, after = (REGISTRY.read(store).find(reference).id for reference in (model, other))
+    before, after = (REGISTRY.read(store).find(reference).id for reference in (other, model))
     return compare_models(store, CATALOGUE.read(store), before, after)
 
 

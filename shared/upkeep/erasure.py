@@ -1,19 +1,25 @@
 """Erasing photos: a tombstone in the catalogue first, then a sweep of the whole store.
 
-The tombstone stops all use of a photo at once, and work in progress looks for it after each
-write. The sweep may be cut short: until one has ended, the next takes the photo up again.
+The tombstone stops all use of a photo at once. The sweep may be cut short: until one has ended,
+the next takes the photo up again. Other code has three rules to keep:
+
+- A step writes through its `StepContext`, which looks for tombstones after each write.
+- A request or a result that says anything of a photo takes it out in its `cleared`.
+- A process keeps what it loads only through `cached_until_erasure`.
 """
 
 import time
 from collections.abc import Collection, Mapping
+from itertools import chain
 
 from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.erasures import Erased
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Trace
-from viewcone.shared.curation.job_traces import clear_jobs
+from viewcone.shared.jobs.traces import clear_jobs
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import drop_rows
 from viewcone.shared.store.changing import refresh_spare
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.leases import wait_out_leases
 from viewcone.shared.store.store import Store
 
 # These parts hold a histogram of each sampled photo, but no rows. No model needs them to answer.
@@ -38,11 +44,8 @@ def finish_erasures(store: Store) -> frozenset[str]:
     photos = catalogue.erased_photos.intersection(catalogue.departed)
     if not photos:
         return photos
-    refresh_spare(store, keys.CATALOGUE)
-    _delete_files(store, photos)
-    clear_jobs(store, photos)
-    _clear_parts(store, photos)
-    _delete_leftover_writes(store)
+    sources = filter(None, (catalogue.departed[photo].source for photo in photos))
+    _sweep(store, Erased(photos, frozenset(sources)))
 
     def conclude(draft: Catalogue) -> None:
         for photo in photos:
@@ -53,28 +56,42 @@ def finish_erasures(store: Store) -> frozenset[str]:
     return photos
 
 
-def _delete_files(store: Store, photos: Collection[str]) -> None:
-    for prefix in (keys.ORIGINALS, keys.DAMAGED, keys.PER_PHOTO):
-        for key in store.keys_under(prefix):
-            if keys.last_name(key) in photos:
-                store.backend.delete(key)
+def _sweep(store: Store, erased: Erased) -> None:
+    refresh_spare(store, keys.CATALOGUE)
+    _delete_files(store, erased.photos)
+    clear_jobs(store, erased)
+    _clear_parts(store, erased.photos)
+    wait_out_leases(store)  # a reclaim that crashed may have left a file beside its lease
+    _delete_leftover_writes(store)
+
+
+def erase_leftovers(store: Store) -> list[str]:
+    """Clear, and return, what a process wrote after a sweep and crashed before taking back."""
+    photos = CATALOGUE.read(store).erased_photos
+    if not photos:
+        return []
+    parts = [key for key in store.keys_under(keys.PARTS) if drop_rows(store, key, photos)]
+    return _delete_files(store, photos) + parts
+
+
+def _delete_files(store: Store, photos: Collection[str]) -> list[str]:
+    every = chain(*map(store.keys_under, (keys.ORIGINALS, keys.DAMAGED, keys.PER_PHOTO)))
+    found = [key for key in every if keys.last_name(key) in photos]
+    for key in found:
+        store.backend.delete(key)
+    return found
 
 
 def _clear_parts(store: Store, photos: Collection[str]) -> None:
     for key in store.keys_under(keys.PARTS):
         if key.startswith(BLENDED_PARTS):
             store.backend.delete(key)
-            continue
-        try:
-            # Another erasure may be rewriting this part from a copy that has our photos in it.
-            while drop_rows(store, key, CATALOGUE.read(store).erased_photos):
-                pass
-        except LostObjectError:
-            continue  # it was damaged, and is now deleted
+        else:
+            drop_rows(store, key, photos)
 
 
 def _delete_leftover_writes(store: Store) -> None:
-    for entry in list(store.backend.entries(keys.INCOMING)):
+    for entry in store.entries(keys.INCOMING):
         patience_ends = min(entry.modified, time.time()) + LONGEST_WRITE_S
         while store.has(entry.key) and time.time() < patience_ends:
             time.sleep(0.05)

@@ -1,18 +1,13 @@
-"""The audit job: every reference photo is matched against the others, in batches."""
+"""Matching each reference photo against the others."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from viewcone.shared.catalogue.records import CATALOGUE
-from viewcone.shared.curation.ranking import find_pairs, find_suspects, relative_to_chance
 from viewcone.shared.curation.suspects import Link
-from viewcone.shared.jobs.requests import AuditRequest, AuditResult
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.jobs.steps import Plan, Step, stage
-from viewcone.shared.models.manifest import Manifest
+from viewcone.shared.jobs.steps import Step, stage
+from viewcone.shared.models.manifest import Design, Manifest
 from viewcone.shared.recognition.default import DefaultRecogniser
 from viewcone.shared.recognition.loading import loaded_model
 from viewcone.shared.store import keys
@@ -32,11 +27,9 @@ class Neighbours:
         return list(map(Link, ids, self.supports.tolist()))
 
 
-def plan_audit(request: AuditRequest) -> Plan:
-    model = assembled(request.design)
-    photos = sorted(request.design.current.labels())
-    batches = [neighbours(model, batch) for batch in in_batches(photos)]
-    return Plan(batches, partial(_conclude, request, batches))
+def neighbour_steps(design: Design) -> list[Step[dict[str, Neighbours]]]:
+    model = assembled(design)
+    return [neighbours(model, batch) for batch in in_batches(sorted(design.current.labels()))]
 
 
 @stage("neighbours", version=1, decodes_photos=True)
@@ -52,23 +45,3 @@ def neighbours(
         supports = np.array([link.support for link in links], np.float32)
         found[photo] = Neighbours(ids.reshape(-1, 16), supports)
     return found
-
-
-def _conclude(
-    request: AuditRequest, batches: Sequence[Step[dict[str, Neighbours]]], context: StepContext
-) -> AuditResult:
-    catalogue = CATALOGUE.read(context.store)
-    found = {
-        photo: [link for link in row.links() if link.photo in catalogue.photos]
-        for batch in batches
-        for photo, row in context.read(batch).items()
-        if photo in catalogue.photos
-    }
-    links = relative_to_chance(catalogue, found)
-    suspects = find_suspects(catalogue, links)
-    return AuditResult(
-        photos=len(links),
-        suspects=suspects,
-        pairs=find_pairs(catalogue, links, suspects),
-        failures=request.failures,
-    )

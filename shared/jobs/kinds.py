@@ -1,0 +1,116 @@
+"""What the engine asks of a kind of job: a `Request` that gives a `Plan`, which gives a `Result`.
+
+A kind is a module in `pipelines/`, which is found by its name.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache, cached_property
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any, ClassVar, Literal, Self, TypeVar, get_args
+
+from pydantic import BaseModel
+
+from viewcone.shared.catalogue.erasures import Erased
+from viewcone.shared.errors import Failure, NewerFormatError
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.jobs.steps import Step, in_build_order
+
+M = TypeVar("M", bound=BaseModel)
+
+PIPELINES = "viewcone.shared.pipelines"
+Queue = Literal["ingest", "train", "recognize"]
+QUEUES: tuple[Queue, ...] = get_args(Queue)
+
+
+class Result(BaseModel):
+    kind: str
+
+    @abstractmethod
+    def failed_photos(self) -> list[Failure]: ...
+
+    @abstractmethod
+    def cleared(self, erased: Erased) -> Self:
+        """With nothing left of these photos."""
+
+    @property
+    def error(self) -> str | None:
+        """Why the job counts as failed. It then keeps its request, and can be retried."""
+        return None
+
+    @property
+    def went_well(self) -> bool:
+        return not self.failed_photos()
+
+
+class Report(Result):
+    """A result that says nothing of single photos, but for those that failed."""
+
+    failures: list[Failure] = []
+
+    def failed_photos(self) -> list[Failure]:
+        return self.failures
+
+    def cleared(self, erased: Erased) -> Self:
+        return self.model_copy(update={"failures": list(map(erased.failure, self.failures))})
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A job's steps, and what it does once they are built. `conclude` may run twice."""
+
+    goals: Sequence[Step[Any]]
+    conclude: Callable[[StepContext], Result]
+    # Whether concluding changes the catalogue or the models, under `StepContext.commit`.
+    commits: bool = False
+
+    @cached_property
+    def steps(self) -> dict[str, Step[Any]]:
+        return {step.key: step for step in in_build_order(self.goals)}
+
+
+class Request(BaseModel):
+    queue: ClassVar[Queue]
+    kind: str
+    # The photos that the job goes on without.
+    failures: list[Failure] = []
+
+    @abstractmethod
+    def plan(self, job_id: str, asked_at: datetime) -> Plan:
+        """Always the same, in any process. Reclaim spares its steps."""
+
+    def needed_photos(self) -> Collection[str]:
+        """Reclaim spares these too."""
+        return ()
+
+    def needed_models(self) -> Collection[str]:
+        return ()
+
+    def without(self, photo: str) -> Self | None:
+        """What to do instead if a step cannot use this photo. With None, the job fails."""
+        return None
+
+    def paths_of(self, photos: Collection[str]) -> set[str]:
+        """The paths by which it knows these photos."""
+        return set()
+
+    def cleared(self, erased: Erased) -> Self:
+        """With nothing left of these photos but their ids."""
+        return self.model_copy(update={"failures": list(map(erased.failure, self.failures))})
+
+
+def every_kind() -> list[str]:
+    return [each.name for each in iter_modules(import_module(PIPELINES).__path__) if not each.ispkg]
+
+
+@cache
+def class_of(kind: str, base: type[M]) -> type[M]:
+    """A kind's own subclass of `Request` or `Result`."""
+    if kind not in every_kind():
+        raise NewerFormatError(f"a newer release of Viewcone made a job of the kind '{kind}'")
+    members = vars(import_module(f"{PIPELINES}.{kind}")).values()
+    classes = (each for each in members if isinstance(each, type) and issubclass(each, base))
+    return next(each for each in classes if each.model_fields["kind"].default == kind)

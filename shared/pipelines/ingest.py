@@ -1,0 +1,63 @@
+"""The ingest job: photos are read and described in batches, then admitted all at once."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from typing import Literal, Self
+
+from viewcone.shared.catalogue.admission import Admission, Admitted, Offer, Reading
+from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.erasures import ERASED_PATH, Erased
+from viewcone.shared.catalogue.records import Catalogue
+from viewcone.shared.jobs.kinds import Plan, Report, Request
+from viewcone.shared.jobs.step_context import StepContext
+
+
+class IngestReport(Admitted, Report):
+    kind: Literal["ingest"] = "ingest"
+    passed_over: int = 0
+
+    @property
+    def error(self) -> str | None:
+        return "some files did not go in" if self.failures else None
+
+
+class IngestRequest(Request):
+    queue = "ingest"
+    kind: Literal["ingest"] = "ingest"
+    offers: list[Offer]
+    # The offered photos that the catalogue lacked. Only these are read.
+    new_photos: list[str]
+    restore: bool = False
+    passed_over: int = 0  # files that are not photos
+
+    def plan(self, job_id: str, asked_at: datetime) -> Plan:
+        from viewcone.shared.pipelines.steps.readings import reading_steps
+
+        batches = reading_steps(job_id, self.new_photos)
+
+        def conclude(context: StepContext) -> IngestReport:
+            found = {id_: it for step in batches for id_, it in context.read(step).photos.items()}
+            return edit_catalogue(
+                context.store, lambda draft: self.admit(draft, job_id, found), context.commit
+            )
+
+        return Plan(batches, conclude, commits=True)
+
+    def admit(self, draft: Catalogue, job_id: str, readings: Mapping[str, Reading]) -> IngestReport:
+        draft.last_ingest = max(draft.last_ingest or "", job_id)
+        admitted = Admission(draft, job_id, self.restore).admit(self.offers, readings)
+        admitted.failures = self.failures + admitted.failures
+        return IngestReport(**dict(admitted), passed_over=self.passed_over)
+
+    def needed_photos(self) -> set[str]:
+        return {offer.photo for offer in self.offers}
+
+    def paths_of(self, photos: Collection[str]) -> set[str]:
+        return {offer.source for offer in self.offers if offer.photo in photos}
+
+    def cleared(self, erased: Erased) -> Self:
+        offers = [
+            Offer(offer.photo, ERASED_PATH) if offer.photo in erased.photos else offer
+            for offer in self.offers
+        ]
+        return super().cleared(erased).model_copy(update={"offers": offers})

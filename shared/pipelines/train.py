@@ -1,0 +1,93 @@
+"""The training job: build every part, try the model on the check set, then publish it."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from viewcone.shared.curation.outcomes import Comparison, compare
+from viewcone.shared.jobs.kinds import Plan, Report, Request
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.models.manifest import Design
+from viewcone.shared.models.registry import ModelEntry, register
+from viewcone.shared.store import keys
+
+
+class TrainReport(Report):
+    kind: Literal["train"] = "train"
+    model: str
+    landmarks: int
+    photos: int
+    published: bool
+    held_back: bool = False
+    check: Comparison | None = None
+
+    @property
+    def went_well(self) -> bool:
+        return super().went_well and not self.held_back
+
+
+class ModelRequest(Request):
+    """For a job that builds one model."""
+
+    queue = "train"
+    design: Design
+
+    def needed_photos(self) -> set[str]:
+        return self.design.photos
+
+    def without(self, photo: str) -> Self:
+        return self.model_copy(update={"design": self.design.without({photo})})
+
+
+class TrainRequest(ModelRequest):
+    kind: Literal["train"] = "train"
+    revision: int
+    publish: bool = True
+    # The check set's photos, and the published model that the new one is held against.
+    checks: list[str] = []
+    baseline: str | None = None
+
+    def plan(self, job_id: str, asked_at: datetime) -> Plan:
+        from viewcone.shared.pipelines.steps.trials import gathered, trial_steps
+        from viewcone.shared.training.blueprint import assembled
+
+        model = assembled(self.design)
+        baseline = self.baseline if self.baseline != keys.last_name(model.key) else None
+        before = trial_steps(job_id, baseline, self.checks, use_context=True) if baseline else []
+        after = trial_steps(job_id, model, self.checks, use_context=True) if baseline else []
+
+        def conclude(context: StepContext) -> TrainReport:
+            # A damaged part raises here, and is built again before anything is published.
+            for part in model.needs:
+                context.store.intact_bytes(part.key)
+            outcomes = gathered(context, before), gathered(context, after)
+            check = compare(baseline, *outcomes) if baseline else None
+            return self._publish(context, model.build(context).id, check, asked_at)
+
+        return Plan([*model.needs, model, *before, *after], conclude, commits=True)
+
+    def needed_models(self) -> list[str]:
+        return [self.baseline] if self.baseline else []
+
+    def _publish(
+        self, context: StepContext, model: str, check: Comparison | None, asked_at: datetime
+    ) -> TrainReport:
+        landmarks = self.design.current.landmarks
+        entry = ModelEntry(
+            id=model,
+            recipe=self.design.recipe,
+            landmarks=len(landmarks),
+            photos=sum(map(len, landmarks.values())),
+            revision=self.revision,
+            trained_at=asked_at,
+            held_back=bool(check and check.clearly_worse),
+        )
+        publish = self.publish and not entry.held_back
+        return TrainReport(
+            model=model,
+            landmarks=entry.landmarks,
+            photos=entry.photos,
+            published=register(context.store, entry, publish, context.commit),
+            held_back=entry.held_back,
+            check=check,
+            failures=self.failures,
+        )
