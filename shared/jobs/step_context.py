@@ -67,7 +67,7 @@ class StepContext:
         if isinstance(part, dict):
             if not erased.isdisjoint(part):
                 drop_rows(self.store, key, erased)
-        elif erased != erased_before:
+        elif erased != erased_before and key.startswith((keys.SAMPLES, keys.JOB_WORK)):
             self.store.backend.delete(key)  # it may hold the photo, and is built again
 
     def read(self, step: Part[T]) -> T:

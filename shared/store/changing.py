@@ -10,7 +10,7 @@ from viewcone.shared.errors import NotFoundError
 from viewcone.shared.store import keys, seal
 from viewcone.shared.store.backend import Versioned
 from viewcone.shared.store.seal import LostObjectError
-from viewcone.shared.store.store import Envelope, Store, record_bytes
+from viewcone.shared.store.store import Store, envelope_of, record_bytes
 
 R = TypeVar("R", bound=BaseModel)
 T = TypeVar("T")
@@ -89,7 +89,7 @@ class ChangingRecord(Generic[R]):
             stored = read_or_restore(store, self.key, keys.spare(self.key))
         except NotFoundError:
             return Seen(self._kind(), None)
-        found = Envelope[self._kind].model_validate_json(stored.data)  # type: ignore[name-defined]
+        found = envelope_of(self._kind).model_validate_json(stored.data)
         seen = self._last_seen[store] = Seen(found.record, stored.version, found.receipts)
         return seen
 

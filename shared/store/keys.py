@@ -19,6 +19,8 @@ ORIGINALS = "originals/"
 DAMAGED = "damaged/"  # originals that no longer match their hash
 PER_PHOTO = "derived/"  # features and the like, by recipe and photo
 PARTS = "parts/"  # what training builds, by stage and a hash of its inputs
+# These parts hold a histogram of each sampled photo, but no rows. No model needs them to answer.
+SAMPLES = f"{PARTS}topics/"
 MANIFESTS = "models/"
 JOBS = "jobs/records/"
 OPEN_JOBS = "jobs/open/"

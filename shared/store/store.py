@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -43,7 +44,12 @@ def record_bytes(record: BaseModel, receipts: Sequence[str] = ()) -> bytes:
 
 
 def parse_record(data: bytes, kind: type[R]) -> R:
-    return Envelope[kind].model_validate_json(data).record  # type: ignore[valid-type]
+    return envelope_of(kind).model_validate_json(data).record
+
+
+@cache  # pydantic holds these only weakly, and takes milliseconds to make one again
+def envelope_of(kind: type[R]) -> type[Envelope[R]]:
+    return Envelope[kind]  # type: ignore[valid-type]
 
 
 class Store:

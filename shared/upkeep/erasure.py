@@ -22,8 +22,6 @@ from viewcone.shared.store.changing import refresh_spare
 from viewcone.shared.store.leases import wait_out_leases
 from viewcone.shared.store.store import Store
 
-# These parts hold a histogram of each sampled photo, but no rows. No model needs them to answer.
-BLENDED_PARTS = (f"{keys.PARTS}topics/",)
 # A staged file that is still there after this long was left by a crash.
 LONGEST_WRITE_S = 5
 
@@ -84,7 +82,7 @@ def _delete_files(store: Store, photos: Collection[str]) -> list[str]:
 
 def _clear_parts(store: Store, photos: Collection[str]) -> None:
     for key in store.keys_under(keys.PARTS):
-        if key.startswith(BLENDED_PARTS):
+        if key.startswith(keys.SAMPLES):
             store.backend.delete(key)
         else:
             drop_rows(store, key, photos)

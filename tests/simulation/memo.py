@@ -1,0 +1,46 @@
+"""Remembering the recogniser's arithmetic between schedules, which would else take most of the time.
+
+Only the library's functions are remembered, by their arguments. They know nothing of stores, so
+every call to a store is still made, and a seed gives the same run with or without this.
+"""
+
+import hashlib
+import pickle
+import sys
+from contextlib import suppress
+from functools import wraps
+from inspect import isfunction, isgeneratorfunction
+
+LIBRARY = tuple(
+    f"viewcone.shared.{package}."
+    for package in ("photos", "features", "index", "phrases", "scoring", "recognizer")
+)
+SERVICE = tuple(
+    f"viewcone.shared.{package}."
+    for package in ("pipelines", "training", "curation", "recognition")
+)
+
+
+def remember_arithmetic():
+    for module in [each for name, each in sys.modules.items() if name.startswith(SERVICE)]:
+        for name, member in list(vars(module).items()):
+            is_plain = isfunction(member) and not isgeneratorfunction(member)
+            if is_plain and member.__module__.startswith(LIBRARY):
+                setattr(module, name, _remembered(member))
+
+
+def _remembered(function):
+    results = {}
+
+    @wraps(function)
+    def recall(*arguments, **named):
+        key = None
+        with suppress(TypeError, AttributeError, pickle.PicklingError):  # it was given a callback
+            key = hashlib.sha1(pickle.dumps((arguments, named))).digest()
+        if key is None:
+            return function(*arguments, **named)
+        if key not in results:
+            results[key] = function(*arguments, **named)
+        return results[key]
+
+    return recall

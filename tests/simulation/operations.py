@@ -1,0 +1,184 @@
+"""What people do. Each runs the real action, and tells the plain model what it may have done.
+
+To add an operation, write a function here and list it in `OPERATIONS`.
+"""
+
+from tests.simulation.backends import Bucket
+from tests.simulation.facts import ANYTHING
+from tests.simulation.photos import VIEWS
+from viewcone.coordinator.actions import photos
+from viewcone.coordinator.actions.erasing import Selection, erase_photos
+from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
+from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.training import submit_training
+from viewcone.coordinator.actions.undoing import undo_ingest
+from viewcone.coordinator.actions.uploads import Source
+from viewcone.shared.catalogue import landmark_edits
+from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.config import Recipe
+from viewcone.shared.errors import Failure
+from viewcone.shared.jobs import ledger
+from viewcone.shared.models import registry
+from viewcone.shared.settings import Settings
+from viewcone.shared.upkeep import reclaiming
+from viewcone.shared.upkeep.copying import copy_store
+
+CLUSTER = Settings(broker="redis://unused")
+
+
+def ingest(world, store, span, landmark=None):
+    landmark = landmark or world.random.choice(list(VIEWS))
+    offered = [photo for photo in world.photos if photo.landmark == landmark]
+    world.facts.maybe(span, ("live", landmark), True)
+    for photo in offered:
+        world.facts.maybe(span, ("present", photo), True)
+        world.facts.maybe(span, ("label", photo), landmark)
+    delivery = find_delivery([photo.path for photo in offered], landmark)
+    job = submit_ingest(store, delivery, restore=world.random.random() < 0.7)
+    world.ingests[job.id] = offered
+    # An open job that was asked the same is joined, and may have done its work before this began.
+    is_own = job.created_at.timestamp() >= span.start - 1e-6
+    world.start(job)
+    report = world.ended(job, span).result
+    if is_own and report and report.added + report.updated + report.already_in == len(offered):
+        for photo in offered:
+            world.facts.surely(span, ("present", photo), True)
+
+
+def cancel_and_retry(world, store, span):
+    for job_id in ledger.open_job_ids(store)[:1]:
+        job = ledger.read_job(store, job_id)
+        again = world.span()
+        _may_run_again(world, job, again)
+        ledger.cancel_job(store, job_id)
+        world.start(job := ledger.reopen_job(store, job_id))
+        world.ended(job, again)
+
+
+def _may_run_again(world, job, span):
+    world.cancelled.add(job.id)
+    if job.kind == "train":
+        world.facts.maybe(span, ("published",), ANYTHING)
+    for photo in world.photos:
+        if job.kind == "ingest" and job.request and photo.id in job.request.needed_photos():
+            world.facts.maybe(span, ("present", photo), True)
+            world.facts.maybe(span, ("label", photo), photo.landmark)
+            world.facts.maybe(span, ("live", photo.landmark), True)
+
+
+def undo(world, store, span):
+    job = world.random.choice(list(world.ingests)[-3:])
+    offered = world.ingests[job]
+    for landmark in VIEWS:
+        world.facts.maybe(span, ("live", landmark), False)
+    for photo in offered:
+        world.facts.maybe(span, ("present", photo), False)
+        world.facts.maybe(span, ("label", photo), ANYTHING)
+    if undo_ingest(store, job).withdrawn == len(offered):
+        for photo in offered:
+            world.facts.surely(span, ("present", photo), False)
+
+
+def move(world, store, span):
+    photo, landmark = world.random.choice(world.photos), world.random.choice(list(VIEWS))
+    world.facts.maybe(span, ("label", photo), landmark)
+    photos.move_photos(store, [photo.id], landmark)
+    world.facts.surely(span, ("label", photo), landmark)
+
+
+def merge(world, store, span):
+    joining, staying = world.random.sample(list(VIEWS), 2)
+    world.facts.maybe(span, ("live", joining), False)
+    world.merges.add((joining, staying))
+    edit_catalogue(store, lambda draft: landmark_edits.merge_landmarks(draft, joining, staying))
+    world.facts.surely(span, ("live", joining), False)
+
+
+def remove_photo(world, store, span):
+    photo = world.random.choice(world.photos)
+    world.facts.maybe(span, ("present", photo), False)
+    photos.remove_photos(store, [photo.id])
+    world.facts.surely(span, ("present", photo), False)
+
+
+def remove_landmark(world, store, span):
+    landmark = world.random.choice(list(VIEWS))
+    world.facts.maybe(span, ("live", landmark), False)
+    for photo in world.photos:
+        world.facts.maybe(span, ("present", photo), False)
+    edit_catalogue(store, lambda draft: landmark_edits.remove_landmark(draft, landmark))
+    world.facts.surely(span, ("live", landmark), False)
+
+
+def erase(world, store, span):
+    photo = world.random.choice(world.photos)
+    paths = {str(photo.path), *(path for asked, path in world.asked if asked == photo)}
+    world.facts.maybe(span, ("present", photo), False)
+    erase_photos(store, Selection(files=[photo.data]))
+    world.erased.setdefault(photo, set()).update(paths)
+
+
+def train(world, store, span):
+    world.facts.maybe(span, ("published",), ANYTHING)
+    job = submit_training(store, Recipe(), full=world.random.random() < 0.7)
+    is_own = job.created_at.timestamp() >= span.start - 1e-6
+    world.start(job)
+    report = world.ended(job, span).result
+    if is_own and report and report.published:
+        world.facts.surely(span, ("published",), report.model)
+
+
+def publish(world, store, span):
+    for model in world.random.sample(
+        models := [*registry.REGISTRY.read(store).models], len(models)
+    ):
+        world.facts.maybe(span, ("published",), model)
+        world.facts.surely(span, ("published",), registry.publish(store, model).id)
+        break
+
+
+def roll_back(world, store, span):
+    world.facts.maybe(span, ("published",), ANYTHING)
+    world.facts.surely(span, ("published",), registry.roll_back(store).id)
+
+
+def reclaim(world, store, span):
+    reclaiming.reclaim(store, CLUSTER, keep_models=world.random.choice([0, 0, 1]))
+
+
+def export(world, store, span):
+    copy, erased = Bucket(), {photo: set(paths) for photo, paths in world.erased.items()}
+    report = copy_store(store.backend, world.link("export", copy))
+    assert not report.damaged, f"an export missed {report.damaged}"
+    world.exports.append((copy, erased))
+
+
+def query(world, store, span):
+    photo, path = world.random.choice(world.photos), f"asked/{world.random.getrandbits(32):08x}"
+    gone = {each.id for each in world.erased}
+    job = submit_recognition(store, [Source(path, lambda: photo.data)], QueryOptions())
+    world.asked.append((photo, path))
+    world.start(job)
+    if result := world.ended(job, span).result:
+        [answer] = result.answers
+        if not isinstance(answer, Failure):
+            shown = {each.reference.id for each in answer.candidates if each.reference}
+            assert not shown & gone, "an answer shows an erased photo"
+
+
+OPERATIONS = [
+    ingest,
+    undo,
+    move,
+    merge,
+    remove_photo,
+    remove_landmark,
+    erase,
+    train,
+    publish,
+    roll_back,
+    reclaim,
+    export,
+    query,
+    cancel_and_retry,
+]

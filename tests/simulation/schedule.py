@@ -1,0 +1,101 @@
+"""One schedule: a store with some history, then a few people at once, in bad weather."""
+
+from contextlib import suppress
+from copy import deepcopy
+from functools import partial
+
+from tests.simulation import operations
+from tests.simulation.backends import Bucket, Weather
+from tests.simulation.invariants import check_world
+from tests.simulation.operations import OPERATIONS
+from tests.simulation.photos import VIEWS
+from tests.simulation.scheduler import Scheduler, Seams
+from tests.simulation.world import World
+from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError, UnavailableError
+from viewcone.shared.jobs import ledger, runner
+from viewcone.shared.store.store import Store
+
+# Schedules share this many histories, each made once.
+HISTORIES = 60
+# These leave things behind for others to trip over.
+HISTORIC = [operations.ingest, operations.undo, operations.remove_photo, operations.train]
+
+
+class Simulation:
+    def __init__(self, photos):
+        self._photos, self._histories = photos, {}
+        self.world = None
+
+    def run(self, seed):
+        """Raises if anything is wrong. `world.trace` then tells how it came about."""
+        past = self._history(seed % HISTORIES)
+        world = self._enter(
+            World(
+                Scheduler(seed, past.scheduler.now),
+                Bucket(past.bucket.objects),
+                self._photos,
+                facts=deepcopy(past.facts, {id(photo): photo for photo in self._photos}),
+                ingests=dict(past.ingests),
+            )
+        )
+        choice = world.random.choice
+        world.weather = Weather(
+            choice([0, 0.003, 0.01, 0.03]), choice([0, 0, 0.002]), choice([0, 0, 0.001])
+        )
+        # Few kinds of operation at a time meet each other more often than many would.
+        kinds = world.random.sample(OPERATIONS, choice([2, 3, 4, 5]))
+        kinds += world.random.sample([*HISTORIC, operations.reclaim, operations.reclaim], 2)
+        for person in range(choice([2, 3])):
+            world.scheduler.spawn(self._person, f"person {person}", [choice(kinds) for _ in "123"])
+        world.scheduler.run()
+
+        world.weather.pause = world.weather.failure = world.weather.death = 0
+        for job_id in ledger.open_job_ids(Store(world.bucket)):
+            world.work(job_id, after_crash=True)
+        check_world(world)
+
+    def _history(self, number):
+        if number not in self._histories:
+            world = self._enter(World(Scheduler(f"history {number}"), Bucket(), self._photos))
+            world.facts.surely(world.span(), ("published",), None)
+            for landmark in VIEWS:
+                world.facts.surely(world.span(), ("live", landmark), False)
+            for photo in self._photos:
+                world.facts.surely(world.span(), ("present", photo), False)
+            for made in world.facts.assignments.values():
+                made[0][0].end = world.scheduler.now
+            world.scheduler.sleep(1)
+            first = [partial(operations.ingest, landmark=landmark) for landmark in VIEWS]
+            later = world.random.choices(HISTORIC, k=world.random.randrange(7))
+            world.scheduler.spawn(self._person, "founder", [*first, operations.train, *later])
+            world.scheduler.run()
+            self._histories[number] = world
+        return self._histories[number]
+
+    def _enter(self, world):
+        self.world, Seams.current = world, world.scheduler
+        runner._remembered.clear()
+        return world
+
+    def _person(self, name, plans):
+        world = self.world
+        for operation in plans:
+            world.scheduler.sleep(
+                world.random.choice([0.001, 0.01, 0.1, 3]) * world.random.random()
+            )
+            world.scheduler.spawn(self._command, name, operation, done := [])
+            while not done:
+                world.scheduler.sleep(0.25)
+
+    def _command(self, name, operation, done):
+        world, span = self.world, self.world.span()
+        world.note(name, "STARTS", getattr(operation, "__name__", "ingest"))
+        try:
+            # After an outage nobody knows whether, or when, it took effect: its span stays open.
+            with suppress(UnavailableError):
+                with suppress(BadInputError, ConflictError, NotFoundError):
+                    operation(world, Store(world.link(name)), span)
+                span.end = min(span.end, world.scheduler.now)
+        finally:
+            world.note(name, "ENDS")
+            done.append(True)
