@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -38,6 +39,7 @@ class Viewcone:
     """One installation: a store, and the variables that lead to it."""
 
     variables: dict
+    launcher: tuple = ()  # what goes before the command of a process that is started
     # Tests turn this on. Benchmarks time real processes.
     in_process: ClassVar[bool] = False
 
@@ -100,7 +102,7 @@ class Viewcone:
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         # A shell that runs the tests in the background makes them ignore Ctrl-C.
         options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-        command = [*COMMAND, *map(str, arguments)]
+        command = [*self.launcher, *COMMAND, *map(str, arguments)]
         return subprocess.Popen(
             command, env=self.environment, encoding="utf-8", start_new_session=True, **options
         )
@@ -140,6 +142,20 @@ class Worker:
         """SIGKILL for it and all its processes, as when its machine dies."""
         if self.process and not self.has_exited():
             kill_tree(self.process)
+
+
+@contextmanager
+def frozen(*processes):
+    def send(which):
+        for process in processes:
+            with suppress(ProcessLookupError):
+                os.kill(process.pid, which)
+
+    send(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        send(signal.SIGCONT)
 
 
 def kill_tree(process):

@@ -55,7 +55,8 @@ class Server:
 
     program: str
 
-    def __init__(self, folder):
+    def __init__(self, folder, host=HOST, launcher=()):
+        self.host, self.launcher = host, launcher
         self.executable = require(self.program)
         self.port = free_port()
         self.data = Path(folder).resolve() / self.program
@@ -113,10 +114,11 @@ class Server:
 
 class RedisServer(Server):
     program = "redis-server"
+    options = ()
 
     @property
     def url(self):
-        return f"redis://{HOST}:{self.port}/0"
+        return f"redis://{self.host}:{self.port}/0"
 
     def restart_empty(self):
         """Crash, lose every message, and come back on the same port."""
@@ -125,10 +127,11 @@ class RedisServer(Server):
         self.start()
 
     def _launch(self, log):
-        address = ["--bind", HOST, "--port", str(self.port)]
+        address = ["--bind", self.host, "--port", str(self.port), "--protected-mode", "no"]
         # Without these, Redis forgets its queues when it is killed.
         persistence = ["--dir", self.data, "--appendonly", "yes", "--appendfsync", "always"]
-        return subprocess.Popen([self.executable, *address, *persistence], stdout=log, stderr=log)
+        command = [*self.launcher, self.executable, *address, *persistence, *self.options]
+        return subprocess.Popen(command, stdout=log, stderr=log)
 
     def _is_ready(self):
         try:
@@ -141,9 +144,9 @@ class RedisServer(Server):
 class MinioServer(Server):
     program = "minio"
 
-    def __init__(self, folder):
-        super().__init__(folder)
-        self.endpoint = f"{HOST}:{self.port}"
+    def __init__(self, folder, host=HOST, launcher=()):
+        super().__init__(folder, host, launcher)
+        self.endpoint = f"{host}:{self.port}"
         self.access_key = "viewcone"
         self.secret_key = secrets.token_hex(16)
 
@@ -157,7 +160,7 @@ class MinioServer(Server):
         }
 
     def _launch(self, log):
-        command = [self.executable, "server", self.data, "--address", self.endpoint]
+        command = [*self.launcher, self.executable, "server", self.data, "--address", self.endpoint]
         settings = {
             "HOME": str(self.data.parent),
             "MINIO_BROWSER": "off",

@@ -21,6 +21,9 @@ class Engine(Protocol):
     def is_served(self, queue: Queue) -> bool:
         """Whether a worker takes from this queue. Raises `UnavailableError` in an outage."""
 
+    def hindrance(self, job: Job) -> str | None:
+        """Why a started job is not moving. Raises `UnavailableError` in an outage."""
+
     def close(self) -> None: ...
 
 

@@ -4,42 +4,36 @@ All of it may be lost at any time. The worst that follows is work sent twice, or
 """
 
 import json
+import socket
+import ssl
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, cast
-from urllib.parse import urlsplit
 
 import redis
 from kombu.exceptions import OperationalError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from viewcone.shared.errors import BadInputError, UnavailableError
+from viewcone.shared.errors import UnavailableError
 from viewcone.shared.jobs.kinds import QUEUES
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
+from viewcone.workers.broker import SOCKET_OPTIONS, Broker, queue_name
+from viewcone.workers.timers import RENEWALS, repeating
 
-SOCKET_TIMEOUT_S = 3
-# Signs of life are renewed this many times before they would lapse.
-RENEWALS = 3
+ABANDONED_QUEUE_S = 3600
 LISTENING_PAUSE_S = 0.5
 
 
 class Liveness:
     def __init__(self, settings: Settings, store_id: str) -> None:
-        assert settings.broker
-        url = settings.broker.get_secret_value()
-        try:
-            self._redis = redis.Redis.from_url(
-                url,
-                socket_timeout=SOCKET_TIMEOUT_S,
-                socket_connect_timeout=SOCKET_TIMEOUT_S,
-                retry=Retry(NoBackoff(), 1),
-            )
-        except ValueError:
-            raise BadInputError("VIEWCONE_BROKER must look like redis://host:6379/0") from None
-        self._address = urlsplit(url).netloc.rpartition("@")[2]
+        broker = Broker.of(settings)
+        self._redis = redis.Redis.from_url(
+            broker.url, retry=Retry(NoBackoff(), 1), **SOCKET_OPTIONS, **broker.tls
+        )
+        self._address, self._store_id = broker.address, store_id
         self._prefix = f"viewcone:{store_id}:"
         self._lapse_ms = round(settings.stall_seconds * 1000)
         self.renewal_s = settings.stall_seconds / RENEWALS
@@ -48,13 +42,22 @@ class Liveness:
         with self.reaching():
             self._redis.ping()
 
-    def announce(self, roles: Iterable[str]) -> None:
-        """Say that a worker is here: for its queues, and under its own name."""
-        for role in roles:
-            self._set(f"serving:{role}")
+    def announce(self, queues: Iterable[str], *job_ids: str) -> None:
+        """Say that a process on this host runs tasks from these queues, and for these jobs."""
+        roles = [role for queue in queues for role in (queue, _on_this_host(queue))]
+        with self.reaching(), self._redis.pipeline(transaction=False) as batch:
+            for name in [f"serving:{role}" for role in roles] + [f"alive:{job}" for job in job_ids]:
+                batch.set(self._prefix + name, 1, px=self._lapse_ms)
+            batch.execute()
 
-    def is_served(self, role: str) -> bool:
-        return self._has(f"serving:{role}")
+    def is_served(self, queue: str, on_this_host: bool = False) -> bool:
+        return self._has(f"serving:{_on_this_host(queue) if on_this_host else queue}")
+
+    def renew_queue(self, queue: str) -> bool:
+        """Whether a node's own queue holds a message. It goes some time after its worker has."""
+        with self.reaching():
+            self._redis.expire(f"_kombu.binding.{queue}", ABANDONED_QUEUE_S)
+            return bool(self._redis.expire(queue, ABANDONED_QUEUE_S))
 
     def touch(self, job_id: str) -> None:
         self._set(f"alive:{job_id}")
@@ -62,23 +65,14 @@ class Liveness:
     def is_alive(self, job_id: str) -> bool:
         return self._has(f"alive:{job_id}")
 
-    @contextmanager
-    def working_on(self, job_id: str) -> Iterator[None]:
-        """Keep a job from looking stalled, however long its task takes."""
-        finished = threading.Event()
+    def working_on(self, job_id: str, queues: Iterable[str]) -> AbstractContextManager[None]:
+        """Keep a job and its node from looking dead, however long a task takes."""
 
         def beat() -> None:
-            while True:
-                with suppress(UnavailableError):
-                    self.touch(job_id)
-                if finished.wait(self.renewal_s):
-                    return
+            with suppress(UnavailableError):
+                self.announce(queues, job_id)
 
-        threading.Thread(target=beat, daemon=True).start()
-        try:
-            yield
-        finally:
-            finished.set()
+        return repeating(beat, self.renewal_s)
 
     def tell_of_end(self, job_id: str) -> None:
         with suppress(redis.RedisError):
@@ -116,7 +110,8 @@ class Liveness:
     def queued_jobs(self) -> set[str]:
         """The jobs that have a message waiting in a queue."""
         with self.reaching():
-            waiting = [cast(Any, self._redis.lrange(queue, 0, -1)) for queue in QUEUES]
+            names = [queue_name(queue, self._store_id) for queue in QUEUES]
+            waiting = [cast(Any, self._redis.lrange(name, 0, -1)) for name in names]
         return {json.loads(raw)["headers"].get("job") for queue in waiting for raw in queue}
 
     @contextmanager
@@ -124,9 +119,9 @@ class Liveness:
         try:
             yield
         except (redis.RedisError, OperationalError) as error:
-            refused = isinstance(error, redis.AuthenticationError | redis.ResponseError)
-            cause = error if refused else "no answer"
-            raise UnavailableError(f"cannot use Redis at {self._address}: {cause}") from None
+            raise UnavailableError(
+                f"cannot use Redis at {self._address}: {_cause(error)}"
+            ) from None
 
     def _set(self, name: str, only_if_absent: bool = False) -> bool:
         with self.reaching():
@@ -136,3 +131,15 @@ class Liveness:
     def _has(self, name: str) -> bool:
         with self.reaching():
             return bool(self._redis.exists(self._prefix + name))
+
+
+def _on_this_host(queue: str) -> str:
+    return f"{queue}@{socket.gethostname()}"
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, redis.AuthenticationError | redis.ResponseError):
+        return str(error)
+    if isinstance(error.__context__, ssl.SSLError | FileNotFoundError):
+        return f"TLS failed: {error.__context__}"
+    return "no answer"

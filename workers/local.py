@@ -2,7 +2,6 @@
 
 import multiprocessing
 import signal
-import tempfile
 import threading
 import time
 from collections import defaultdict
@@ -11,11 +10,8 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from functools import partial
-from pathlib import Path
 from queue import LifoQueue
 from typing import TypeVar
-
-from filelock import FileLock
 
 from viewcone.shared.errors import UnavailableError, ViewconeError
 from viewcone.shared.jobs import ledger
@@ -23,6 +19,7 @@ from viewcone.shared.jobs.kinds import Queue
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import Store
+from viewcone.workers.job_lock import JobLock
 from viewcone.workers.process import exit_with_parent, store_of, tune_task_processes
 
 T = TypeVar("T")
@@ -32,6 +29,7 @@ OUTAGE_PAUSE_S = 1.0
 MOST_CRASHES = 100
 # A process takes over a second to start: more than so few steps of a retraining take in turn.
 SMALL_WAVE = 2
+HELD_ELSEWHERE = "another process has it in hand. If that one stops or stalls, this one takes over"
 
 
 class PoolClosedError(Exception):
@@ -101,7 +99,8 @@ class LocalEngine:
     def __init__(self, settings: Settings, store: Store) -> None:
         tune_task_processes()
         self._settings, self._store = settings, store
-        self._locks: dict[str, Path] = {}  # of the jobs that this engine is driving
+        self._locks: dict[str, JobLock] = {}  # of the jobs that this engine is driving
+        self._held_elsewhere: set[str] = set()
         # Queries have processes of their own, so that they never wait behind a training.
         self._pools = {for_queries: Pool(settings.processes) for for_queries in (True, False)}
         self._trouble: dict[Queue, dict[str, UnavailableError]] = defaultdict(dict)
@@ -130,13 +129,17 @@ class LocalEngine:
             raise UnavailableError(str(error))
         return True
 
+    def hindrance(self, job: Job) -> str | None:
+        self.is_served(job.queue)
+        return HELD_ELSEWHERE if job.id in self._held_elsewhere else None
+
     def close(self) -> None:
         driven = dict(self._locks)
         for pool in self._pools.values():
             for slot in pool.slots:
                 slot.close()
         for lock in driven.values():
-            lock.unlink(missing_ok=True)
+            lock.remove()
         # A command leaves as soon as it has its result, perhaps before the query photos are gone.
         with suppress(UnavailableError):
             for job in ledger.read_jobs(self._store, list(driven)):
@@ -144,10 +147,10 @@ class LocalEngine:
                     ledger.tidy(self._store, job)
 
     def _drive(self, job: Job, after_crash: bool) -> None:
-        # A second command that waits for this job takes it over only if the first one dies.
-        lock = Path(tempfile.gettempdir(), f"viewcone-{job.id}.lock")
+        lock = JobLock(job.id, self._settings.stall_seconds)
         try:
-            with FileLock(lock):
+            with lock.held(while_waiting=partial(self._held_elsewhere.add, job.id)):
+                self._held_elsewhere.discard(job.id)
                 self._locks[job.id] = lock
                 self._run_waves(job, after_crash)
         except PoolClosedError:
@@ -155,7 +158,7 @@ class LocalEngine:
         except Exception as error:
             ledger.end_job(self._store, ledger.look_up(self._store, job.id), error=str(error))
         self._locks.pop(job.id, None)
-        lock.unlink(missing_ok=True)
+        lock.remove()
         for listener in list(self._listeners):
             listener(job.id)
 
@@ -193,9 +196,8 @@ def _prepare() -> None:
 
 
 def _load_model(settings: Settings, model: str) -> None:
-    from viewcone.shared.recognition.job import loaded_model
-
     from viewcone.shared.jobs.step_context import StepContext
+    from viewcone.shared.recognition.loading import loaded_model
 
     loaded_model(StepContext(store_of(settings), "warm-up"), model)
 

@@ -1,5 +1,6 @@
 """What holds in any process that runs tasks, under Celery or in the local pool."""
 
+import logging
 import multiprocessing
 import os
 import threading
@@ -38,6 +39,12 @@ def use_one_thread() -> None:
     # Processes already fill the cores, and sums then come out the same on any number of them.
     os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
     threadpool_limits(1)  # for libraries that have read those already
+
+
+def log_to_stderr() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    for package in ("viewcone", "celery.apps.worker"):
+        logging.getLogger(package).setLevel(logging.INFO)
 
 
 def exit_with_parent() -> None:

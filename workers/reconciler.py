@@ -14,19 +14,19 @@ EXPIRY_INTERVAL_S = 3600
 
 
 class Reconciler:
+    """Every worker calls these on its timers, and whichever gets the lease does the round."""
+
     def __init__(self, settings: Settings, store: Store, engine: ClusterEngine) -> None:
         self._settings, self._store, self._engine = settings, store, engine
 
-    def tick(self) -> None:
-        """Every worker calls this on its timer, and whichever gets the lease does the round."""
-        liveness = self._engine.liveness
-        if liveness.take_lease("reconcile", liveness.renewal_s * 0.9):
-            self._restart_stalled()
-        if liveness.take_lease("expire", EXPIRY_INTERVAL_S):
+    def expire(self) -> None:
+        if self._engine.liveness.take_lease("expire", EXPIRY_INTERVAL_S):
             expire_jobs(self._store, self._settings)
 
-    def _restart_stalled(self) -> None:
+    def restart_stalled(self) -> None:
         liveness = self._engine.liveness
+        if not liveness.take_lease("reconcile", liveness.renewal_s * 0.9):
+            return
         quiet = [job for job in ledger.open_job_ids(self._store) if not liveness.is_alive(job)]
         queued = liveness.queued_jobs() if quiet else set()
         # Asked again, as a message may have left its queue for a worker in between.

@@ -1,7 +1,7 @@
 """Run the same jobs undisturbed and among seeded faults, and compare every result.
 
 Each round has two ingests at once, then two trainings at once, then its queries. It needs root on
-Linux, for a disk that can be filled.
+Linux, for a disk that can be filled and a network of its own, and iproute2.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from benchmarks.chaos.faults import Cluster, Faults, running_cluster
+from benchmarks.chaos.network import isolate
 from benchmarks.timing import print_table
 from tests.product import until
 from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
@@ -131,12 +132,13 @@ def outcome(job: Job) -> tuple:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=2000)
-    parser.add_argument("--faults", type=int, default=50)
+    parser.add_argument("--jobs", type=int, default=5000)
+    parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--outage", type=float, default=60, help="seconds that MinIO stays away")
+    parser.add_argument("--outage", type=float, default=15, help="a fault's most seconds")
     parser.add_argument("--stall-seconds", type=float, default=6)
     arguments = parser.parse_args()
+    isolate()
     with tempfile.TemporaryDirectory() as scratch:
         town = Path(scratch, "town")
         write_town(town, plan_town(2 * ROUNDS), train=3, test=2, strangers=4, size=(240, 180))

@@ -10,16 +10,18 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import redis
 
-from tests.product import Viewcone, Worker, kill_tree, until
+from benchmarks.chaos.network import CUT, SLOW, Machine
+from tests.product import Viewcone, Worker, frozen, kill_tree, until
 from tests.servers import MinioServer, RedisServer
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.kinds import QUEUES
 from viewcone.shared.store import keys
+from viewcone.workers.broker import queue_name
 
 DISK_SIZE = "4g"
-DISK_FULL_S = 8
 
 
 @dataclass
@@ -29,6 +31,7 @@ class Cluster:
     minio: MinioServer
     disk: Path  # MinIO's
     workers: list[Worker]
+    machines: list[Machine]
 
 
 @contextmanager
@@ -40,19 +43,20 @@ def running_cluster(folder: Path, stall_seconds: float) -> Iterator[Cluster]:
             ["mount", "-t", "tmpfs", "-o", f"size={DISK_SIZE}", "tmpfs", disk], check=True
         )
         stack.callback(subprocess.run, ["umount", "--lazy", disk], check=True)
-        minio = MinioServer(disk)
+        storage, queue, *others = machines = [Machine.plugged_in() for _ in range(4)]
+        minio = MinioServer(disk, storage.address, storage.launcher)
         minio.log = folder / "minio.log"
-        broker = stack.enter_context(RedisServer(folder))
+        broker = stack.enter_context(RedisServer(folder, queue.address, queue.launcher))
         viewcone = Viewcone.on_servers(
             broker, stack.enter_context(minio), VIEWCONE_STALL_SECONDS=str(stall_seconds)
         )
         workers = [
-            stack.enter_context(Worker(viewcone, folder / name, "--concurrency", 1))
-            for name in ("first", "second")
+            Worker(Viewcone(viewcone.variables, it.launcher), folder / it.name, "--concurrency", 1)
+            for it in others
         ]
         for worker in workers:
-            worker.wait_until_ready()
-        yield Cluster(viewcone, broker, minio, disk, workers)
+            stack.enter_context(worker).wait_until_ready()
+        yield Cluster(viewcone, broker, minio, disk, workers, machines)
 
 
 class Faults:
@@ -66,6 +70,11 @@ class Faults:
         "messages_doubled",
         "disk_full",
         "object_damaged",
+        "worker_paused",
+        "minio_paused",
+        "redis_paused",
+        "link_cut",
+        "link_slowed",
     )
 
     def __init__(self, cluster: Cluster, rng: random.Random, outage_s: float, folder: Path) -> None:
@@ -86,7 +95,7 @@ class Faults:
 
     def minio_away(self) -> None:
         self._cluster.minio.kill()
-        time.sleep(self._outage_s)
+        self._last()
         self._cluster.minio.start()
 
     def client_killed(self) -> None:
@@ -106,7 +115,8 @@ class Faults:
     def messages_doubled(self) -> None:
         """Every message that waits in a queue, and every one that a worker has in hand."""
         broker = redis.Redis.from_url(self._cluster.redis.url)
-        waiting = [(queue, raw) for queue in QUEUES for raw in broker.lrange(queue, 0, -1)]
+        queues = [queue_name(queue, self._store.id) for queue in QUEUES]
+        waiting = [(queue, raw) for queue in queues for raw in broker.lrange(queue, 0, -1)]
         for raw in broker.hvals("unacked"):
             message, _, queue = json.loads(raw)
             waiting.append((queue, json.dumps(message)))
@@ -123,7 +133,7 @@ class Faults:
             while True:
                 file.write(bytes(1 << 20))
                 file.seek(0, os.SEEK_END)
-        time.sleep(DISK_FULL_S)
+        self._last()
         filler.unlink()
 
     def object_damaged(self) -> None:
@@ -135,3 +145,28 @@ class Faults:
             key = self._rng.choice(choices)
             if (stored := backend.get(key)) and b'"ended_at":"' not in stored.data:
                 backend.put_if(key, stored.data[: len(stored.data) // 2], stored.version)
+
+    def worker_paused(self) -> None:
+        worker = psutil.Process(self._rng.choice(self._cluster.workers).process.pid)
+        with frozen(worker, *worker.children(recursive=True)):
+            self._last()
+
+    def minio_paused(self) -> None:
+        with frozen(self._cluster.minio.process):
+            self._last()
+
+    def redis_paused(self) -> None:
+        with frozen(self._cluster.redis.process):
+            self._last()
+
+    def link_cut(self) -> None:
+        with self._rng.choice(self._cluster.machines).linked_by(CUT):
+            self._last()
+
+    def link_slowed(self) -> None:
+        with self._rng.choice(self._cluster.machines).linked_by(SLOW):
+            self._last()
+
+    def _last(self) -> None:
+        """From a blink to longer than the timeouts, the leases and a stall."""
+        time.sleep(self._outage_s * self._rng.random())

@@ -75,7 +75,7 @@ def follow(service: Service, job: Job) -> Iterator[Sighting]:
                     seen = ledger.look_up(service.store, job.id)
                 if not seen.record.has_ended:
                     moving = with_progress(service.store, seen.record)
-                    yield Sighting(moving, _hindrance(service, job))
+                    yield Sighting(moving, service.engine.hindrance(job))
             except UnavailableError as error:
                 yield Sighting(seen.record, str(error))
     yield Sighting(seen.record)
@@ -86,9 +86,3 @@ def run_to_end(service: Service, job: Job) -> Job:
     for sighting in follow(service, job):
         job = sighting.job
     return job
-
-
-def _hindrance(service: Service, job: Job) -> str | None:
-    if service.engine.is_served(job.queue):
-        return None
-    return f"no worker serves the '{job.queue}' queue: start one with `viewcone worker`"

@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from viewcone.coordinator.actions.keys import Key, Role, find_key, hashed
@@ -71,7 +70,7 @@ async def _key_of(server: Server, request: Request) -> Key:
     configured = server.service.settings.api_key
     if configured and secrets.compare_digest(hashed(secret), hashed(configured.get_secret_value())):
         return ENVIRONMENT_KEY
-    if key := await run_in_threadpool(find_key, server.store, secret):
+    if key := await server.watchdog.run(find_key, server.store, secret):
         return key
     raise HTTPException(401, "the key is not valid: it is mistyped, or was revoked", challenge)
 

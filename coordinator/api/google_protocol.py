@@ -2,9 +2,9 @@
 
 import base64
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from viewcone.shared.context.geodesy import distances_and_bearings
@@ -24,6 +24,13 @@ class Message(BaseModel):
     """Fields that Viewcone has no use for are accepted, and ignored."""
 
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_the_default(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return {name: value for name, value in given.items() if value is not None}
+        return given
 
 
 class LatLng(Message):
@@ -55,7 +62,7 @@ class ImageContext(Message):
 
 class Image(Message):
     content: str | None = None
-    source: dict[str, str] | None = None
+    source: dict[str, Any] | None = None
 
     def data(self) -> bytes:
         if not self.content:

@@ -3,7 +3,8 @@
 import asyncio
 import math
 import time
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from fastapi import Request
@@ -40,7 +41,7 @@ class Allowances:
 
 
 class Intake:
-    """Counts bodies as they stream in, whatever their Content-Length says."""
+    """Unpacks and counts bodies as they stream in, whatever their Content-Length says."""
 
     def __init__(self) -> None:
         self._in_hand = 0
@@ -51,7 +52,7 @@ class Intake:
         if int(request.headers.get("content-length", 0)) > limit:
             raise HTTPException(413, too_large)
         is_multipart = request.headers.get("content-type", "").lower().startswith("multipart/")
-        received, commas, is_whole = 0, 0, False
+        unpack, received, commas, is_whole = _unpacker(request), 0, 0, False
 
         async def receive() -> Message:
             nonlocal received, commas, is_whole
@@ -60,7 +61,10 @@ class Intake:
                     message = await request.receive()
             except TimeoutError:
                 raise HTTPException(408, f"the upload stalled for {STALLED_AFTER_S} s") from None
-            chunk, is_whole = message.get("body", b""), not message.get("more_body")
+            is_whole = not message.get("more_body")
+            if message["type"] != "http.request":
+                return message
+            chunk = unpack(message.get("body", b""), limit - received + 1, is_whole)
             received += len(chunk)
             self._in_hand += len(chunk)
             commas += 0 if is_multipart else chunk.count(b",")
@@ -70,9 +74,30 @@ class Intake:
                 raise HTTPException(413, f"the request has over {MOST_COMMAS:,} values")
             if chunk and self._in_hand > MOST_BYTES_IN_HAND:
                 raise too_many("too many large uploads are under way", 5)
-            return message
+            return {**message, "body": chunk}
 
         try:
             yield Request(request.scope, receive)
         finally:
             self._in_hand -= received
+
+
+def _unpacker(request: Request) -> Callable[[bytes, int, bool], bytes]:
+    """From a piece of the body to at most so many bytes. Google's Java client sends gzip."""
+    encoding = request.headers.get("content-encoding", "").strip().lower()
+    if encoding in ("", "identity"):
+        return lambda piece, most, is_last: piece
+    if encoding not in ("gzip", "x-gzip"):
+        raise HTTPException(415, "a body's Content-Encoding can only be gzip")
+    stream = zlib.decompressobj(wbits=31)
+
+    def unpack(piece: bytes, most: int, is_last: bool) -> bytes:
+        try:
+            data = stream.decompress(piece, most)
+        except zlib.error:
+            raise HTTPException(400, "the body is not gzip, as Content-Encoding says") from None
+        if stream.unused_data or (is_last and not stream.eof and len(data) < most):
+            raise HTTPException(400, "the body is not one whole gzip stream")
+        return data
+
+    return unpack

@@ -21,6 +21,7 @@ from viewcone.coordinator.actions.uploads import Source
 from viewcone.coordinator.api.errors import too_many
 from viewcone.coordinator.api.keeping import keep_query
 from viewcone.coordinator.api.metrics import Metrics
+from viewcone.coordinator.api.watchdog import StoreWatchdog
 from viewcone.coordinator.service import Service
 from viewcone.shared.errors import (
     ConflictError,
@@ -59,9 +60,12 @@ class Ticket:
 
 
 class QueryQueue:
-    def __init__(self, service: Service, metrics: Metrics) -> None:
+    def __init__(self, service: Service, metrics: Metrics, watchdog: StoreWatchdog) -> None:
         self._service, self._store, self._metrics = service, service.store, metrics
+        self._watchdog = watchdog
         self._open: dict[str, Ticket] = {}
+        # Queries that nobody waits for, but which an outage has kept in the store.
+        self._unwanted: set[str] = set()
         self._arriving = 0
         self._latencies_s: deque[float] = deque([0], maxlen=16)
         self._ended: asyncio.Queue[str] = asyncio.Queue()
@@ -85,7 +89,9 @@ class QueryQueue:
         self._arriving += len(photos)
         try:
             for source, options in photos:
-                job = await run_in_threadpool(self._accept, source, options, caller)
+                job = await self._watchdog.run(
+                    self._accept, source, options, caller, if_late=self._disown
+                )
                 tickets.append(Ticket(job))
                 self._open[job.id] = tickets[-1]
                 self._arriving -= 1
@@ -108,6 +114,8 @@ class QueryQueue:
         # The body has been read, so all that can still arrive is the news of a disconnection.
         hang_up = asyncio.ensure_future(request.receive())
         rivals = [hang_up, asyncio.ensure_future(all_ended())]
+        if tickets:  # handing them to a silent broker may have taken some of the time
+            patience_s -= time.monotonic() - tickets[0].accepted_at
         try:
             await asyncio.wait(rivals, timeout=patience_s, return_when=asyncio.FIRST_COMPLETED)
             if hang_up.done():
@@ -124,6 +132,9 @@ class QueryQueue:
                 try:
                     for job_id in await self._next_ended():
                         await self._settle(job_id)
+                    for job_id in list(self._unwanted):
+                        await asyncio.to_thread(ledger.forget_job, self._store, job_id)
+                        self._unwanted.discard(job_id)
                 except ViewconeError as error:
                     log.warning("%s", error)
                     await asyncio.sleep(LOOK_INTERVAL_S)
@@ -133,6 +144,9 @@ class QueryQueue:
         if folder := self._service.settings.keep_queries:
             keep_query(folder, job, source, options.tags, caller)
         return job
+
+    def _disown(self, job: Job) -> None:
+        self._unwanted.add(job.id)
 
     def _report(self, loop: asyncio.AbstractEventLoop, job_id: str) -> None:
         with suppress(RuntimeError):  # the loop has closed
@@ -167,6 +181,7 @@ class QueryQueue:
     async def _forget(self, job_id: str) -> None:
         if self._open.pop(job_id, None):
             self._metrics.queries.labels("dropped").inc()
-        # In an outage the job stays, to be answered and to expire like any other.
-        with suppress(UnavailableError):
-            await run_in_threadpool(ledger.forget_job, self._store, job_id)
+        try:
+            await self._watchdog.run(ledger.forget_job, self._store, job_id)
+        except UnavailableError:
+            self._unwanted.add(job_id)

@@ -12,6 +12,8 @@ from viewcone.coordinator.api.decoder_pool import DecoderPool
 from viewcone.coordinator.api.limits import Allowances, Intake
 from viewcone.coordinator.api.metrics import Metrics
 from viewcone.coordinator.api.queries import QueryQueue
+from viewcone.coordinator.api.readiness import Readiness
+from viewcone.coordinator.api.watchdog import StoreWatchdog
 from viewcone.coordinator.service import Service
 from viewcone.shared.errors import ViewconeError
 from viewcone.shared.jobs import ledger
@@ -29,7 +31,9 @@ class Server:
     def __init__(self, service: Service) -> None:
         self.service, self.store = service, service.store
         self.allowances, self.intake, self.metrics = Allowances(), Intake(), Metrics()
-        self.queries = QueryQueue(service, self.metrics)
+        self.watchdog = StoreWatchdog(self.store)
+        self.readiness = Readiness(service, self.watchdog)
+        self.queries = QueryQueue(service, self.metrics, self.watchdog)
         self.decoders = DecoderPool(service)
         # Threads of their own, or a page full of new thumbnails would take those of the queries.
         self.decoder_threads = CapacityLimiter(4)

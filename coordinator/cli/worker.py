@@ -7,7 +7,7 @@ from viewcone.shared.jobs.kinds import QUEUES, Queue
 from viewcone.shared.settings import Settings, read_settings
 from viewcone.shared.store.store import open_store
 from viewcone.workers.liveness import Liveness
-from viewcone.workers.supervisor import host_role, run_worker
+from viewcone.workers.supervisor import run_worker
 
 
 def command(
@@ -39,5 +39,5 @@ def command(
 def _check(settings: Settings, queues: list[Queue]) -> None:
     liveness = Liveness(settings, open_store(settings, create=False).id)
     for queue in queues:
-        if not liveness.is_served(host_role(queue)):
+        if not liveness.is_served(queue, on_this_host=True):
             raise UnavailableError(f"no worker on this machine serves the '{queue}' queue")

@@ -116,3 +116,15 @@ def test_the_check_set_and_inspection(admin, view):
     header = admin.call("POST", "/v1/photos:inspect", files={"photo": view.read_bytes()})
     assert header["latitude"] == check["latitude"]
     admin.refusal("POST", "/v1/photos:inspect", 400, files={"photo": b"words"})
+
+
+@pytest.mark.parametrize("slash", ["/", "%2F"])
+def test_an_own_id_with_a_slash_works_in_every_address(admin, slash):
+    first, second = (f"way/{len(slash)}0{number}" for number in (0, 1))
+    table = f"name,id\nMill {first},{first}\nBarn {second},{second}\n"
+    admin.call("POST", "/v1/landmarks:import", files={"table": ("places.csv", table)})
+    mill, barn = ("/v1/landmarks/" + own.replace("/", slash) for own in (first, second))
+    assert admin.call("GET", mill)["own_id"] == first
+    assert admin.call("PATCH", mill, json={"fields": {"built": "1802"}})["own_id"] == first
+    assert admin.call("POST", f"{barn}/merge", json={"into": first})["own_id"] == first
+    admin.call("DELETE", mill)

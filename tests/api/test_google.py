@@ -1,6 +1,8 @@
 """Google's own client, with only its endpoint and key changed."""
 
 import base64
+import gzip
+import json
 
 import pytest
 from google.api_core import exceptions
@@ -84,3 +86,25 @@ def test_plain_rest_with_the_key_as_a_parameter(served, app, view):
     )
     app.call("GET", "/v1/me")
     assert ANNOTATE in served.log.read_text() and app.key not in served.log.read_text()
+
+
+def test_a_body_in_gzip_with_nulls_as_the_java_client_sends_it(app, view):
+    image = {"content": base64.b64encode(view.read_bytes()).decode(), "source": None}
+    features = [{"type": "LANDMARK_DETECTION", "maxResults": None, "model": None}]
+    context = {"latLongRect": {"minLatLng": None, "maxLatLng": {"latitude": None}}}
+    body = {"requests": [{"image": image, "features": features, "imageContext": context}]}
+    packed = gzip.compress(json.dumps(body).encode())
+    headers = {"Content-Type": "application/json", "Content-Encoding": "gzip"}
+    pieces = (packed[at : at + 999] for at in range(0, len(packed), 999))
+    [response] = app.call("POST", ANNOTATE, data=pieces, headers=headers)["responses"]
+    assert response["landmarkAnnotations"][0]["description"] == view.parent.name
+
+    for data, status, cause in [
+        (packed[:-9], 400, "one whole gzip stream"),
+        (packed * 2, 400, "one whole gzip stream"),
+        (b"{ }", 400, "not gzip"),
+        (gzip.compress(b" " * (41 << 20)), 413, "40 MiB"),
+    ]:
+        assert cause in app.refusal("POST", ANNOTATE, status, data=data, headers=headers)
+    in_brotli = headers | {"Content-Encoding": "br"}
+    assert "gzip" in app.refusal("POST", ANNOTATE, 415, data=b"{}", headers=in_brotli)

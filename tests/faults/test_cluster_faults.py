@@ -12,6 +12,7 @@ from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.store import keys
 from viewcone.shared.upkeep.copying import copy_store
 from viewcone.workers.app import ADVANCE, celery_app, message
+from viewcone.workers.broker import queue_name
 
 QUICK = {"VIEWCONE_STALL_SECONDS": "2"}
 
@@ -129,10 +130,11 @@ def test_the_client_dies_and_its_message_is_delivered_twice(
     stocked, worker, redis_server, town, town_answers
 ):
     broker = redis.Redis.from_url(redis_server.url)
+    queue = queue_name("recognize", stocked.store().id)
     with waiting(stocked, "recognize", town / "test") as client:
-        until(lambda: broker.llen("recognize"))
+        until(lambda: broker.llen(queue))
         kill_tree(client)
-    broker.lpush("recognize", broker.lindex("recognize", 0))
+    broker.lpush(queue, broker.lindex(queue, 0))
     [job] = stocked.json("jobs")
     worker.start()
     assert stocked.json("jobs", "wait", job["id"]) == town_answers
@@ -178,7 +180,8 @@ def test_a_photo_that_crashes_its_process_is_set_aside(cluster, poisoned, tmp_pa
 
 
 def test_a_task_from_a_newer_release_is_refused(cluster, worker):
-    task = message(celery_app(cluster.settings), ADVANCE, "some-job", "train")
+    queue = queue_name("train", cluster.store().id)
+    task = message(celery_app(cluster.settings), ADVANCE, "some-job", queue)
     task.kwargs |= {"protocol": 99, "novelty": True}
     task.apply_async()
     worker.start()

@@ -37,6 +37,22 @@ def test_after_ctrl_c_or_a_kill_the_same_command_goes_on(tmp_path, town, town_an
     assert [job["state"] for job in viewcone.json("jobs")] == ["done"] * 3 + ["cancelled"]
 
 
+def test_a_second_command_says_that_it_waits_and_takes_over_from_a_paused_one(viewcone, town):
+    viewcone = Viewcone(viewcone.variables | {"VIEWCONE_STALL_SECONDS": "6"})
+    viewcone.run("ingest", town / "train")
+    first = viewcone.start("train", "--method", "paper")
+    try:
+        until(lambda: viewcone.store().keys_under(keys.PARTS))
+        os.killpg(first.pid, signal.SIGSTOP)
+        second = viewcone.run("train", "--method", "paper")
+        assert "another process has it in hand" in second.stderr
+    finally:
+        os.killpg(first.pid, signal.SIGCONT)
+    first.communicate()
+    assert first.returncode == 0
+    assert [model["published"] for model in viewcone.json("models")] == [True]
+
+
 def has_ended(process):
     try:
         return process.status() == psutil.STATUS_ZOMBIE

@@ -58,14 +58,14 @@ def list_landmarks(server: TheServer, window: Paging) -> Page[LandmarkView]:
     return window.of(landmark_views(CATALOGUE.read(server.store)), list)
 
 
-@for_admins.get("/v1/landmarks/{landmark}")
+@for_admins.get("/v1/landmarks/{landmark:path}")
 def read_landmark(landmark: str, server: TheServer) -> LandmarkView:
     """By its id, its own id or its name."""
     catalogue = CATALOGUE.read(server.store)
     return landmark_view(catalogue, LandmarkDirectory(catalogue).find(landmark).id)
 
 
-@for_admins.patch("/v1/landmarks/{landmark}")
+@for_admins.patch("/v1/landmarks/{landmark:path}")
 def change_landmark(landmark: str, patch: LandmarkPatch, server: TheServer) -> LandmarkView:
     """Rename, place or describe it. Answers change at once."""
     position = given_tags(patch.latitude, patch.longitude).position
@@ -81,13 +81,13 @@ def change_landmark(landmark: str, patch: LandmarkPatch, server: TheServer) -> L
     return _changed(server.store, edit)
 
 
-@for_admins.post("/v1/landmarks/{landmark}/merge")
+@for_admins.post("/v1/landmarks/{landmark:path}/merge")
 def merge_landmark(landmark: str, merger: Merger, server: TheServer) -> LandmarkView:
     """Make it and its photos part of another."""
     return _changed(server.store, lambda draft: edits.merge_landmarks(draft, landmark, merger.into))
 
 
-@for_admins.delete("/v1/landmarks/{landmark}")
+@for_admins.delete("/v1/landmarks/{landmark:path}")
 def remove_landmark(landmark: str, server: TheServer) -> LandmarkView:
     """Remove it and its photos. No model will name it again."""
     return _changed(server.store, lambda draft: edits.remove_landmark(draft, landmark))

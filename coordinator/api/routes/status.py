@@ -11,8 +11,6 @@ from starlette.exceptions import HTTPException
 from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.api.access import SECURITY_SCHEMES, TheServer, guarded_router
 from viewcone.coordinator.api.errors import ErrorReply
-from viewcone.shared.errors import UnavailableError
-from viewcone.shared.store import keys
 
 for_anyone = APIRouter(tags=["Status"])
 for_apps = guarded_router("Status", Role.APP)
@@ -31,19 +29,11 @@ async def check_health() -> Health:
 
 
 @for_anyone.get("/readyz", responses={503: {"model": ErrorReply}})
-def check_readiness(server: TheServer) -> Health:
-    """The store and the broker answer, and a worker takes queries. It needs no model."""
-    # Anyone may read these, so they name no address.
-    cause = "the store cannot be reached"
-    try:
-        if server.store.has(keys.MARKER):
-            cause = "the queue cannot be reached"
-            if server.service.engine.is_served("recognize"):
-                return Health()
-            cause = "no worker serves the 'recognize' queue"
-    except UnavailableError:
-        pass
-    raise HTTPException(503, cause)
+async def check_readiness(server: TheServer) -> Health:
+    """The store and the broker answer, a worker takes queries, and a published model loads."""
+    if cause := await server.readiness.obstacle():
+        raise HTTPException(503, cause)
+    return Health()
 
 
 @for_admins.get("/metrics", response_class=Response)
