@@ -21,13 +21,13 @@ from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.tags import NO_TAGS, Tags
 from viewcone.shared.recognition.default import DefaultRecogniser, Inquiry
-from viewcone.shared.recognition.loading import loaded_model
+from viewcone.shared.pipelines.steps.loader import loaded_model
 from viewcone.shared.recognition.verdict import Asked, Verdict
 from viewcone.shared.store import keys
 from viewcone.shared.store.folder import FolderBackend
 from viewcone.shared.store.store import Store
 from viewcone.shared.training.photo_embeddings import Embedding, embed
-from viewcone.shared.training.photo_features import features_of
+from viewcone.shared.pipelines.steps.features import features_of
 from viewcone.workers.process import use_one_thread
 
 Retagging = Callable[[Tags], Tags]

@@ -1,4 +1,8 @@
-"""The method's parameters, and the two papers as presets."""
+"""What a person chooses about a model, and every parameter that its answers depend on.
+
+A model records its `Config`, so a change here reaches only those trained later. A new parameter's
+default is also what older models get: it must leave their answers as they were.
+"""
 
 from enum import StrEnum
 from typing import Literal
@@ -8,30 +12,25 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 DEFAULT_WEIGHTS = "facebook/dinov2-small"
 
 
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
 class Method(StrEnum):
     DEFAULT = "default"
     PAPER = "paper"
     PAPER_2012 = "paper-2012"
 
 
-class Weights(BaseModel):
-    """The DINOv2 weights of a deep model."""
-
-    model_config = ConfigDict(frozen=True)
+class Weights(Frozen):
+    """The weights of a global extractor."""
 
     source: str  # a hub name, or a folder that every worker has
     digest: str
 
-    @property
-    def name(self) -> str:
-        """A stable part of store keys. Its version changes whenever the embedding does."""
-        return f"dino1-{self.digest[:16]}"
 
-
-class Recipe(BaseModel):
-    """What a person chooses about a training. With the photos, it fixes the model."""
-
-    model_config = ConfigDict(frozen=True)
+class Recipe(Frozen):
+    """What a person chooses about a training."""
 
     method: Method = Method.DEFAULT
     seed: int = 0
@@ -42,16 +41,146 @@ class Recipe(BaseModel):
         return f"deep ({self.deep.source})" if self.deep else self.method
 
 
-class PhraseConfig(BaseModel):
-    """Defaults are the 2014 paper's, except where docs/method.md gives a reason."""
+class FeatureConfig(Frozen):
+    """Local features. At 320 px a photo fills under half its quota, and is often hard to verify."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    # A key of `LOCAL_EXTRACTORS`. It stands for the extractor's own constants, too.
+    extractor: str = "sift2"
+    longest_side: PositiveInt = 640
+    # A picture whose longest side is shorter is enlarged.
+    least_side: int = 480
+    max_features: PositiveInt = 1500
+
+
+class VocabularyConfig(Frozen):
+    """The index's words, which lie in cells."""
+
+    # It is learnt from so many descriptors of so many photos.
+    photos: PositiveInt = 400
+    descriptors: PositiveInt = 200_000
+    cells: PositiveInt = 32
+    most_words: int = Field(default=8192, ge=1, le=65_000)  # ids are 16 bits
+    descriptors_per_word: PositiveInt = 16
+    # The nearest cells in which a reference feature's word is sought, and a query feature's.
+    reference_cells: PositiveInt = 3
+    query_cells: PositiveInt = 4
+    # Words for each query feature: a true match often falls in a neighbouring one.
+    query_words: PositiveInt = 8
+
+
+class SearchConfig(Frozen):
+    """The match kernel, and the choice of photos to verify."""
+
+    # Of each query feature's words.
+    searched_words: PositiveInt = 5
+    # Signatures vote up to this distance. Unrelated ones differ in about 64 bits.
+    farthest_bits: PositiveInt = 48
+    selectivity: PositiveInt = 3
+    # A photo counts as having this many features, or one with three would match everything well.
+    least_features: PositiveFloat = 100.0
+    # Where nothing matches, a query is most likely upright.
+    upright_prior: PositiveFloat = 1.25
+
+    # So many photos are verified, and some of each leading class, which a large one may crowd out.
+    shortlist: PositiveInt = 32
+    rivals: PositiveInt = 6
+    photos_per_rival: PositiveInt = 2
+
+    # A neighbourhood is searched apart if it holds at most this share of the photos.
+    neighbourhood_share: float = 1 / 12
+    # So many from all over the catalogue join it, so that a watermark still gives itself away.
+    neighbourhood_extras: int = 48
+
+
+class VerificationConfig(Frozen):
+    """Pairing the features of two photos, and fitting an affine map to the pairs."""
+
+    # Signatures pair up to this distance, and count in full up to the next.
+    farthest_bits: PositiveInt = 54
+    sure_bits: PositiveInt = 32
+    # How far a pair may miss the map, as a share of the query's longest side: 8 px at 640.
+    tolerance: PositiveFloat = 1 / 80
+    # The same for the logarithm of its size ratio.
+    scale_tolerance: PositiveFloat = 0.5
+
+    # The strongest pairs each give a hypothesis, and the best of those are refined...
+    hypotheses: PositiveInt = 60
+    refined: PositiveInt = 4
+    # ...in rounds, with these factors on the tolerance.
+    narrowing: tuple[float, ...] = (2.5, 2.0, 1.5, 1.0, 1.0)
+    # How far a change of viewpoint may move a point, per pixel from the hypothesis.
+    drift: float = 0.2
+    # In tolerances: beyond it the drift would let anything in.
+    reach: PositiveFloat = 25.0
+    # ‖A‖² / det A, which is 2 for a similarity and 3 for a stretch of 2.6.
+    most_stretch: PositiveFloat = 3.0
+
+
+class OverlayConfig(Frozen):
+    """Watermarks. Distances are shares of the query's longest side."""
+
+    # Two landmarks may stand in each other's photos. Three seen from one spot do not.
+    least_landmarks: PositiveInt = 3
+    least_support: float = 2.5
+    least_features: PositiveInt = 3
+    # A match is a copy if a scale and a shift explain this share of its pairs, this closely.
+    copied_share: float = 0.6
+    copy_tolerance: float = 1 / 250
+    # A mark also has features that matched less often.
+    margin: float = 1 / 20
+    # How often a query is searched again.
+    rounds: int = 3
+
+
+class OutlineConfig(Frozen):
+    """Which matches with a landmark's photos make its outline."""
+
+    most_photos: PositiveInt = 4
+    least_support: float = 3.0
+    # Of the best photo's support.
+    least_share: float = 1 / 3
+    # Fainter pairs agree with a map by chance too often.
+    least_weight: float = 0.3
+
+
+class MisfiledConfig(Frozen):
+    """Checking the label of a photo that is the only one to match."""
+
+    # It is checked if its support is above chance, and its landmark's next photo's is under this.
+    least_support: float = 3.0
+    second_support: float = 5.0
+    # Its landmark needs so many other photos, and a rival must match so many times as well as they.
+    least_peers: int = 2
+    outvoted: float = 3.0
+    # Around the matched part, as a share of the photo's longest side.
+    margin: float = 1 / 10
+    rounds: int = 2
+
+
+class ContextConfig(Frozen):
+    """Position and heading."""
+
+    # The viewcone of Chen et al. (2014, section IV).
+    half_angle: PositiveFloat = 30.0
+    apex_behind_m: float = 50.0
+    # A landmark that fits the tags at least this well, from 0 to 1, counts as nearby.
+    plausible: float = 0.1
+    # What is left of the fit when the camera faces away: a quarter of headings are over 90° off.
+    facing_away: float = 0.35
+    # The fit of a landmark with no place.
+    unplaced: float = 0.35
+
+
+class PhraseConfig(Frozen):
+    """Defaults are the 2014 paper's, except where docs/method.md gives a reason."""
 
     # Whose candidates, distances and PhraseRank matrix to use.
     paper: Literal[2012, 2014] = 2014
 
     # Words (M). Phrase ids are int32, which bounds it.
     words: int = Field(default=1200, ge=1, le=32_767)
+    # They are learnt from this many descriptors: k-means gains nothing from more.
+    descriptors: PositiveInt = 100_000
     # A keypoint is paired with this many neighbours (K)...
     neighbours: PositiveInt = 3
     # ...within this many times its size.
@@ -80,7 +209,34 @@ class PhraseConfig(BaseModel):
     phrase_weight: float = Field(default=0.75, ge=0)
     # The SVM's C.
     penalty: PositiveFloat = 10.0
+    # Confidences are a softmax of the scores and of one for "none of them". Both values were
+    # fitted on held-out training photos of oxford and terrassa, a fifth of them as strangers.
+    temperature: PositiveFloat = 0.6
+    unknown_score: float = 2.0
 
 
+class Config(Frozen):
+    features: FeatureConfig = FeatureConfig()
+    vocabulary: VocabularyConfig = VocabularyConfig()
+    search: SearchConfig = SearchConfig()
+    verification: VerificationConfig = VerificationConfig()
+    overlays: OverlayConfig = OverlayConfig()
+    outlines: OutlineConfig = OutlineConfig()
+    misfiled: MisfiledConfig = MisfiledConfig()
+    context: ContextConfig = ContextConfig()
+    # Beside verification, phrases only break ties, so a smaller and quicker dictionary does.
+    phrases: PhraseConfig = PhraseConfig(
+        words=800, max_candidates=1500, phrases_per_landmark=1000, sample_photos=256
+    )
+
+
+PAPER_FEATURES = FeatureConfig(longest_side=320, least_side=0)
 PAPER_2014 = PhraseConfig()
 PAPER_2012 = PhraseConfig(paper=2012, soft_words=1, weigh_topics=False, phrase_weight=0.5)
+
+DEFAULT = Config()
+PRESETS = {
+    Method.DEFAULT: DEFAULT,
+    Method.PAPER: Config(features=PAPER_FEATURES, phrases=PAPER_2014),
+    Method.PAPER_2012: Config(features=PAPER_FEATURES, phrases=PAPER_2012),
+}

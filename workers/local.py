@@ -197,7 +197,7 @@ def _prepare() -> None:
 
 def _load_model(settings: Settings, model: str) -> None:
     from viewcone.shared.jobs.step_context import StepContext
-    from viewcone.shared.recognition.loading import loaded_model
+    from viewcone.shared.pipelines.steps.loader import loaded_model
 
     loaded_model(StepContext(store_of(settings), "warm-up"), model)
 

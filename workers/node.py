@@ -10,7 +10,7 @@ from viewcone.workers.broker import queue_name
 from viewcone.workers.process import exit_with_parent
 
 # Imported once, before the fork, so that a replaced process is ready at once.
-PRELOADED = ("jobs.runner", "pipelines.steps.readings", "recognition.loading")
+PRELOADED = ("jobs.runner", "pipelines.steps.readings", "pipelines.steps.loader")
 
 
 class Node(NamedTuple):

@@ -15,7 +15,7 @@ from viewcone.shared.features.local import MATCHING_RECIPE
 from viewcone.shared.features.sift import describe
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.photos.header import read_header
-from viewcone.shared.recognition.loading import LoadedModel, loaded_model
+from viewcone.shared.pipelines.steps.loader import LoadedModel, loaded_model
 from viewcone.shared.recognition.verdict import Standing
 
 TAGGED, UNTAGGED = "Synthetic, tagged", "Synthetic, untagged"

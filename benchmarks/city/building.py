@@ -12,7 +12,7 @@ from viewcone.coordinator.demo.town import Building, plan_town, write_town
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.config import Recipe
-from viewcone.shared.models.manifest import Design, Snapshot
+from viewcone.shared.recognizer.design import Design, Snapshot
 from viewcone.shared.pipelines.train import TrainRequest
 
 PHOTOS_A_LANDMARK = 10

@@ -23,7 +23,7 @@ from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.photos.tags import Tags
 from viewcone.shared.phrases.words import photo_words
-from viewcone.shared.recognition.loading import loaded_model
+from viewcone.shared.pipelines.steps.loader import loaded_model
 from viewcone.shared.store.folder import FolderBackend
 from viewcone.shared.store.store import Store
 

@@ -12,10 +12,10 @@ from viewcone.shared.curation.suspects import Link, PairReason, Reason, Suspect,
 from viewcone.shared.errors import Failure
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
+from viewcone.shared.models.retraining import design_for
 from viewcone.shared.names import counted
 from viewcone.shared.pipelines.audit import AuditRequest, AuditResult
 from viewcone.shared.store.store import Store
-from viewcone.shared.training.freezing import design_for
 
 # A pair's id has this in front. The rest is two landmarks' ids, joined by "+".
 PAIR = "pair:"

@@ -7,10 +7,10 @@ from viewcone.shared.curation.splitting import split_catalogue
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.models.retraining import photos_to_learn
 from viewcone.shared.names import counted
 from viewcone.shared.pipelines.holdout import HoldoutRequest
 from viewcone.shared.store.store import Store
-from viewcone.shared.training.freezing import photos_to_learn
 
 
 def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = True) -> Job:

@@ -15,7 +15,7 @@ from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import counted, printable
 from viewcone.shared.photos.folders import Found
 from viewcone.shared.photos.tags import NO_TAGS, Tags
-from viewcone.shared.pipelines.recognize import Query, RecognizeRequest
+from viewcone.shared.pipelines.recognize import QueuedPhoto, RecognizeRequest
 from viewcone.shared.settings import read_settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
@@ -48,14 +48,14 @@ def submit_recognition(
     model = REGISTRY.read(store).find(options.model).id
     job_id = new_job_id()
 
-    def upload(source: Source) -> Query:
+    def upload(source: Source) -> QueuedPhoto:
         try:
             data = source.read()
         except UnreadablePhotoError as error:
-            return Query(source.name, None, error=str(error))
+            return QueuedPhoto(source.name, None, error=str(error))
         key = keys.job_work(job_id, ledger.QUERY_PHOTOS + keys.photo_id(data))
         store.backend.put(key, data)
-        return Query(source.name, key, options.tags if options.use_context else NO_TAGS)
+        return QueuedPhoto(source.name, key, options.tags if options.use_context else NO_TAGS)
 
     try:
         queries, paths = [], defaultdict(list)

@@ -5,10 +5,10 @@ from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.config import Method, Recipe, Weights
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.models.retraining import design_for
 from viewcone.shared.names import counted
 from viewcone.shared.pipelines.train import TrainRequest
 from viewcone.shared.store.store import Store
-from viewcone.shared.training.freezing import design_for
 
 
 def kept_weights(store: Store, method: Method) -> Weights | None:

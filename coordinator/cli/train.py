@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -56,9 +55,6 @@ def command(
 
 
 def _pinned(source: str) -> Weights:
-    """These weights as they are now, so that no worker uses others under the same name."""
-    from viewcone.shared.features.embedding import Embedder
+    from viewcone.shared.features.extractors import pinned
 
-    if Path(source).is_dir():
-        source = str(Path(source).resolve())
-    return Weights(source=source, digest=Embedder(source).digest)
+    return pinned(source)

@@ -11,8 +11,9 @@ from matplotlib.patches import Circle, Polygon, Wedge
 
 from viewcone.coordinator.figures import save_figure
 from viewcone.shared.catalogue.records import Landmark
+from viewcone.shared.config import DEFAULT
 from viewcone.shared.context.place import USUAL_REACH_M
-from viewcone.shared.context.viewcone import APEX_BEHIND_M, HALF_ANGLE, sightlines
+from viewcone.shared.context.viewcone import sightlines
 from viewcone.shared.names import counted
 from viewcone.shared.photos.tags import Tags
 from viewcone.shared.recognizer.answers import Answer, Explanation
@@ -113,9 +114,10 @@ def _draw_viewcone(axes: Axes, tags: Tags) -> None:
     axes.add_patch(Circle((0, 0), tags.accuracy_m or 0, alpha=0.2))
     axes.plot(0, 0, "o")
     if tags.heading is not None:
-        apex, axis = _east_north(APEX_BEHIND_M, tags.heading + 180), 90 - tags.heading
-        radius = USUAL_REACH_M + APEX_BEHIND_M
-        cone = Wedge(apex, radius, axis - HALF_ANGLE, axis + HALF_ANGLE, alpha=0.25)
+        behind, half = DEFAULT.context.apex_behind_m, DEFAULT.context.half_angle
+        apex, axis = _east_north(behind, tags.heading + 180), 90 - tags.heading
+        radius = USUAL_REACH_M + behind
+        cone = Wedge(apex, radius, axis - half, axis + half, alpha=0.25)
         axes.add_patch(cone).set_clip_path(reach)
 
 

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 
 from viewcone.shared.catalogue.records import Catalogue, Landmark, Photo, Trace
 from viewcone.shared.errors import BadInputError, NotFoundError
+from viewcone.shared.ids import landmark_id
 from viewcone.shared.names import clean_name
-from viewcone.shared.store import keys
 
 SHORTEST_PHOTO_ID = 8
 
@@ -64,7 +64,7 @@ class LandmarkDirectory:
 
     def add(self, name: str, own_id: str | None, job: str | None = None) -> Landmark:
         # The same folders then give the same ids, and so the same model, in any store.
-        candidates = (keys.digest(name, own_id, turn)[:12] for turn in range(2**31))
+        candidates = (landmark_id(name, own_id, turn) for turn in range(2**31))
         taken = self._catalogue.landmarks
         free = next(found for found in candidates if found not in taken or taken[found].undone)
         return self.put(Landmark(free, name, own_id, added_by=job))

@@ -4,19 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from viewcone.shared.config import ContextConfig
 from viewcone.shared.context.geodesy import angle_between
 from viewcone.shared.context.place import USUAL_REACH_M, Place
-from viewcone.shared.context.viewcone import HALF_ANGLE, sightlines
+from viewcone.shared.context.viewcone import sightlines
 from viewcone.shared.photos.tags import USUAL_GPS_ERROR_M, Tags
 
-# A landmark that fits at least this well counts as nearby.
-PLAUSIBLE = 0.1
 
-_FACING_AWAY = 0.35  # what is left of the fit: a quarter of real headings are over 90° off
-_UNPLACED = 0.35
-
-
-def fits(places: Sequence[Place | None], tags: Tags) -> np.ndarray:
+def fits(places: Sequence[Place | None], tags: Tags, config: ContextConfig) -> np.ndarray:
     """(n,) from 0 to 1: how well each place suits the tags. All 0 where there is no position."""
     if tags.position is None or not any(places):
         return np.zeros(len(places))
@@ -28,7 +23,7 @@ def fits(places: Sequence[Place | None], tags: Tags) -> np.ndarray:
     fit = 1 / (1 + (distances / (reaches / 2 + slack)) ** 3)
     if tags.heading is not None:
         # Close by, a few metres of error turn the bearing right round.
-        spreads = np.hypot(HALF_ANGLE, np.degrees(slack / np.maximum(distances, 1)))
+        spreads = np.hypot(config.half_angle, np.degrees(slack / np.maximum(distances, 1)))
         facing = np.exp(-((angle_between(bearings, tags.heading) / spreads) ** 2) / 2)
-        fit *= _FACING_AWAY + (1 - _FACING_AWAY) * facing
-    return np.where(np.isnan(distances), _UNPLACED, fit)
+        fit *= config.facing_away + (1 - config.facing_away) * facing
+    return np.where(np.isnan(distances), config.unplaced, fit)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from viewcone.shared.config import ContextConfig
 from viewcone.shared.context.geodesy import (
     Position,
     angle_between,
@@ -15,9 +16,6 @@ from viewcone.shared.context.geodesy import (
 )
 from viewcone.shared.context.place import Place
 from viewcone.shared.photos.tags import Tags
-
-HALF_ANGLE = 30.0
-APEX_BEHIND_M = 50.0
 
 
 def nearby(places: Sequence[Place | None], tags: Tags) -> np.ndarray:
@@ -29,16 +27,16 @@ def nearby(places: Sequence[Place | None], tags: Tags) -> np.ndarray:
     return np.isnan(distances) | (distances <= reaches)
 
 
-def in_viewcone(places: Sequence[Place | None], tags: Tags) -> np.ndarray:
+def in_viewcone(places: Sequence[Place | None], tags: Tags, config: ContextConfig) -> np.ndarray:
     """(n,) mask of the nearby landmarks within ±30° of the heading, seen from 50 m behind."""
     mask = nearby(places, tags)
     if tags.position is None or tags.heading is None:
         return mask
-    apex = destination(tags.position, tags.heading + 180, APEX_BEHIND_M)
+    apex = destination(tags.position, tags.heading + 180, config.apex_behind_m)
     _, (axis,) = distances_and_bearings(apex, tags.position)
     near = np.flatnonzero(mask).tolist()
     _, bearings = sightlines([places[index] for index in near], apex)
-    mask[near] = np.isnan(bearings) | (angle_between(bearings, axis) <= HALF_ANGLE)
+    mask[near] = np.isnan(bearings) | (angle_between(bearings, axis) <= config.half_angle)
     return mask
 
 

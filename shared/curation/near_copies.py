@@ -8,8 +8,8 @@ import numpy as np
 
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Photo
 from viewcone.shared.features.copies import SAME_PICTURE, differences, fingerprint, is_crop
-from viewcone.shared.features.local import MATCHING_RECIPE, Features
-from viewcone.shared.features.sift import extract
+from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR
+from viewcone.shared.features.local import Features
 from viewcone.shared.photos.pixels import decode_grey
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_arrays
@@ -33,9 +33,9 @@ def likeness_of(store: Store, photo_id: str, data: bytes | None) -> Likeness:
     if photo and photo.fingerprint:
         with suppress(LostObjectError):
             return Likeness(photo.fingerprint, _features(store, photo), photo.landmark)
-    grey = decode_grey(data or store.original(photo_id), MATCHING_RECIPE.longest_side)
+    grey = decode_grey(data or store.original(photo_id), DEFAULT_EXTRACTOR.longest_side)
     landmark = photo.landmark if photo else None
-    return Likeness(fingerprint(grey), extract(grey, MATCHING_RECIPE), landmark)
+    return Likeness(fingerprint(grey), DEFAULT_EXTRACTOR.extract(grey), landmark)
 
 
 def near_copies(store: Store, catalogue: Catalogue, likenesses: Sequence[Likeness]) -> list[Photo]:
@@ -49,10 +49,10 @@ def near_copies(store: Store, catalogue: Catalogue, likenesses: Sequence[Likenes
         likeliest = np.lexsort([bits, landmarks != (likeness.landmark or "")])
         for index in likeliest[: max(1, MOST_PAIRS // len(likenesses))]:
             with suppress(LostObjectError):
-                if is_crop(likeness.features, _features(store, photos[index])):
+                if is_crop(likeness.features, _features(store, photos[index]), DEFAULT_EXTRACTOR):
                     found.add(index)
     return [photos[index] for index in sorted(found)]
 
 
 def _features(store: Store, photo: Photo) -> Features:
-    return load_arrays(store, keys.per_photo(MATCHING_RECIPE.name, photo.id), Features)
+    return load_arrays(store, keys.per_photo(DEFAULT_EXTRACTOR.name, photo.id), Features)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from math import comb
 
 from pydantic import BaseModel
 
@@ -83,11 +82,14 @@ def compare(baseline: str, before: Sequence[Outcome], after: Sequence[Outcome]) 
 
 def _is_beyond_chance(worse: int, better: int, photos: int) -> bool:
     """A one-sided sign test on the photos that changed (McNemar's, in its exact form)."""
-    loss, changed = worse - better, worse + better
+    from scipy.stats import binomtest  # slow to import, and every job's record needs this module
+
+    loss = worse - better
     if loss >= max(2, RUINOUS_LOSS * photos):
         return True
-    chance = sum(comb(changed, few) for few in range(better + 1)) / 2**changed
-    return chance < SIGNIFICANCE and loss >= LEAST_LOSS * photos
+    if loss < max(1, LEAST_LOSS * photos):
+        return False
+    return bool(binomtest(worse, worse + better, alternative="greater").pvalue < SIGNIFICANCE)
 
 
 def _loses_a_landmark(changes: Sequence[Change]) -> bool:

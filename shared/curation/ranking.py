@@ -8,7 +8,9 @@ import numpy as np
 from viewcone.shared.catalogue.records import Catalogue, Photo
 from viewcone.shared.context.geodesy import distances_and_bearings
 from viewcone.shared.context.place import USUAL_REACH_M
-from viewcone.shared.curation.suspects import Link, PairReason, Reason, Suspect, SuspectPair
+from viewcone.shared.curation.suspects import PairReason, Reason, Suspect, SuspectPair
+from viewcone.shared.index.links import Link
+from viewcone.shared.index.misfiled import FAINT, misfiled_photos
 
 Links = Mapping[str, Sequence[Link]]  # each photo's matches, best first
 Labels = Mapping[str, str | None]
@@ -18,11 +20,6 @@ CHANCE = 4.0  # support that unrelated photos can reach
 MOST_CHANCE_FACTOR = 8.0
 CHANCE_SPREAD = 3.0  # from the lower quartile of photos' best stray matches to the luckiest
 CLEAR_SUPPORT = 10.0
-# Between these, a match's vote grows from none to whole. Chance seldom favours one landmark twice.
-FAINT, FIRM = 3.0, 7.0
-LEAST_VOTES = 1.5  # so that one photo's word is never enough
-OUTVOTED = 3.0  # how many times its own landmark's votes another needs
-ROUNDS = 2  # a photo found misfiled in one round casts no vote in the next
 FAR_REACHES = 3  # of the distance from which its landmark is usually photographed
 OVERLAP_SHARE, LEAST_OVERLAP = 0.2, 2
 # Of the links that two landmarks would share if their photos were one heap, dealt at random.
@@ -55,7 +52,10 @@ def relative_to_chance(catalogue: Catalogue, links: Links) -> Links:
 def find_suspects(catalogue: Catalogue, links: Links) -> list[Suspect]:
     """Misfiled photos, the surest first; then the farthest; then those that match nothing."""
     labels = {photo: catalogue.photos[photo].landmark for photo in catalogue.photos}
-    misfiled = _misfiled(labels, links)
+    misfiled = [
+        Suspect(each.photo, labels[each.photo], Reason.MISFILED, each.rival, _best(each.links))
+        for each in misfiled_photos(labels, links)
+    ]
     listed = {suspect.photo for suspect in misfiled}
     far = [
         Suspect(photo.id, photo.landmark, Reason.FAR_AWAY, None, _best(links.get(photo.id, [])))
@@ -96,41 +96,6 @@ def find_pairs(
         if (sizes[first], first) < (sizes[second], second)
     ]
     return sorted(filter(None, pairs), key=lambda pair: (pair.reason, -pair.share, pair.key))
-
-
-def _misfiled(labels: Labels, links: Links) -> list[Suspect]:
-    found: dict[str, tuple[float, Suspect]] = {}
-    for _ in range(ROUNDS):
-        voters = {photo: label for photo, label in labels.items() if label and photo not in found}
-        verdicts = (_outvoted(photo, labels[photo], links[photo], voters) for photo in links)
-        found = {verdict[1].photo: verdict for verdict in verdicts if verdict}
-    ranked = sorted(found.values(), key=lambda verdict: (-verdict[0], verdict[1].photo))
-    return [suspect for _, suspect in ranked]
-
-
-def _outvoted(
-    photo: str, own: str | None, links: Sequence[Link], voters: Labels
-) -> tuple[float, Suspect] | None:
-    """The margin by which another landmark's photos claim this one, if they clearly do."""
-    votes: dict[str | None, float] = defaultdict(float)
-    for link in links:
-        if link.photo in voters:
-            votes[voters[link.photo]] += _vote(link)
-    if not votes:
-        return None
-    rival = max(votes, key=lambda landmark: votes[landmark])
-    against = sum(votes.values()) - votes[rival]
-    if rival == own or votes[rival] < max(LEAST_VOTES, OUTVOTED * votes[own], against):
-        return None
-    # A small landmark cannot muster as many votes as a large neighbour in view.
-    if own and [voters.get(link.photo) for link in links[:2]] == [own, own]:
-        return None
-    evidence = _best([link for link in links if voters.get(link.photo) == rival])
-    return votes[rival] - against, Suspect(photo, own, Reason.MISFILED, rival, evidence)
-
-
-def _vote(link: Link) -> float:
-    return min(max(link.support - FAINT, 0) / (FIRM - FAINT), 1)
 
 
 def _best(links: Sequence[Link]) -> tuple[Link, ...]:

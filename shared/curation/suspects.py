@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from viewcone.shared.index.links import Link
+
 
 class Reason(StrEnum):
     MISFILED = "matches another landmark"
@@ -13,14 +15,6 @@ class Reason(StrEnum):
 class PairReason(StrEnum):
     DUPLICATES = "look like duplicates"
     OVERLAP = "overlap"
-
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    """A reference photo that another one matches."""
-
-    photo: str
-    support: float  # the weighted number of features that agree
 
 
 @dataclass(frozen=True, slots=True)

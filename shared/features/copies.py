@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
-from viewcone.shared.features.local import Features, root_sift
+from viewcone.shared.features.local import Features, LocalExtractor
 from viewcone.shared.groups import runs_of
 
 _SIDE = 32
@@ -16,7 +16,7 @@ SAME_PICTURE = 14
 SAME_SCENE = 36  # as the frames of a burst are
 _BLOCK = 256
 
-_PROBES = 300  # the strongest features
+_STRONGEST = 300  # features
 _ALIKE = 0.95  # cosine
 _COPY_SHARE = 0.15
 # In a crop, most pairs that fit loosely fit tightly. From a step aside, about half do.
@@ -38,11 +38,12 @@ def differences(probes: Sequence[str], others: Sequence[str]) -> Iterator[np.nda
         yield from (_BITS - agreement) / 2
 
 
-def is_crop(first: Features, second: Features) -> bool:
+def is_crop(first: Features, second: Features, extractor: LocalExtractor) -> bool:
     """Whether scaling and shifting alone put much of one picture exactly on the other."""
     if min(len(first.points), len(second.points)) < 2:
         return False
-    cosines = root_sift(first.descriptors[:_PROBES]) @ root_sift(second.descriptors).T
+    strongest = extractor.vectors(first.descriptors[:_STRONGEST])
+    cosines = strongest @ extractor.vectors(second.descriptors).T
     paired = np.flatnonzero(cosines.max(axis=1) > _ALIKE)
     needed = max(_COPY_SHARE * len(cosines), 8)
     if len(paired) < needed:

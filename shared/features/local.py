@@ -1,29 +1,12 @@
-"""What describes a picture: upright SIFT features."""
+"""Local features: keypoints with a descriptor each, and what any extractor of them offers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-DESCRIPTOR_LENGTH = 128
-
-
-@dataclass(frozen=True)
-class FeatureRecipe:
-    """How large a picture to describe, and with how many features at most."""
-
-    longest_side: int
-    max_features: int
-    least_side: int = 0  # a picture whose longest side is shorter is enlarged
-
-    @property
-    def name(self) -> str:
-        """A stable part of store keys. Its version changes whenever extraction's results do."""
-        return f"sift2-{self.least_side}to{self.longest_side}px-{self.max_features}"
-
-
-# At 320 px a photo fills under half of its quota, and is often too faint to verify.
-MATCHING_RECIPE = FeatureRecipe(longest_side=640, max_features=1500, least_side=480)
-PAPER_RECIPE = FeatureRecipe(longest_side=320, max_features=1500)
+from viewcone.shared.photos.pixels import decode_grey
 
 
 @dataclass(frozen=True)
@@ -31,16 +14,33 @@ class Features:
     """A picture's keypoints, strongest first, in the pixels of `frame`."""
 
     points: np.ndarray  # (n, 2) float32: x, y
-    sizes: np.ndarray  # (n,) float32: OpenCV's keypoint size, twice the scale σ
-    descriptors: np.ndarray  # (n, 128) uint8
+    sizes: np.ndarray  # (n,) float32: twice the scale σ
+    descriptors: np.ndarray  # (n, d), in the extractor's own compact form
     frame: np.ndarray  # (2,) int32: width, height
 
 
-def root_sift(descriptors: np.ndarray) -> np.ndarray:
-    """(n, 128) float32 unit vectors whose dot product is SIFT's Hellinger kernel.
+class LocalExtractor(Protocol):
+    """Made from a `FeatureConfig`. Its features are upright: they have no orientation."""
 
-    Arandjelović and Zisserman (2012).
-    """
-    values = descriptors.astype(np.float32)
-    values /= np.maximum(values.sum(axis=1, keepdims=True), 1)
-    return np.sqrt(values, out=values)
+    name: str  # features are stored under it, so it changes whenever they do
+    longest_side: int  # of the picture that it wants
+    turns: int  # 4 if `turned` can give a picture's descriptors any way up, and otherwise 1
+
+    def extract(self, grey: np.ndarray) -> Features:
+        """Describe a (height, width) uint8 picture."""
+
+    def vectors(self, descriptors: np.ndarray) -> np.ndarray:
+        """(n, d) float32 unit vectors, near each other where the descriptors are alike."""
+
+    def turned(self, descriptors: np.ndarray, turns: int) -> np.ndarray:
+        """What descriptors, or their vectors, become when their picture is turned."""
+
+
+def describe(photo: bytes, extractor: LocalExtractor) -> Features:
+    return extractor.extract(decode_grey(photo, extractor.longest_side))
+
+
+def sample_descriptors(photos: Iterable[Features], count: int, seed: int) -> np.ndarray:
+    """At most `count` of these photos' descriptors, drawn at random."""
+    pooled = np.concatenate([features.descriptors for features in photos])
+    return pooled[np.random.default_rng(seed).permutation(len(pooled))[:count]]

@@ -2,18 +2,9 @@
 
 import numpy as np
 
-from viewcone.shared.features.local import DESCRIPTOR_LENGTH, Features
+from viewcone.shared.features.local import Features, LocalExtractor
 
 TURNS = 4
-
-# A descriptor is 4 × 4 cells of 8 directions. A turn moves the cells, and the directions by two.
-_BINS = np.arange(DESCRIPTOR_LENGTH).reshape(4, 4, 8)
-_ORDERS = [np.roll(np.rot90(_BINS, turns), 2 * turns, axis=2).ravel() for turns in range(TURNS)]
-
-
-def turned_descriptors(descriptors: np.ndarray, turns: int) -> np.ndarray:
-    """What (n, 128) upright descriptors become when their picture is turned."""
-    return descriptors[:, _ORDERS[turns % TURNS]]
 
 
 def turning(frame: np.ndarray, turns: int) -> np.ndarray:
@@ -28,12 +19,12 @@ def turning(frame: np.ndarray, turns: int) -> np.ndarray:
     return np.array(maps[turns % TURNS], np.float32)
 
 
-def turned(features: Features, turns: int) -> Features:
+def turned(features: Features, extractor: LocalExtractor, turns: int) -> Features:
     """The features of the turned picture, without describing it again."""
     affine = turning(features.frame, turns)
     return Features(
         points=features.points @ affine[:, :2].T + affine[:, 2],
         sizes=features.sizes,
-        descriptors=turned_descriptors(features.descriptors, turns),
+        descriptors=extractor.turned(features.descriptors, turns),
         frame=np.roll(features.frame, turns),
     )

@@ -4,44 +4,65 @@ Two upright keypoints fix a scale and a shift, so each strong pair is a hypothes
 nothing is random (Philbin et al., 2007). The best few are refined by least squares.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from viewcone.shared.compiled import compiled
-
-_HYPOTHESES = 60
-_REFINED = 4
-_NARROWING = (2.5, 2.0, 1.5, 1.0, 1.0)  # the tolerance's factor in each round of refinement
-_SCALE_TOLERANCE = 0.5  # of the logarithm of a pair's size ratio
-_DRIFT = 0.2  # how far a change of viewpoint may move a point, per pixel from the hypothesis
-_REACH = 25  # in tolerances: beyond it the drift would let anything in
-_MOST_STRETCH = 3.0  # ‖A‖² / det A, which is 2 for a similarity and 3 for a stretch of 2.6
+from viewcone.shared.config import VerificationConfig
 
 
-@compiled(nogil=True)
+class _Limits(NamedTuple):
+    """Part of `VerificationConfig`, in a form that numba takes."""
+
+    hypotheses: int
+    refined: int
+    narrowing: tuple[float, ...]
+    scale_tolerance: float
+    drift: float
+    reach: float
+    most_stretch: float
+
+
 def consensus(
-    source: np.ndarray, target: np.ndarray, weights: np.ndarray, tolerance: float
+    source: np.ndarray,
+    target: np.ndarray,
+    weights: np.ndarray,
+    side: float,
+    config: VerificationConfig,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The (2, 3) map from source to target, and the (n,) mask of the pairs that it explains.
 
     `source` and `target` are (n, 3) rows of x, y and size, in order of falling weight.
+    `side` is the longest of the target's picture.
     """
+    limits = _Limits(*(getattr(config, name) for name in _Limits._fields))
+    return _consensus(source, target, weights, config.tolerance * side, limits)
+
+
+@compiled(nogil=True)
+def _consensus(
+    source: np.ndarray, target: np.ndarray, weights: np.ndarray, tolerance: float, limits: _Limits
+) -> tuple[np.ndarray, np.ndarray]:
     log_scales = np.zeros(len(weights))
     for pair in range(len(weights)):
         log_scales[pair] = np.log(target[pair, 2] / source[pair, 2])
-    agreeing = np.zeros((min(_HYPOTHESES, len(weights)), len(weights)), np.bool_)
+    agreeing = np.zeros((min(limits.hypotheses, len(weights)), len(weights)), np.bool_)
     supports = np.zeros(len(agreeing))
     for seed in range(len(agreeing)):
-        supports[seed] = _seed(seed, source, target, log_scales, weights, tolerance, agreeing[seed])
+        supports[seed] = _seed(
+            seed, source, target, log_scales, weights, tolerance, limits, agreeing[seed]
+        )
 
     best_support, best_affine, best = 0.0, np.zeros((2, 3)), np.zeros(len(weights), np.bool_)
-    for _ in range(min(_REFINED, len(agreeing))):
+    for _ in range(min(limits.refined, len(agreeing))):
         seed = int(supports.argmax())
         supports[seed] = -1
         inliers, affine, support = agreeing[seed], best_affine, 0.0
-        for factor in _NARROWING:
+        for factor in limits.narrowing:
             affine = _fit(source, target, log_scales, weights, inliers, tolerance)
             support = _select(
-                affine, source, target, log_scales, weights, factor * tolerance, inliers
+                affine, source, target, log_scales, weights, factor * tolerance, limits, inliers
             )
             if support == 0:
                 break
@@ -58,6 +79,7 @@ def _seed(
     log_scales: np.ndarray,
     weights: np.ndarray,
     tolerance: float,
+    limits: _Limits,
     agreeing: np.ndarray,
 ) -> float:
     """Mark the pairs that roughly agree with one pair's scale and shift; return their weight."""
@@ -68,9 +90,9 @@ def _seed(
         miss_x = target[pair, 0] - target[seed, 0] - x
         miss_y = target[pair, 1] - target[seed, 1] - y
         agreeing[pair] = (
-            (miss_x * miss_x + miss_y * miss_y < tolerance**2 + _DRIFT**2 * (x * x + y * y))
-            & (x * x + y * y < (_REACH * tolerance) ** 2)
-            & (abs(log_scales[pair] - log_scales[seed]) < _SCALE_TOLERANCE)
+            (miss_x * miss_x + miss_y * miss_y < tolerance**2 + limits.drift**2 * (x * x + y * y))
+            & (x * x + y * y < (limits.reach * tolerance) ** 2)
+            & (abs(log_scales[pair] - log_scales[seed]) < limits.scale_tolerance)
         )
         support += weights[pair] * agreeing[pair]
     return support
@@ -128,19 +150,20 @@ def _select(
     log_scales: np.ndarray,
     weights: np.ndarray,
     tolerance: float,
+    limits: _Limits,
     inliers: np.ndarray,
 ) -> float:
     """Mark the pairs that `affine` explains; return their weight, or 0 if no camera could do it."""
     xx, xy, yx, yy = affine[0, 0], affine[0, 1], affine[1, 0], affine[1, 1]
     area = xx * yy - xy * yx
-    if xx * xx + xy * xy + yx * yx + yy * yy >= _MOST_STRETCH * area:
+    if xx * xx + xy * xy + yx * yx + yy * yy >= limits.most_stretch * area:
         return 0.0
     log_scale, support = np.log(area) / 2, 0.0
     for pair in range(len(weights)):
         miss_x = xx * source[pair, 0] + xy * source[pair, 1] + affine[0, 2] - target[pair, 0]
         miss_y = yx * source[pair, 0] + yy * source[pair, 1] + affine[1, 2] - target[pair, 1]
         inliers[pair] = (miss_x * miss_x + miss_y * miss_y < tolerance**2) & (
-            abs(log_scales[pair] - log_scale) < _SCALE_TOLERANCE
+            abs(log_scales[pair] - log_scale) < limits.scale_tolerance
         )
         support += weights[pair] * inliers[pair]
     return support

@@ -10,21 +10,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from viewcone.shared.compiled import compiled
+from viewcone.shared.config import SearchConfig
 from viewcone.shared.features.turns import TURNS
 from viewcone.shared.index.hamming import BITS, hamming
 from viewcone.shared.index.rows import QueryFeatures, Rows
 
-_SEARCHED_WORDS = 5  # of each query feature
-_FARTHEST = 48  # bits; unrelated signatures differ in about 64
-_SELECTIVITY = ((1 - np.arange(_FARTHEST + 1) / (BITS / 2)) ** 3).astype(np.float32)
-_LEAST_MASS = 100.0  # or a photo with three features would match everything well
 _FULL_WEIGHT = 255
 
 
 class InvertedFile:
     """Every reference feature, listed under its word. It takes 21 bytes a feature."""
 
-    def __init__(self, photos: Sequence[Rows], word_count: int) -> None:
+    def __init__(self, photos: Sequence[Rows], word_count: int, config: SearchConfig) -> None:
+        closeness = 1 - np.arange(config.farthest_bits + 1) / (BITS / 2)
+        self._selectivity = (closeness**config.selectivity).astype(np.float32)  # by distance
+        self._searched_words = config.searched_words
         counts = np.zeros(word_count + 1, np.int64)
         for rows in photos:
             counts[1:] += np.bincount(rows.words, minlength=word_count)
@@ -37,7 +37,7 @@ class InvertedFile:
             _append(photo, rows.words, rows.turns, rows.signatures, ends, *lists)
             for photo, rows in enumerate(photos)
         ]
-        self._norms = _FULL_WEIGHT * np.sqrt(np.maximum(masses, _LEAST_MASS))
+        self._norms = _FULL_WEIGHT * np.sqrt(np.maximum(masses, config.least_features))
 
     def scores(self, query: QueryFeatures, allowed: np.ndarray) -> np.ndarray:
         """(photos, 4): each photo's score after 0 to 3 turns; 0 outside the (photos,) mask."""
@@ -46,6 +46,8 @@ class InvertedFile:
             query.turns,
             query.signatures,
             allowed,
+            self._searched_words,
+            self._selectivity,
             self._starts,
             self._slots,
             self._signatures,
@@ -88,6 +90,8 @@ def _vote(
     turns: np.ndarray,
     signatures: np.ndarray,
     allowed: np.ndarray,
+    searched_words: int,
+    selectivity: np.ndarray,
     starts: np.ndarray,
     all_slots: np.ndarray,
     all_signatures: np.ndarray,
@@ -98,15 +102,15 @@ def _vote(
     touched = np.zeros(len(votes), np.int64)
     for feature in range(len(words)):
         count, total = 0, 0.0
-        for rank in range(min(_SEARCHED_WORDS, words.shape[1])):
+        for rank in range(min(searched_words, words.shape[1])):
             word, turn = words[feature, rank], turns[feature, rank]
             low, high = signatures[feature, rank, 0], signatures[feature, rank, 1]
             for entry in range(np.uint64(starts[word]), np.uint64(starts[word + 1])):
                 distance = hamming(low, high, all_signatures, entry)
-                if distance > _FARTHEST or not allowed[all_slots[entry] // TURNS]:
+                if distance >= len(selectivity) or not allowed[all_slots[entry] // TURNS]:
                     continue
                 slot = all_slots[entry] // TURNS * TURNS + (turn - all_slots[entry]) % TURNS
-                similarity = _SELECTIVITY[distance] * np.float32(all_weights[entry])
+                similarity = selectivity[distance] * np.float32(all_weights[entry])
                 if similarity > best[slot]:
                     if best[slot] == 0:
                         touched[count] = slot

@@ -5,22 +5,19 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from viewcone.shared.config import OutlineConfig
 from viewcone.shared.index.verification import Match
 
-_MOST_PHOTOS = 4
-_LEAST_SUPPORT = 3.0
-_LEAST_SHARE = 1 / 3  # of the best photo's support
-_LEAST_WEIGHT = 0.3  # fainter pairs agree with a map by chance too often
 _SAME_THING = 0.25  # the overlap, as a share of the smaller outline
 _MORE_PROMINENT = 1.5
 
 
-def outline(matches: Sequence[Match]) -> np.ndarray | None:
+def outline(matches: Sequence[Match], config: OutlineConfig) -> np.ndarray | None:
     """(corners, 2) float32: the convex hull of what one landmark's matches, best first, cover."""
-    least = max(_LEAST_SUPPORT, _LEAST_SHARE * matches[0].support) if matches else 0
+    least = max(config.least_support, config.least_share * matches[0].support) if matches else 0
     points = [
-        match.query_points[match.weights >= _LEAST_WEIGHT]
-        for match in matches[:_MOST_PHOTOS]
+        match.query_points[match.weights >= config.least_weight]
+        for match in matches[: config.most_photos]
         if match.support >= least
     ]
     if sum(map(len, points)) < 3:

@@ -4,38 +4,33 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from viewcone.shared.config import OverlayConfig
 from viewcone.shared.index.labels import Labels
 from viewcone.shared.index.rows import QueryFeatures
 from viewcone.shared.index.verification import Match
 
-# Two landmarks may stand in each other's photos, or look alike. Three seen from one spot do not.
-_LEAST_LANDMARKS = 3
-_LEAST_SUPPORT = 2.5
-_LEAST_FEATURES = 3
-_COPY_TOLERANCE = 1 / 250  # of the query's longest side
-_COPIED_SHARE = 0.6
-_MARGIN = 1 / 20  # of the longest side: a mark also has features that matched less often
 
-
-def overlaid(query: QueryFeatures, matches: Sequence[Match], labels: Labels) -> np.ndarray:
+def overlaid(
+    query: QueryFeatures, matches: Sequence[Match], labels: Labels, config: OverlayConfig
+) -> np.ndarray:
     """(n,) mask of the query's features that lie on such a mark."""
     side = float(query.frame.max())
     seen: dict[int, np.ndarray] = {}
-    strong = [match for match in matches if match.support >= _LEAST_SUPPORT]
-    if len({labels.of_photo[match.photo] for match in strong}) >= _LEAST_LANDMARKS:
+    strong = [match for match in matches if match.support >= config.least_support]
+    if len({labels.of_photo[match.photo] for match in strong}) >= config.least_landmarks:
         for match in strong:
             label = labels.of_photo[match.photo]
-            copied = _copied_features(match, _COPY_TOLERANCE * side)
+            copied = _copied_features(match, side, config)
             seen[label] = np.union1d(seen.get(label, copied), copied)
     counts = np.bincount(np.concatenate([np.empty(0, int), *seen.values()]))
-    marks = query.keypoints[np.flatnonzero(counts >= _LEAST_LANDMARKS), :2]
-    if len(marks) < _LEAST_FEATURES:
+    marks = query.keypoints[np.flatnonzero(counts >= config.least_landmarks), :2]
+    if len(marks) < config.least_features:
         return np.zeros(len(query.keypoints), bool)
     offsets = np.abs(query.keypoints[:, None, :2] - marks)
-    return (offsets.max(axis=2) < _MARGIN * side).any(axis=1)
+    return (offsets.max(axis=2) < config.margin * side).any(axis=1)
 
 
-def _copied_features(match: Match, tolerance: float) -> np.ndarray:
+def _copied_features(match: Match, side: float, config: OverlayConfig) -> np.ndarray:
     """The match's features if a scale and a shift alone explain it, as no new viewpoint does."""
     # As complex numbers, a quarter turn is a product.
     query, reference = (points @ (1, 1j) for points in (match.query_points, match.reference_points))
@@ -43,8 +38,9 @@ def _copied_features(match: Match, tolerance: float) -> np.ndarray:
     half = len(query) // 2
     spans = [np.abs(points - np.roll(points, half)) for points in (query, reference)]
     shifts = query - _median(spans[0] / np.maximum(spans[1], 1)) * reference
-    copied = np.abs(shifts - _median(shifts.real) - 1j * _median(shifts.imag)) < tolerance
-    return match.query_features[copied & (copied.mean() >= _COPIED_SHARE)]
+    misses = np.abs(shifts - _median(shifts.real) - 1j * _median(shifts.imag))
+    copied = misses < config.copy_tolerance * side
+    return match.query_features[copied & (copied.mean() >= config.copied_share)]
 
 
 def _median(values: np.ndarray) -> float:

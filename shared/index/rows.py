@@ -4,12 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewcone.shared.features.local import Features
+from viewcone.shared.config import VocabularyConfig
+from viewcone.shared.features.local import Features, LocalExtractor
 from viewcone.shared.index.vocabulary import Vocabulary, assign
 
-_REFERENCE_CELLS = 3
-_QUERY_CELLS = 4
-_QUERY_WORDS = 8  # a true match often falls in a neighbouring word
 _STEPS_PER_PIXEL = 32  # fixed point: 16 bits then reach 2,048 pixels
 
 
@@ -26,6 +24,15 @@ class Rows:
     def keypoints(self, features: np.ndarray) -> np.ndarray:
         """(m, 3) float32 x, y and size in pixels of the features with these (m,) indices."""
         return self.geometry[features].astype(np.float32) / _STEPS_PER_PIXEL
+
+
+NO_ROWS = Rows(
+    np.empty(0, np.uint16),
+    np.empty(0, np.uint8),
+    np.empty((0, 2), np.uint64),
+    np.empty((0, 3), np.uint16),
+    np.ones(2, np.int32),
+)
 
 
 @dataclass(frozen=True)
@@ -45,8 +52,10 @@ class QueryFeatures:
         return QueryFeatures(words, turns, signatures, keypoints, self.frame)
 
 
-def index_rows(features: Features, vocabulary: Vocabulary) -> Rows:
-    nearest = assign(features.descriptors, vocabulary, _REFERENCE_CELLS, 1)
+def index_rows(
+    features: Features, vocabulary: Vocabulary, extractor: LocalExtractor, config: VocabularyConfig
+) -> Rows:
+    nearest = assign(features.descriptors, extractor, vocabulary, config.reference_cells, 1)
     order = np.argsort(nearest.words[:, 0], kind="stable")
     return Rows(
         words=nearest.words[order, 0],
@@ -57,8 +66,12 @@ def index_rows(features: Features, vocabulary: Vocabulary) -> Rows:
     )
 
 
-def prepare_query(features: Features, vocabulary: Vocabulary) -> QueryFeatures:
-    nearest = assign(features.descriptors, vocabulary, _QUERY_CELLS, _QUERY_WORDS)
+def prepare_query(
+    features: Features, vocabulary: Vocabulary, extractor: LocalExtractor, config: VocabularyConfig
+) -> QueryFeatures:
+    nearest = assign(
+        features.descriptors, extractor, vocabulary, config.query_cells, config.query_words
+    )
     return QueryFeatures(
         nearest.words, nearest.turns, nearest.signatures, _keypoints(features), features.frame
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from viewcone.shared.config import Config, SearchConfig
 from viewcone.shared.features.turns import TURNS
 from viewcone.shared.groups import ranks_within
 from viewcone.shared.index.inverted_file import InvertedFile
@@ -16,31 +17,24 @@ from viewcone.shared.index.verification import Match, verify
 # A geometry score that chance does not reach among real buildings, such as four supports of 6.
 CLEAR_GEOMETRY = 0.8
 
-_SHORTLIST = 32
-# A landmark with hundreds of photos must not crowd out its rivals.
-_RIVALS = 6
-_PHOTOS_PER_RIVAL = 2
 _CHANCE_SUPPORT = 3.0
 # Spread over several photos, so that a misfiled one cannot outvote a landmark's own.
 _GEOMETRY_SHARES = (0.4, 0.3, 0.2, 0.1)
 _KERNEL_SHARES = (1.0, 1.0, 1.0)
 _CROWD = 4  # a photo may well show three landmarks
-_MOST_OVERLAYS = 3
 _ROUNDING = 1e-9
-_TURN_PRIOR = (1.25, 1.0, 1.0, 1.0)  # where nothing matches, a photo is most likely upright
 
 
 class Index:
     """The reference photos of a model, ready to be searched: all, or those listed in `among`."""
 
     def __init__(
-        self, rows: Sequence[Rows], word_count: int, among: np.ndarray | None = None
+        self, rows: Sequence[Rows], word_count: int, config: Config, among: np.ndarray | None = None
     ) -> None:
-        self.rows = rows
-        self.word_count = word_count
+        self.rows, self.word_count, self.config = rows, word_count, config
         self._searched = np.arange(len(rows)) if among is None else among
         self._inverted_file = InvertedFile(
-            [rows[photo] for photo in self._searched.tolist()], word_count
+            [rows[photo] for photo in self._searched.tolist()], word_count, config.search
         )
 
     def scores(self, query: QueryFeatures, labels: Labels) -> np.ndarray:
@@ -57,11 +51,9 @@ class SearchResult:
     scores: np.ndarray  # (photos, 4) match kernel scores, by turns
     matches: list[Match]  # best first
     labels: Labels
-
-    @property
-    def turns(self) -> int:
-        """The anticlockwise quarter turns by which the query lies off the photos most like it."""
-        return int((np.square(self.scores).sum(axis=0) * _TURN_PRIOR).argmax())
+    turns: int = (
+        0  # anticlockwise quarter turns by which the query lies off the photos most like it
+    )
 
     def matches_of(self, label: int) -> list[Match]:
         return [match for match in self.matches if self.labels.of_photo[match.photo] == label]
@@ -88,33 +80,40 @@ def crowd(geometry: np.ndarray) -> float:
 
 
 def search(
-    references: Index, query: QueryFeatures, labels: Labels, favoured: np.ndarray | None = None
+    index: Index, query: QueryFeatures, labels: Labels, favoured: np.ndarray | None = None
 ) -> SearchResult:
     """The best photos of the classes in the (classes,) mask `favoured` are verified in any case."""
-    scores = references.scores(query, labels)
-    for rounds_left in range(_MOST_OVERLAYS, -1, -1):
+    scores, config = index.scores(query, labels), index.config
+    for rounds_left in range(config.overlays.rounds, -1, -1):
+        turns = scores.argmax(axis=1)
         matches = [
-            verify(query, references.rows[photo], int(photo), int(scores[photo].argmax()))
-            for photo in _shortlist(scores.max(axis=1), labels, favoured)
+            verify(query, index.rows[photo], photo, int(turns[photo]), config.verification)
+            for photo in _shortlist(scores.max(axis=1), labels, favoured, config.search).tolist()
         ]
-        if not rounds_left or not (marked := overlaid(query, matches, labels)).any():
+        if (
+            not rounds_left
+            or not (marked := overlaid(query, matches, labels, config.overlays)).any()
+        ):
             break
         # Taking back a few features' votes is quicker than counting the others' again.
-        scores -= references.scores(query.only(marked), labels)
+        scores -= index.scores(query.only(marked), labels)
         scores[scores < _ROUNDING] = 0
         query = query.only(~marked)
     matches = sorted((each for each in matches if each.support), key=lambda each: -each.support)
-    return SearchResult(scores, matches, labels)
+    by_turns = np.square(scores).sum(axis=0) * (config.search.upright_prior, 1, 1, 1)
+    return SearchResult(scores, matches, labels, int(by_turns.argmax()))
 
 
-def _shortlist(scores: np.ndarray, labels: Labels, favoured: np.ndarray | None) -> np.ndarray:
+def _shortlist(
+    scores: np.ndarray, labels: Labels, favoured: np.ndarray | None, config: SearchConfig
+) -> np.ndarray:
     ranked = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
     classes = labels.of_photo[ranked]
     ranks = ranks_within(classes)
     leading = classes[ranks == 0]
-    rivals = leading[:_RIVALS]
+    rivals = leading[: config.rivals]
     if favoured is not None:
-        rivals = np.append(rivals, leading[favoured[leading]][:_RIVALS])
-    chosen = np.isin(classes, rivals) & (ranks < _PHOTOS_PER_RIVAL)
-    chosen[:_SHORTLIST] = True
+        rivals = np.append(rivals, leading[favoured[leading]][: config.rivals])
+    chosen = np.isin(classes, rivals) & (ranks < config.photos_per_rival)
+    chosen[: config.shortlist] = True
     return ranked[chosen]

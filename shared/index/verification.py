@@ -6,14 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from viewcone.shared.compiled import compiled
+from viewcone.shared.config import VerificationConfig
 from viewcone.shared.features.turns import TURNS, turning
 from viewcone.shared.index.affine import consensus
 from viewcone.shared.index.hamming import BITS, hamming
 from viewcone.shared.index.rows import QueryFeatures, Rows
-
-_FARTHEST = 54  # bits between the signatures of a pair
-_SURE = 32  # bits: a pair this close counts in full
-_TOLERANCE = 1 / 80  # of the query's longest side: 8 px at 640
 
 
 @dataclass(frozen=True)
@@ -33,17 +30,18 @@ class Match:
         return float(self.weights.sum())
 
 
-def verify(query: QueryFeatures, rows: Rows, photo: int, turns: int) -> Match:
-    partners, distances = _mutual_nearest(
-        query.words, query.turns, query.signatures, rows.words, rows.turns, rows.signatures, turns
-    )
+def verify(
+    query: QueryFeatures, rows: Rows, photo: int, turns: int, config: VerificationConfig
+) -> Match:
+    ours, theirs = ((each.words, each.turns, each.signatures) for each in (query, rows))
+    partners, distances = _mutual_nearest(*ours, *theirs, turns, config.farthest_bits)
     paired = np.flatnonzero(partners >= 0)
     paired = paired[np.argsort(distances[paired], kind="stable")]
-    weights = np.minimum((BITS / 2 - distances[paired]) / (BITS / 2 - _SURE), 1) ** 2
+    weights = np.minimum((BITS / 2 - distances[paired]) / (BITS / 2 - config.sure_bits), 1) ** 2
     source, target = rows.keypoints(partners[paired]), query.keypoints[paired]
     points, turn = source[:, :2].copy(), turning(rows.frame, turns)
     source[:, :2] = points @ turn[:, :2].T + turn[:, 2]
-    _, inliers = consensus(source, target, weights, _TOLERANCE * float(query.frame.max()))
+    _, inliers = consensus(source, target, weights, float(query.frame.max()), config)
     return Match(
         photo=photo,
         turns=turns,
@@ -63,13 +61,14 @@ def _mutual_nearest(
     turns: np.ndarray,
     signatures: np.ndarray,
     turn: int,
+    farthest: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each query feature, the reference feature that also likes it best, or −1; and how far."""
     firsts = np.full(1 << 16, len(words), np.uint16)  # where each word's run of features begins
     for row in range(len(words) - 1, -1, -1):
         firsts[words[row]] = row
-    partners, distances = np.full(len(query_words), -1), np.full(len(query_words), _FARTHEST + 1)
-    suitors, closest = np.full(len(words), -1), np.full(len(words), _FARTHEST + 1)
+    partners, distances = np.full(len(query_words), -1), np.full(len(query_words), farthest + 1)
+    suitors, closest = np.full(len(words), -1), np.full(len(words), farthest + 1)
     for feature in range(len(query_words)):
         for rank in range(query_words.shape[1]):
             word = query_words[feature, rank]

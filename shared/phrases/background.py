@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewcone.shared.config import PhraseConfig
-from viewcone.shared.groups import taking_turns
 from viewcone.shared.phrases.encoding import look_up, phrase_histogram, word_counts
 from viewcone.shared.phrases.topics import fit_topics, topic_weights
 from viewcone.shared.phrases.words import PhotoWords
@@ -34,33 +33,26 @@ class Background:
         return counts
 
 
-def choose_sample(
-    labels: Sequence[object] | np.ndarray, settings: PhraseConfig, seed: int
-) -> np.ndarray:
-    """Sorted indices of the background's photos, given each photo's landmark."""
-    return np.sort(taking_turns(labels, seed)[: settings.sample_photos])
-
-
 def learn_background(
-    wordings: Sequence[PhotoWords],
+    photos: Sequence[PhotoWords],
     labels: Sequence[object] | np.ndarray,
-    settings: PhraseConfig,
+    config: PhraseConfig,
     seed: int,
 ) -> Background:
-    """From the sampled photos' wordings and landmarks. Rows keep the order of `wordings`."""
-    words = word_counts(wordings, settings.words)
-    topics = min(len(set(labels)), settings.max_topics)
+    """From the sampled photos' words and landmarks. Rows keep the order of `photos`."""
+    words = word_counts(photos, config.words)
+    topics = min(len(set(labels)), config.max_topics)
     photo_topics, topic_words = fit_topics(words, topics, seed)
-    phrases, counts = zip(*map(phrase_histogram, wordings), strict=True)
-    photos = np.repeat(np.arange(len(wordings), dtype=np.uint16), [len(each) for each in phrases])
+    phrases, counts = zip(*map(phrase_histogram, photos), strict=True)
+    rows = np.repeat(np.arange(len(photos), dtype=np.uint16), [len(each) for each in phrases])
     order = np.argsort(np.concatenate(phrases), kind="stable")
     return Background(
         photo_topics=photo_topics,
         topic_words=topic_words,
-        topic_weights=topic_weights(photo_topics) if settings.weigh_topics else np.ones(topics),
+        topic_weights=topic_weights(photo_topics) if config.weigh_topics else np.ones(topics),
         word_counts=words,
         phrase_totals=np.array([each.sum() for each in counts], np.float32),
         phrases=np.concatenate(phrases)[order],
-        photos=photos[order],
+        photos=rows[order],
         counts=np.concatenate(counts).astype(np.float16)[order],
     )

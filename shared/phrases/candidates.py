@@ -12,15 +12,15 @@ from viewcone.shared.phrases.words import PhotoWords
 _SIGNIFICANT = 3.84  # χ² with one degree of freedom, at 5%
 
 
-def find_candidates(wordings: Sequence[PhotoWords], settings: PhraseConfig) -> np.ndarray:
+def find_candidates(photos: Sequence[PhotoWords], config: PhraseConfig) -> np.ndarray:
     """Sorted phrase ids: the most frequent of those that pass the test. 2012 has no test."""
-    ends = np.concatenate([wording.words[wording.pairs, 0] for wording in wordings])
+    ends = np.concatenate([photo.words[photo.pairs, 0] for photo in photos])
     phrases, counts = np.unique(phrase_ids(*ends.T), return_counts=True)
     ratios = likelihood_ratios(phrases, counts, np.bincount(ends.ravel()))
     best = np.lexsort((-ratios, -counts))
-    if settings.paper == 2014:
+    if config.paper == 2014:
         best = best[ratios[best] >= _SIGNIFICANT]
-    return np.sort(phrases[best[: settings.max_candidates]])
+    return np.sort(phrases[best[: config.max_candidates]])
 
 
 def likelihood_ratios(phrases: np.ndarray, counts: np.ndarray, ends: np.ndarray) -> np.ndarray:

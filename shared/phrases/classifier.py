@@ -30,30 +30,30 @@ class Classifier:
 
 
 def train_classifier(
-    wordings: Sequence[PhotoWords],
+    photos: Sequence[PhotoWords],
     ranked: RankedPhrases,
     background: Background,
     own: np.ndarray,
-    settings: PhraseConfig,
+    config: PhraseConfig,
 ) -> Classifier:
     """`own` is a (sampled photos,) mask of the background's photos that show this landmark."""
-    examples = Examples(wordings, background, own, settings)
+    examples = Examples(photos, background, own, config)
     words, phrases = examples.word_frequencies(), examples.phrase_frequencies(ranked.phrases)
     if not words[examples.positive].any():  # blank photos would teach it to claim all that is odd
-        return Classifier(_zeros(settings.words), _zeros(0), np.zeros(1, np.float32))
+        return Classifier(_zeros(config.words), _zeros(0), np.zeros(1, np.float32))
 
     # These phrases are a small part of any photo. Their kernel must be as large as the words'
     # on the landmark's own photos, or its weight of 0.75 would be that in name only.
     coverage = float(phrases[examples.positive].sum(axis=1).mean())
-    word_weight, phrase_weight = settings.word_weight, settings.phrase_weight / (coverage or 1)
+    word_weight, phrase_weight = config.word_weight, config.phrase_weight / (coverage or 1)
 
     # One more negative, which has all words alike and no phrase: a lone landmark has no other.
-    words = _mapped(np.pad(words, [(0, 1), (0, 0)], constant_values=1 / settings.words))
+    words = _mapped(np.pad(words, [(0, 1), (0, 0)], constant_values=1 / config.words))
     phrases = _mapped(np.pad(phrases, [(0, 1), (0, 0)]))
     positive = np.append(examples.positive, False)
 
     kernel = word_weight * (words @ words.T) + phrase_weight * (phrases @ phrases.T)
-    duals, bias = fit_scores(kernel, positive, settings.penalty)
+    duals, bias = fit_scores(kernel, positive, config.penalty)
     return Classifier(
         word_weights=word_weight * (duals @ words).reshape(-1, MAP_WIDTH),
         phrase_weights=phrase_weight * (duals @ phrases).reshape(-1, MAP_WIDTH),

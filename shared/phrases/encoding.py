@@ -19,21 +19,21 @@ def phrase_words(phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return phrases >> 16, phrases & 0xFFFF
 
 
-def word_counts(wordings: Sequence[PhotoWords], words: int) -> np.ndarray:
+def word_counts(photos: Sequence[PhotoWords], words: int) -> np.ndarray:
     """(photos, words) float32 soft counts."""
-    counts = [np.bincount(each.words.ravel(), each.weights.ravel(), words) for each in wordings]
+    counts = [np.bincount(each.words.ravel(), each.weights.ravel(), words) for each in photos]
     return np.array(counts, np.float32).reshape(-1, words)
 
 
-def pair_votes(wording: PhotoWords) -> tuple[np.ndarray, np.ndarray]:
+def pair_votes(photo: PhotoWords) -> tuple[np.ndarray, np.ndarray]:
     """The phrases that each keypoint pair may be, and h(p) for each: both (pairs, soft_words²).
 
     h(p) = max(min(c₁(m), c₂(n)), min(c₁(n), c₂(m))). Where both orders occur, the lesser gets 0.
     """
-    first, second = wording.pairs.T
-    weights = wording.weights.astype(np.float32)
-    shape = len(first), wording.words.shape[1] ** 2
-    phrases = phrase_ids(wording.words[first, :, None], wording.words[second, None, :])
+    first, second = photo.pairs.T
+    weights = photo.weights.astype(np.float32)
+    shape = len(first), photo.words.shape[1] ** 2
+    phrases = phrase_ids(photo.words[first, :, None], photo.words[second, None, :])
     votes = np.minimum(weights[first, :, None], weights[second, None, :])
     phrases, votes = phrases.reshape(shape), votes.reshape(shape)
 
@@ -43,19 +43,19 @@ def pair_votes(wording: PhotoWords) -> tuple[np.ndarray, np.ndarray]:
     return phrases, votes
 
 
-def phrase_histogram(wording: PhotoWords) -> tuple[np.ndarray, np.ndarray]:
+def phrase_histogram(photo: PhotoWords) -> tuple[np.ndarray, np.ndarray]:
     """Every phrase in a photo, sorted, and its float32 soft count."""
-    phrases, votes = pair_votes(wording)
+    phrases, votes = pair_votes(photo)
     distinct, bins = np.unique(phrases.ravel(), return_inverse=True)
     return distinct, np.bincount(bins, votes.ravel()).astype(np.float32)
 
 
-def encode(wordings: Sequence[PhotoWords], phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def encode(photos: Sequence[PhotoWords], phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(photos, phrases) soft counts of the given phrases, and (photos,) those of all phrases."""
-    counts = np.zeros((len(wordings), len(phrases)), np.float32)
-    totals = np.zeros(len(wordings), np.float32)
-    for row, wording in enumerate(wordings):
-        present, histogram = phrase_histogram(wording)
+    counts = np.zeros((len(photos), len(phrases)), np.float32)
+    totals = np.zeros(len(photos), np.float32)
+    for row, photo in enumerate(photos):
+        present, histogram = phrase_histogram(photo)
         found, bins = look_up(phrases, present)
         counts[row, found], totals[row] = histogram[bins], histogram.sum()
     return counts, totals

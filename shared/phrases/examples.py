@@ -16,16 +16,16 @@ class Examples:
 
     def __init__(
         self,
-        wordings: Sequence[PhotoWords],
+        photos: Sequence[PhotoWords],
         background: Background,
         own: np.ndarray,
-        settings: PhraseConfig,
+        config: PhraseConfig,
     ) -> None:
-        kept = np.linspace(0, len(wordings) - 1, min(len(wordings), settings.max_photos))
-        self.wordings = [wordings[round(index)] for index in kept]
+        kept = np.linspace(0, len(photos) - 1, min(len(photos), config.max_photos))
+        self.photos = [photos[round(index)] for index in kept]
         self._background = background
         self._others = np.flatnonzero(np.logical_not(own))
-        self._own_words = word_counts(self.wordings, settings.words)
+        self._own_words = word_counts(self.photos, config.words)
         self.positive = np.arange(len(kept) + len(self._others)) < len(kept)
 
     def word_frequencies(self) -> np.ndarray:
@@ -35,7 +35,7 @@ class Examples:
 
     def phrase_frequencies(self, phrases: np.ndarray) -> np.ndarray:
         """P(p|d) as (photos, phrases): shares of all the photo's phrases, not only of these."""
-        counts, totals = encode(self.wordings, phrases)
+        counts, totals = encode(self.photos, phrases)
         return frequencies(
             np.vstack([counts, self._background.encode(phrases)[self._others]]),
             np.concatenate([totals, self._background.phrase_totals[self._others]]),

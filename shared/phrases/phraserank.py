@@ -31,9 +31,9 @@ class Candidates:
     topic_weights: np.ndarray  # (topics,) λ(z)
 
 
-def phrase_rank(candidates: Candidates, settings: PhraseConfig) -> np.ndarray:
+def phrase_rank(candidates: Candidates, config: PhraseConfig) -> np.ndarray:
     """(n,) ranks, higher for better phrases."""
-    matrix = matrix_2014 if settings.paper == 2014 else matrix_2012
+    matrix = matrix_2014 if config.paper == 2014 else matrix_2012
     return power_iteration(matrix(candidates))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from viewcone.shared.config import PhraseConfig
 from viewcone.shared.phrases.classifier import Classifier
 from viewcone.shared.phrases.dictionary import Dictionary
 from viewcone.shared.phrases.encoding import (
@@ -16,12 +17,8 @@ from viewcone.shared.phrases.encoding import (
 from viewcone.shared.phrases.kernel import MAP_WIDTH, chi2_map
 from viewcone.shared.phrases.words import PhotoWords
 
-# Fitted on held-out training photos of oxford and terrassa, with a fifth of them as strangers.
-_TEMPERATURE = 0.6
-_NOTHING_KNOWN = 2.0
 
-
-class Scorer:
+class PhraseScorer:
     """Built once for a model. `classifiers` follow the dictionary's order of landmarks."""
 
     def __init__(self, dictionary: Dictionary, classifiers: Sequence[Classifier]) -> None:
@@ -30,34 +27,34 @@ class Scorer:
         self._dictionary = dictionary
         self._phrase_weights = [each.phrase_weights for each in classifiers]
 
-    def scores(self, wording: PhotoWords, nearby: np.ndarray | None = None) -> np.ndarray:
+    def scores(self, photo: PhotoWords, nearby: np.ndarray | None = None) -> np.ndarray:
         """(landmarks,) standard deviations above the background; −inf outside the mask `nearby`."""
         if nearby is None:
             nearby = np.ones(len(self._biases), bool)
         scores, landmarks = self._biases.astype(float), np.flatnonzero(nearby)
-        scores[nearby] += [votes.sum() for votes in self._phrase_votes(wording, landmarks)]
-        scores[nearby] += self._word_votes(wording, nearby)
+        scores[nearby] += [votes.sum() for votes in self._phrase_votes(photo, landmarks)]
+        scores[nearby] += self._word_votes(photo, nearby)
         # With no keypoints, only the biases would be left to choose a landmark.
-        return np.where(nearby, scores if len(wording.words) else 0, -np.inf)
+        return np.where(nearby, scores if len(photo.words) else 0, -np.inf)
 
-    def voters(self, wording: PhotoWords, landmark: int, count: int = 30) -> np.ndarray:
+    def voters(self, photo: PhotoWords, landmark: int, count: int = 30) -> np.ndarray:
         """(n, 2) keypoints: for each phrase that added most to the score, its best pair."""
-        [votes] = self._phrase_votes(wording, [landmark])
+        [votes] = self._phrase_votes(photo, [landmark])
         phrases = self._dictionary.phrases[self._dictionary.share(landmark)]
         best = np.argsort(-votes, kind="stable")[: min(count, int((votes > 0).sum()))]
-        readings, fits = pair_votes(wording)
+        readings, fits = pair_votes(photo)
         pairs = [(fits * (readings == phrase)).max(axis=1).argmax() for phrase in phrases[best]]
-        return wording.pairs[np.array(pairs, int)]
+        return photo.pairs[np.array(pairs, int)]
 
-    def _word_votes(self, wording: PhotoWords, nearby: np.ndarray) -> np.ndarray:
-        counts = word_counts([wording], self._word_weights.shape[1])
+    def _word_votes(self, photo: PhotoWords, nearby: np.ndarray) -> np.ndarray:
+        counts = word_counts([photo], self._word_weights.shape[1])
         features = chi2_map(frequencies(counts, counts.sum(axis=1))).ravel()
         weights = self._word_weights if nearby.all() else self._word_weights[nearby]
         return weights.reshape(-1, counts.size * MAP_WIDTH) @ features
 
-    def _phrase_votes(self, wording: PhotoWords, landmarks: Iterable[int]) -> Iterator[np.ndarray]:
+    def _phrase_votes(self, photo: PhotoWords, landmarks: Iterable[int]) -> Iterator[np.ndarray]:
         """For each landmark, what each of its phrases adds to its score."""
-        phrases, counts = phrase_histogram(wording)
+        phrases, counts = phrase_histogram(photo)
         bins, entries = look_up(phrases, self._dictionary.phrases)
         features = np.zeros((len(self._dictionary.phrases), MAP_WIDTH), np.float32)
         features[entries] = chi2_map(counts[bins] / counts.sum())
@@ -66,8 +63,8 @@ class Scorer:
             yield np.einsum("ij,ij->i", own, self._phrase_weights[landmark])
 
 
-def confidences(scores: np.ndarray) -> np.ndarray:
+def confidences(scores: np.ndarray, config: PhraseConfig) -> np.ndarray:
     """A rough 0..1 for each score: a softmax in which "none of them" also takes part."""
-    logits = np.append(scores, _NOTHING_KNOWN) / _TEMPERATURE
+    logits = np.append(scores, config.unknown_score) / config.temperature
     odds = np.exp(logits - logits.max())
     return odds[:-1] / odds.sum()

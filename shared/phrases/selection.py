@@ -21,22 +21,22 @@ class RankedPhrases:
 
 
 def select_phrases(
-    wordings: Sequence[PhotoWords],
+    photos: Sequence[PhotoWords],
     background: Background,
     own: np.ndarray,
-    settings: PhraseConfig,
+    config: PhraseConfig,
     ranking: Ranker = phrase_rank,
 ) -> RankedPhrases:
-    """The best phrases of the landmark whose photos are `wordings`.
+    """The best phrases of the landmark that `photos` show.
 
     `own` is a (sampled photos,) mask of the background's photos that show this landmark.
     """
-    examples = Examples(wordings, background, own, settings)
-    phrases = find_candidates(examples.wordings, settings)
+    examples = Examples(photos, background, own, config)
+    phrases = find_candidates(examples.photos, config)
     if not len(phrases):
         return RankedPhrases(phrases)
-    ranks = ranking(measure_candidates(phrases, examples, background), settings)
-    best = np.argsort(-ranks, kind="stable")[: settings.phrases_per_landmark]
+    ranks = ranking(measure_candidates(phrases, examples, background), config)
+    best = np.argsort(-ranks, kind="stable")[: config.phrases_per_landmark]
     return RankedPhrases(phrases[best])
 
 

@@ -1,5 +1,6 @@
 """A photo as visual words and pairs of neighbouring keypoints (section III, eq. 15)."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,12 @@ from scipy.spatial import KDTree
 
 from viewcone.shared.config import PhraseConfig
 from viewcone.shared.features.codebook import learn_codebook, nearest_words
-from viewcone.shared.features.local import Features, root_sift
+from viewcone.shared.features.local import Features, LocalExtractor, sample_descriptors
+
+
+@dataclass(frozen=True)
+class Codebook:
+    words: np.ndarray  # (words, d) float32
 
 
 @dataclass(frozen=True)
@@ -19,19 +25,22 @@ class PhotoWords:
     pairs: np.ndarray  # (pairs, 2) int32 keypoint indices, the smaller first
 
 
-def learn_words(descriptors: np.ndarray, settings: PhraseConfig, seed: int) -> np.ndarray:
-    """The (words, 128) float32 codebook of a sample of (n, 128) uint8 SIFT descriptors."""
-    return learn_codebook(root_sift(descriptors), settings.words, seed)
+def learn_words(
+    photos: Iterable[Features], extractor: LocalExtractor, config: PhraseConfig, seed: int
+) -> Codebook:
+    sample = extractor.vectors(sample_descriptors(photos, config.descriptors, seed))
+    return Codebook(learn_codebook(sample, config.words, seed))
 
 
-def photo_words(features: Features, codebook: np.ndarray, settings: PhraseConfig) -> PhotoWords:
-    words, distances = nearest_words(root_sift(features.descriptors), codebook, settings.soft_words)
+def photo_words(
+    features: Features, extractor: LocalExtractor, codebook: Codebook, config: PhraseConfig
+) -> PhotoWords:
+    vectors = extractor.vectors(features.descriptors)
+    words, distances = nearest_words(vectors, codebook.words, config.soft_words)
     return PhotoWords(
         words=words.astype(np.int16),
-        weights=soft_assignment(distances, settings.bandwidth).astype(np.float16),
-        pairs=neighbour_pairs(
-            features.points, settings.radius * features.sizes, settings.neighbours
-        ),
+        weights=soft_assignment(distances, config.bandwidth).astype(np.float16),
+        pairs=neighbour_pairs(features.points, config.radius * features.sizes, config.neighbours),
     )
 
 

@@ -7,7 +7,7 @@ from viewcone.shared.config import Recipe
 from viewcone.shared.curation.outcomes import Outcome
 from viewcone.shared.jobs.kinds import Plan, Report, Request
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.models.manifest import Design, Snapshot
+from viewcone.shared.recognizer.design import Design, Snapshot
 
 
 class HoldoutResult(Report):
@@ -31,8 +31,8 @@ class HoldoutRequest(Request):
         return [Design(recipe=self.recipe, frozen=rest, current=rest) for rest in rests]
 
     def plan(self, job_id: str, asked_at: datetime) -> Plan:
+        from viewcone.shared.pipelines.steps.blueprint import assembled
         from viewcone.shared.pipelines.steps.trials import gathered, trial_steps
-        from viewcone.shared.training.blueprint import assembled
 
         trials = [
             step

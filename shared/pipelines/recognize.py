@@ -23,7 +23,7 @@ BATCH = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class QueuedPhoto:
     name: str
     key: str | None  # where its bytes are, or None if the client could not read them
     tags: Tags = NO_TAGS  # these beat the file's own
@@ -46,7 +46,7 @@ class RecognizeRequest(Request):
     kind: Literal["recognize"] = "recognize"
     # Fixed at the start, so that no job mixes two models.
     model: str
-    queries: list[Query]
+    queries: list[QueuedPhoto]
     use_context: bool = True
     strictness: float = 1.0
     explain: bool = False
@@ -71,21 +71,19 @@ class RecognizeRequest(Request):
         return [self.model]
 
     def cleared(self, erased: Erased) -> Self:
-        gone = Query(ERASED_PATH, None, error="it was erased")
+        gone = QueuedPhoto(ERASED_PATH, None, error="it was erased")
         queries = [
             gone if keys.last_name(query.key or "") in erased.photos else query
             for query in self.queries
         ]
         return self.model_copy(update={"queries": queries})
 
-    def _answer_all(self, queries: Sequence[Query], context: StepContext) -> Answers:
+    def _answer_all(self, queries: Sequence[QueuedPhoto], context: StepContext) -> Answers:
         return Answers(answers=[self._answer(query, context) for query in queries])
 
-    def _answer(self, query: Query, context: StepContext) -> Answer | Failure:
-        from viewcone.shared.photos.header import read_header
-        from viewcone.shared.recognition.answering import worded
-        from viewcone.shared.recognition.loading import loaded_model
-        from viewcone.shared.recognition.verdict import Asked
+    def _answer(self, query: QueuedPhoto, context: StepContext) -> Answer | Failure:
+        from viewcone.shared.pipelines.steps.loader import loaded_model
+        from viewcone.shared.recognizer.method import Query
 
         if query.key is None:
             return Failure(query.name, query.error or "it was not uploaded")
@@ -93,17 +91,13 @@ class RecognizeRequest(Request):
         if not stored or not is_sound(query.key, stored.data):
             return Failure(query.name, "its stored copy is missing or damaged: send it again")
         with context.attempt(f"loading for {query.key}"):
-            model, standing = loaded_model(context, self.model)
+            model, roster = loaded_model(context.store, self.model)
+        asked = Query(stored.data, query.tags, self.use_context, self.strictness, self.explain)
         try:
             with context.attempt(query.key):
-                header = read_header(stored.data)
-                tags = query.tags.over(header.tags) if self.use_context else NO_TAGS
-                asked = Asked(self.strictness, self.explain)
-                verdict = model.recogniser.judge(stored.data, tags, standing, asked)
+                return model.answer(asked, roster, query.name)
         except (UnreadablePhotoError, CrashesError) as error:
             return Failure(query.name, str(error))
-        size = header.width, header.height
-        return worded(verdict, query.name, model.id, size, standing.catalogue)
 
 
 def _gather(batches: Sequence[Step[Answers]], context: StepContext) -> Answers:

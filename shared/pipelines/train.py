@@ -6,8 +6,8 @@ from typing import Literal, Self
 from viewcone.shared.curation.outcomes import Comparison, compare
 from viewcone.shared.jobs.kinds import Plan, Report, Request
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.models.manifest import Design
 from viewcone.shared.models.registry import ModelEntry, register
+from viewcone.shared.recognizer.design import Design
 from viewcone.shared.store import keys
 
 
@@ -47,8 +47,8 @@ class TrainRequest(ModelRequest):
     baseline: str | None = None
 
     def plan(self, job_id: str, asked_at: datetime) -> Plan:
+        from viewcone.shared.pipelines.steps.blueprint import assembled
         from viewcone.shared.pipelines.steps.trials import gathered, trial_steps
-        from viewcone.shared.training.blueprint import assembled
 
         model = assembled(self.design)
         baseline = self.baseline if self.baseline != keys.last_name(model.key) else None

@@ -30,7 +30,7 @@ class Probe:
 
 
 def probe(
-    references: Index, labels: Labels, embeddings: np.ndarray, photo: int, query: QueryFeatures
+    index: Index, labels: Labels, embeddings: np.ndarray, photo: int, query: QueryFeatures
 ) -> Probe:
     """`embeddings` is (photos, d), where d is 0 for a model that has none."""
     own = labels.of_photo[photo]
@@ -43,13 +43,13 @@ def probe(
 
     as_known = as_stranger = np.empty(0)
     if own != labels.landmarks:
-        found = _without_duplicates(search(references, query, labels.changed(photo)), query)
+        found = _without_duplicates(search(index, query, labels.changed(photo)), query)
         if found.labels.photo_counts()[own]:
             as_known = outcome(found)
     others = labels.changed(labels.of_photo == own)
     if others.photo_counts()[: labels.landmarks].any():
-        found = search(references, query, others)
-        as_stranger = outcome(_without_misfiled(references, found, labels, photo))
+        found = search(index, query, others)
+        as_stranger = outcome(_without_misfiled(index, found, labels, photo))
     return Probe(as_known, as_stranger)
 
 
@@ -60,7 +60,7 @@ def _without_duplicates(found: SearchResult, query: QueryFeatures) -> SearchResu
 
 
 def _without_misfiled(
-    references: Index, found: SearchResult, labels: Labels, tried: int
+    index: Index, found: SearchResult, labels: Labels, tried: int
 ) -> SearchResult:
     """Ignore photos that are filed in the wrong place: matching them is no matter of chance."""
     if labels.of_photo[tried] == labels.landmarks:
@@ -70,14 +70,14 @@ def _without_misfiled(
     for examined, match in enumerate(found.matches):
         if match.support < _SUSPECT_SUPPORT or examined - len(misfiled) >= _MOST_ACQUITTED:
             break
-        if _is_misfiled(references, labels, match.photo, tried):
+        if _is_misfiled(index, labels, match.photo, tried):
             misfiled.append(match.photo)
     return replace(found, labels=found.labels.changed(misfiled))
 
 
-def _is_misfiled(references: Index, labels: Labels, photo: int, tried: int) -> bool:
+def _is_misfiled(index: Index, labels: Labels, photo: int, tried: int) -> bool:
     others, filed, left_out = labels.changed(photo), labels.of_photo[photo], labels.of_photo[tried]
-    found = search(references, rows_as_query(references.rows[photo]), others)
+    found = search(index, rows_as_query(index.rows[photo]), others)
     witnesses = replace(found, labels=others.changed(tried)).geometry()
     if witnesses.argmax() == left_out and witnesses[left_out] >= _CORROBORATION:
         return True

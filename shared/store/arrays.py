@@ -4,43 +4,27 @@ Whatever belongs to one photo is stored as a *row*, whose tensors are named `<ph
 That is how an erasure finds it in any part of any model.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import fields, is_dataclass
-from functools import cache
-from typing import Any, TypeVar, get_type_hints
+from collections.abc import Collection
+from typing import TypeVar
 
 import numpy as np
 import safetensors.numpy
 
 from viewcone.shared.store import seal
 from viewcone.shared.store.store import Store
+from viewcone.shared.tensors import Tensors, assembled, flattened
 
 T = TypeVar("T")
-Tensors = dict[str, np.ndarray]
 
 
 def save_arrays(store: Store, key: str, value: object) -> None:
-    store.backend.put(key, _encoded(_flattened(value, "")))
+    store.backend.put(key, _encoded(flattened(value)))
 
 
 def load_arrays(store: Store, key: str, kind: type[T]) -> T:
-    return _assembled(kind, _load(store, key), "")
-
-
-def save_rows(store: Store, key: str, rows: Mapping[str, object]) -> None:
-    tensors: Tensors = {}
-    for photo, row in rows.items():
-        tensors |= _flattened(row, f"{photo}/")
-    store.backend.put(key, _encoded(tensors))
-
-
-def load_rows(store: Store, key: str, kind: type[T]) -> dict[str, T]:
-    by_photo: dict[str, Tensors] = defaultdict(dict)
-    for name, tensor in _load(store, key).items():
-        photo, _, field = name.partition("/")
-        by_photo[photo][field] = tensor
-    return {photo: _assembled(kind, by_photo[photo], "") for photo in sorted(by_photo)}
+    tensors = safetensors.numpy.load(store.intact_bytes(key))
+    tensors.pop("", None)
+    return assembled(kind, tensors)
 
 
 def drop_rows(store: Store, key: str, photos: Collection[str]) -> bool:
@@ -63,41 +47,3 @@ def _encoded(tensors: Tensors) -> bytes:
     # safetensors writes an unreadable header for a file with no tensor at all.
     data = safetensors.numpy.save(tensors or {"": np.empty(0)}, metadata={"seal": seal.BLANK})
     return seal.sealed(data)
-
-
-def _load(store: Store, key: str) -> Tensors:
-    tensors = safetensors.numpy.load(store.intact_bytes(key))
-    tensors.pop("", None)
-    return tensors
-
-
-def _flattened(value: Any, prefix: str) -> Tensors:
-    tensors: Tensors = {}
-    for field in fields(value):
-        member = getattr(value, field.name)
-        if is_dataclass(member):
-            tensors |= _flattened(member, f"{prefix}{field.name}.")
-        else:
-            tensors[prefix + field.name] = np.asarray(member, order="C")
-    return tensors
-
-
-def _assembled(kind: type[T], tensors: Tensors, prefix: str) -> T:
-    return kind(
-        **{
-            name: _assembled(nested, tensors, f"{prefix}{name}.")
-            if nested
-            else tensors[prefix + name]
-            for name, nested in _members(kind).items()  # type: ignore[arg-type]
-        }
-    )
-
-
-@cache
-def _members(kind: Any) -> dict[str, Any]:
-    """Each field's name, with its type if that is another dataclass."""
-    hints = get_type_hints(kind)
-    return {
-        field.name: hints[field.name] if is_dataclass(hints[field.name]) else None
-        for field in fields(kind)
-    }

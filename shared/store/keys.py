@@ -1,11 +1,11 @@
 """Where everything lies in a store. Keys hold hashes and ids, never a user's text."""
 
-import hashlib
-import json
 import re
 import secrets
 
 from viewcone.shared.errors import BadInputError
+from viewcone.shared.ids import digest as digest
+from viewcone.shared.ids import photo_id as photo_id
 
 MARKER = "viewcone-store"
 CATALOGUE = "records/catalogue"
@@ -61,16 +61,6 @@ def checked(key: str) -> str:
     if not is_safe(key):
         raise BadInputError(f"{key!r} cannot name anything in a store")
     return key
-
-
-def photo_id(data: bytes) -> str:
-    """A photo is known by its content: the first 128 bits of its SHA-256."""
-    return hashlib.sha256(data).hexdigest()[:32]
-
-
-def digest(*inputs: object) -> str:
-    """A stable name for values that JSON can hold."""
-    return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def original(photo: str) -> str:

@@ -9,13 +9,13 @@ from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.models.manifest import load_manifest
+from viewcone.shared.models.manifest import load_manifest, save_manifest
 from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.pipelines.steps.blueprint import mended
 from viewcone.shared.store import keys
 from viewcone.shared.store.changing import refresh_spare
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, is_sound
-from viewcone.shared.training.blueprint import rebuild_part
 from viewcone.shared.upkeep.erasure import erase_leftovers, finish_erasures
 
 
@@ -86,10 +86,14 @@ def _missing_originals(store: Store) -> Iterator[Fault]:
 def _missing_parts(store: Store) -> Iterator[Fault]:
     for model in REGISTRY.read(store).models:
         manifest = load_manifest(store, model)
-        for key in sorted(set(manifest.part_keys()) - store.existing(manifest.part_keys())):
-            try:
-                rebuild_part(StepContext(store, "check"), manifest, key)
-            except ConflictError as error:
-                yield Fault(key=key, mended=False, note=str(error))
-            else:
-                yield Fault(key=key, mended=True, note=f"built again for model {model}")
+        lost = sorted(set(manifest.part_keys()) - store.existing(manifest.part_keys()))
+        try:
+            replaced = mended(StepContext(store, "check"), manifest)
+        except ConflictError as error:
+            yield from (Fault(key=key, mended=False, note=str(error)) for key in lost)
+            continue
+        if replaced != manifest:
+            save_manifest(store, replaced)
+        yield from (
+            Fault(key=key, mended=True, note=f"built again for model {model}") for key in lost
+        )

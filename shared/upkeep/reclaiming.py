@@ -16,13 +16,13 @@ from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.steps import in_build_order
 from viewcone.shared.models.manifest import Manifest, load_manifest, manifest_key
 from viewcone.shared.models.registry import REGISTRY, Registry
+from viewcone.shared.pipelines.steps.blueprint import assembled
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import Entry
 from viewcone.shared.store.leases import lease, wait_out_leases
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
-from viewcone.shared.training.blueprint import assembled
 from viewcone.shared.upkeep.erasure import finish_erasures
 
 # No write takes this long, so such a file was left by a crash.

@@ -18,7 +18,7 @@ from viewcone.shared.curation.splitting import split_catalogue
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.pipelines.holdout import HoldoutResult
-from viewcone.shared.training.freezing import design_for
+from viewcone.shared.models.retraining import design_for
 
 
 def random_catalogue(random):

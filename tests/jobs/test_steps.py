@@ -2,7 +2,7 @@ from pydantic import BaseModel
 
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import Step, missing_steps, ready_steps, stage
-from viewcone.shared.training.photo_features import in_batches
+from viewcone.shared.pipelines.steps.features import in_batches
 
 
 class Number(BaseModel):

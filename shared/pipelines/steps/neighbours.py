@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewcone.shared.curation.suspects import Link
+from viewcone.shared.index.links import Link
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import Step, stage
-from viewcone.shared.models.manifest import Design, Manifest
-from viewcone.shared.recognition.default import DefaultRecogniser
-from viewcone.shared.recognition.loading import loaded_model
+from viewcone.shared.models.manifest import Manifest
+from viewcone.shared.pipelines.steps.blueprint import assembled
+from viewcone.shared.pipelines.steps.features import features_by_photo, in_batches
+from viewcone.shared.pipelines.steps.loader import loaded_model
+from viewcone.shared.recognizer.design import Design
 from viewcone.shared.store import keys
-from viewcone.shared.training.blueprint import assembled
-from viewcone.shared.training.photo_features import in_batches
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,11 @@ def neighbour_steps(design: Design) -> list[Step[dict[str, Neighbours]]]:
 def neighbours(
     context: StepContext, model: Step[Manifest], photos: list[str]
 ) -> dict[str, Neighbours]:
-    loaded, standing = loaded_model(context, keys.last_name(model.key))
-    assert isinstance(loaded.recogniser, DefaultRecogniser)
+    loaded, roster = loaded_model(context.store, keys.last_name(model.key))
+    assert loaded.gallery
     found = {}
-    for photo in set(photos) - context.erased():
-        links = loaded.recogniser.neighbours(context, photo, standing)
+    for photo, features in features_by_photo(context, photos, loaded.design.config.features):
+        links = loaded.gallery.links(photo, features, roster.labels)
         ids = np.frombuffer(bytes.fromhex("".join(link.photo for link in links)), np.uint8)
         supports = np.array([link.support for link in links], np.float32)
         found[photo] = Neighbours(ids.reshape(-1, 16), supports)

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from viewcone.shared.catalogue.admission import Reading
 from viewcone.shared.errors import UnreadablePhotoError
 from viewcone.shared.features.copies import fingerprint
-from viewcone.shared.features.local import MATCHING_RECIPE, Features
-from viewcone.shared.features.sift import extract
+from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR
+from viewcone.shared.features.local import Features
 from viewcone.shared.groups import runs_of
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
 from viewcone.shared.jobs.steps import Step
@@ -47,7 +47,7 @@ def reading_of(data: bytes) -> Reading:
 
 
 def _grey(data: bytes) -> np.ndarray:
-    return decode_grey(data, MATCHING_RECIPE.longest_side)
+    return decode_grey(data, DEFAULT_EXTRACTOR.longest_side)
 
 
 def _reading(data: bytes, grey: np.ndarray) -> Reading:
@@ -61,10 +61,10 @@ def _read_batch(photos: list[str], context: StepContext) -> Readings:
 
 
 def _read(context: StepContext, photo: str) -> Reading:
-    grey, recipe = cache(_grey), MATCHING_RECIPE  # decoded once, for features and fingerprint
+    grey, local = cache(_grey), DEFAULT_EXTRACTOR  # decoded once, for features and fingerprint
     try:
         data = context.original(photo)
-        context.derived(photo, recipe.name, Features, lambda _: extract(grey(data), recipe), data)
+        context.derived(photo, local.name, Features, lambda _: local.extract(grey(data)), data)
         return _reading(data, grey(data))
     except (UnusablePhotoError, UnreadablePhotoError) as error:
         return Reading(error=str(error))

@@ -11,8 +11,8 @@ from viewcone.shared.jobs.attempts import CrashesError
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import Step
 from viewcone.shared.models.manifest import Manifest
-from viewcone.shared.photos.tags import NO_TAGS, Tags
-from viewcone.shared.recognition.loading import loaded_model
+from viewcone.shared.pipelines.steps.loader import loaded_model
+from viewcone.shared.recognizer.method import Query
 from viewcone.shared.store import keys
 from viewcone.shared.store.seal import LostObjectError
 
@@ -60,30 +60,32 @@ def _try_new(
 ) -> Outcomes:
     catalogue = CATALOGUE.read(context.store)
     outcomes = [
-        _outcome(context, model, photo, photo.tags if use_context else NO_TAGS)
+        _outcome(context, model, photo, use_context)
         for photo_id in photos
         if (photo := catalogue.checks.get(photo_id) or catalogue.photos.get(photo_id))
     ]
     return Outcomes(outcomes=list(filter(None, outcomes)))
 
 
-def _outcome(context: StepContext, model_id: str, photo: Photo, tags: Tags) -> Outcome | None:
+def _outcome(
+    context: StepContext, model_id: str, photo: Photo, use_context: bool
+) -> Outcome | None:
     """None for a photo that cannot be read, or whose landmark was removed."""
     with context.attempt(model_id):
-        model, standing = loaded_model(context, model_id)
-    truth = standing.catalogue.successor(photo.landmark)
+        model, roster = loaded_model(context.store, model_id)
+    truth = CATALOGUE.read(context.store).successor(photo.landmark)
     if photo.landmark and not truth:
         return None
     try:
         with context.attempt(photo.id):
-            verdict = model.recogniser.judge(context.store.original(photo.id), tags, standing)
+            query = Query(context.store.original(photo.id), photo.tags, use_context)
+            answer = model.answer(query, roster)
     except (LostObjectError, UnreadablePhotoError, CrashesError):
         return None
-    best = verdict.findings[0] if verdict.findings else None
     return Outcome(
         photo=photo.id,
         truth=truth.id if truth else None,
-        best=best.landmark.id if best else None,
-        confidence=round(best.score, 4) if best else 0,
-        named=bool(best and verdict.named),
+        best=answer.candidates[0].landmark_id if answer.candidates else None,
+        confidence=answer.confidence,
+        named=answer.landmark is not None,
     )

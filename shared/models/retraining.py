@@ -3,8 +3,9 @@
 from viewcone.shared.catalogue.records import Catalogue
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import ConflictError
-from viewcone.shared.models.manifest import VOCABULARY_PHOTOS, Design, Snapshot, load_manifest
+from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.recognizer.design import Design, Snapshot
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 
@@ -16,7 +17,7 @@ STALE = 0.015
 
 
 def photos_to_learn(catalogue: Catalogue) -> Snapshot:
-    photos = Snapshot.of(catalogue)
+    photos = Snapshot.of({id_: photo.landmark for id_, photo in catalogue.photos.items()})
     if not photos.landmarks:
         raise ConflictError("no landmark has a photo yet: run `viewcone ingest` first")
     return photos
@@ -24,12 +25,13 @@ def photos_to_learn(catalogue: Catalogue) -> Snapshot:
 
 def design_for(store: Store, catalogue: Catalogue, recipe: Recipe, full: bool) -> Design:
     current = photos_to_learn(catalogue)
+    afresh = Design(recipe=recipe, frozen=current, current=current)
     earlier = None if full else _earlier(store, recipe)
     # An erased photo should leave no trace, not even in an average.
     if not earlier or _is_outgrown(earlier.frozen, current, catalogue.erased_photos):
-        return Design(recipe=recipe, frozen=current, current=current)
+        return afresh
     vocabulary, seen = earlier.vocabulary, (earlier.vocabulary or earlier.frozen).labels().keys()
-    sample = set(current.spread(recipe.seed)[:VOCABULARY_PHOTOS])
+    sample = set(afresh.vocabulary_sample())
     if len(sample - seen) > STALE * len(sample) or seen & catalogue.erased_photos:
         vocabulary = current
     return Design(recipe=recipe, frozen=earlier.frozen, current=current, vocabulary=vocabulary)

@@ -13,29 +13,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from viewcone.shared.config import PhraseConfig
-from viewcone.shared.features.local import FeatureRecipe
+from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
 from viewcone.shared.jobs.steps import Step, stage
-from viewcone.shared.models.manifest import Design
-from viewcone.shared.phrases.background import Background, choose_sample, learn_background
+from viewcone.shared.phrases.background import Background, learn_background
 from viewcone.shared.phrases.classifier import Classifier, train_classifier
 from viewcone.shared.phrases.dictionary import Dictionary, build_dictionary
 from viewcone.shared.phrases.selection import RankedPhrases, select_phrases
-from viewcone.shared.phrases.words import PhotoWords, learn_words, photo_words
-from viewcone.shared.training.photo_features import (
+from viewcone.shared.phrases.words import Codebook, PhotoWords, learn_words, photo_words
+from viewcone.shared.pipelines.steps.features import (
     Batch,
+    batches_holding,
     batches_of,
     features_by_photo,
-    sample_descriptors,
+    features_of,
 )
-
-# About 80 for each word, which is where k-means stops gaining.
-CODEBOOK_DESCRIPTORS = 100_000
-
-
-@dataclass(frozen=True)
-class Codebook:
-    words: np.ndarray  # (words, 128) float32
+from viewcone.shared.recognizer.design import Design
 
 
 @dataclass(frozen=True)
@@ -46,37 +39,29 @@ class SampledBackground:
 
 class LandmarkPhotos(NamedTuple):
     photos: list[str]
-    wordings: list[Step[dict[str, PhotoWords]]]
+    words: list[Step[dict[str, PhotoWords]]]
     # Its photos in the background's sample, then or now. They are not its negatives.
     sampled: list[str]
 
 
-def phrase_parts(
-    design: Design, recipe: FeatureRecipe, settings: PhraseConfig
-) -> dict[str, list[Step[Any]]]:
-    seed = design.recipe.seed
-    photos, labels = zip(*_labelled(design), strict=True)
-    sample = {photos[index]: labels[index] for index in choose_sample(labels, settings, seed)}
-    sampled_batches = [
-        batch
-        for ids in [*design.frozen.landmarks.values(), design.frozen.negatives]
-        for batch in batches_of(ids, recipe)
-        if not sample.keys().isdisjoint(batch.photos)
-    ]
-    words = codebook(list(sample), sampled_batches, settings, seed)
-    sample_wordings = [worded(batch, words, settings) for batch in sampled_batches]
-    background = topics(sample, sample_wordings, settings, seed)
+def phrase_steps(design: Design) -> dict[str, list[Step[Any]]]:
+    seed, config, features = design.recipe.seed, design.config.phrases, design.config.features
+    sample = design.phrase_sample()
+    sampled_batches = batches_holding(list(sample), design.frozen, features)
+    words = codebook(list(sample), sampled_batches, config, seed)
+    sampled_words = [quantised(batch, words, config) for batch in sampled_batches]
+    background = topics(sample, sampled_words, config, seed)
 
     selections, classifiers = [], []
     for landmark, ids in design.current.landmarks.items():
         ever_its_own = {*ids, *design.frozen.landmarks.get(landmark, [])}
         own = LandmarkPhotos(
             ids,
-            [worded(batch, words, settings) for batch in batches_of(ids, recipe)],
+            [quantised(batch, words, config) for batch in batches_of(ids, features)],
             sorted(ever_its_own.intersection(sample)),
         )
-        selections.append(ranked_phrases(own, background, settings))
-        classifiers.append(classifier(own, selections[-1], background, settings))
+        selections.append(ranked_phrases(own, background, config))
+        classifiers.append(classifier(own, selections[-1], background, config))
     return {"codebook": [words], "dictionary": [dictionary(selections)], "classifiers": classifiers}
 
 
@@ -85,21 +70,21 @@ def codebook(
     context: StepContext,
     photos: list[str],
     batches: list[Batch],
-    settings: PhraseConfig,
+    config: PhraseConfig,
     seed: int,
 ) -> Codebook:
-    sample = sample_descriptors(context, photos, batches[0].recipe, CODEBOOK_DESCRIPTORS, seed)
-    return Codebook(learn_words(sample, settings, seed))
+    features = (features_of(context, photo, batches[0].config) for photo in photos)
+    return learn_words(features, local_extractor(batches[0].config), config, seed)
 
 
 @stage("words", version=1)
-def worded(
-    context: StepContext, batch: Batch, codebook: Step[Codebook], settings: PhraseConfig
+def quantised(
+    context: StepContext, batch: Batch, codebook: Step[Codebook], config: PhraseConfig
 ) -> dict[str, PhotoWords]:
-    words = context.recall(codebook).words
+    words, extractor = context.recall(codebook), local_extractor(batch.config)
     return {
-        photo: photo_words(features, words, settings)
-        for photo, features in features_by_photo(context, batch.photos, batch.recipe)
+        photo: photo_words(features, extractor, words, config)
+        for photo, features in features_by_photo(context, batch.photos, batch.config)
     }
 
 
@@ -107,12 +92,12 @@ def worded(
 def topics(
     context: StepContext,
     labels: dict[str, str],
-    wordings: list[Step[dict[str, PhotoWords]]],
-    settings: PhraseConfig,
+    words: list[Step[dict[str, PhotoWords]]],
+    config: PhraseConfig,
     seed: int,
 ) -> SampledBackground:
-    sampled = _wordings_of(context, list(labels), wordings)
-    background = learn_background(sampled, list(labels.values()), settings, seed)
+    sampled = _words_of(context, list(labels), words)
+    background = learn_background(sampled, list(labels.values()), config, seed)
     return SampledBackground(background, np.array([list(id_.encode()) for id_ in labels], np.uint8))
 
 
@@ -121,10 +106,10 @@ def ranked_phrases(
     context: StepContext,
     landmark: LandmarkPhotos,
     topics: Step[SampledBackground],
-    settings: PhraseConfig,
+    config: PhraseConfig,
 ) -> RankedPhrases:
-    wordings = _wordings_of(context, landmark.photos, landmark.wordings)
-    return select_phrases(wordings, *_background_for(landmark, context.recall(topics)), settings)
+    words = _words_of(context, landmark.photos, landmark.words)
+    return select_phrases(words, *_background_for(landmark, context.recall(topics)), config)
 
 
 @stage("dictionary", version=1)
@@ -138,19 +123,14 @@ def classifier(
     landmark: LandmarkPhotos,
     phrases: Step[RankedPhrases],
     topics: Step[SampledBackground],
-    settings: PhraseConfig,
+    config: PhraseConfig,
 ) -> Classifier:
-    wordings = _wordings_of(context, landmark.photos, landmark.wordings)
+    words = _words_of(context, landmark.photos, landmark.words)
     background, own = _background_for(landmark, context.recall(topics))
-    return train_classifier(wordings, context.read(phrases), background, own, settings)
+    return train_classifier(words, context.read(phrases), background, own, config)
 
 
-def _labelled(design: Design) -> list[tuple[str, str]]:
-    """The frozen photos with their landmarks. Negatives count as one more, with no name."""
-    return [(photo, landmark or "") for photo, landmark in design.frozen.labels().items()]
-
-
-def _wordings_of(
+def _words_of(
     context: StepContext, photos: list[str], batches: list[Step[dict[str, PhotoWords]]]
 ) -> list[PhotoWords]:
     wanted = set(photos)

@@ -1,0 +1,70 @@
+"""The steps whose results are a model's parts, and building a lost part again."""
+
+from typing import Any
+
+from viewcone.shared.config import Method
+from viewcone.shared.errors import ConflictError
+from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
+from viewcone.shared.jobs.steps import Step, in_build_order, missing_steps
+from viewcone.shared.models.manifest import Manifest, manifest_key, save_manifest
+from viewcone.shared.pipelines.steps.gallery import gallery_steps
+from viewcone.shared.pipelines.steps.phrases import phrase_steps
+from viewcone.shared.recognizer.design import Design
+from viewcone.shared.store import keys
+from viewcone.shared.store.seal import LostObjectError
+
+Blueprint = dict[str, list[Step[Any]]]  # by role
+
+
+def blueprint_of(design: Design) -> Blueprint:
+    if not design.current.landmarks:
+        raise ConflictError("no landmark has a usable photo: run `viewcone ingest` first")
+    gallery = gallery_steps(design) if design.recipe.method is Method.DEFAULT else {}
+    return gallery | phrase_steps(design)
+
+
+def assembled(design: Design) -> Step[Manifest]:
+    """The step after which a model can be loaded. It stays out of the registry."""
+    blueprint = blueprint_of(design)
+    parts = _keys_of(blueprint)
+    id_ = keys.digest(parts, design.model_dump(include={"current", "config"}))[:12]
+    manifest = Manifest(id=id_, design=design, parts=parts)
+
+    def build(context: StepContext) -> Manifest:
+        save_manifest(context.store, manifest)
+        return manifest
+
+    return Step("model", manifest_key(id_), build, Manifest, tuple(_steps_of(blueprint)))
+
+
+def mended(context: StepContext, manifest: Manifest) -> Manifest:
+    """The model with all its parts, of which any that are lost are built here and now.
+
+    Today's steps build them, and may give other results than those of its training did. So all its
+    parts are then today's, which fit each other.
+    """
+    if context.store.existing(manifest.part_keys()) == set(manifest.part_keys()):
+        return manifest
+    blueprint = blueprint_of(manifest.design)
+    goals, damaged = _steps_of(blueprint), set()
+    while missing := missing_steps(context.store, goals):
+        try:
+            for step in missing:
+                step.run(context)
+        except (LostObjectError, UnusablePhotoError) as error:
+            made = {step.key for step in in_build_order(goals)} - damaged
+            if not isinstance(error, LostObjectError) or error.key not in made:
+                raise ConflictError(
+                    f"model {manifest.id} has lost a part that cannot be made again: "
+                    "run `viewcone train --full`"
+                ) from error
+            damaged.add(error.key)
+    return manifest.model_copy(update={"parts": _keys_of(blueprint)})
+
+
+def _steps_of(blueprint: Blueprint) -> list[Step[Any]]:
+    return [step for role in blueprint.values() for step in role]
+
+
+def _keys_of(blueprint: Blueprint) -> dict[str, list[str]]:
+    return {role: [step.key for step in steps] for role, steps in blueprint.items()}

@@ -1,0 +1,82 @@
+"""What a model is learnt from: a recipe, a configuration, and the ids of its photos."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from viewcone.shared.config import PRESETS, Config, Recipe
+from viewcone.shared.groups import taking_turns
+
+
+class Snapshot(BaseModel):
+    """Which photo showed which landmark at one moment. Ids only: no names and no positions."""
+
+    landmarks: dict[str, list[str]]
+    negatives: list[str] = []
+
+    @classmethod
+    def of(cls, labels: Mapping[str, str | None]) -> Self:
+        groups = defaultdict(list)
+        for photo in sorted(labels):
+            groups[labels[photo] or ""].append(photo)
+        negatives = groups.pop("", [])
+        return cls(landmarks=dict(sorted(groups.items())), negatives=negatives)
+
+    def groups(self) -> list[list[str]]:
+        """Each landmark's photos, and last the negatives."""
+        return [*self.landmarks.values(), self.negatives]
+
+    def labels(self) -> dict[str, str | None]:
+        """Each photo's landmark, or None for a negative."""
+        known = {photo: landmark for landmark, ids in self.landmarks.items() for photo in ids}
+        return {**known, **dict.fromkeys(self.negatives)}
+
+    def spread(self, seed: int) -> list[str]:
+        """Every photo, in a random order in which the landmarks take turns."""
+        photos, labels = zip(*sorted(self.labels().items()), strict=True)
+        return [photos[index] for index in taking_turns([each or "" for each in labels], seed)]
+
+    def without(self, photos: set[str]) -> "Snapshot":
+        kept = {key: sorted(set(ids) - photos) for key, ids in self.landmarks.items()}
+        return Snapshot(
+            landmarks={key: ids for key, ids in kept.items() if ids},
+            negatives=sorted(set(self.negatives) - photos),
+        )
+
+
+class Design(BaseModel):
+    """Everything that a model is built from."""
+
+    recipe: Recipe
+    config: Config = Field(default_factory=lambda given: PRESETS[given["recipe"].method])
+    # What every landmark depends on is learnt from these photos, until it is rebuilt.
+    frozen: Snapshot
+    current: Snapshot
+    # The vocabulary goes stale long before the phrases do, so it may be of a later moment.
+    vocabulary: Snapshot | None = None
+
+    @property
+    def photos(self) -> set[str]:
+        """Every photo that a part is learnt from."""
+        snapshots = self.frozen, self.current, self.vocabulary
+        return {photo for each in snapshots if each for photo in each.labels()}
+
+    def vocabulary_sample(self) -> list[str]:
+        """The photos that the index's vocabulary is learnt from."""
+        spread = (self.vocabulary or self.frozen).spread(self.recipe.seed)
+        return sorted(spread[: self.config.vocabulary.photos])
+
+    def phrase_sample(self) -> dict[str, str]:
+        """Those of the phrases' words and background, with their landmarks: "" for a negative."""
+        photos = [(photo, landmark or "") for photo, landmark in self.frozen.labels().items()]
+        order = taking_turns([landmark for _, landmark in photos], self.recipe.seed)
+        return dict(photos[index] for index in sorted(order[: self.config.phrases.sample_photos]))
+
+    def without(self, photos: set[str]) -> Self:
+        """Whatever was to be learnt from one of these is learnt from the photos that are left."""
+        current = self.current.without(photos)
+        older = {"frozen": self.frozen, "vocabulary": self.vocabulary}
+        spoilt = [name for name, each in older.items() if each and photos & each.labels().keys()]
+        return self.model_copy(update=dict.fromkeys(["current", *spoilt], current))

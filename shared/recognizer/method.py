@@ -1,0 +1,31 @@
+"""What every method of recognition is given, and what it finds."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from viewcone.shared.photos.tags import NO_TAGS, Tags
+from viewcone.shared.recognizer.answers import Candidate, Explanation
+from viewcone.shared.recognizer.roster import Roster
+
+CANDIDATES = 5
+
+
+@dataclass(frozen=True)
+class Query:
+    photo: bytes
+    tags: Tags = NO_TAGS  # these beat the photo's own
+    use_context: bool = True
+    strictness: float = 1.0  # a factor on the odds that a landmark needs to be named
+    explain: bool = False
+
+
+class Findings(NamedTuple):
+    candidates: list[Candidate]  # best first, with outlines in shares of the photo's size
+    named: bool  # whether the first is the answer
+    context: str
+    explanation: Explanation | None = None
+
+
+class RecognitionMethod(Protocol):
+    def find(self, query: Query, roster: Roster) -> Findings:
+        """The query's tags are complete: the photo's own are among them."""

@@ -1,0 +1,62 @@
+"""A trained model in memory: from a photo to its answer."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from viewcone.shared.features.embedding import GlobalExtractor
+from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.tags import NO_TAGS
+from viewcone.shared.recognizer.answers import Answer
+from viewcone.shared.recognizer.default import DefaultMethod
+from viewcone.shared.recognizer.design import Design
+from viewcone.shared.recognizer.gallery import Gallery
+from viewcone.shared.recognizer.method import CANDIDATES, Query, RecognitionMethod
+from viewcone.shared.recognizer.paper import PaperMethod
+from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
+from viewcone.shared.recognizer.roster import Roster
+
+# An answer repeats these of the candidate that it names.
+_OF_THE_NAMED = ("landmark", "landmark_id", "own_id", "reference", "matches", "outline")
+
+
+class Model:
+    def __init__(
+        self,
+        id_: str,
+        design: Design,
+        phrases: PhraseParts,
+        gallery: GalleryParts | None,
+        network: GlobalExtractor | None,
+    ) -> None:
+        self.id, self.design, config = id_, design, design.config
+        self.gallery = gallery and Gallery(gallery, design.current, config)
+        self.method: RecognitionMethod = (
+            DefaultMethod(phrases, self.gallery, network, config, gallery.calibration)
+            if gallery and self.gallery
+            else PaperMethod(phrases, config)
+        )
+
+    def answer(self, query: Query, roster: Roster, name: str = "") -> Answer:
+        header = read_header(query.photo)
+        tags = query.tags.over(header.tags) if query.use_context else NO_TAGS
+        found = self.method.find(replace(query, tags=tags), roster)
+        candidates = found.candidates[:CANDIDATES]
+        for candidate in candidates:
+            if candidate.outline:
+                pixels = np.multiply(candidate.outline, (header.width, header.height))
+                candidate.outline = list(map(tuple, pixels.round(1).tolist()))
+        answer = Answer(
+            photo=name,
+            landmark=None,
+            confidence=candidates[0].score if candidates else 0,
+            candidates=candidates,
+            model=self.id,
+            context=found.context,
+            explanation=found.explanation,
+        )
+        if not (found.named and candidates):
+            return answer
+        named = {field: getattr(candidates[0], field) for field in _OF_THE_NAMED}
+        fields = roster.fields[candidates[0].landmark_id]
+        return answer.model_copy(update={**named, "fields": dict(fields)})

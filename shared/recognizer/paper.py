@@ -1,0 +1,50 @@
+"""The papers' method: context shortlists, and the soft bag of phrases classifies."""
+
+import numpy as np
+
+from viewcone.shared.config import Config
+from viewcone.shared.context.viewcone import in_viewcone, nearby
+from viewcone.shared.features.extractors import local_extractor
+from viewcone.shared.features.local import describe
+from viewcone.shared.photos.tags import Tags
+from viewcone.shared.phrases.scorer import confidences
+from viewcone.shared.recognizer.answers import Candidate, Explanation
+from viewcone.shared.recognizer.method import Findings, Query
+from viewcone.shared.recognizer.parts import PhraseParts
+from viewcone.shared.recognizer.phrase_reader import PhraseReader
+from viewcone.shared.recognizer.roster import Roster
+
+
+class PaperMethod:
+    def __init__(self, parts: PhraseParts, config: Config) -> None:
+        self._phrases, self._config = PhraseReader(parts, config), config
+
+    def find(self, query: Query, roster: Roster) -> Findings:
+        features = describe(query.photo, local_extractor(self._config.features))
+        shortlist, context = self._shortlist(roster, query.tags)
+        words = self._phrases.words(features)
+        scores = self._phrases.scores(words, shortlist)
+        chances = confidences(scores, self._config.phrases).tolist()
+        best: dict[str, Candidate] = {}  # landmarks that were merged appear once
+        for index in np.argsort(-scores, kind="stable"):
+            if shortlist[index] and (landmark := roster.successors[index]):
+                best.setdefault(landmark.id, landmark.as_candidate(chances[index]))
+        explanation = None
+        if query.explain:
+            pairs = self._phrases.voting_pairs(features, words, int(scores.argmax()))
+            explanation = Explanation(phrases=pairs.reshape(-1, 4).round(4).tolist())
+        # The papers name a landmark for every photo, but one without keypoints says nothing.
+        return Findings(list(best.values()), len(features.points) > 0, context, explanation)
+
+    def _shortlist(self, roster: Roster, tags: Tags) -> tuple[np.ndarray, str]:
+        """Section IV, widened where it would leave nothing to choose from."""
+        live = np.array([landmark is not None for landmark in roster.successors])
+        if tags.position is None:
+            return live, "not used"
+        places = [landmark.place if landmark else None for landmark in roster.successors]
+        cone = live & in_viewcone(places, tags, self._config.context)
+        if tags.heading is not None and cone.any():
+            return cone, f"the viewcone held {cone.sum()} of {live.sum()} landmarks"
+        if (near := live & nearby(places, tags)).any():
+            return near, f"{near.sum()} of {live.sum()} landmarks were nearby"
+        return live, "no landmark was nearby, so content alone decided"

@@ -1,0 +1,24 @@
+"""A model's bag of phrases, ready for queries."""
+
+import numpy as np
+
+from viewcone.shared.config import Config
+from viewcone.shared.features.extractors import local_extractor
+from viewcone.shared.features.local import Features
+from viewcone.shared.phrases.scorer import PhraseScorer
+from viewcone.shared.phrases.words import PhotoWords, photo_words
+from viewcone.shared.recognizer.parts import PhraseParts
+
+
+class PhraseReader(PhraseScorer):
+    def __init__(self, parts: PhraseParts, config: Config) -> None:
+        super().__init__(parts.dictionary, list(parts.classifiers.values()))
+        self._codebook, self._config = parts.codebook, config.phrases
+        self._extractor = local_extractor(config.features)
+
+    def words(self, features: Features) -> PhotoWords:
+        return photo_words(features, self._extractor, self._codebook, self._config)
+
+    def voting_pairs(self, features: Features, words: PhotoWords, landmark: int) -> np.ndarray:
+        """(n, 2, 2) both ends of the pairs that spoke most for a landmark, in frame shares."""
+        return features.points[self.voters(words, landmark)] / features.frame

@@ -1,0 +1,46 @@
+"""Dataclasses of arrays, and dicts of those, as flat mappings of named arrays."""
+
+from collections import defaultdict
+from dataclasses import fields, is_dataclass
+from functools import cache
+from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+T = TypeVar("T")
+Tensors = dict[str, np.ndarray]
+
+_hints = cache(get_type_hints)
+
+
+def flattened(value: Any, prefix: str = "") -> Tensors:
+    """A name is a path, in which "/" follows a dict's key and "." a field that is no array."""
+    if isinstance(value, dict):
+        members = {f"{key}/": member for key, member in value.items()}
+    elif is_dataclass(value):
+        members = {f"{field.name}.": getattr(value, field.name) for field in fields(value)}
+    else:
+        return {prefix[:-1]: np.asarray(value, order="C")}
+    nested = (flattened(member, prefix + name) for name, member in members.items())
+    return {name: tensor for tensors in nested for name, tensor in tensors.items()}
+
+
+def assembled(kind: type[T], tensors: Tensors) -> T:
+    """The reverse, with a dict's keys sorted. A field that is missing takes its default."""
+    if get_origin(kind) is dict:
+        rows = sorted(grouped(tensors, "/").items())
+        return cast(T, {key: assembled(get_args(kind)[1], row) for key, row in rows})
+    members = {
+        name: group[""] if "" in group else assembled(_hints(kind)[name], group)
+        for name, group in grouped(tensors, ".").items()
+    }
+    return kind(**members)
+
+
+def grouped(tensors: Tensors, separator: str) -> dict[str, Tensors]:
+    """By the first part of their names."""
+    groups: dict[str, Tensors] = defaultdict(dict)
+    for name, tensor in tensors.items():
+        first, _, rest = name.partition(separator)
+        groups[first][rest] = tensor
+    return groups

@@ -1,1 +1,0 @@
-"""The steps that build a model, and the graph that orders them."""
