@@ -30,12 +30,11 @@ install-dev: .venv/installed-dev
 servers:
 	@sh deploy/install-servers.sh
 
-# Pins all that .venv holds: run it after changing dependencies, with the deep extra installed.
-# A build's label, such as +cpu, is dropped so that the pins serve every machine.
+# Pins all that .venv holds: run it after changing dependencies.
 lock: | $(BIN)/pip
 	$(INSTALL) --editable ".[dev]"
 	$(BIN)/python -m pip freeze --exclude-editable > .venv/frozen
-	{ echo '# Written by `make lock`.'; sed 's/+.*//' .venv/frozen; } > constraints.txt
+	{ echo '# Written by `make lock`.'; cat .venv/frozen; } > constraints.txt
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --constraint constraints.txt --editable .

@@ -20,8 +20,6 @@ x-viewcone: &viewcone
   build:
     context: .
     dockerfile: deploy/Dockerfile
-    args:
-      EXTRAS: ${IMAGE_EXTRAS:-}
   init: true
   read_only: true
   tmpfs: [/tmp]

@@ -6,7 +6,7 @@ WORK keeps the stores, and can be shared with benchmarks.accuracy.
 import argparse
 from pathlib import Path
 
-from benchmarks.accuracy_sets import SETS, labelled
+from benchmarks.accuracy.sets import SETS, labelled
 from benchmarks.timing import print_table
 from tests.product import Viewcone
 
@@ -18,7 +18,7 @@ def ingested(work: Path, name: str) -> Viewcone:
 
 
 def audit_row(work: Path, name: str) -> tuple[str, str, str]:
-    viewcone = ingested(work, f"{name}-swapped")
+    viewcone = ingested(work, f"{name}, swapped")
     # A filed photo is named by its place in the set.
     true_labels = [landmark for _, landmark in labelled(f"{name}/train")]
 

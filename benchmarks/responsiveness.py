@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.timing import ask, photos_in, seconds
 from tests.product import Viewcone, Worker
 from tests.servers import MinioServer, RedisServer
-from viewcone.coordinator.actions.recognizing import QueryOptions
+from viewcone.coordinator.actions.recognition import QueryOptions
 from viewcone.coordinator.service import Service
 from viewcone.shared.jobs import ledger
 

@@ -8,13 +8,13 @@ from pathlib import Path
 import cv2
 
 from benchmarks.timing import Cost, measured, photos_in, print_table
-from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
-from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
+from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.training import submit_training
-from viewcone.coordinator.actions.uploads import file_source
 from viewcone.shared.config import Method, Recipe
 from viewcone.shared.jobs import runner
 from viewcone.shared.jobs.records import Job
+from viewcone.shared.photos.sources import file_source
 from viewcone.shared.store.folder import FolderBackend
 from viewcone.shared.store.store import Store
 from viewcone.workers.process import use_one_thread

@@ -11,9 +11,9 @@ from pathlib import Path
 import psutil
 
 from viewcone.coordinator.actions.jobs import run_to_end
-from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
-from viewcone.coordinator.actions.uploads import file_source
+from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.service import Service
+from viewcone.shared.photos.sources import file_source
 from viewcone.shared.recognizer.answers import Answer
 
 SAMPLE_INTERVAL_S = 0.05

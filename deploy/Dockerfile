@@ -8,10 +8,8 @@ RUN apt-get update \
     && useradd --uid 10001 --user-group --no-create-home viewcone \
     && install --directory --owner viewcone --group viewcone /home/viewcone
 
-# "deep" adds PyTorch.
-ARG EXTRAS
 RUN --mount=type=bind,target=/source --mount=type=cache,target=/root/.cache/pip \
-    pip install --constraint /source/constraints.txt "/source${EXTRAS:+[$EXTRAS]}"
+    pip install --constraint /source/constraints.txt /source
 
 # numba keeps compiled code beside the source unless told otherwise, and that is read-only here.
 ENV NUMBA_CACHE_DIR=/home/viewcone/.cache/numba PYTHONUNBUFFERED=1

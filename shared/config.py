@@ -5,9 +5,10 @@ default is also what older models get: it must leave their answers as they were.
 """
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, TypeAdapter
 
 DEFAULT_WEIGHTS = "facebook/dinov2-small"
 
@@ -25,7 +26,7 @@ class Method(StrEnum):
 class Weights(Frozen):
     """The weights of a global extractor."""
 
-    source: str  # a hub name, or a folder that every worker has
+    source: str  # a hub name, or a folder
     digest: str
 
 
@@ -88,6 +89,8 @@ class SearchConfig(Frozen):
 
     # A neighbourhood is searched apart if it holds at most this share of the photos.
     neighbourhood_share: float = 1 / 12
+    # The rest is searched too, unless a nearby landmark leads with this geometry.
+    neighbourhood_geometry: float = 3.0
     # So many from all over the catalogue join it, so that a watermark still gives itself away.
     neighbourhood_extras: int = 48
 
@@ -126,6 +129,11 @@ class OverlayConfig(Frozen):
     # A match is a copy if a scale and a shift explain this share of its pairs, this closely.
     copied_share: float = 0.6
     copy_tolerance: float = 1 / 250
+    # A stamp has this share of its match in a strip of this share of the height...
+    strip_share: float = 0.85
+    strip: float = 0.2
+    # ...which is at the top or the bottom, or else at the same place in both photos, this closely.
+    pinned: float = 1 / 100
     # A mark also has features that matched less often.
     margin: float = 1 / 20
     # How often a query is searched again.
@@ -139,6 +147,12 @@ class OutlineConfig(Frozen):
     least_support: float = 3.0
     # Of the best photo's support.
     least_share: float = 1 / 3
+    # Two landmarks with such support are apart if they share at most this of the smaller outline.
+    apart_support: float = 6.0
+    most_overlap: float = 0.25
+    # Of two that are this likely, the likelier leads unless the other is so many times as large.
+    sure: float = 0.95
+    prominence: float = 1.5
     # Fainter pairs agree with a map by chance too often.
     least_weight: float = 0.3
 
@@ -152,6 +166,8 @@ class MisfiledConfig(Frozen):
     # Its landmark needs so many other photos, and a rival must match so many times as well as they.
     least_peers: int = 2
     outvoted: float = 3.0
+    # And with a geometry that chance does not reach, such as four supports of 6.
+    clear_geometry: float = 0.8
     # Around the matched part, as a share of the photo's longest side.
     margin: float = 1 / 10
     rounds: int = 2
@@ -167,8 +183,60 @@ class ContextConfig(Frozen):
     plausible: float = 0.1
     # What is left of the fit when the camera faces away: a quarter of headings are over 90° off.
     facing_away: float = 0.35
-    # The fit of a landmark with no place.
+    no_heading: float = 0.8
+    # The fit of a landmark with no place, as a share of the best one's.
     unplaced: float = 0.35
+    # A perfect fit multiplies a landmark's odds by this, and by the next against a look-alike's.
+    odds: PositiveFloat = 5.0
+    rival_odds: PositiveFloat = 100.0
+
+
+class ViewConfig(Frozen):
+    """Other views of a query, which are tried while it leaves doubt."""
+
+    # A landmark's odds in one, against those that the same evidence gives in the photo as it is.
+    odds: PositiveFloat = 0.3
+    mirrored_odds: PositiveFloat = 0.1
+    # A clear match is tried mirrored too, if so many features then match another landmark so well.
+    rough_features: PositiveInt = 200
+    mirror_share: float = 0.5
+
+    # In degrees. Upright features bear about as much again.
+    least_tilt: PositiveInt = 7
+    # A second direction is tried if it has this share of the first one's edges.
+    second_tilt: float = 0.7
+    # A page or a screen is this even, in grey levels, and the photo on it has such a share of it.
+    ground_levels: PositiveInt = 6
+    inset_shares: tuple[float, float] = (0.02, 0.75)
+    panorama_aspect: PositiveFloat = 2.1
+    most_tiles: PositiveInt = 11
+    # A photo of 2:1 and this many pixels may show the whole sphere.
+    least_sphere_width: PositiveInt = 2000
+    sphere_tiles: PositiveInt = 10
+
+
+Scorer = list[dict[str, float]]  # for each term, the weight of each signal
+
+# Written by `python -m benchmarks.accuracy WORK --ship`.
+SCORERS = Path(__file__).with_name("scoring") / "scorers.json"
+_FITTED = TypeAdapter(dict[str, Scorer]).validate_json(SCORERS.read_bytes())
+
+
+class ScoringConfig(Frozen):
+    # By the evidence at hand: "local" features, with "embeddings", and with their "patches" too.
+    scorers: dict[str, Scorer] = _FITTED
+    # A landmark is named above these odds. Above the next, nothing more is looked at.
+    threshold_odds: PositiveFloat = 1.0
+    certain_odds: PositiveFloat = 20.0
+    # Log odds count less below 0, where the fit is too sure of sets that it has not seen...
+    doubt_damping: float = 0.6
+    # ...and above this: a double is a double, however well both match.
+    damped_from: float = 4.0
+    damping: float = 0.25
+    # The most that unrelated buildings give of these signals.
+    chance: dict[str, float] = {"support": 1.8, "geometry": 0.5}
+    # The best few by each kind of evidence are candidates.
+    leaders: PositiveInt = 5
 
 
 class PhraseConfig(Frozen):
@@ -221,6 +289,16 @@ class Config(Frozen):
     search: SearchConfig = SearchConfig()
     verification: VerificationConfig = VerificationConfig()
     overlays: OverlayConfig = OverlayConfig()
+    patches: VerificationConfig = VerificationConfig(
+        tolerance=1.5 / 16,
+        scale_tolerance=0.9,
+        hypotheses=30,
+        refined=2,
+        narrowing=(1.5, 1.2, 1.0),
+        drift=0.3,
+    )
+    views: ViewConfig = ViewConfig()
+    scoring: ScoringConfig = ScoringConfig()
     outlines: OutlineConfig = OutlineConfig()
     misfiled: MisfiledConfig = MisfiledConfig()
     context: ContextConfig = ContextConfig()

@@ -31,6 +31,10 @@ class ConflictError(ViewconeError):
     """The request is sound, but the store's present state does not allow it."""
 
 
+class NoWeightsError(ConflictError):
+    """A network's weights cannot be fetched. Unlike in an outage, no job waits for them."""
+
+
 class UnavailableError(ViewconeError):
     """A server or disk cannot be used right now. The same call may work later."""
 

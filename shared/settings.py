@@ -39,7 +39,7 @@ class Settings(BaseSettings):
         validation_alias=AliasChoices("AWS_REGION", "AWS_DEFAULT_REGION"),
     )
 
-    # A factor on the bar for naming a landmark: higher names fewer strangers, and misses more.
+    # A factor on the odds that a landmark needs: higher names fewer strangers, and misses more.
     strictness: float = Field(default=1.0, ge=0, le=100)
 
     # The size of the local pool, and a worker's default concurrency.

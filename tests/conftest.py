@@ -29,10 +29,10 @@ def town(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def trained_once(tmp_path_factory, town):
-    """The town, ingested and trained in embedded mode. Read only: `trained` is a copy."""
+    """The town, ingested and trained without the network. Read only: `trained` is a copy."""
     viewcone = Viewcone.embedded(tmp_path_factory.mktemp("trained") / "store")
     viewcone.run("ingest", town / "train")
-    viewcone.run("train")
+    viewcone.run("train", "--no-deep")
     return viewcone
 
 

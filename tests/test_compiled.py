@@ -14,7 +14,8 @@ PAIRING = """
 import numpy as np
 from viewcone.shared.index.verification import _mutual_nearest
 words, turns, signature = np.zeros(1, np.uint16), np.zeros(1, np.uint8), np.zeros((1, 2), np.uint64)
-found = _mutual_nearest(words[None], turns[None], signature[None], words, turns, signature + 1, 4)
+query = words[None], turns[None], signature[None]
+found = _mutual_nearest(*query, words, turns, signature + 1, 4, 54)
 print(found[1][0], len(_mutual_nearest.stats.cache_hits))
 """
 
@@ -35,7 +36,7 @@ def test_a_change_in_another_file_is_compiled_in(package):
     assert distance_and_cache_hits(package) == ["2", "0"]
     assert distance_and_cache_hits(package) == ["2", "1"]
     for file, old, new, distance in [
-        ("index/hamming.py", "return _set_bits", "return 5 + _set_bits", "7"),
+        ("index/hamming.py", "return set_bits", "return 5 + set_bits", "7"),
         ("features/turns.py", "TURNS = 4", "TURNS = 5", "55"),
     ]:
         path = package / "shared" / file

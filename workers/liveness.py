@@ -16,10 +16,10 @@ from kombu.exceptions import OperationalError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from viewcone.shared import hashes
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.jobs.kinds import QUEUES
 from viewcone.shared.settings import Settings
-from viewcone.shared.store import keys
 from viewcone.workers.broker import SOCKET_OPTIONS, Broker, queue_name
 from viewcone.workers.timers import RENEWALS, repeating
 
@@ -100,7 +100,7 @@ class Liveness:
 
     def is_first_to_send(self, job_id: str, wave: list[str]) -> bool:
         """Without this, one message delivered twice would double every later wave."""
-        return self._set(f"sent:{job_id}:{keys.digest(wave)}", only_if_absent=True)
+        return self._set(f"sent:{job_id}:{hashes.digest(wave)}", only_if_absent=True)
 
     def take_lease(self, duty: str, seconds: float) -> bool:
         with self.reaching():

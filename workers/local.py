@@ -4,6 +4,7 @@ import multiprocessing
 import signal
 import threading
 import time
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -192,14 +193,14 @@ class LocalEngine:
 def _prepare() -> None:
     # Ctrl-C reaches the whole process group, and is the command's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # of broken metadata
     exit_with_parent()
 
 
 def _load_model(settings: Settings, model: str) -> None:
-    from viewcone.shared.jobs.step_context import StepContext
     from viewcone.shared.pipelines.steps.loader import loaded_model
 
-    loaded_model(StepContext(store_of(settings), "warm-up"), model)
+    loaded_model(store_of(settings), model)
 
 
 def _task(settings: Settings, job_id: str, key: str | None, after_crash: bool) -> list[str]:

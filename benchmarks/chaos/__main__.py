@@ -20,16 +20,16 @@ from benchmarks.chaos.faults import Cluster, Faults, running_cluster
 from benchmarks.chaos.network import isolate
 from benchmarks.timing import print_table
 from tests.product import until
-from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
-from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
+from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.training import submit_training
-from viewcone.coordinator.actions.uploads import file_source
 from viewcone.coordinator.demo.town import plan_town, write_town
 from viewcone.coordinator.service import Service
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
+from viewcone.shared.photos.sources import file_source
 
 T = TypeVar("T")
 

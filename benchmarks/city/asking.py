@@ -8,19 +8,18 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from benchmarks.accuracy import Retagging, as_recorded, moved, untagged
 from benchmarks.city.building import City
+from benchmarks.retagging import Retagging, as_recorded, moved, untagged
 from benchmarks.timing import photos_in
-from viewcone.shared.features.local import MATCHING_RECIPE
-from viewcone.shared.features.sift import describe
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.photos.header import read_header
-from viewcone.shared.pipelines.steps.loader import LoadedModel, loaded_model
-from viewcone.shared.recognition.verdict import Standing
+from viewcone.shared.pipelines.steps.loader import loaded_model
+from viewcone.shared.recognizer.method import Query
+from viewcone.shared.recognizer.model import Model
+from viewcone.shared.recognizer.roster import Roster
 
 TAGGED, UNTAGGED = "Synthetic, tagged", "Synthetic, untagged"
 
-Loaded = tuple[LoadedModel, Standing]
+Loaded = tuple[Model, Roster]
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Outcome:
     seconds: float
     right: bool
     named: bool
-    shortlisted: bool  # whether any photo of the right landmark was verified
+    shortlisted: bool  # whether the right landmark was among the candidates
 
 
 @dataclass(frozen=True)
@@ -51,13 +50,12 @@ class Asked:
 
 
 def ask_all(city: City, models: Sequence[str]) -> Asked:
-    context, process = StepContext(city.viewcone.store(), "city"), psutil.Process()
+    store, process = city.viewcone.store(), psutil.Process()
     first_photo = photos_in(city.folder / "test")[0]
     loaded, asked = [], Asked({}, [], [])
-    describe(first_photo.read_bytes(), MATCHING_RECIPE)
     for model in models:
         started, before = time.perf_counter(), process.memory_info().rss
-        loaded.append(loaded_model(context, model))
+        loaded.append(loaded_model(store, model))
         list(_outcomes(loaded[-1:], first_photo, untagged))
         asked.load_seconds.append(time.perf_counter() - started)
         asked.model_mb.append((process.memory_info().rss - before) / 1e6)
@@ -80,19 +78,12 @@ def _kinds(city: City) -> Iterator[tuple[str, Path, bool, Retagging]]:
 
 
 def _outcomes(models: Sequence[Loaded], photo: Path, retag: Retagging) -> Iterator[Outcome]:
-    """One for each model. The features are extracted once, and their time counts for each."""
-    started = time.perf_counter()
     data = photo.read_bytes()
-    features, tags = describe(data, MATCHING_RECIPE), retag(read_header(data).tags)
-    extraction = time.perf_counter() - started
-    for model, standing in models:
+    tags = retag(read_header(data).tags)
+    for model, roster in models:
         started = time.perf_counter()
-        inquiry = model.recogniser.inquire(features, None, tags, standing)
-        verdict = model.recogniser.decide(inquiry)
-        seconds = extraction + time.perf_counter() - started
-        names = [landmark.name for landmark in inquiry.roster.landmarks]
+        answer = model.answer(Query(data, tags, use_context=tags.position is not None), roster)
+        seconds = time.perf_counter() - started
+        names = [candidate.landmark for candidate in answer.candidates]
         truth = photo.parent.name
-        shortlisted = truth in names and bool(inquiry.found.matches_of(names.index(truth)))
-        yield Outcome(
-            seconds, verdict.findings[0].landmark.name == truth, verdict.named, shortlisted
-        )
+        yield Outcome(seconds, names[0] == truth, answer.landmark is not None, truth in names)

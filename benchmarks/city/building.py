@@ -12,8 +12,9 @@ from viewcone.coordinator.demo.town import Building, plan_town, write_town
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.config import Recipe
-from viewcone.shared.recognizer.design import Design, Snapshot
+from viewcone.shared.models.retraining import photos_to_learn
 from viewcone.shared.pipelines.train import TrainRequest
+from viewcone.shared.recognizer.design import Design, Snapshot
 
 PHOTOS_A_LANDMARK = 10
 # The first buildings are in the city at every size, so only they are asked about.
@@ -52,7 +53,7 @@ def train_on(city: City, buildings: int) -> str:
         later = {building.name for building in city.buildings[buildings:]}
         landmarks = {
             landmark: photos
-            for landmark, photos in Snapshot.of(catalogue).landmarks.items()
+            for landmark, photos in photos_to_learn(catalogue).landmarks.items()
             if catalogue.landmarks[landmark].name not in later
         }
         photos = Snapshot(landmarks=landmarks)

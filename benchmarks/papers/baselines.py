@@ -101,7 +101,7 @@ def _pooled(corpus: Corpus) -> np.ndarray:
 
 
 def _of_two_words(phrases: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Without a word beside itself, which any likeness of words would put first."""
+    """Without a word beside itself, which any appearance of words would put first."""
     different = np.not_equal(*phrase_words(phrases))
     return phrases[different], ranks[different]
 

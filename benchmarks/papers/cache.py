@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from viewcone.shared.store import keys
+from viewcone.shared import hashes
 from viewcone.shared.store.arrays import load_arrays, save_arrays
 from viewcone.shared.store.folder import FolderBackend
 from viewcone.shared.store.seal import LostObjectError
@@ -23,7 +23,7 @@ class Cache:
 
     def get(self, kind: type[T], make: Callable[[], T], *inputs: object) -> T:
         """The dataclass of arrays that `make` gives for these inputs."""
-        key = f"{kind.__name__.lower()}/{keys.digest(*map(str, inputs))}"
+        key = f"{kind.__name__.lower()}/{hashes.digest(*map(str, inputs))}"
         with suppress(LostObjectError):
             return load_arrays(self._store, key, kind)
         value = make()

@@ -52,7 +52,7 @@ class Corpus:
         measured = []
         for wordings, own in map(self.lesson, self.landmarks):
             examples = Examples(wordings, self.background, own, self.settings)
-            phrases = find_candidates(examples.wordings, self.settings)
+            phrases = find_candidates(examples.photos, self.settings)
             measured.append(measure_candidates(phrases, examples, self.background))
         return measured
 

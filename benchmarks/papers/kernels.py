@@ -34,7 +34,7 @@ def classify(
     phrases: Sequence[Kernel],
     weights: tuple[float, float],
 ) -> np.ndarray:
-    """(test photos, landmarks) scores, as `train_classifier` and `Scorer` would give them.
+    """(test photos, landmarks) scores, as `train_classifier` and `PhraseScorer` would give them.
 
     `phrases` has a kernel for each landmark, and `weights` are those of words and of phrases.
     """

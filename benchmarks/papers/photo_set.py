@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from viewcone.shared import hashes
 from viewcone.shared.errors import BadInputError, UnreadablePhotoError
 from viewcone.shared.photos.folders import find_labelled
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.tags import Tags
-from viewcone.shared.store import keys
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class PhotoSet:
     @cached_property
     def digest(self) -> str:
         splits = self.train, self.test
-        return keys.digest([[[photo.id, photo.landmark] for photo in split] for split in splits])
+        return hashes.digest([[[photo.id, photo.landmark] for photo in split] for split in splits])
 
     def labels(self, photos: list[Photo]) -> np.ndarray:
         """(photos,) indices into `landmarks`."""
@@ -69,6 +69,6 @@ def _photos_in(folder: Path) -> list[Photo]:
 def _read(path: Path, landmark: str) -> Photo:
     data = path.read_bytes()
     try:
-        return Photo(path, keys.photo_id(data), landmark, read_header(data).tags)
+        return Photo(path, hashes.photo_id(data), landmark, read_header(data).tags)
     except UnreadablePhotoError as error:
         raise BadInputError(f"{path}: {error}") from None

@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 from sklearn.feature_extraction.text import TfidfTransformer
 
+from benchmarks.papers.study import SIFT
 from viewcone.shared.features.codebook import nearest_words
-from viewcone.shared.features.local import Features, root_sift
+from viewcone.shared.features.local import Features
 
 _SHORTLIST = 10
 _RATIO = 0.8  # Lowe (2004)
@@ -30,7 +31,7 @@ class WordsWithRansac:
         return scores
 
     def _counts(self, photo: Features) -> np.ndarray:
-        words, _ = nearest_words(root_sift(photo.descriptors), self._codebook, 1)
+        words, _ = nearest_words(SIFT.vectors(photo.descriptors), self._codebook, 1)
         return np.bincount(words[:, 0], minlength=len(self._codebook))
 
 
@@ -38,7 +39,9 @@ def inliers(query: Features, reference: Features) -> int:
     """How many of the reference's keypoints one affine map explains; 0 if chance would do."""
     if min(len(query.points), len(reference.points)) < _LEAST_INLIERS:
         return 0
-    nearest, gaps = nearest_words(root_sift(query.descriptors), root_sift(reference.descriptors), 2)
+    nearest, gaps = nearest_words(
+        SIFT.vectors(query.descriptors), SIFT.vectors(reference.descriptors), 2
+    )
     clear = np.flatnonzero(gaps[:, 0] < _RATIO**2 * gaps[:, 1])
     targets, firsts = np.unique(nearest[clear, 0], return_index=True)
     if len(targets) < _LEAST_INLIERS:

@@ -10,17 +10,18 @@ from benchmarks.papers.cache import Cache
 from benchmarks.papers.corpus import Corpus
 from benchmarks.papers.kernels import Kernel, phrase_kernel, word_kernel
 from benchmarks.papers.photo_set import Photo, PhotoSet
-from viewcone.shared.config import PAPER_2014, PhraseConfig
+from viewcone.shared.config import PAPER_2014, PAPER_FEATURES, PhraseConfig
 from viewcone.shared.errors import BadInputError, UnreadablePhotoError
-from viewcone.shared.features.local import PAPER_RECIPE, Features
-from viewcone.shared.features.sift import describe
-from viewcone.shared.phrases.background import choose_sample
+from viewcone.shared.features.local import Features, describe
+from viewcone.shared.features.sift import Sift
+from viewcone.shared.groups import taking_turns
 from viewcone.shared.phrases.classifier import train_classifier
 from viewcone.shared.phrases.dictionary import build_dictionary
-from viewcone.shared.phrases.scorer import Scorer
+from viewcone.shared.phrases.scorer import PhraseScorer
 from viewcone.shared.phrases.selection import RankedPhrases
-from viewcone.shared.phrases.words import learn_words, photo_words
-from viewcone.shared.training.phrase_parts import CODEBOOK_DESCRIPTORS, Codebook
+from viewcone.shared.phrases.words import Codebook, learn_words, photo_words
+
+SIFT = Sift(PAPER_FEATURES)
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,14 @@ class NotApplicableError(Exception):
 
 
 def sift(photo: bytes) -> Features:
-    return describe(photo, PAPER_RECIPE)
+    return describe(photo, SIFT)
 
 
 class Study:
     def __init__(self, photos: PhotoSet, kept: Cache, seed: int) -> None:
         self.photos, self.kept, self.seed = photos, kept, seed
         self._labels = photos.labels(photos.train)
-        self._sample = choose_sample(self._labels, PAPER_2014, seed)
+        self._sample = np.sort(taking_turns(self._labels, seed)[: PAPER_2014.sample_photos])
         # Each study has its own memory, which goes when it does.
         self.codebook, self.corpus = cache(self._codebook), cache(self._corpus)
         self.ranked, self.scorer = cache(self._ranked), cache(self._scorer)
@@ -74,19 +75,20 @@ class Study:
 
         return self.kept.get(Features, extract, photo.id)
 
-    def _codebook(self, words: int) -> np.ndarray:
+    def _codebook(self, words: int) -> Codebook:
         def learn() -> Codebook:
-            pooled = np.concatenate([self.train[index].descriptors for index in self._sample])
-            drawn = np.random.default_rng(self.seed).permutation(len(pooled))[:CODEBOOK_DESCRIPTORS]
-            return Codebook(learn_words(pooled[drawn], PhraseConfig(words=words), self.seed))
+            sample = [self.train[index] for index in self._sample]
+            return learn_words(sample, SIFT, PhraseConfig(words=words), self.seed)
 
         inputs = self.photos.digest, words, self.seed
-        return self.kept.get(Codebook, learn, *inputs).words
+        return self.kept.get(Codebook, learn, *inputs)
 
     def _corpus(self, settings: PhraseConfig) -> Corpus:
         if settings.soft_words == 1:
             return self.corpus(PhraseConfig(words=settings.words)).hardened(settings)
-        word = partial(photo_words, codebook=self.codebook(settings.words), settings=settings)
+        word = partial(
+            photo_words, extractor=SIFT, codebook=self.codebook(settings.words), config=settings
+        )
         train, test = list(map(word, self.train)), list(map(word, self.test))
         return Corpus(train, self._labels, test, self._sample, settings, self.seed)
 
@@ -102,7 +104,7 @@ class Study:
         dictionary = in_turns(self.ranked(chooser, selection), size) if size else np.empty(0, int)
         return phrase_kernel(self.corpus(encoding), dictionary)
 
-    def _scorer(self, settings: PhraseConfig) -> Scorer:
+    def _scorer(self, settings: PhraseConfig) -> PhraseScorer:
         """The model that `viewcone train` builds with these settings."""
         corpus = self.corpus(settings)
         selections = list(map(RankedPhrases, self.shares(settings)))
@@ -110,4 +112,4 @@ class Study:
         for landmark, ranked in enumerate(selections):
             wordings, own = corpus.lesson(landmark)
             classifiers.append(train_classifier(wordings, ranked, corpus.background, own, settings))
-        return Scorer(build_dictionary(selections), classifiers)
+        return PhraseScorer(build_dictionary(selections), classifiers)

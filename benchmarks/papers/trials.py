@@ -13,17 +13,17 @@ import numpy as np
 from benchmarks.papers import baselines
 from benchmarks.papers.kernels import classify
 from benchmarks.papers.ransac import WordsWithRansac
-from benchmarks.papers.study import NotApplicableError, Outcome, Study, sift
-from viewcone.shared.config import PAPER_2014, PhraseConfig
+from benchmarks.papers.study import SIFT, NotApplicableError, Outcome, Study, sift
+from viewcone.shared.config import DEFAULT, PAPER_2014, PhraseConfig
 from viewcone.shared.context.place import Place, estimate_place
 from viewcone.shared.context.viewcone import in_viewcone, nearby
 from viewcone.shared.errors import ViewconeError
 from viewcone.shared.features.local import Features
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.photos.tags import Tags
 from viewcone.shared.phrases.words import photo_words
 from viewcone.shared.pipelines.steps.loader import loaded_model
+from viewcone.shared.recognizer.method import Query
 from viewcone.shared.store.folder import FolderBackend
 from viewcone.shared.store.store import Store
 
@@ -67,7 +67,7 @@ class Preset:
         scorer, codebook = study.scorer(self.settings), study.codebook(self.settings.words)
 
         def scores(features: Features, tags: Tags) -> np.ndarray:
-            wording = photo_words(features, codebook, self.settings)
+            wording = photo_words(features, SIFT, codebook, self.settings)
             return scorer.scores(wording, self._shortlist(places, tags))
 
         return _timed(study, scores)
@@ -85,32 +85,34 @@ class Preset:
 
     def _shortlist(self, places: list[Place | None], tags: Tags) -> np.ndarray | None:
         """Widened where it would leave nothing, as the product's is."""
-        if self.context == "heading" and (cone := in_viewcone(places, tags)).any():
+        if self.context == "heading" and (cone := in_viewcone(places, tags, DEFAULT.context)).any():
             return cone
         return near if self.context and (near := nearby(places, tags)).any() else None
 
 
 def words_with_ransac(study: Study) -> Outcome:
     labels = study.photos.labels(study.photos.train)
-    baseline = WordsWithRansac(study.train, labels, study.codebook(PAPER_2014.words))
+    baseline = WordsWithRansac(study.train, labels, study.codebook(PAPER_2014.words).words)
     return _timed(study, lambda features, _: baseline.scores(features))
 
 
 def default_method(study: Study) -> Outcome:
-    """Trained by the `viewcone` command in a store of its own, and asked without tags."""
+    """Trained by `viewcone train --no-deep` in a store of its own, and asked without tags."""
     photos, folder = study.photos, study.kept.folder / "stores" / study.photos.digest
     _viewcone(str(folder), "ingest", str(photos.folder / "train"))
-    _viewcone(str(folder), "train", "--full", "--seed", str(study.seed))
+    _viewcone(str(folder), "train", "--full", "--no-deep", "--seed", str(study.seed))
     store = Store(FolderBackend(folder))
-    model, standing = loaded_model(StepContext(store, ""), REGISTRY.read(store).published)
-    model.recogniser.judge(photos.train[0].path.read_bytes(), Tags(), standing)  # compiles
+    model, roster = loaded_model(store, REGISTRY.read(store).published)
+    model.answer(Query(photos.train[0].path.read_bytes()), roster)  # compiles
 
     scores = np.zeros((len(photos.test), len(photos.landmarks)))
     started = time.process_time()
     for row, photo in zip(scores, photos.test, strict=True):
-        findings = model.recogniser.judge(photo.path.read_bytes(), Tags(), standing).findings
-        for place, finding in enumerate(findings):
-            row[photos.landmarks.index(finding.landmark.name)] = len(findings) - place
+        candidates = model.answer(
+            Query(photo.path.read_bytes(), use_context=False), roster
+        ).candidates
+        for place, candidate in enumerate(candidates):
+            row[photos.landmarks.index(candidate.landmark)] = len(candidates) - place
     return study.outcome(scores, _milliseconds_each(started, len(scores)))
 
 

@@ -18,12 +18,12 @@ from benchmarks.speed.floor import floor
 from benchmarks.timing import Row, ask, measured, photos_in, print_table, seconds
 from tests.product import Viewcone, Worker
 from tests.servers import MinioServer, RedisServer
-from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
+from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
 from viewcone.coordinator.actions.jobs import run_to_end
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.coordinator.service import Service
 from viewcone.shared.config import Recipe
-from viewcone.shared.upkeep.copying import copy_store
+from viewcone.shared.upkeep.export import copy_store
 from viewcone.workers.process import tune_task_processes
 
 WARM_UP_QUERIES = 5

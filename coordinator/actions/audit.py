@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from viewcone.coordinator.actions.jobs import accept, open_twin
+from viewcone.coordinator.actions.jobs import accept, identical_open_job
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Photo
 from viewcone.shared.config import Recipe
 from viewcone.shared.context.geodesy import distances_and_bearings
-from viewcone.shared.curation.suspects import Link, PairReason, Reason, Suspect, SuspectPair
+from viewcone.shared.curation.suspects import PairReason, Reason, Suspect, SuspectPair
 from viewcone.shared.errors import Failure
+from viewcone.shared.index.links import Link
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.models.retraining import design_for
@@ -66,7 +67,7 @@ def submit_audit(store: Store) -> Job:
     catalogue = CATALOGUE.read(store)
     design = design_for(store, catalogue, Recipe(), full=False)
     request, summary = AuditRequest(design=design), counted(len(catalogue.photos), "photo")
-    return open_twin(store, request) or accept(store, request, summary)
+    return identical_open_job(store, request) or accept(store, request, summary)
 
 
 def latest_audit(store: Store) -> Job | None:

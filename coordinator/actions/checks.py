@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from viewcone.coordinator.actions.ingesting import Delivery, read_delivery, uploading
-from viewcone.coordinator.actions.uploads import OnProgress
+from viewcone.coordinator.actions.ingest import Delivery, read_delivery, uploading
 from viewcone.shared.catalogue.admission import Offer, Reading, with_offer
 from viewcone.shared.catalogue.directory import LandmarkDirectory, PhotoDirectory
-from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Details, Photo, Trace
+from viewcone.shared.curation.fingerprints import near_duplicates
 from viewcone.shared.curation.outcomes import Comparison
-from viewcone.shared.curation.twins import fingerprint_twins
 from viewcone.shared.errors import BadInputError, Failure, NotFoundError
 from viewcone.shared.jobs.records import new_job_id
+from viewcone.shared.photos.sources import OnProgress
 from viewcone.shared.store.store import Store
 
 
@@ -91,7 +91,7 @@ def _admit(
 ) -> None:
     directory = LandmarkDirectory(draft)
     prints = {id_: reading.fingerprint for id_, reading in readings.items() if reading.fingerprint}
-    twins = fingerprint_twins(list(prints.values()), list(draft.photos.values()))
+    twins = near_duplicates(list(prints.values()), list(draft.photos.values()))
     references = dict(zip(prints, twins, strict=True))
     for offer in offers:
         try:

@@ -1,9 +1,9 @@
 """Asking how good a model of the catalogue would be, with no test set."""
 
-from viewcone.coordinator.actions.jobs import accept, open_twin
+from viewcone.coordinator.actions.jobs import accept, identical_open_job
+from viewcone.coordinator.actions.training import choose_recipe
 from viewcone.shared.catalogue.records import CATALOGUE
-from viewcone.shared.config import Recipe
-from viewcone.shared.curation.splitting import split_catalogue
+from viewcone.shared.curation.folds import split_catalogue
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.models.registry import REGISTRY
@@ -16,7 +16,7 @@ from viewcone.shared.store.store import Store
 def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = True) -> Job:
     """It trains as `model` was trained: by default the published one, if there is one."""
     catalogue, registry = CATALOGUE.read(store), REGISTRY.read(store)
-    recipe = registry.find(model).recipe if model or registry.published else Recipe()
+    recipe = (registry.find(model) if model or registry.published else choose_recipe(store)).recipe
     photos = photos_to_learn(catalogue)
     split = split_catalogue(catalogue, recipe.seed, keep_shoots)
     if len(split.inseparable) == len(photos.landmarks):
@@ -29,4 +29,4 @@ def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = T
         recipe=recipe, photos=photos, folds=split.folds, inseparable=split.inseparable
     )
     summary = f"{counted(sum(map(len, split.folds)), 'photo')} held out, {recipe.label}"
-    return open_twin(store, request) or accept(store, request, summary)
+    return identical_open_job(store, request) or accept(store, request, summary)

@@ -11,7 +11,7 @@ from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.kinds import Request
 from viewcone.shared.jobs.progress import read_progress
 from viewcone.shared.jobs.records import Job, new_job_id
-from viewcone.shared.store.changing import Seen
+from viewcone.shared.store.mutable_record import Seen
 from viewcone.shared.store.store import Store
 
 LOOK_INTERVAL_S = 0.25
@@ -40,7 +40,7 @@ def accept(
     return job
 
 
-def open_twin(store: Store, request: Request) -> Job | None:
+def identical_open_job(store: Store, request: Request) -> Job | None:
     """An open job that was asked the same, as one is whose command was killed."""
     jobs = ledger.read_jobs(store, ledger.open_job_ids(store))
     return next((job for job in jobs if not job.has_ended and job.request == request), None)
@@ -53,13 +53,13 @@ def with_progress(store: Store, job: Job) -> Job:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class JobUpdate:
     job: Job
     hindrance: str | None = None  # why it is not moving
 
 
-def follow(service: Service, job: Job) -> Iterator[Sighting]:
-    """Report on a started job through any outage. The last sighting is of its end."""
+def follow(service: Service, job: Job) -> Iterator[JobUpdate]:
+    """Report on a started job through any outage. The last update is of its end."""
     seen, news = Seen(job, None), threading.Event()
 
     def hear(ended: str) -> None:
@@ -75,14 +75,14 @@ def follow(service: Service, job: Job) -> Iterator[Sighting]:
                     seen = ledger.look_up(service.store, job.id)
                 if not seen.record.has_ended:
                     moving = with_progress(service.store, seen.record)
-                    yield Sighting(moving, service.engine.hindrance(job))
+                    yield JobUpdate(moving, service.engine.hindrance(job))
             except UnavailableError as error:
-                yield Sighting(seen.record, str(error))
-    yield Sighting(seen.record)
+                yield JobUpdate(seen.record, str(error))
+    yield JobUpdate(seen.record)
 
 
 def run_to_end(service: Service, job: Job) -> Job:
     service.engine.start(job)
-    for sighting in follow(service, job):
-        job = sighting.job
+    for update in follow(service, job):
+        job = update.job
     return job

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from viewcone.shared.errors import ConflictError, NotFoundError
 from viewcone.shared.names import clean_name
 from viewcone.shared.store import keys
-from viewcone.shared.store.changing import ChangingRecord
+from viewcone.shared.store.mutable_record import MutableRecord
 from viewcone.shared.store.store import Store
 
 # All the phones that run an app share its key, so this is generous.
@@ -38,7 +38,7 @@ class Keyring(BaseModel):
     by_hash: dict[str, Key] = {}
 
 
-KEYRING = ChangingRecord(keys.KEYRING, Keyring)
+KEYRING = MutableRecord(keys.KEYRING, Keyring)
 
 
 def hashed(secret: str) -> str:

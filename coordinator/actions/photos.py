@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from viewcone.shared.catalogue import photo_edits
 from viewcone.shared.catalogue.directory import LandmarkDirectory, PhotoDirectory
-from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.photo_edits import Credit
 from viewcone.shared.catalogue.records import Catalogue, Photo
 from viewcone.shared.names import UNKNOWN_FOLDER

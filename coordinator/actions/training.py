@@ -1,32 +1,83 @@
 """Asking for a model of the catalogue as it is now."""
 
-from viewcone.coordinator.actions.jobs import accept, open_twin
+from typing import NamedTuple
+
+from viewcone.coordinator.actions.jobs import accept, identical_open_job
 from viewcone.shared.catalogue.records import CATALOGUE
-from viewcone.shared.config import Method, Recipe, Weights
+from viewcone.shared.config import DEFAULT_WEIGHTS, Method, Recipe
+from viewcone.shared.errors import BadInputError, NoWeightsError
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.models.retraining import design_for
+from viewcone.shared.models.retraining import design_for, photos_to_learn
 from viewcone.shared.names import counted
 from viewcone.shared.pipelines.train import TrainRequest
 from viewcone.shared.store.store import Store
 
+WITHOUT_NETWORK = "This training goes without learned features, and will name fewer photos"
+REMEDY = (
+    "Train again where huggingface.co can be reached, or copy its model.safetensors to a folder "
+    "and run `viewcone train --deep --weights FOLDER`."
+)
 
-def kept_weights(store: Store, method: Method) -> Weights | None:
-    """The learned features that a training goes on with, unless it is told otherwise."""
-    recipes = (entry.recipe for entry in REGISTRY.read(store).precedents())
-    return next((recipe.deep for recipe in recipes if recipe.method is method), None)
+
+class RecipeChoice(NamedTuple):
+    """A recipe, and how it came to have no learned features."""
+
+    recipe: Recipe
+    no_deep: bool = False
+    warning: str | None = None
 
 
-def submit_training(store: Store, recipe: Recipe, full: bool = False, publish: bool = True) -> Job:
+def choose_recipe(
+    store: Store,
+    method: Method = Method.DEFAULT,
+    seed: int = 0,
+    deep: bool | None = None,
+    source: str | None = None,
+) -> RecipeChoice:
+    """With `deep` left open, it goes on as the catalogue did, or else takes learned features."""
+    from viewcone.shared.models.networks import require_stored, stored_weights  # loads OpenCV
+
+    plain = Recipe(method=method, seed=seed)
+    if method is not Method.DEFAULT:
+        if deep:
+            raise BadInputError("learned features go with the default method")
+        return RecipeChoice(plain)
+    earlier = [it for it in REGISTRY.read(store).precedents() if it.recipe.method is method]
+    if deep is False or (deep is None and earlier and earlier[0].no_deep):
+        return RecipeChoice(plain, no_deep=True)
+    photos_to_learn(CATALOGUE.read(store))  # a download is not worth it otherwise
+    store.upgrade()
+    used = [it.recipe.deep for it in (earlier if deep else earlier[:1]) if it.recipe.deep]
+    kept = used[0] if used and not source else None
+    try:
+        weights = (
+            require_stored(store, kept)
+            if kept
+            else stored_weights(store, source or DEFAULT_WEIGHTS)
+        )
+    except NoWeightsError as error:
+        if deep or kept:
+            raise
+        return RecipeChoice(plain, warning=f"{WITHOUT_NETWORK}, as it {error}. {REMEDY}")
+    return RecipeChoice(Recipe(method=method, seed=seed, deep=weights))
+
+
+def submit_training(
+    store: Store, recipe: Recipe | RecipeChoice, full: bool = False, publish: bool = True
+) -> Job:
+    recipe, no_deep, warning = recipe if isinstance(recipe, RecipeChoice) else RecipeChoice(recipe)
     catalogue = CATALOGUE.read(store)
     design = design_for(store, catalogue, recipe, full)
     request = TrainRequest(
         design=design,
         revision=catalogue.revision,
         publish=publish,
+        no_deep=no_deep,
+        warning=warning,
         checks=sorted(catalogue.checks),
         baseline=REGISTRY.read(store).published if catalogue.checks else None,
     )
     extent = "in full" if design.frozen == design.current else "changes only"
     summary = f"{counted(len(design.current.landmarks), 'landmark')}, {recipe.label}, {extent}"
-    return open_twin(store, request) or accept(store, request, summary)
+    return identical_open_job(store, request) or accept(store, request, summary)

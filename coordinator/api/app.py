@@ -8,7 +8,7 @@ from fastapi.responses import FileResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from viewcone.coordinator.api.errors import handle_errors
-from viewcone.coordinator.api.recording import Recording
+from viewcone.coordinator.api.middleware import Recording
 from viewcone.coordinator.api.routes import (
     curation,
     google,

@@ -11,13 +11,13 @@ from pathlib import Path, PurePosixPath
 
 from fastapi import UploadFile
 
-from viewcone.coordinator.actions.ingesting import Delivery
+from viewcone.coordinator.actions.ingest import Delivery
 from viewcone.coordinator.api.shapes import TagFields
 from viewcone.coordinator.inputs.photo_table import parse_photo_table
 from viewcone.coordinator.inputs.tables import MAX_TABLE_BYTES, errors_at
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import clean_name, printable
-from viewcone.shared.photos.folders import Found, PhotoFile
+from viewcone.shared.photos.folders import FoundPhotos, PhotoFile
 from viewcone.shared.photos.formats import SIGNATURE_BYTES
 from viewcone.shared.photos.layout import is_junk, is_photo, landmark_named
 
@@ -72,7 +72,7 @@ class _Spool:
 @contextmanager
 def delivery_of(form: DeliveryForm) -> Iterator[Delivery]:
     with tempfile.TemporaryDirectory(prefix="viewcone-upload-") as folder:
-        spool, loose, listed = _Spool(folder), Found(), Found()
+        spool, loose, listed = _Spool(folder), FoundPhotos(), FoundPhotos()
         files = {spool.add(relative, upload): relative for relative, upload in _photos(form)}
         if form.table:
             with errors_at(printable(form.table.filename or "the table")):

@@ -14,8 +14,6 @@ from viewcone.shared.recognizer.answers import Answer, Candidate, Outline
 
 LANDMARK_DETECTION = ("LANDMARK_DETECTION", 2)  # Google's clients send the number
 MOST_IMAGES = 16
-# Apps show every annotation as a fact, so a runner-up must be more likely than not.
-RUNNER_UP_SCORE = 0.5
 # From google.rpc.Code.
 INVALID_ARGUMENT, DEADLINE_EXCEEDED, UNIMPLEMENTED, INTERNAL = 3, 4, 12, 13
 
@@ -134,11 +132,7 @@ class BatchAnnotateImagesResponse(Message):
 
 
 def annotations_of(answer: Answer, feature: Feature) -> list[EntityAnnotation]:
-    if answer.landmark is None:
-        return []
-    named, *others = answer.candidates
-    likely = [named, *(other for other in others if other.score > RUNNER_UP_SCORE)]
-    return [_annotation(candidate) for candidate in likely[: feature.max_results or None]]
+    return [_annotation(each) for each in answer.visible[: feature.max_results or None]]
 
 
 def _annotation(candidate: Candidate) -> EntityAnnotation:

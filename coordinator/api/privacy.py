@@ -1,23 +1,12 @@
 """What an app's key sees of an answer: showable references only, and no path of the curator's."""
 
-from typing import TypeVar
-
 from viewcone.coordinator.actions.keys import Key, Role
-from viewcone.shared.recognizer.answers import Answer, Candidate
-
-Referring = TypeVar("Referring", Answer, Candidate)
+from viewcone.shared.recognizer.answers import Answer, Reference
 
 
 def as_seen_by(caller: Key, answer: Answer) -> Answer:
-    if caller.role is Role.ADMIN:
-        return answer
-    candidates = [_screened(candidate) for candidate in answer.candidates]
-    return _screened(answer).model_copy(update={"candidates": candidates})
+    return answer if caller.role is Role.ADMIN else answer.screened(_shown)
 
 
-def _screened(holder: Referring) -> Referring:
-    reference = holder.reference
-    shown = (
-        reference.model_copy(update={"source": ""}) if reference and reference.showable else None
-    )
-    return holder.model_copy(update={"reference": shown})
+def _shown(reference: Reference) -> Reference | None:
+    return reference.model_copy(update={"source": ""}) if reference.showable else None

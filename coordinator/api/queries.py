@@ -16,10 +16,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from viewcone.coordinator.actions.keys import Key
-from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
-from viewcone.coordinator.actions.uploads import Source
+from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.api.errors import too_many
-from viewcone.coordinator.api.keeping import keep_query
+from viewcone.coordinator.api.kept_queries import keep_query
 from viewcone.coordinator.api.metrics import Metrics
 from viewcone.coordinator.api.watchdog import StoreWatchdog
 from viewcone.coordinator.service import Service
@@ -32,6 +31,7 @@ from viewcone.shared.errors import (
 )
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
+from viewcone.shared.photos.sources import Source
 from viewcone.shared.pipelines.recognize import Answers
 from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.store.seal import LostObjectError

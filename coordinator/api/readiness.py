@@ -8,14 +8,14 @@ from contextlib import suppress
 from starlette.concurrency import run_in_threadpool
 
 from viewcone.coordinator.actions.jobs import run_to_end
-from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
-from viewcone.coordinator.actions.uploads import Source
+from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.api.watchdog import StoreWatchdog
 from viewcone.coordinator.service import Service
 from viewcone.shared.errors import NotFoundError, UnavailableError, ViewconeError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.models.manifest import manifest_key
 from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.photos.sources import Source
 from viewcone.shared.store import keys
 
 log = logging.getLogger(__name__)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from importlib import import_module
 
 import typer
@@ -29,6 +30,7 @@ COMMANDS = {
 
 
 def main() -> None:
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # of broken metadata
     try:
         _app(sys.argv[1] if sys.argv[1:] else None)(prog_name="viewcone")
     except ViewconeError as error:

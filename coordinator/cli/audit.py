@@ -6,13 +6,13 @@ import typer
 
 from viewcone.coordinator.actions import audit
 from viewcone.coordinator.actions.audit import AuditView
-from viewcone.coordinator.actions.fixing import Action, Fix, FixReport, apply_fixes
+from viewcone.coordinator.actions.fixes import Action, Fix, FixReport, apply_fixes
 from viewcone.coordinator.cli.curation_results import print_audit
+from viewcone.coordinator.cli.job_progress import detach_job, run_job, service_for_jobs
 from viewcone.coordinator.cli.options import AsJson, Detach
 from viewcone.coordinator.cli.output import note, print_json, say
 from viewcone.coordinator.cli.photos import by_content
 from viewcone.coordinator.cli.results import finish, print_failures
-from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs
 from viewcone.coordinator.evaluation.contact_sheet import contact_sheet
 from viewcone.coordinator.evaluation.fix_table import fixes_as_csv, read_fixes
 from viewcone.coordinator.inputs.tables import errors_at, table_bytes

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from viewcone.coordinator.actions.checks import add_checks, remove_checks
-from viewcone.coordinator.actions.ingesting import find_delivery
+from viewcone.coordinator.actions.ingest import find_delivery
 from viewcone.coordinator.actions.listings import photo_view
 from viewcone.coordinator.cli.options import AsJson
 from viewcone.coordinator.cli.output import counting, note, print_json, say

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from viewcone.coordinator.actions.audit import AuditView, SuspectView, audit_view
 from viewcone.coordinator.actions.checks import Regression, regressions
 from viewcone.coordinator.cli.output import note, print_json, print_table, say
-from viewcone.coordinator.cli.results import print_training
 from viewcone.coordinator.evaluation.scores import HoldoutScores, Scores, Tally
 from viewcone.coordinator.evaluation.trials import holdout_scores
 from viewcone.coordinator.service import Service
@@ -36,7 +35,6 @@ def print_curation(job: Job, as_json: bool) -> None:
                 print_json({"job": job.id, **dict(report), "check": dict(comparison, worse=worse)})
             else:
                 print_check(comparison, worse)
-                print_training(report)
 
 
 def print_audit(audit: AuditView, as_json: bool, only_pairs: bool = False) -> None:

@@ -4,19 +4,18 @@ from typing import Annotated
 
 import typer
 
-from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
-from viewcone.coordinator.actions.recognizing import QueryOptions, sources_of, submit_recognition
-from viewcone.coordinator.actions.training import submit_training
+from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
+from viewcone.coordinator.actions.recognition import QueryOptions, sources_of, submit_recognition
+from viewcone.coordinator.actions.training import choose_recipe, submit_training
+from viewcone.coordinator.cli.job_progress import run_job, service_for_jobs
 from viewcone.coordinator.cli.options import AsJson
 from viewcone.coordinator.cli.output import note, print_json, print_table, say
 from viewcone.coordinator.cli.results import finish
-from viewcone.coordinator.cli.waiting import run_job, service_for_jobs
 from viewcone.coordinator.demo.town import plan_town, write_town
 from viewcone.coordinator.evaluation.scores import Trial, score
 from viewcone.coordinator.evaluation.trials import trials_of
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.records import CATALOGUE
-from viewcone.shared.config import Recipe
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.photos.folders import find_labelled
@@ -57,8 +56,10 @@ def _learn_and_recognise(service: Service, folder: Path) -> list[Trial]:
     store = service.store
     note(f"Ingesting {LANDMARKS * REFERENCE_VIEWS} photos…")
     _run(service, submit_ingest(store, find_delivery([folder / "train"], None)))
-    note("Training…")
-    _run(service, submit_training(store, Recipe()))
+    note("Training, after a download of 88 MB the first time…")
+    if (choice := choose_recipe(store)).warning:
+        note(choice.warning, "yellow")
+    _run(service, submit_training(store, choice))
     note("Recognising new views, and buildings that are not in the town…")
     found = find_labelled([folder / "test"])
     result = _run(service, submit_recognition(store, sources_of(found), QueryOptions())).result

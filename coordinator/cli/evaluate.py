@@ -4,12 +4,12 @@ from typing import Annotated
 import typer
 
 from viewcone.coordinator.actions.holdout import submit_holdout
-from viewcone.coordinator.actions.recognizing import QueryOptions, sources_of, submit_recognition
+from viewcone.coordinator.actions.recognition import QueryOptions, sources_of, submit_recognition
 from viewcone.coordinator.cli import options
 from viewcone.coordinator.cli.curation_results import MOST_LISTED, print_holdout, print_scores
+from viewcone.coordinator.cli.job_progress import run_job, service_for_jobs
 from viewcone.coordinator.cli.output import counting, note, print_json
 from viewcone.coordinator.cli.results import finish, print_failures
-from viewcone.coordinator.cli.waiting import run_job, service_for_jobs
 from viewcone.coordinator.evaluation.answer_table import answers_as_csv
 from viewcone.coordinator.evaluation.leaks import trained_on
 from viewcone.coordinator.evaluation.scores import Trial, score

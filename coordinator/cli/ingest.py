@@ -4,17 +4,17 @@ from typing import Annotated
 
 import typer
 
-from viewcone.coordinator.actions.ingesting import (
+from viewcone.coordinator.actions.ingest import (
     Delivery,
     find_delivery,
     preview_ingest,
     submit_ingest,
 )
-from viewcone.coordinator.actions.undoing import undo_ingest
+from viewcone.coordinator.actions.undo import undo_ingest
+from viewcone.coordinator.cli.job_progress import detach_job, run_job, service_for_jobs
 from viewcone.coordinator.cli.options import AsJson, Detach
 from viewcone.coordinator.cli.output import counting, print_json, print_table, say
 from viewcone.coordinator.cli.results import finish, print_failures, print_ingest
-from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs
 from viewcone.coordinator.service import Service
 from viewcone.shared.names import counted
 from viewcone.shared.store.store import NoStoreError

@@ -1,13 +1,13 @@
 import typer
 
-from viewcone.coordinator.actions.recognizing import sources_of
-from viewcone.coordinator.actions.uploads import Source
+from viewcone.coordinator.actions.recognition import sources_of
 from viewcone.coordinator.cli.options import AsJson, Photos
 from viewcone.coordinator.cli.output import position_text, print_json, print_table
 from viewcone.coordinator.cli.results import print_failures
 from viewcone.shared.errors import Failure, UnreadablePhotoError
 from viewcone.shared.photos.folders import find_photos, no_photos_in
 from viewcone.shared.photos.header import Header, read_header
+from viewcone.shared.photos.sources import Source
 
 
 class Inspection(Header):

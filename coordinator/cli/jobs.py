@@ -3,10 +3,10 @@ from typing import Annotated
 import typer
 
 from viewcone.coordinator.actions.listings import JobView, job_view
+from viewcone.coordinator.cli.job_progress import detach_job, run_job, service_for_jobs, wait_for
 from viewcone.coordinator.cli.options import AsJson, Detach
 from viewcone.coordinator.cli.output import note, print_json, print_table, say
 from viewcone.coordinator.cli.results import finish, print_result
-from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs, wait_for
 from viewcone.coordinator.service import Service
 from viewcone.shared.jobs import ledger
 

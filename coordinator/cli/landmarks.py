@@ -19,7 +19,7 @@ from viewcone.coordinator.inputs.landmark_table import (
 )
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue import landmark_edits as edits
-from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Landmark
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import counted

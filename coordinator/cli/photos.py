@@ -6,15 +6,15 @@ import typer
 
 from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.listings import PhotoView, photo_view
-from viewcone.coordinator.actions.uploads import read_photo_file
 from viewcone.coordinator.cli.options import AsJson
 from viewcone.coordinator.cli.output import note, print_json, print_table, say
 from viewcone.coordinator.service import Service
+from viewcone.shared import hashes
 from viewcone.shared.catalogue.directory import SHORTEST_PHOTO_ID
 from viewcone.shared.catalogue.photo_edits import Credit
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.names import UNKNOWN_FOLDER, counted
-from viewcone.shared.store import keys
+from viewcone.shared.photos.sources import read_photo_file
 from viewcone.shared.store.store import Store
 
 command = typer.Typer(help="List and change reference photos. Alone, it lists them.")
@@ -100,7 +100,7 @@ def erase(
 
     They can never be ingested again. Near-copies are listed, and stay.
     """
-    from viewcone.coordinator.actions.erasing import Selection, erase_photos  # it loads OpenCV
+    from viewcone.coordinator.actions.erasure import Selection, erase_photos  # it loads OpenCV
 
     if not (references or authors):
         raise typer.BadParameter("give the photos to erase, or --author NAME")
@@ -132,7 +132,7 @@ def by_content(store: Store, references: list[str]) -> list[str]:
     catalogue = CATALOGUE.read(store)
     known = {*catalogue.photos, *catalogue.checks}
     held = {
-        reference: keys.photo_id(read_photo_file(Path(reference)))
+        reference: hashes.photo_id(read_photo_file(Path(reference)))
         for reference in filter(os.path.isfile, references)
     }
     return [held[name] if held.get(name) in known else name for name in references]

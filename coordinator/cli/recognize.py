@@ -3,11 +3,11 @@ from typing import Annotated
 
 import typer
 
-from viewcone.coordinator.actions.recognizing import QueryOptions, sources_of, submit_recognition
+from viewcone.coordinator.actions.recognition import QueryOptions, sources_of, submit_recognition
 from viewcone.coordinator.cli import options
+from viewcone.coordinator.cli.job_progress import detach_job, run_job, service_for_jobs
 from viewcone.coordinator.cli.output import counting, note
 from viewcone.coordinator.cli.results import finish
-from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs
 from viewcone.coordinator.evaluation.answer_table import answers_as_csv
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import counted

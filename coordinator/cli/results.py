@@ -37,6 +37,8 @@ def print_result(job: Job, as_json: bool) -> None:
             from viewcone.coordinator.cli.curation_results import print_curation  # it loads OpenCV
 
             print_curation(job, as_json)
+            if isinstance(job.result, TrainReport) and not as_json:
+                print_training(job.result)
         case report if as_json:
             print_json({"job": job.id, **report.model_dump(mode="json")})
         case IngestReport() as report:
@@ -55,7 +57,7 @@ def print_failures(failures: Sequence[Failure]) -> None:
 
 def print_answers(answers: Sequence[Answer | Failure]) -> None:
     rows = [
-        (answer.photo, answer.landmark, f"{answer.confidence:.2f}", answer.context)
+        (answer.photo, _names(answer), f"{answer.confidence:.2f}", answer.context)
         if answer.landmark
         else (answer.photo, "unknown", None, answer.context)
         for answer in answers
@@ -63,6 +65,11 @@ def print_answers(answers: Sequence[Answer | Failure]) -> None:
     ]
     if rows:
         print_table(["Photo", "Landmark", ">Confidence", "Context"], rows)
+
+
+def _names(answer: Answer) -> str:
+    others = ", ".join(each.landmark for each in answer.visible[1:])
+    return f"{answer.landmark} (also {others})" if others else f"{answer.landmark}"
 
 
 def print_ingest(report: IngestReport, verb: str = "Added") -> None:

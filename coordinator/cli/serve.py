@@ -11,8 +11,8 @@ import uvicorn
 
 from viewcone.coordinator.actions.keys import Role, add_key, list_keys
 from viewcone.coordinator.api.app import create_app
+from viewcone.coordinator.cli.job_progress import service_for_jobs
 from viewcone.coordinator.cli.output import note
-from viewcone.coordinator.cli.waiting import service_for_jobs
 from viewcone.coordinator.service import Service
 from viewcone.shared.errors import BadInputError, UnavailableError
 from viewcone.shared.settings import Settings

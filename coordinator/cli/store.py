@@ -9,9 +9,9 @@ from viewcone.coordinator.service import Service
 from viewcone.shared.names import counted
 from viewcone.shared.settings import read_settings
 from viewcone.shared.store.store import backend_at
-from viewcone.shared.upkeep import reclaiming
-from viewcone.shared.upkeep.checking import check_store
-from viewcone.shared.upkeep.copying import copy_store
+from viewcone.shared.upkeep.check import check_store
+from viewcone.shared.upkeep.export import copy_store
+from viewcone.shared.upkeep.reclaim import reclaim as reclaim_space
 from viewcone.workers.process import use_one_thread
 
 command = typer.Typer(help="Check, clean up, export and import the store.", no_args_is_help=True)
@@ -47,7 +47,7 @@ def reclaim(
 ) -> None:
     """Delete old models, removed photos and expired jobs. It is safe while jobs run."""
     service = Service()
-    report = reclaiming.reclaim(service.store, service.settings, keep_models)
+    report = reclaim_space(service.store, service.settings, keep_models)
     if as_json:
         print_json(report)
     else:

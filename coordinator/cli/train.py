@@ -2,11 +2,12 @@ from typing import Annotated
 
 import typer
 
-from viewcone.coordinator.actions.training import kept_weights, submit_training
+from viewcone.coordinator.actions.training import choose_recipe, submit_training
+from viewcone.coordinator.cli.job_progress import detach_job, run_job, service_for_jobs
 from viewcone.coordinator.cli.options import AsJson, Detach
+from viewcone.coordinator.cli.output import note
 from viewcone.coordinator.cli.results import finish
-from viewcone.coordinator.cli.waiting import detach_job, run_job, service_for_jobs
-from viewcone.shared.config import DEFAULT_WEIGHTS, Method, Recipe, Weights
+from viewcone.shared.config import DEFAULT_WEIGHTS, Method, Recipe
 
 DEFAULTS = Recipe()
 
@@ -17,8 +18,8 @@ def command(
         bool | None,
         typer.Option(
             "--deep/--no-deep",
-            help="With or without DINOv2 embeddings, which need the deep extra.",
-            show_default="as the published model",
+            help="With or without DINOv2's learned features. Later trainings go on alike.",
+            show_default="with",
         ),
     ] = None,
     weights: Annotated[
@@ -39,22 +40,18 @@ def command(
 
     Only what depends on changed photos is done again. Queries go on meanwhile.
     """
-    if weights and not deep:
+    if weights and deep is False:
         raise typer.BadParameter("--weights goes with --deep")
+    deep = True if weights else deep
     if deep and method is not Method.DEFAULT:
         raise typer.BadParameter("--deep goes with the default method")
-    pinned = _pinned(weights or DEFAULT_WEIGHTS) if deep else None
+    source = weights or (DEFAULT_WEIGHTS if deep else None)
     with service_for_jobs() as service:
-        chosen = kept_weights(service.store, method) if deep is None else pinned
-        recipe = Recipe(method=method, seed=seed, deep=chosen)
-        job = submit_training(service.store, recipe, full, publish=not no_publish)
+        choice = choose_recipe(service.store, method, seed, deep, source)
+        if choice.warning:
+            note(choice.warning, "yellow")
+        job = submit_training(service.store, choice, full, publish=not no_publish)
         if detach:
             detach_job(service, job, as_json)
         else:
             finish(run_job(service, job), as_json)
-
-
-def _pinned(source: str) -> Weights:
-    from viewcone.shared.features.extractors import pinned
-
-    return pinned(source)

@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-Choice = TypeVar("Choice")
+RecipeChoice = TypeVar("RecipeChoice")
 Colour = tuple[float, float, float]
 Arch = Literal["flat", "segment", "round", "pointed"]
 Roof = Literal["hip", "mansard", "gable", "spire", "dome"]
@@ -96,7 +96,7 @@ LAYOUTS: list[tuple[Literal["hall", "wing", "tower"], ...]] = [
 ]
 
 
-def pick(rng: np.random.Generator, choices: Sequence[Choice]) -> Choice:
+def pick(rng: np.random.Generator, choices: Sequence[RecipeChoice]) -> RecipeChoice:
     return choices[int(rng.integers(len(choices)))]
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from viewcone.coordinator.actions.audit import AuditView
-from viewcone.coordinator.actions.fixing import Action, Fix
+from viewcone.coordinator.actions.fixes import Action, Fix
 from viewcone.coordinator.inputs.spreadsheet import csv_bytes
 from viewcone.coordinator.inputs.tables import Columns, errors_at, quoted, read_rows
 from viewcone.shared.catalogue.records import Catalogue

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from viewcone.coordinator.actions.uploads import Source
 from viewcone.coordinator.evaluation.scores import Leak
+from viewcone.shared import hashes
 from viewcone.shared.catalogue.records import CATALOGUE
-from viewcone.shared.curation.twins import fingerprint_twins
+from viewcone.shared.curation.fingerprints import near_duplicates
 from viewcone.shared.errors import UnreadablePhotoError
 from viewcone.shared.features.copies import fingerprint
 from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.photos.pixels import decode_grey
-from viewcone.shared.store import keys
+from viewcone.shared.photos.sources import Source
 from viewcone.shared.store.store import Store
 from viewcone.shared.threads import in_threads
 
@@ -24,7 +24,7 @@ def trained_on(store: Store, model: str, sources: Sequence[Source]) -> list[Leak
     learnt = design.photos
     references = [photo for photo in catalogue.photos.values() if photo.id in learnt]
     tests = list(filter(None, in_threads(_identified, sources)))
-    twins = fingerprint_twins([marks for *_, marks in tests], references)
+    twins = near_duplicates([marks for *_, marks in tests], references)
     leaks = []
     for (name, photo_id, _), alike in zip(tests, twins, strict=True):
         if photo_id in learnt:
@@ -41,6 +41,6 @@ def _identified(source: Source) -> tuple[str, str, str] | None:
     """A photo's name, id and fingerprint."""
     try:
         data = source.read()
-        return source.name, keys.photo_id(data), fingerprint(decode_grey(data, SIDE))
+        return source.name, hashes.photo_id(data), fingerprint(decode_grey(data, SIDE))
     except UnreadablePhotoError:
         return None

@@ -6,13 +6,13 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from viewcone.coordinator.actions.recognizing import QueryOptions
-from viewcone.coordinator.actions.uploads import Source
+from viewcone.coordinator.actions.recognition import QueryOptions
 from viewcone.coordinator.explanation.drawing import Sheet, draw_sheet
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.errors import Failure, UnreadablePhotoError
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.pixels import decode_colour
+from viewcone.shared.photos.sources import Source
 from viewcone.shared.photos.tags import NO_TAGS
 from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.store.seal import LostObjectError

@@ -10,7 +10,7 @@ from viewcone.coordinator.inputs.cells import POSITION_COLUMNS, tags_in, yes_or_
 from viewcone.coordinator.inputs.tables import Columns, errors_at, quoted, read_rows, table_bytes
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import clean_name, printable
-from viewcone.shared.photos.folders import Found, PhotoFile, file_problem
+from viewcone.shared.photos.folders import FoundPhotos, PhotoFile, file_problem
 from viewcone.shared.photos.layout import landmark_named
 
 _ACCENT_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")  # macOS decomposes file names
@@ -31,7 +31,7 @@ _COLUMNS: Columns = {
 }
 
 
-def read_photo_table(path: Path, landmark: str | None = None) -> Found:
+def read_photo_table(path: Path, landmark: str | None = None) -> FoundPhotos:
     """The photos that a table lists. `landmark` labels the rows that name none.
 
     One bad cell fails the whole table, while a missing file is only that file's problem.
@@ -40,9 +40,11 @@ def read_photo_table(path: Path, landmark: str | None = None) -> Found:
         return parse_photo_table(table_bytes(path), partial(_locate, folder=path.parent), landmark)
 
 
-def parse_photo_table(data: bytes, locate: Callable[[str], Path], landmark: str | None) -> Found:
+def parse_photo_table(
+    data: bytes, locate: Callable[[str], Path], landmark: str | None
+) -> FoundPhotos:
     """`locate` gives the file that a row's path means."""
-    found = Found()
+    found = FoundPhotos()
     listed: set[PhotoFile] = set()
     first_with_id: dict[str, tuple[int, Path]] = {}
     for row in read_rows(data, _COLUMNS, needed=["path"]):

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from viewcone.shared.catalogue.records import Catalogue, Landmark, Photo, Trace
 from viewcone.shared.errors import BadInputError, NotFoundError
-from viewcone.shared.ids import landmark_id
+from viewcone.shared.hashes import landmark_id
 from viewcone.shared.names import clean_name
 
 SHORTEST_PHOTO_ID = 8

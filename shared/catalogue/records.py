@@ -11,7 +11,7 @@ from viewcone.shared.context.place import Place
 from viewcone.shared.names import UNKNOWN_FOLDER
 from viewcone.shared.photos.tags import NO_TAGS, Tags
 from viewcone.shared.store import keys
-from viewcone.shared.store.changing import ChangingRecord
+from viewcone.shared.store.mutable_record import MutableRecord
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,4 +146,4 @@ class Catalogue(BaseModel):
         return grouped
 
 
-CATALOGUE = ChangingRecord(keys.CATALOGUE, Catalogue)
+CATALOGUE = MutableRecord(keys.CATALOGUE, Catalogue)

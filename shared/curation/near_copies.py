@@ -21,35 +21,37 @@ MOST_PAIRS = 3000
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Appearance:
     fingerprint: str
     features: Features
     landmark: str | None  # where a crop is most likely filed
 
 
-def likeness_of(store: Store, photo_id: str, data: bytes | None) -> Likeness:
+def appearance_of(store: Store, photo_id: str, data: bytes | None) -> Appearance:
     """From what the store has worked out already, or else from `data` or the stored photo."""
     photo = CATALOGUE.read(store).photos.get(photo_id)
     if photo and photo.fingerprint:
         with suppress(LostObjectError):
-            return Likeness(photo.fingerprint, _features(store, photo), photo.landmark)
+            return Appearance(photo.fingerprint, _features(store, photo), photo.landmark)
     grey = decode_grey(data or store.original(photo_id), DEFAULT_EXTRACTOR.longest_side)
     landmark = photo.landmark if photo else None
-    return Likeness(fingerprint(grey), DEFAULT_EXTRACTOR.extract(grey), landmark)
+    return Appearance(fingerprint(grey), DEFAULT_EXTRACTOR.extract(grey), landmark)
 
 
-def near_copies(store: Store, catalogue: Catalogue, likenesses: Sequence[Likeness]) -> list[Photo]:
+def near_copies(
+    store: Store, catalogue: Catalogue, appearances: Sequence[Appearance]
+) -> list[Photo]:
     photos = [each for each in (catalogue.photos | catalogue.checks).values() if each.fingerprint]
     fingerprints = [photo.fingerprint or "" for photo in photos]
     landmarks = np.array([photo.landmark or "" for photo in photos])
     found: set[int] = set()
-    every = differences([likeness.fingerprint for likeness in likenesses], fingerprints)
-    for likeness, bits in zip(likenesses, every, strict=True):
+    every = differences([appearance.fingerprint for appearance in appearances], fingerprints)
+    for appearance, bits in zip(appearances, every, strict=True):
         found.update(np.flatnonzero(bits <= SAME_PICTURE))
-        likeliest = np.lexsort([bits, landmarks != (likeness.landmark or "")])
-        for index in likeliest[: max(1, MOST_PAIRS // len(likenesses))]:
+        likeliest = np.lexsort([bits, landmarks != (appearance.landmark or "")])
+        for index in likeliest[: max(1, MOST_PAIRS // len(appearances))]:
             with suppress(LostObjectError):
-                if is_crop(likeness.features, _features(store, photos[index]), DEFAULT_EXTRACTOR):
+                if is_crop(appearance.features, _features(store, photos[index]), DEFAULT_EXTRACTOR):
                     found.add(index)
     return [photos[index] for index in sorted(found)]
 

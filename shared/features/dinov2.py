@@ -1,64 +1,78 @@
-"""One DINOv2 vector for a whole photo (Oquab et al., 2023). Needs the `deep` extra."""
+"""DINOv2 (Oquab et al., 2023) on ONNX Runtime: a vector for a picture, and one for each patch."""
 
-import hashlib
 import math
-from importlib.util import find_spec
+import os
+from typing import Any
 
 import cv2
 import numpy as np
 
-from viewcone.shared.errors import BadInputError, UnavailableError
 from viewcone.shared.features.embedding import Embedding
+from viewcone.shared.features.vit import encoder
+from viewcone.shared.features.weights import PINNED_DIGEST
+from viewcone.shared.tensors import Tensors
 
 _PATCHES = 256  # as many as the 224 px squares that the network learnt from
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 _IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
-
-
-def _require_deep_extra() -> None:
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise BadInputError('--deep needs torch and transformers: pip install ".[deep]"')
+_GPU, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
+_NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 
 
 class Dinov2:
-    """A loaded network, on the GPU where there is one. `weights` is a hub name or a folder."""
-
     longest_side = 448  # enough for `_PATCHES` up to a 4:1 panorama
 
-    def __init__(self, weights: str) -> None:
-        _require_deep_extra()
-        import torch
-        import transformers
-
-        transformers.logging.disable_progress_bar()
-        try:
-            network = transformers.AutoModel.from_pretrained(weights, use_safetensors=True)
-        except (OSError, ValueError) as error:
-            cause = str(error).splitlines()[0]
-            raise UnavailableError(f"cannot load the weights {weights}: {cause}") from error
-        if not network.config.model_type.startswith("dinov2"):
-            raise BadInputError(f"{weights} is a {network.config.model_type} model, not DINOv2")
-        digest = hashlib.sha256()
-        for _, tensor in sorted(network.state_dict().items()):
-            digest.update(tensor.float().numpy().tobytes())
-        self.digest = digest.hexdigest()
-        self.name = f"dino1-{self.digest[:16]}"
-        self._network = network.float().eval().to("cuda" if torch.cuda.is_available() else "cpu")
+    def __init__(self, tensors: Tensors, digest: str) -> None:
+        self.name = f"dino2-{digest[:16]}"
+        self._session = _session(tensors, digest)
+        kernel = tensors["embeddings.patch_embeddings.projection.weight"]  # (d, 3, side, side)
+        self._patch_side, width = kernel.shape[-1], len(kernel)
+        self._projection = kernel.transpose(2, 3, 1, 0).reshape(-1, width)
+        positions = tensors["embeddings.position_embeddings"][0]
+        registers = tensors.get("embeddings.register_tokens", np.empty((1, 0, width), np.float32))
+        self._first_tokens = np.vstack(
+            [tensors["embeddings.cls_token"][0] + positions[0], *registers]
+        )
+        positions = positions[1:] + tensors["embeddings.patch_embeddings.projection.bias"]
+        self._positions = positions.reshape(math.isqrt(len(positions)), -1, width)
 
     def embed(self, colour: np.ndarray) -> Embedding:
-        import torch
+        columns = round(math.sqrt(_PATCHES * colour.shape[1] / colour.shape[0]))
+        columns = min(max(columns, 4), _PATCHES // 4)
+        rows = round(_PATCHES / columns)
+        token, values = self._session.run(None, {"tokens": self._tokens(colour, rows, columns)})
+        signs = np.packbits(values[0, -rows * columns :].reshape(rows, columns, -1) > 0, axis=2)
+        return Embedding(token[0, 0] / np.linalg.norm(token), signs.view(np.uint64))
 
-        pixels = torch.from_numpy(_network_input(colour, self._network.config.patch_size))
-        with torch.inference_mode():
-            token = self._network(pixel_values=pixels.to(self._network.device)).pooler_output[0]
-        return Embedding((token / token.norm()).cpu().numpy())
+    def _tokens(self, colour: np.ndarray, rows: int, columns: int) -> np.ndarray:
+        """(1, n, d): the class token, any registers, and the patches of the whole picture."""
+        side = self._patch_side
+        resized = cv2.resize(colour, (columns * side, rows * side), interpolation=cv2.INTER_AREA)
+        pixels = (resized.astype(np.float32) / 255 - _IMAGENET_MEAN) / _IMAGENET_DEVIATION
+        patches = pixels.reshape(rows, side, columns, -1).swapaxes(1, 2).reshape(rows * columns, -1)
+        # OpenCV takes at most 128 channels at a time.
+        positions = [
+            cv2.resize(some, (columns, rows), interpolation=cv2.INTER_CUBIC)
+            for some in np.split(self._positions, self._positions.shape[2] // 64, axis=2)
+        ]
+        tokens = patches @ self._projection + np.dstack(positions).reshape(rows * columns, -1)
+        return np.vstack([self._first_tokens, tokens])[None]
 
 
-def _network_input(colour: np.ndarray, patch_side: int) -> np.ndarray:
-    """(1, 3, height, width): the whole picture, uncropped, in about `_PATCHES` patches."""
-    aspect = colour.shape[1] / colour.shape[0]
-    columns = min(max(round(math.sqrt(_PATCHES * aspect)), 4), _PATCHES // 4)
-    size = (columns * patch_side, round(_PATCHES / columns) * patch_side)
-    resized = cv2.resize(colour, size, interpolation=cv2.INTER_AREA).astype(np.float32) / 255
-    standard = (resized - _IMAGENET_MEAN) / _IMAGENET_DEVIATION
-    return np.ascontiguousarray(standard.transpose(2, 0, 1)[None])
+def _session(tensors: Tensors, digest: str) -> Any:
+    # The runtime reads this as it starts, and reports to its makers otherwise.
+    is_ours = _NO_TELEMETRY not in os.environ
+    os.environ.setdefault(_NO_TELEMETRY, "1")
+    try:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        providers = [each for each in (_GPU, _CPU) if each in onnxruntime.get_available_providers()]
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = cv2.getNumThreads()  # which is 1 in a worker
+        # Eight-bit arithmetic ruins some sizes of DINOv2, so only the one that was tried gets it.
+        graph = encoder(tensors, quantised=digest == PINNED_DIGEST and providers == [_CPU])
+        return onnxruntime.InferenceSession(graph, options, providers)
+    finally:
+        if is_ours:
+            del os.environ[_NO_TELEMETRY]

@@ -1,6 +1,6 @@
 """Global features: an embedding of the whole picture, and what any extractor of one offers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -11,6 +11,11 @@ from viewcone.shared.photos.pixels import decode_colour
 @dataclass(frozen=True)
 class Embedding:
     vector: np.ndarray  # (d,) float32, of length 1
+    # (rows, columns, n) uint64: a signature for each patch of a grid, or no rows.
+    patches: np.ndarray = field(default_factory=lambda: np.empty((0, 0, 0), np.uint64))
+
+    def mirrored(self) -> "Embedding":
+        return Embedding(self.vector, np.ascontiguousarray(self.patches[:, ::-1]))
 
 
 class GlobalExtractor(Protocol):
@@ -23,6 +28,5 @@ class GlobalExtractor(Protocol):
         """Describe a (height, width, 3) uint8 RGB picture."""
 
 
-def embed_photo(photo: bytes, extractor: GlobalExtractor, turns: int = 0) -> Embedding:
-    colour = decode_colour(photo, extractor.longest_side)
-    return extractor.embed(np.ascontiguousarray(np.rot90(colour, turns)))
+def embed_photo(photo: bytes, extractor: GlobalExtractor) -> Embedding:
+    return extractor.embed(decode_colour(photo, extractor.longest_side))

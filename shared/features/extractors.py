@@ -1,15 +1,12 @@
 """The extractors that a model can name. A new one is a module beside this, and a line here."""
 
 from collections.abc import Callable
-from functools import lru_cache
-from pathlib import Path
 
-from viewcone.shared.config import DEFAULT, FeatureConfig, Weights
-from viewcone.shared.errors import ConflictError
-from viewcone.shared.features.dinov2 import Dinov2
+from viewcone.shared.config import DEFAULT, FeatureConfig
 from viewcone.shared.features.embedding import GlobalExtractor
 from viewcone.shared.features.local import LocalExtractor
 from viewcone.shared.features.sift import Sift
+from viewcone.shared.tensors import Tensors
 
 LOCAL_EXTRACTORS: dict[str, Callable[[FeatureConfig], LocalExtractor]] = {"sift2": Sift}
 
@@ -21,18 +18,8 @@ def local_extractor(config: FeatureConfig) -> LocalExtractor:
 DEFAULT_EXTRACTOR = local_extractor(DEFAULT.features)
 
 
-def pinned(source: str) -> Weights:
-    """These weights as they are now, so that no worker uses others under the same name."""
-    source = str(Path(source).resolve()) if Path(source).is_dir() else source
-    return Weights(source=source, digest=Dinov2(source).digest)
+def global_extractor(tensors: Tensors, digest: str) -> GlobalExtractor:
+    """The network that these weights are for."""
+    from viewcone.shared.features.dinov2 import Dinov2  # ONNX is slow to import
 
-
-@lru_cache(1)
-def global_extractor(weights: Weights) -> GlobalExtractor:
-    extractor = Dinov2(weights.source)
-    if extractor.digest != weights.digest:
-        raise ConflictError(
-            f"the weights {weights.source} are not those that the model was trained with: "
-            "put those back, or run `viewcone train --deep` again"
-        )
-    return extractor
+    return Dinov2(tensors, digest)

@@ -35,6 +35,9 @@ class LocalExtractor(Protocol):
     def turned(self, descriptors: np.ndarray, turns: int) -> np.ndarray:
         """What descriptors, or their vectors, become when their picture is turned."""
 
+    def mirrored(self, descriptors: np.ndarray) -> np.ndarray | None:
+        """The same when it is flipped from left to right, or None if that cannot be told."""
+
 
 def describe(photo: bytes, extractor: LocalExtractor) -> Features:
     return extractor.extract(decode_grey(photo, extractor.longest_side))

@@ -13,6 +13,7 @@ _FINEST_BLUR = BLUR * 2 ** (1 / LAYERS - 1)  # of the detector's first layer, in
 # A descriptor is 4 × 4 cells of 8 directions. A turn moves the cells, and the directions by two.
 _BINS = np.arange(128).reshape(4, 4, 8)
 _ORDERS = [np.roll(np.rot90(_BINS, turns), 2 * turns, axis=2).ravel() for turns in range(TURNS)]
+_MIRRORED = _BINS[:, ::-1, (4 - np.arange(8)) % 8].ravel()
 
 
 class Sift:
@@ -36,6 +37,9 @@ class Sift:
 
     def turned(self, descriptors: np.ndarray, turns: int) -> np.ndarray:
         return descriptors[:, _ORDERS[turns % TURNS]]
+
+    def mirrored(self, descriptors: np.ndarray) -> np.ndarray:
+        return descriptors[:, _MIRRORED]
 
 
 def _resized(grey: np.ndarray, least_side: int, longest_side: int) -> np.ndarray:

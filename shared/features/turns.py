@@ -1,4 +1,4 @@
-"""Quarter turns of a picture, anticlockwise as `numpy.rot90` makes them, done on its features."""
+"""Mirroring a picture, and turning it anticlockwise as `numpy.rot90` does, on its features."""
 
 import numpy as np
 
@@ -28,3 +28,10 @@ def turned(features: Features, extractor: LocalExtractor, turns: int) -> Feature
         descriptors=extractor.turned(features.descriptors, turns),
         frame=np.roll(features.frame, turns),
     )
+
+
+def mirrored(features: Features, extractor: LocalExtractor) -> Features | None:
+    if (descriptors := extractor.mirrored(features.descriptors)) is None:
+        return None
+    points = features.points * np.float32([-1, 1]) + np.float32([features.frame[0] - 1, 0])
+    return Features(points, features.sizes, descriptors, features.frame)

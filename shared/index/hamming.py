@@ -16,10 +16,10 @@ def _popcount(_typing: Any, _value: Any) -> Any:
     return numba.int64(numba.uint64), lambda _c, builder, _s, values: builder.ctpop(values[0])
 
 
-_set_bits: Any = intrinsic(_popcount)
+set_bits: Any = intrinsic(_popcount)
 
 
 @compiled(inline="always")
 def hamming(low: np.uint64, high: np.uint64, signatures: np.ndarray, row: int) -> int:
     """The bits in which a signature's two halves differ from a row of (n, 2) `signatures`."""
-    return _set_bits(low ^ signatures[row, 0]) + _set_bits(high ^ signatures[row, 1])
+    return set_bits(low ^ signatures[row, 0]) + set_bits(high ^ signatures[row, 1])

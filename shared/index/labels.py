@@ -34,14 +34,11 @@ class Labels:
     def photo_counts(self) -> np.ndarray:
         return np.bincount(self.of_photo[self.allowed], minlength=self.classes)
 
-    def pooled(self, photos: np.ndarray, scores: np.ndarray, shares: Sequence[float]) -> np.ndarray:
-        """(classes,) each class's best scores, weighted by `shares`: first, second and so on."""
+    def best(self, photos: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+        """(classes, count) each class's best scores among these photos', and then zeros."""
         order = np.argsort(-scores, kind="stable")
         order = order[self.allowed[photos[order]]]
         classes = self.of_photo[photos[order]]
-        weights = np.append(shares, 0)[np.minimum(ranks_within(classes), len(shares))]
-        return np.bincount(classes, weights * scores[order], self.classes).astype(float)
-
-    def shares_filled(self, shares: Sequence[float]) -> np.ndarray:
-        """(classes,) the sum of those `shares` that each class has photos for."""
-        return np.cumsum(shares)[np.clip(self.photo_counts(), 1, len(shares)) - 1]
+        best = np.zeros((self.classes, count + 1))
+        best[classes, np.minimum(ranks_within(classes), count)] = scores[order]
+        return best[:, :count]

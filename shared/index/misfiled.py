@@ -39,14 +39,13 @@ def misfiled_photos(
     return sorted(found.values(), key=lambda each: (-each.margin, each.photo))
 
 
-def relabelled(index: Index, found: SearchResult, clear: float) -> SearchResult:
+def relabelled(index: Index, found: SearchResult) -> SearchResult:
     """With other labels, if the leading class rests on one photo and that photo is misfiled.
 
-    It is where the part that the query matched shows another class with a geometry of `clear`,
-    and hardly its own.
+    It is where the part that the query matched clearly shows another class, and hardly its own.
     """
     for _ in range(index.config.misfiled.rounds):
-        if (labels := _corrected(index, found, clear)) is None:
+        if (labels := _corrected(index, found)) is None:
             break
         found = replace(found, labels=labels)
     return found
@@ -72,7 +71,7 @@ def _outvoted(
     return Misfiled(photo, rival, votes[rival] - against, claims)
 
 
-def _corrected(index: Index, found: SearchResult, clear: float) -> Labels | None:
+def _corrected(index: Index, found: SearchResult) -> Labels | None:
     labels, leader, config = found.labels, int(found.geometry().argmax()), index.config.misfiled
     matches = found.matches_of(leader)
     first, second, *_ = [match.support for match in matches] + [0, 0]
@@ -84,6 +83,6 @@ def _corrected(index: Index, found: SearchResult, clear: float) -> Labels | None
     points, margin = whole.keypoints[:, :2], config.margin * whole.frame.max()
     inside = (points >= matched.min(axis=0) - margin) & (points <= matched.max(axis=0) + margin)
     geometry = search(index, whole.only(inside.all(axis=1)), labels.changed(photo)).geometry()
-    if geometry.max() < max(clear, config.outvoted * geometry[leader]):
+    if geometry.max() < max(config.clear_geometry, config.outvoted * geometry[leader]):
         return None
     return labels.changed(photo, int(geometry.argmax()))

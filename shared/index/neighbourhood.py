@@ -17,9 +17,9 @@ class Neighbourhood(NamedTuple):
 
 
 def search_nearby_first(
-    index: Index, query: QueryFeatures, labels: Labels, around: Neighbourhood, certain: float
+    index: Index, query: QueryFeatures, labels: Labels, around: Neighbourhood
 ) -> SearchResult:
-    """The rest is searched too, unless a nearby class leads with a geometry above `certain`."""
+    """The rest is searched too, unless a nearby class leads beyond doubt."""
     count, config = len(labels.of_photo), index.config.search
     photos = np.flatnonzero(labels.allowed & around.plausible[labels.of_photo])
     is_quicker = len(photos) + config.neighbourhood_extras <= config.neighbourhood_share * count
@@ -28,6 +28,6 @@ def search_nearby_first(
         some = Index(index.rows, index.word_count, index.config, np.union1d(photos, extras))
         found = search(some, query, labels, around.plausible)
         geometry = found.geometry()
-        if geometry.max() > certain and around.nearby[geometry.argmax()]:
+        if geometry.max() > config.neighbourhood_geometry and around.nearby[geometry.argmax()]:
             return found
     return search(index, query, labels, around.plausible)

@@ -1,15 +1,13 @@
-"""Where in the query a landmark is, and which of two landmarks is the more prominent."""
+"""Where in the query a landmark is, and whether two landmarks are in different places."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import cv2
 import numpy as np
 
 from viewcone.shared.config import OutlineConfig
 from viewcone.shared.index.verification import Match
-
-_SAME_THING = 0.25  # the overlap, as a share of the smaller outline
-_MORE_PROMINENT = 1.5
 
 
 def outline(matches: Sequence[Match], config: OutlineConfig) -> np.ndarray | None:
@@ -26,10 +24,12 @@ def outline(matches: Sequence[Match], config: OutlineConfig) -> np.ndarray | Non
     return corners if len(corners) >= 3 else None
 
 
-def stands_out(second: np.ndarray | None, first: np.ndarray | None) -> bool:
-    """Whether `second` outlines something else than `first` does, and something much larger."""
-    if first is None or second is None:
-        return False
-    overlap, _ = cv2.intersectConvexConvex(first, second)
-    area = cv2.contourArea(first)
-    return overlap < _SAME_THING * area and cv2.contourArea(second) > _MORE_PROMINENT * area
+def rivals_among(regions: Sequence[np.ndarray | None], config: OutlineConfig) -> np.ndarray:
+    """(n, n) mask: two landmarks are rivals unless each has a part of the photo to itself."""
+    rivals = ~np.eye(len(regions), dtype=bool)
+    known = [(place, region) for place, region in enumerate(regions) if region is not None]
+    for (one, first), (other, second) in combinations(known, 2):
+        overlap, _ = cv2.intersectConvexConvex(first, second)
+        smaller = min(cv2.contourArea(first), cv2.contourArea(second))
+        rivals[one, other] = rivals[other, one] = overlap >= config.most_overlap * smaller
+    return rivals

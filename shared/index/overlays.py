@@ -1,33 +1,58 @@
-"""Watermarks, logos and borders: marks that photos of several landmarks carry alike."""
+"""Watermarks, logos and a phone's stamp: marks that photos carry alike, whatever they show."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from viewcone.shared.config import OverlayConfig
 from viewcone.shared.index.labels import Labels
-from viewcone.shared.index.rows import QueryFeatures
+from viewcone.shared.index.rows import QueryFeatures, Rows
 from viewcone.shared.index.verification import Match
 
 
 def overlaid(
-    query: QueryFeatures, matches: Sequence[Match], labels: Labels, config: OverlayConfig
+    query: QueryFeatures,
+    matches: Sequence[Match],
+    rows: Sequence[Rows],
+    labels: Labels,
+    config: OverlayConfig,
 ) -> np.ndarray:
-    """(n,) mask of the query's features that lie on such a mark."""
+    """(n,) mask of the query's features that lie on such a mark.
+
+    A mark is matched with no change of viewpoint: by several landmarks, or where stamps are put.
+    """
     side = float(query.frame.max())
-    seen: dict[int, np.ndarray] = {}
     strong = [match for match in matches if match.support >= config.least_support]
-    if len({labels.of_photo[match.photo] for match in strong}) >= config.least_landmarks:
-        for match in strong:
-            label = labels.of_photo[match.photo]
+    is_shared = len({labels.of_photo[match.photo] for match in strong}) >= config.least_landmarks
+    seen: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(len(query.keypoints), int))
+    for match in strong:
+        is_stamp = _lies_as_a_stamp(match, query.frame, rows[match.photo].frame, config)
+        if is_stamp or is_shared:
             copied = _copied_features(match, side, config)
-            seen[label] = np.union1d(seen.get(label, copied), copied)
-    counts = np.bincount(np.concatenate([np.empty(0, int), *seen.values()]))
-    marks = query.keypoints[np.flatnonzero(counts >= config.least_landmarks), :2]
+            votes = seen[labels.of_photo[match.photo]]
+            votes[copied] = np.maximum(votes[copied], config.least_landmarks if is_stamp else 1)
+    counts = sum(seen.values(), np.zeros(len(query.keypoints), int))
+    marks = query.keypoints[counts >= config.least_landmarks, :2]
     if len(marks) < config.least_features:
         return np.zeros(len(query.keypoints), bool)
     offsets = np.abs(query.keypoints[:, None, :2] - marks)
     return (offsets.max(axis=2) < config.margin * side).any(axis=1)
+
+
+def _lies_as_a_stamp(
+    match: Match, query_frame: np.ndarray, reference_frame: np.ndarray, config: OverlayConfig
+) -> bool:
+    """Along the top or the bottom of both photos, or in one narrow strip of both."""
+    ours, theirs = match.query_points / query_frame, match.reference_points / reference_frame
+    heights = np.column_stack([ours[:, 1], theirs[:, 1]])
+    is_pinned = np.abs(ours - theirs).max(axis=1) < config.pinned
+    places = (
+        heights.max(axis=1) < config.strip,
+        heights.min(axis=1) > 1 - config.strip,
+        is_pinned & (np.abs(ours[:, 1] - _median(ours[:, 1])) < config.strip / 2),
+    )
+    return any(match.weights[there].sum() > config.strip_share * match.support for there in places)
 
 
 def _copied_features(match: Match, side: float, config: OverlayConfig) -> np.ndarray:

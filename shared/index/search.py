@@ -14,14 +14,9 @@ from viewcone.shared.index.overlays import overlaid
 from viewcone.shared.index.rows import QueryFeatures, Rows
 from viewcone.shared.index.verification import Match, verify
 
-# A geometry score that chance does not reach among real buildings, such as four supports of 6.
-CLEAR_GEOMETRY = 0.8
-
 _CHANCE_SUPPORT = 3.0
 # Spread over several photos, so that a misfiled one cannot outvote a landmark's own.
 _GEOMETRY_SHARES = (0.4, 0.3, 0.2, 0.1)
-_KERNEL_SHARES = (1.0, 1.0, 1.0)
-_CROWD = 4  # a photo may well show three landmarks
 _ROUNDING = 1e-9
 
 
@@ -58,25 +53,22 @@ class SearchResult:
     def matches_of(self, label: int) -> list[Match]:
         return [match for match in self.matches if self.labels.of_photo[match.photo] == label]
 
+    def supports(self, count: int) -> np.ndarray:
+        """(classes, count) of each class's best photos."""
+        photos = np.array([match.photo for match in self.matches], int)
+        return self.labels.best(photos, np.array([match.support for match in self.matches]), count)
+
     def geometry(self) -> np.ndarray:
         """(classes,) ½ ln(1 + (support / 3)²) of each class's four best photos, pooled."""
-        photos = np.array([match.photo for match in self.matches], int)
-        supports = np.array([match.support for match in self.matches])
-        strengths = np.log1p((supports / _CHANCE_SUPPORT) ** 2) / 2
-        # A landmark with one photo cannot have four witnesses, but one is still less sure.
-        filled = np.sqrt(self.labels.shares_filled(_GEOMETRY_SHARES))
-        return self.labels.pooled(photos, strengths, _GEOMETRY_SHARES) / filled
+        strengths = np.log1p((self.supports(len(_GEOMETRY_SHARES)) / _CHANCE_SUPPORT) ** 2) / 2
+        # A landmark with one photo cannot be matched four times, but once is still less sure.
+        filled = np.cumsum([0, *_GEOMETRY_SHARES])[self.labels.photo_counts().clip(1, 4)]
+        return strengths @ _GEOMETRY_SHARES / np.sqrt(filled)
 
     def kernel(self) -> np.ndarray:
-        """(classes,) the match kernel scores of each class's three best photos, summed."""
+        """(classes,) the match kernel score of each class's best photo."""
         best = self.scores.max(axis=1)
-        photos = np.flatnonzero(best)
-        return self.labels.pooled(photos, best[photos], _KERNEL_SHARES)
-
-
-def crowd(geometry: np.ndarray) -> float:
-    """The fourth best of (classes,) geometry scores: how well this query matches by chance."""
-    return float(np.sort(geometry)[-_CROWD]) if len(geometry) >= _CROWD else 0.0
+        return self.labels.best(photos := np.flatnonzero(best), best[photos], 1)[:, 0]
 
 
 def search(
@@ -92,7 +84,7 @@ def search(
         ]
         if (
             not rounds_left
-            or not (marked := overlaid(query, matches, labels, config.overlays)).any()
+            or not (marked := overlaid(query, matches, index.rows, labels, config.overlays)).any()
         ):
             break
         # Taking back a few features' votes is quicker than counting the others' again.

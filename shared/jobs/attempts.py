@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from pydantic import BaseModel
 
+from viewcone.shared import hashes
 from viewcone.shared.errors import ViewconeError
 from viewcone.shared.store import keys
 from viewcone.shared.store.seal import LostObjectError
@@ -25,7 +26,7 @@ class Attempts(BaseModel):
 @contextmanager
 def counted_attempt(store: Store, job_id: str, subject: str) -> Iterator[None]:
     """Leave a mark that only a crash fails to clear, and refuse once there are too many."""
-    key = keys.job_work(job_id, f"attempts/{keys.digest(subject)}")
+    key = keys.job_work(job_id, f"attempts/{hashes.digest(subject)}")
     try:
         unfinished = store.load(key, Attempts).unfinished
     except LostObjectError:

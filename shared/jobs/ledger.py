@@ -13,7 +13,7 @@ from viewcone.shared.jobs.kinds import Result
 from viewcone.shared.jobs.progress import read_progress
 from viewcone.shared.jobs.records import Job, State
 from viewcone.shared.store import keys
-from viewcone.shared.store.changing import Seen, read_or_restore
+from viewcone.shared.store.mutable_record import Seen, read_or_restore
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, parse_record, record_bytes
 

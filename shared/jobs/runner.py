@@ -26,8 +26,8 @@ from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
 from viewcone.shared.jobs.steps import missing_steps, ready_steps
 from viewcone.shared.jobs.traces import erase_late_arrivals
 from viewcone.shared.store import keys
-from viewcone.shared.store.changing import Commit, Seen
 from viewcone.shared.store.leases import wait_out_leases
+from viewcone.shared.store.mutable_record import Commit, Seen
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 

@@ -5,13 +5,13 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from viewcone.shared.catalogue.caching import cached_until_erasure
+from viewcone.shared.catalogue.cache import cached_until_erasure
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.errors import UnreadablePhotoError, ViewconeError
 from viewcone.shared.jobs.attempts import CrashesError, counted_attempt
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import drop_rows, load_arrays, save_arrays
-from viewcone.shared.store.changing import Commit
+from viewcone.shared.store.mutable_record import Commit
 from viewcone.shared.store.parts import load_part, save_part
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store

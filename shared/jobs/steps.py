@@ -7,6 +7,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, get_type_hints
 
 from pydantic_core import to_jsonable_python
 
+from viewcone.shared import hashes
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
@@ -48,7 +49,7 @@ def stage(
             inputs = _described([args, kwargs], needs)
             return Step(
                 stage=name,
-                key=f"{keys.PARTS}{name}/{keys.digest(build.__name__, version, inputs)}",
+                key=f"{keys.PARTS}{name}/{hashes.digest(build.__name__, version, inputs)}",
                 build=lambda context: build(context, *args, **kwargs),
                 kind=kind,
                 needs=tuple(needs),

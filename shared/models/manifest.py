@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.recognizer.design import Design
 from viewcone.shared.store import keys
-from viewcone.shared.store.changing import read_or_restore
+from viewcone.shared.store.mutable_record import read_or_restore
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, parse_record
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import ConflictError, NotFoundError
 from viewcone.shared.store import keys
-from viewcone.shared.store.changing import ChangingRecord, Commit
+from viewcone.shared.store.mutable_record import Commit, MutableRecord
 from viewcone.shared.store.store import Store
 
 
@@ -21,6 +21,8 @@ class ModelEntry(BaseModel):
     trained_at: datetime
     # It did clearly worse on the check set, so only a person can publish it.
     held_back: bool = False
+    # Learned features were turned down, so later trainings go without them too.
+    no_deep: bool = False
 
 
 class Registry(BaseModel):
@@ -57,7 +59,7 @@ class Registry(BaseModel):
         return Registry(models=self.models | {model: released}, publications=[*earlier, model])
 
 
-REGISTRY = ChangingRecord(keys.REGISTRY, Registry)
+REGISTRY = MutableRecord(keys.REGISTRY, Registry)
 
 
 def register(store: Store, entry: ModelEntry, publish: bool, commit: Commit | None = None) -> bool:

@@ -38,9 +38,9 @@ def design_for(store: Store, catalogue: Catalogue, recipe: Recipe, full: bool) -
 
 
 def _earlier(store: Store, recipe: Recipe) -> Design | None:
-    """That of the model last published with this recipe, else of the newest one trained."""
+    """That of the model last published with this method and seed, else of the newest."""
     for entry in REGISTRY.read(store).precedents():
-        if entry.recipe == recipe:
+        if (entry.recipe.method, entry.recipe.seed) == (recipe.method, recipe.seed):
             try:
                 return load_manifest(store, entry.id).design
             except LostObjectError:

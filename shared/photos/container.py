@@ -1,21 +1,43 @@
 """Opens a photo's bytes without decoding its pixels: format, limits, EXIF and orientation."""
 
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
 
-import pillow_heif
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import (
+    AvifImagePlugin,
+    ExifTags,
+    Image,
+    JpegImagePlugin,
+    PngImagePlugin,
+    TiffImagePlugin,
+    WebPImagePlugin,
+)
+from pillow_heif import HeifImageFile
 
 from viewcone.shared.errors import UnreadablePhotoError
 from viewcone.shared.photos.formats import FORMAT_NAMES, photo_format
 from viewcone.shared.photos.limits import check_dimensions, check_file_size
 from viewcone.shared.photos.repair import split_png, with_metadata_hidden
 
-pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
-Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit would refuse a 200-megapixel phone photo
-warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # about broken metadata
+
+class _Tiff(TiffImagePlugin.TiffImageFile):
+    def load_prepare(self) -> None:
+        if self._im is None:
+            self.im = Image.core.new(self.mode, self._tile_size)
+        super().load_prepare()
+
+
+# `Image.open` has a limit on size that would refuse a 200-megapixel phone photo. It belongs to the
+# whole process, so it is left alone, and ours is checked instead.
+_READERS: dict[str, Callable[[BytesIO], Image.Image]] = {
+    "JPEG": JpegImagePlugin.jpeg_factory,
+    "PNG": PngImagePlugin.PngImageFile,
+    "WEBP": WebPImagePlugin.WebPImageFile,
+    "TIFF": _Tiff,
+    "AVIF": AvifImagePlugin.AvifImageFile,
+    "HEIF": HeifImageFile,
+}
 
 
 @contextmanager
@@ -36,7 +58,7 @@ def opened(data: bytes) -> Iterator[Image.Image]:
     except MemoryError as error:
         raise UnreadablePhotoError(f"not enough memory to decode this {name} file") from error
     except Exception as error:  # decoders raise nearly every built-in type on damaged files
-        detail = "bad header" if isinstance(error, UnidentifiedImageError) else str(error)
+        detail = "bad header" if isinstance(error, SyntaxError) else str(error)
         raise UnreadablePhotoError(
             f"the {name} file is cut short or damaged: {' '.join(detail.split())}"
         ) from error
@@ -45,15 +67,15 @@ def opened(data: bytes) -> Iterator[Image.Image]:
 def _open(data: bytes, name: str) -> Image.Image:
     if name == "PNG":
         pixels_only, metadata = split_png(data)
-        image = Image.open(BytesIO(pixels_only), formats=[name])
+        image = _READERS[name](BytesIO(pixels_only))
         image.info.update(metadata)
         return image
     try:
-        return Image.open(BytesIO(data), formats=[name])
+        return _READERS[name](BytesIO(data))
     except Exception:
         for plainer in with_metadata_hidden(data):
             with suppress(Exception):
-                return Image.open(BytesIO(plainer), formats=[name])
+                return _READERS[name](BytesIO(plainer))
         raise
 
 

@@ -29,27 +29,27 @@ class PhotoFile:
 
 
 @dataclass(slots=True)
-class Found:
+class FoundPhotos:
     photos: list[PhotoFile] = field(default_factory=list)
     passed_over: int = 0  # a junk folder counts once, whatever it holds
     problems: list[tuple[Path, str]] = field(default_factory=list)
 
 
-def find_photos(paths: Iterable[Path]) -> Found:
+def find_photos(paths: Iterable[Path]) -> FoundPhotos:
     """The files named, and the photos at any depth in the folders named, each in sorted order."""
-    found = Found()
+    found = FoundPhotos()
     for root in paths:
         found.photos.extend(PhotoFile(path) for path, _ in _photos_at(root, found))
     found.photos = list(dict.fromkeys(found.photos))
     return found
 
 
-def find_labelled(paths: Iterable[Path], landmark: str | None = None) -> Found:
+def find_labelled(paths: Iterable[Path], landmark: str | None = None) -> FoundPhotos:
     """The photos of folders laid out as `<landmark>/…/<photos>`, or all as one `landmark`.
 
     A folder called `_unknown` holds negatives, also when it is given by itself.
     """
-    found = Found()
+    found = FoundPhotos()
     for root in paths:
         label = root.name if landmark is None and root.name.lower() == UNKNOWN_FOLDER else landmark
         for path, relative in _photos_at(root, found):
@@ -82,7 +82,7 @@ def _cause(path: Path, error: OSError) -> str:
     return (error.strerror or "cannot be read").lower()
 
 
-def _photos_at(root: Path, found: Found) -> Iterator[tuple[Path, PurePath]]:
+def _photos_at(root: Path, found: FoundPhotos) -> Iterator[tuple[Path, PurePath]]:
     """Each photo's path, and that path from `root`. All else is noted in `found`."""
     if os.path.isdir(root):  # noqa: PTH112 (Path.is_dir raises on an over-long or forbidden path)
         yield from _walk(root, found)
@@ -92,7 +92,7 @@ def _photos_at(root: Path, found: Found) -> Iterator[tuple[Path, PurePath]]:
         yield root, PurePath(root.name)
 
 
-def _walk(root: Path, found: Found) -> Iterator[tuple[Path, PurePath]]:
+def _walk(root: Path, found: FoundPhotos) -> Iterator[tuple[Path, PurePath]]:
     # A folder is entered once for each top folder that leads to it: that ends every link loop,
     # and still shows up photos that are linked under two landmarks.
     entered: set[tuple[str, Path]] = set()

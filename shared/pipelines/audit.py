@@ -21,7 +21,7 @@ class AuditRequest(ModelRequest):
     kind: Literal["audit"] = "audit"
 
     def plan(self, job_id: str, asked_at: datetime) -> Plan:
-        from viewcone.shared.curation.ranking import find_pairs, find_suspects, relative_to_chance
+        from viewcone.shared.curation.audit import find_pairs, find_suspects, relative_to_chance
         from viewcone.shared.pipelines.steps.neighbours import neighbour_steps
 
         batches = neighbour_steps(self.design)

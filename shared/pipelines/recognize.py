@@ -14,7 +14,7 @@ from viewcone.shared.jobs.kinds import Plan, Request, Result
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import Step
 from viewcone.shared.photos.tags import NO_TAGS, Tags
-from viewcone.shared.recognizer.answers import Answer, Candidate
+from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import is_sound
 
@@ -107,9 +107,5 @@ def _gather(batches: Sequence[Step[Answers]], context: StepContext) -> Answers:
 def _cleared(answer: Answer | Failure, erased: Erased) -> Answer | Failure:
     if isinstance(answer, Failure):
         return erased.failure(answer)
-    answer = answer.model_copy(deep=True, update={"photo": erased.path(answer.photo)})
-    claims: list[Answer | Candidate] = [answer, *answer.candidates]
-    for claim in claims:
-        if claim.reference and claim.reference.id in erased.photos:
-            claim.reference = None
-    return answer
+    answer = answer.screened(lambda it: None if it.id in erased.photos else it)
+    return answer.model_copy(update={"photo": erased.path(answer.photo)})

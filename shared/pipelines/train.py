@@ -19,6 +19,7 @@ class TrainReport(Report):
     published: bool
     held_back: bool = False
     check: Comparison | None = None
+    warning: str | None = None  # why it has no learned features, though they were not turned down
 
     @property
     def went_well(self) -> bool:
@@ -42,6 +43,8 @@ class TrainRequest(ModelRequest):
     kind: Literal["train"] = "train"
     revision: int
     publish: bool = True
+    no_deep: bool = False
+    warning: str | None = None
     # The check set's photos, and the published model that the new one is held against.
     checks: list[str] = []
     baseline: str | None = None
@@ -80,6 +83,7 @@ class TrainRequest(ModelRequest):
             revision=self.revision,
             trained_at=asked_at,
             held_back=bool(check and check.clearly_worse),
+            no_deep=self.no_deep,
         )
         publish = self.publish and not entry.held_back
         return TrainReport(
@@ -89,5 +93,6 @@ class TrainRequest(ModelRequest):
             published=register(context.store, entry, publish, context.commit),
             held_back=entry.held_back,
             check=check,
+            warning=self.warning,
             failures=self.failures,
         )

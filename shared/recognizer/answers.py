@@ -1,9 +1,13 @@
 """An answer, as people and programs receive it. It never holds the query's own position."""
 
+from collections.abc import Callable
+from typing import Literal, Self
+
 from pydantic import BaseModel
 
 # Corners in the upright photo's own pixels.
 Outline = list[tuple[float, float]]
+Effect = Literal["not used", "too rough", "nothing nearby", "weighed", "shortlisted"]
 
 
 class Reference(BaseModel):
@@ -39,18 +43,38 @@ class Candidate(BaseModel):
     outline: Outline | None = None
 
 
+class ContextReport(BaseModel):
+    """What the photo's position and heading did."""
+
+    effect: Effect
+    # Whether the camera was near the first candidate, and faced it. None where that is not known.
+    near: bool | None = None
+    facing: bool | None = None
+    chosen_over: str | None = None  # the id of the landmark that would else have been first
+
+
 class Answer(BaseModel):
     photo: str
     landmark: str | None  # None: unknown
     confidence: float  # the chance that the first candidate is right
     candidates: list[Candidate]
+    visible: list[Candidate] = []  # every landmark that is named in the photo, the answer first
     model: str
     landmark_id: str | None = None
     own_id: str | None = None
     fields: dict[str, str] = {}
-    context: str  # what the photo's position and heading did
+    context: str  # `context_report`, in words
+    context_report: ContextReport | None = None
     # These three are the named candidate's.
     reference: Reference | None = None
     matches: int = 0
     outline: Outline | None = None
     explanation: Explanation | None = None  # only where it was asked for
+
+    def screened(self, screen: Callable[[Reference], Reference | None]) -> Self:
+        """A copy in which each reference, wherever it stands, is what `screen` leaves of it."""
+        answer = self.model_copy(deep=True)
+        holders: list[Answer | Candidate] = [answer, *answer.candidates, *answer.visible]
+        for holder in holders:
+            holder.reference = holder.reference and screen(holder.reference)
+        return answer

@@ -8,7 +8,7 @@ from viewcone.shared.features.local import Features
 from viewcone.shared.index.labels import Labels
 from viewcone.shared.index.links import Link
 from viewcone.shared.index.rows import NO_ROWS, QueryFeatures, prepare_query
-from viewcone.shared.index.search import Index, search
+from viewcone.shared.index.search import Index, SearchResult, search
 from viewcone.shared.recognizer.design import Snapshot
 from viewcone.shared.recognizer.parts import GalleryParts
 
@@ -18,21 +18,26 @@ _LEAST_LINK_SUPPORT = 2.0
 class Gallery:
     def __init__(self, parts: GalleryParts, photos: Snapshot, config: Config) -> None:
         self.photos, self.extractor = list(photos.labels()), local_extractor(config.features)
-        self._vocabulary, self._config = parts.vocabulary, config
-        # An erased photo has lost its rows, but keeps its number.
+        self._vocabulary, self.config = parts.vocabulary, config
+        # An erased photo has lost its rows and its embedding, but keeps its number.
         rows = [parts.rows.get(photo, NO_ROWS) for photo in self.photos]
         self.index = Index(rows, len(parts.vocabulary.words), config)
-        width = len(next(iter(parts.embeddings.values())).vector) if parts.embeddings else 0
-        self.embeddings = np.array(
-            [
-                parts.embeddings[p].vector if p in parts.embeddings else np.zeros(width)
-                for p in self.photos
-            ],
-            np.float32,
-        )
+        embeddings = [parts.embeddings.get(photo) for photo in self.photos]
+        self.patches = [each.patches if each and each.patches.size else None for each in embeddings]
+        self.has_patches = any(each is not None for each in self.patches)  # format 1 has none
+        blank = next((0 * each.vector for each in embeddings if each), [])
+        self.vectors = np.array([each.vector if each else blank for each in embeddings], np.float32)
 
     def prepare(self, features: Features) -> QueryFeatures:
-        return prepare_query(features, self._vocabulary, self.extractor, self._config.vocabulary)
+        return prepare_query(features, self._vocabulary, self.extractor, self.config.vocabulary)
+
+    def rough_kernel(self, features: Features, labels: Labels) -> np.ndarray:
+        """(classes,) match kernel scores of the strongest features alone, which is quick."""
+        some = slice(self.config.views.rough_features)
+        strongest = Features(
+            features.points[some], features.sizes[some], features.descriptors[some], features.frame
+        )
+        return SearchResult(self.index.scores(self.prepare(strongest), labels), [], labels).kernel()
 
     def links(self, photo: str, features: Features, labels: Labels) -> list[Link]:
         """A reference photo's verified matches among the others, best first."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from viewcone.shared.photos.tags import NO_TAGS, Tags
-from viewcone.shared.recognizer.answers import Candidate, Explanation
+from viewcone.shared.recognizer.answers import Candidate, ContextReport, Explanation
 from viewcone.shared.recognizer.roster import Roster
 
 CANDIDATES = 5
@@ -21,8 +21,9 @@ class Query:
 
 class Findings(NamedTuple):
     candidates: list[Candidate]  # best first, with outlines in shares of the photo's size
-    named: bool  # whether the first is the answer
+    visible: int  # how many of the first of those are named
     context: str
+    context_report: ContextReport
     explanation: Explanation | None = None
 
 

@@ -32,8 +32,8 @@ class Model:
         self.id, self.design, config = id_, design, design.config
         self.gallery = gallery and Gallery(gallery, design.current, config)
         self.method: RecognitionMethod = (
-            DefaultMethod(phrases, self.gallery, network, config, gallery.calibration)
-            if gallery and self.gallery
+            DefaultMethod(phrases, self.gallery, network)
+            if self.gallery
             else PaperMethod(phrases, config)
         )
 
@@ -41,7 +41,7 @@ class Model:
         header = read_header(query.photo)
         tags = query.tags.over(header.tags) if query.use_context else NO_TAGS
         found = self.method.find(replace(query, tags=tags), roster)
-        candidates = found.candidates[:CANDIDATES]
+        candidates = found.candidates[: max(CANDIDATES, found.visible)]
         for candidate in candidates:
             if candidate.outline:
                 pixels = np.multiply(candidate.outline, (header.width, header.height))
@@ -50,12 +50,14 @@ class Model:
             photo=name,
             landmark=None,
             confidence=candidates[0].score if candidates else 0,
-            candidates=candidates,
+            candidates=candidates[:CANDIDATES],
+            visible=candidates[: found.visible],
             model=self.id,
             context=found.context,
+            context_report=found.context_report,
             explanation=found.explanation,
         )
-        if not (found.named and candidates):
+        if not answer.visible:
             return answer
         named = {field: getattr(candidates[0], field) for field in _OF_THE_NAMED}
         fields = roster.fields[candidates[0].landmark_id]

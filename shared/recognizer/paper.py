@@ -8,7 +8,7 @@ from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.local import describe
 from viewcone.shared.photos.tags import Tags
 from viewcone.shared.phrases.scorer import confidences
-from viewcone.shared.recognizer.answers import Candidate, Explanation
+from viewcone.shared.recognizer.answers import Candidate, ContextReport, Effect, Explanation
 from viewcone.shared.recognizer.method import Findings, Query
 from viewcone.shared.recognizer.parts import PhraseParts
 from viewcone.shared.recognizer.phrase_reader import PhraseReader
@@ -21,7 +21,7 @@ class PaperMethod:
 
     def find(self, query: Query, roster: Roster) -> Findings:
         features = describe(query.photo, local_extractor(self._config.features))
-        shortlist, context = self._shortlist(roster, query.tags)
+        shortlist, effect, context = self._shortlist(roster, query.tags)
         words = self._phrases.words(features)
         scores = self._phrases.scores(words, shortlist)
         chances = confidences(scores, self._config.phrases).tolist()
@@ -31,20 +31,28 @@ class PaperMethod:
                 best.setdefault(landmark.id, landmark.as_candidate(chances[index]))
         explanation = None
         if query.explain:
-            pairs = self._phrases.voting_pairs(features, words, int(scores.argmax()))
+            pairs = (
+                features.points[self._phrases.voters(words, int(scores.argmax()))] / features.frame
+            )
             explanation = Explanation(phrases=pairs.reshape(-1, 4).round(4).tolist())
         # The papers name a landmark for every photo, but one without keypoints says nothing.
-        return Findings(list(best.values()), len(features.points) > 0, context, explanation)
+        return Findings(
+            list(best.values()),
+            len(features.points) > 0,
+            context,
+            ContextReport(effect=effect),
+            explanation,
+        )
 
-    def _shortlist(self, roster: Roster, tags: Tags) -> tuple[np.ndarray, str]:
+    def _shortlist(self, roster: Roster, tags: Tags) -> tuple[np.ndarray, Effect, str]:
         """Section IV, widened where it would leave nothing to choose from."""
         live = np.array([landmark is not None for landmark in roster.successors])
         if tags.position is None:
-            return live, "not used"
+            return live, "not used", "not used"
         places = [landmark.place if landmark else None for landmark in roster.successors]
         cone = live & in_viewcone(places, tags, self._config.context)
         if tags.heading is not None and cone.any():
-            return cone, f"the viewcone held {cone.sum()} of {live.sum()} landmarks"
+            return cone, "shortlisted", f"the viewcone held {cone.sum()} of {live.sum()} landmarks"
         if (near := live & nearby(places, tags)).any():
-            return near, f"{near.sum()} of {live.sum()} landmarks were nearby"
-        return live, "no landmark was nearby, so content alone decided"
+            return near, "shortlisted", f"{near.sum()} of {live.sum()} landmarks were nearby"
+        return live, "nothing nearby", "no landmark was nearby, so content alone decided"

@@ -8,7 +8,6 @@ from viewcone.shared.index.vocabulary import Vocabulary
 from viewcone.shared.phrases.classifier import Classifier
 from viewcone.shared.phrases.dictionary import Dictionary
 from viewcone.shared.phrases.words import Codebook
-from viewcone.shared.scoring.calibration import Calibration
 
 
 @dataclass(frozen=True)
@@ -24,5 +23,4 @@ class GalleryParts:
 
     vocabulary: Vocabulary
     rows: dict[str, Rows]
-    calibration: Calibration
     embeddings: dict[str, Embedding] = field(default_factory=dict)

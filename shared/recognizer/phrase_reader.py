@@ -1,7 +1,5 @@
 """A model's bag of phrases, ready for queries."""
 
-import numpy as np
-
 from viewcone.shared.config import Config
 from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.local import Features
@@ -18,7 +16,3 @@ class PhraseReader(PhraseScorer):
 
     def words(self, features: Features) -> PhotoWords:
         return photo_words(features, self._extractor, self._codebook, self._config)
-
-    def voting_pairs(self, features: Features, words: PhotoWords, landmark: int) -> np.ndarray:
-        """(n, 2, 2) both ends of the pairs that spoke most for a landmark, in frame shares."""
-        return features.points[self.voters(words, landmark)] / features.frame

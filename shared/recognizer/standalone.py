@@ -1,46 +1,156 @@
 """`viewcone.Recognizer`: learn, recognise, save and load, with no store and no servers."""
 
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import DEFAULT_WEIGHTS, PRESETS, Method, Recipe, Weights
 from viewcone.shared.context.place import estimate_place
-from viewcone.shared.features.extractors import local_extractor
-from viewcone.shared.features.local import describe
-from viewcone.shared.ids import landmark_id, photo_id
+from viewcone.shared.errors import BadInputError, NoWeightsError
+from viewcone.shared.features.embedding import Embedding, embed_photo
+from viewcone.shared.features.extractors import global_extractor, local_extractor
+from viewcone.shared.features.local import Features, describe
+from viewcone.shared.features.weights import fetch_weights
+from viewcone.shared.hashes import digest, landmark_id, photo_id
+from viewcone.shared.names import UNKNOWN_FOLDER, printable
 from viewcone.shared.photos.folders import find_labelled
 from viewcone.shared.photos.header import read_header
-from viewcone.shared.recognizer.answers import Reference
+from viewcone.shared.photos.layout import landmark_named
+from viewcone.shared.photos.sources import PhotoInput, Source, source_of
+from viewcone.shared.photos.tags import Tags, given_tags
+from viewcone.shared.recognizer.answers import Answer, Reference
+from viewcone.shared.recognizer.bundle import Bundle, Contents, load_bundle, save_bundle
 from viewcone.shared.recognizer.design import Design, Snapshot
+from viewcone.shared.recognizer.method import Query
 from viewcone.shared.recognizer.model import Model
 from viewcone.shared.recognizer.roster import LandmarkInfo, Metadata, Roster
 from viewcone.shared.recognizer.training import learn_gallery, learn_phrases
+from viewcone.shared.tensors import Tensors
+from viewcone.shared.threads import in_threads
+
+Folder = str | PathLike[str]
+Labelled = Iterable[tuple[PhotoInput, str | None]]
 
 
 class Recognizer:
+    """Names the landmarks that it was fitted on. Threads may share one."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        """Use `fit` or `load`."""
+        design, weights = bundle.contents.design, bundle.contents.design.recipe.deep
+        network = global_extractor(bundle.weights, weights.digest) if weights else None
+        id_ = digest(design.model_dump(mode="json"))[:12]
+        self._bundle, self._roster = bundle, Roster(design.current, bundle.contents.metadata)
+        self._model = Model(id_, design, bundle.phrases, bundle.gallery, network)
+
     @classmethod
-    def fit(cls, folder: str) -> Self:
-        self, labels, features, tags, references = cls(), {}, {}, {}, {}
-        extractor = local_extractor(
-            Design(recipe=Recipe(), frozen=Snapshot.of({}), current=Snapshot.of({})).config.features
-        )
-        for file in find_labelled([Path(folder)]).photos:
-            data = file.path.read_bytes()
-            if (id_ := photo_id(data)) not in labels:
-                labels[id_], features[id_] = (
-                    file.landmark and landmark_id(file.landmark),
-                    describe(data, extractor),
-                )
-                tags.setdefault(file.landmark, []).append(read_header(data).tags)
-                references[id_] = Reference(id=id_, source=str(file.path))
-        design = Design(recipe=Recipe(), frozen=Snapshot.of(labels), current=Snapshot.of(labels))
-        self.model = Model(
-            "", design, learn_phrases(design, features), learn_gallery(design, features, {}), None
-        )
-        infos = [
-            LandmarkInfo(landmark_id(n), n, place=estimate_place(t)) for n, t in tags.items() if n
-        ]
-        self.roster = Roster(
-            design.current, Metadata(landmarks={i.id: i for i in infos}, references=references)
-        )
-        return self
+    def fit(
+        cls,
+        photos: Folder | Labelled,
+        *,
+        method: Literal["default", "paper", "paper-2012"] = "default",
+        deep: bool | None = None,
+        weights: Folder = DEFAULT_WEIGHTS,
+        seed: int = 0,
+    ) -> Self:
+        """Learn from a folder of `<landmark>/<photos>`, or from (photo, name) pairs.
+
+        A photo is a path or a file's bytes. One whose name is None or `_unknown` shows no landmark.
+        With `deep` left open, it warns and goes on if the network's weights cannot be fetched.
+        """
+        if method not in set(Method) or (deep and method != Method.DEFAULT):
+            raise BadInputError(
+                f"the method is one of {', '.join(Method)}, and only the first is deep"
+            )
+        sources = _labelled(photos)
+        chosen, tensors = _weights(str(weights), deep if method == Method.DEFAULT else False)
+        return cls(_learn(sources, Recipe(method=Method(method), seed=seed, deep=chosen), tensors))
+
+    def recognize(
+        self,
+        photo: PhotoInput,
+        *,
+        latitude: float | None = None,
+        longitude: float | None = None,
+        accuracy: float | None = None,
+        heading: float | None = None,
+        context: bool = True,
+        strictness: float = 1.0,
+    ) -> Answer:
+        """Given tags beat the photo's own, and `context=False` ignores both."""
+        if not 0 <= strictness <= 100:
+            raise BadInputError(f"strictness {strictness} is not between 0 and 100")
+        tags, source = given_tags(latitude, longitude, accuracy, heading), source_of(photo)
+        with source.opened() as data:
+            return self._model.answer(
+                Query(data, tags, context, strictness), self._roster, source.name
+            )
+
+    def save(self, folder: Folder) -> None:
+        """Write all that `load` needs as one file in this folder, whole or not at all."""
+        save_bundle(self._bundle, Path(folder))
+
+    @classmethod
+    def load(cls, folder: Folder) -> Self:
+        return cls(load_bundle(Path(folder)))
+
+
+def _labelled(photos: Folder | Labelled) -> list[tuple[Source, str | None]]:
+    if isinstance(photos, str | PathLike):
+        found = find_labelled([Path(photos)])
+        for path, cause in found.problems:
+            raise BadInputError(f"{printable(path)}: {cause}")
+        photos = [(file.path, file.landmark) for file in found.photos]
+    sources = [
+        (source_of(photo), None if name is None else landmark_named(name)) for photo, name in photos
+    ]
+    if not any(name for _, name in sources):
+        raise BadInputError("there is no photo of any landmark to learn from")
+    return sources
+
+
+def _weights(source: str, deep: bool | None) -> tuple[Weights | None, Tensors]:
+    try:
+        return (None, {}) if deep is False else fetch_weights(source)
+    except NoWeightsError as error:
+        if deep or source != DEFAULT_WEIGHTS:
+            raise
+        remedy = "give `weights` a folder that holds their model.safetensors"
+        warnings.warn(f"going on without learned features, as it {error}: {remedy}", stacklevel=3)
+        return None, {}
+
+
+def _learn(sources: list[tuple[Source, str | None]], recipe: Recipe, tensors: Tensors) -> Bundle:
+    extractor = local_extractor(PRESETS[recipe.method].features)
+    network = global_extractor(tensors, recipe.deep.digest) if recipe.deep else None
+
+    def read(source: Source) -> tuple[str, Tags, Features, Embedding | None]:
+        with source.opened() as data:
+            embedding = embed_photo(data, network) if network else None
+            return photo_id(data), read_header(data).tags, describe(data, extractor), embedding
+
+    names: dict[str, str | None] = {}
+    features, embeddings, references, tags = {}, {}, {}, defaultdict(list)
+    readings = in_threads(read, [source for source, _ in sources])
+    for (source, name), (id_, recorded, local, embedding) in zip(sources, readings, strict=True):
+        if names.setdefault(id_, name) != name:
+            both = " and ".join(f"'{each or UNKNOWN_FOLDER}'" for each in (names[id_], name))
+            raise BadInputError(f"{source.name}: the same photo is filed under {both}")
+        if id_ not in features:
+            features[id_], references[id_] = local, Reference(id=id_, source=source.name)
+            embeddings |= {id_: embedding} if embedding else {}
+            tags[name].append(recorded)
+    photos = Snapshot.of({id_: name and landmark_id(name) for id_, name in names.items()})
+    design = Design(recipe=recipe, frozen=photos, current=photos)
+    landmarks = [
+        LandmarkInfo(landmark_id(it), it, place=estimate_place(tags[it])) for it in tags if it
+    ]
+    metadata = Metadata(landmarks={each.id: each for each in landmarks}, references=references)
+    gallery = (
+        learn_gallery(design, features, embeddings) if recipe.method is Method.DEFAULT else None
+    )
+    contents = Contents(design=design, metadata=metadata)
+    return Bundle(contents, learn_phrases(design, features), gallery, tensors)

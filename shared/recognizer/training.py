@@ -7,7 +7,6 @@ import numpy as np
 from viewcone.shared.features.embedding import Embedding
 from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.local import Features
-from viewcone.shared.index.labels import Labels
 from viewcone.shared.index.rows import index_rows
 from viewcone.shared.index.vocabulary import learn_vocabulary
 from viewcone.shared.phrases.background import learn_background
@@ -15,13 +14,8 @@ from viewcone.shared.phrases.classifier import train_classifier
 from viewcone.shared.phrases.dictionary import build_dictionary
 from viewcone.shared.phrases.selection import select_phrases
 from viewcone.shared.phrases.words import learn_words, photo_words
-from viewcone.shared.recognizer.design import Design, Snapshot
-from viewcone.shared.recognizer.gallery import Gallery
+from viewcone.shared.recognizer.design import Design
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
-from viewcone.shared.scoring.calibration import SHIPPED, calibrate
-from viewcone.shared.scoring.probes import Probe, probe
-
-PROBES = 160
 
 
 def learn_phrases(design: Design, features: Mapping[str, Features]) -> PhraseParts:
@@ -46,23 +40,4 @@ def learn_gallery(
     sample = [features[photo] for photo in design.vocabulary_sample()]
     vocabulary = learn_vocabulary(sample, extractor, config, design.recipe.seed)
     rows = {id_: index_rows(each, vocabulary, extractor, config) for id_, each in features.items()}
-    gallery = Gallery(
-        GalleryParts(vocabulary, rows, SHIPPED, embeddings), design.current, design.config
-    )
-    tried = design.current.spread(design.recipe.seed)[:PROBES]
-    probes = [probe_of(gallery, design.current, photo, features[photo]) for photo in tried]
-    return GalleryParts(
-        vocabulary, rows, calibrate(probes, len(design.current.landmarks)), embeddings
-    )
-
-
-def probe_of(gallery: Gallery, photos: Snapshot, photo: str, features: Features) -> Probe:
-    classes = [label for label, ids in enumerate(photos.groups()) for _ in ids]
-    labels = Labels(np.array(classes), len(photos.landmarks))
-    return probe(
-        gallery.index,
-        labels,
-        gallery.embeddings,
-        gallery.photos.index(photo),
-        gallery.prepare(features),
-    )
+    return GalleryParts(vocabulary, rows, embeddings)

@@ -22,9 +22,13 @@ def save_arrays(store: Store, key: str, value: object) -> None:
 
 
 def load_arrays(store: Store, key: str, kind: type[T]) -> T:
+    return assembled(kind, load_tensors(store, key))
+
+
+def load_tensors(store: Store, key: str) -> Tensors:
     tensors = safetensors.numpy.load(store.intact_bytes(key))
     tensors.pop("", None)
-    return assembled(kind, tensors)
+    return tensors
 
 
 def drop_rows(store: Store, key: str, photos: Collection[str]) -> bool:

@@ -4,8 +4,6 @@ import re
 import secrets
 
 from viewcone.shared.errors import BadInputError
-from viewcone.shared.ids import digest as digest
-from viewcone.shared.ids import photo_id as photo_id
 
 MARKER = "viewcone-store"
 CATALOGUE = "records/catalogue"
@@ -21,6 +19,7 @@ PER_PHOTO = "derived/"  # features and the like, by recipe and photo
 PARTS = "parts/"  # what training builds, by stage and a hash of its inputs
 # These parts hold a histogram of each sampled photo, but no rows. No model needs them to answer.
 SAMPLES = f"{PARTS}topics/"
+WEIGHTS = "weights/"  # of networks, by digest
 MANIFESTS = "models/"
 JOBS = "jobs/records/"
 OPEN_JOBS = "jobs/open/"
@@ -30,7 +29,7 @@ INCOMING = "incoming/"  # writes in progress
 LEASES = "leases/"  # one for each reclaim that is deleting
 
 # What makes up a store's content.
-LASTING = (ORIGINALS, PER_PHOTO, PARTS, MANIFESTS, SPARES, RECORDS)
+LASTING = (ORIGINALS, PER_PHOTO, PARTS, WEIGHTS, MANIFESTS, SPARES, RECORDS)
 CHECKED = (*LASTING, JOBS, OPEN_JOBS, JOB_WORK)
 
 _HASH, _TOKEN, _JOB = "[0-9a-f]{32}", "[0-9a-f]{16}", r"\d{6}-\d{6}-[0-9a-f]{12}"
@@ -38,7 +37,7 @@ _HASH, _TOKEN, _JOB = "[0-9a-f]{32}", "[0-9a-f]{16}", r"\d{6}-\d{6}-[0-9a-f]{12}
 _OWN_KEYS = (
     MARKER,
     f"({SPARES})?({'|'.join(EVERY_RECORD)}|{MANIFESTS}[0-9a-f]{{12}})",
-    f"({ORIGINALS}|{DAMAGED}){_HASH}",
+    f"({ORIGINALS}|{DAMAGED}|{WEIGHTS}){_HASH}",
     rf"({PER_PHOTO}|{PARTS})[\w.-]+/{_HASH}",
     f"({JOBS}|{OPEN_JOBS}|{UPLOADS}){_JOB}",
     f"{JOB_WORK}{_JOB}/.+",
@@ -69,6 +68,10 @@ def original(photo: str) -> str:
 
 def per_photo(recipe: str, photo: str) -> str:
     return f"{PER_PHOTO}{recipe}/{photo}"
+
+
+def weights(digest: str) -> str:
+    return WEIGHTS + digest[:32]
 
 
 def spare(record_key: str) -> str:

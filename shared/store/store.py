@@ -9,9 +9,10 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel
 from pydantic_core import to_json
 
+from viewcone.shared import hashes
 from viewcone.shared.errors import BadInputError, NotFoundError
 from viewcone.shared.settings import Settings
-from viewcone.shared.store import keys, seal, vetting
+from viewcone.shared.store import keys, seal, suitability
 from viewcone.shared.store.backend import Backend, Entry
 from viewcone.shared.store.folder import FolderBackend
 from viewcone.shared.store.seal import LostObjectError
@@ -67,7 +68,7 @@ class Store:
         """
         if self._is_upgraded:
             return
-        vetting.require_conditional_writes(self.backend)
+        suitability.require_conditional_writes(self.backend)
         for key in (*self.keys_under(keys.RECORDS), keys.MARKER):
             while (stored := self.backend.get(key)) and seal.is_intact(key, stored.data):
                 if self.backend.put_if(key, seal.resealed(stored.data), stored.version):
@@ -93,7 +94,7 @@ class Store:
         """A photo as it was ingested. Damaged bytes are moved aside, for an ingest to replace."""
         key = keys.original(photo)
         stored = self.backend.get(key)
-        if stored and keys.photo_id(stored.data) == photo:
+        if stored and hashes.photo_id(stored.data) == photo:
             return stored.data
         if stored:
             # They may be all that is left of the photo.
@@ -127,7 +128,7 @@ class Store:
         backend = self.backend
         while True:
             # Looked for first: the marker comes before whatever else a new store is given.
-            stranger = vetting.first_stranger(backend)
+            stranger = suitability.first_stranger(backend)
             stored = backend.get(keys.MARKER) if stranger else None
             if stored and seal.is_intact(keys.MARKER, stored.data):
                 return stored.data
@@ -144,14 +145,14 @@ class Store:
                 )
             if not stranger:
                 backend.prepare()
-            vetting.require_conditional_writes(backend)
+            suitability.require_conditional_writes(backend)
             marker = record_bytes(Marker(id=keys.token()))
             backend.put_if(keys.MARKER, marker, stored.version if stored else None)
 
 
 def is_sound(key: str, data: bytes) -> bool:
     """A photo's key ends with its own hash, and everything else carries a seal."""
-    return seal.is_intact(key, data) or keys.last_name(key) == keys.photo_id(data)
+    return seal.is_intact(key, data) or keys.last_name(key) == hashes.photo_id(data)
 
 
 def open_store(settings: Settings, create: bool = True) -> Store:

@@ -12,14 +12,14 @@ import time
 from collections.abc import Collection, Mapping
 from itertools import chain
 
-from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.erasures import Erased
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Trace
 from viewcone.shared.jobs.traces import clear_jobs
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import drop_rows
-from viewcone.shared.store.changing import refresh_spare
 from viewcone.shared.store.leases import wait_out_leases
+from viewcone.shared.store.mutable_record import refresh_spare
 from viewcone.shared.store.store import Store
 
 # A staged file that is still there after this long was left by a crash.

@@ -21,7 +21,9 @@ FOR_APPS = {
 
 def test_every_route_refuses_whom_it_should(served, app):
     routers = [router for subject in application.SUBJECTS for router in subject.ROUTERS]
-    routes = {f"{min(route.methods)} {route.path}" for each in routers for route in each.routes}
+    routes = {
+        f"{min(route.methods)} {route.path_format}" for each in routers for route in each.routes
+    }
     paths = app.call("GET", "/openapi.json")["paths"]
     assert routes == {f"{method.upper()} {path}" for path in paths for method in paths[path]}
     assert routes > OPEN | FOR_APPS

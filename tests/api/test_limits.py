@@ -6,9 +6,9 @@ import requests
 
 from tests.api.serving import Served
 from tests.product import Viewcone, Worker, until
-from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
-from viewcone.coordinator.actions.uploads import file_source
+from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.shared.jobs import ledger
+from viewcone.shared.photos.sources import file_source
 
 
 def test_a_body_is_cut_off_while_it_streams(admin):

@@ -8,7 +8,7 @@ import pytest
 from viewcone.shared.catalogue import landmark_edits as edits
 from viewcone.shared.catalogue.admission import Admission, Offer, Reading
 from viewcone.shared.catalogue.directory import LandmarkDirectory
-from viewcone.shared.catalogue.editing import draft_of, edit_catalogue
+from viewcone.shared.catalogue.edits import draft_of, edit_catalogue
 from viewcone.shared.catalogue.landmark_edits import LandmarkRow
 from viewcone.shared.catalogue.photo_edits import move_photos, remove_photos
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue

@@ -2,7 +2,7 @@ import pytest
 
 from viewcone.shared.catalogue import landmark_edits as edits
 from viewcone.shared.catalogue.directory import LandmarkDirectory
-from viewcone.shared.catalogue.editing import draft_of
+from viewcone.shared.catalogue.edits import draft_of
 from viewcone.shared.catalogue.landmark_edits import LandmarkRow
 from viewcone.shared.catalogue.records import Catalogue
 from viewcone.shared.errors import NotFoundError

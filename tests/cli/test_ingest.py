@@ -62,6 +62,7 @@ def test_a_table_beats_exif_and_a_corrected_one_updates(viewcone, town, tmp_path
 def test_what_cannot_start_says_why(viewcone, town, tmp_path):
     photo = next((town / "train").rglob("*.jpg"))
     (tmp_path / "nothing").mkdir()
+    viewcone.store()
     for arguments, status, cause in [
         (["ingest", photo.parent], 1, "FOLDER/<landmark>/<photos>"),
         (["ingest", tmp_path / "nothing"], 1, "there are no photos in"),

@@ -25,7 +25,7 @@ def test_a_real_photo_gets_its_landmark_in_every_format_and_orientation(viewcone
     for landmark in landmarks:
         (tmp_path / "train" / landmark.name).symlink_to(landmark)
     viewcone.run("ingest", tmp_path / "train")
-    viewcone.run("train")
+    viewcone.run("train", "--no-deep")
     photo = next((DATA / "stockholm" / "test" / landmarks[0].name).iterdir())
     answers = viewcone.json("recognize", save_in_every_form(photo, tmp_path / "forms"))
     assert [answer["landmark"] for answer in answers] == [landmarks[0].name] * 48

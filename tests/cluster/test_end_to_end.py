@@ -22,7 +22,7 @@ def test_two_workers_build_the_embedded_model_and_give_its_answers(
         first.wait_until_ready()
         second.wait_until_ready()
         cluster.run("ingest", town / "train")
-        [report] = cluster.json("train")
+        [report] = cluster.json("train", "--no-deep")
         assert cluster.json("recognize", town / "test") == town_answers
 
         # The workers hold the first model by now, and have to notice the second.
@@ -55,6 +55,7 @@ def dead_port(request):
 def test_an_unreachable_redis_is_named_in_one_line(dead_port, tmp_path):
     broker = f"redis://:hunter2@{HOST}:{dead_port}/0"
     viewcone = Viewcone.embedded(tmp_path, VIEWCONE_BROKER=broker)
+    viewcone.store()
     for command in ("train", "worker"):
         complaint = viewcone.run(command, status=1).stderr
         assert complaint == f"error: cannot use Redis at {HOST}:{dead_port}: no answer\n"

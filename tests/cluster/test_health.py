@@ -11,7 +11,7 @@ from tests.product import REPOSITORY, Viewcone, Worker, frozen, until
 from tests.relay import Relay
 from tests.servers import HOST
 from viewcone.shared.store import keys
-from viewcone.shared.upkeep.copying import copy_store
+from viewcone.shared.upkeep.export import copy_store
 from viewcone.workers.liveness import Liveness
 
 QUICK = {"VIEWCONE_STALL_SECONDS": "2"}

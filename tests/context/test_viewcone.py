@@ -1,11 +1,17 @@
 import pytest
 
+from viewcone.shared.config import ContextConfig
+from viewcone.shared.context import viewcone
 from viewcone.shared.context.geodesy import destination
 from viewcone.shared.context.place import Place
-from viewcone.shared.context.viewcone import in_viewcone, nearby
+from viewcone.shared.context.viewcone import nearby
 from viewcone.shared.photos.tags import Tags
 
 HERE = 51.75, -1.25
+
+
+def in_viewcone(places, tags):
+    return viewcone.in_viewcone(places, tags, ContextConfig())
 
 
 def place(origin, bearing, metres, **fields):

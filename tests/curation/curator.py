@@ -5,14 +5,14 @@ import io
 
 from PIL import Image
 
-from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
-from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
+from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.training import submit_training
-from viewcone.coordinator.actions.uploads import file_source
+from viewcone.shared import hashes
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.config import Recipe
 from viewcone.shared.jobs import ledger, runner
-from viewcone.shared.store import keys
+from viewcone.shared.photos.sources import file_source
 
 
 def finish(store, job):
@@ -36,7 +36,7 @@ def ask(store, paths, **options):
 
 
 def id_of(path):
-    return keys.photo_id(path.read_bytes())
+    return hashes.photo_id(path.read_bytes())
 
 
 def label_of(store, path):

@@ -8,15 +8,16 @@ import pytest
 from tests.curation.curator import finish, id_of, ingest, known, label_of, table
 from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.audit import audit_view, submit_audit
-from viewcone.coordinator.actions.fixing import Action, Fix, apply_fixes
+from viewcone.coordinator.actions.fixes import Action, Fix, apply_fixes
 from viewcone.coordinator.evaluation.contact_sheet import contact_sheet
 from viewcone.coordinator.evaluation.fix_table import fixes_as_csv, read_fixes
-from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.landmark_edits import rename_landmark
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Details, Landmark, Photo
-from viewcone.shared.curation.ranking import find_pairs, find_suspects, relative_to_chance
-from viewcone.shared.curation.suspects import Link, PairReason, Reason
+from viewcone.shared.curation.audit import find_pairs, find_suspects, relative_to_chance
+from viewcone.shared.curation.suspects import PairReason, Reason
 from viewcone.shared.errors import BadInputError, NotFoundError
+from viewcone.shared.index.links import Link
 from viewcone.shared.models.registry import REGISTRY
 
 

@@ -4,13 +4,13 @@ import pytest
 
 from tests.curation.curator import altered, ask, ingest, known, smaller, table, train
 from viewcone.coordinator.actions.checks import add_checks
-from viewcone.coordinator.actions.ingesting import find_delivery
+from viewcone.coordinator.actions.ingest import find_delivery
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.curation.outcomes import Outcome, compare
 from viewcone.shared.models import registry
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.upkeep.checking import check_store
-from viewcone.shared.upkeep.reclaiming import reclaim
+from viewcone.shared.upkeep.check import check_store
+from viewcone.shared.upkeep.reclaim import reclaim
 
 
 def test_a_model_of_shuffled_labels_is_held_back_and_the_old_one_goes_on(trained, town, tmp_path):

@@ -21,29 +21,30 @@ from tests.product import Viewcone, Worker, until
 from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.audit import submit_audit
 from viewcone.coordinator.actions.checks import add_checks
-from viewcone.coordinator.actions.erasing import Selection, erase_photos
-from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
-from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.erasure import Selection, erase_photos
+from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
+from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.training import submit_training
-from viewcone.coordinator.actions.uploads import file_source
 from viewcone.shared.catalogue import erasures
 from viewcone.shared.catalogue.photo_edits import Credit
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import NotFoundError, UnavailableError
-from viewcone.shared.features.local import MATCHING_RECIPE, Features
+from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR
+from viewcone.shared.features.local import Features
 from viewcone.shared.index.rows import Rows
 from viewcone.shared.jobs import ledger, runner
 from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.photos.pixels import thumbnail
+from viewcone.shared.photos.sources import file_source
 from viewcone.shared.photos.tags import Tags
 from viewcone.shared.store import keys
-from viewcone.shared.store.arrays import load_arrays, load_rows
+from viewcone.shared.store.arrays import load_arrays
 from viewcone.shared.store.store import backend_at
 from viewcone.shared.upkeep import erasure
-from viewcone.shared.upkeep.checking import check_store
-from viewcone.shared.upkeep.copying import copy_store
+from viewcone.shared.upkeep.check import check_store
+from viewcone.shared.upkeep.export import copy_store
 
 AUTHOR = "Wilhelmina Quist"
 
@@ -51,9 +52,11 @@ AUTHOR = "Wilhelmina Quist"
 def traces_of(store, path):
     """Byte strings that only this photo can have put anywhere."""
     photo, data = CATALOGUE.read(store).photos[id_of(path)], path.read_bytes()
-    features = load_arrays(store, keys.per_photo(MATCHING_RECIPE.name, photo.id), Features)
+    features = load_arrays(store, keys.per_photo(DEFAULT_EXTRACTOR.name, photo.id), Features)
     parts = load_manifest(store, REGISTRY.read(store).published).parts["rows"]
-    [rows] = [row for key in parts if (row := load_rows(store, key, Rows).get(photo.id))]
+    [rows] = [
+        row for key in parts if (row := load_arrays(store, key, dict[str, Rows]).get(photo.id))
+    ]
     return {
         "bytes": data[len(data) // 2 :][:64],
         "descriptor": features.descriptors[0].tobytes(),

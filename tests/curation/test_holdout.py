@@ -7,18 +7,18 @@ import pytest
 
 from tests.curation.curator import altered, finish, ingest, known, smaller
 from viewcone.coordinator.actions.holdout import submit_holdout
-from viewcone.coordinator.actions.uploads import file_source
 from viewcone.coordinator.evaluation.leaks import trained_on
 from viewcone.coordinator.evaluation.trials import holdout_scores
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Details, Landmark, Photo
 from viewcone.shared.config import Recipe
-from viewcone.shared.curation import splitting
+from viewcone.shared.curation import folds
+from viewcone.shared.curation.folds import split_catalogue
 from viewcone.shared.curation.outcomes import Outcome
-from viewcone.shared.curation.splitting import split_catalogue
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.pipelines.holdout import HoldoutResult
 from viewcone.shared.models.retraining import design_for
+from viewcone.shared.photos.sources import file_source
+from viewcone.shared.pipelines.holdout import HoldoutResult
 
 
 def random_catalogue(random):
@@ -57,7 +57,7 @@ def test_no_group_is_divided_and_no_training_loses_a_landmark(seed):
 
 
 def test_a_holdout_scores_unseen_photos_and_leaves_models_alone(trained, monkeypatch):
-    monkeypatch.setattr(splitting, "ENOUGH_PHOTOS", 1)
+    monkeypatch.setattr(folds, "ENOUGH_PHOTOS", 1)
     store = trained.store()
 
     def state():

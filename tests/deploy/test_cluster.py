@@ -79,7 +79,7 @@ def cluster(tmp_path_factory):
 def answers(cluster, town):
     viewcone = cluster.home.viewcone()
     viewcone.run("ingest", town / "train")
-    viewcone.run("train")
+    viewcone.run("train", "--no-deep")
     viewcone.run("recognize", next((town / "test").rglob("*.jpg")), *QUERY_POSITION)
     return viewcone.json("recognize", town / "test")
 

@@ -8,7 +8,8 @@ PAGE = (REPOSITORY / "docs" / "operations.md").read_text(encoding="utf-8")
 
 def test_it_lists_every_setting_and_no_other():
     fields = Settings.model_fields.items()
-    variables = {field.validation_alias or f"{PREFIX}{name}".upper() for name, field in fields}
+    aliases = [field.validation_alias or f"{PREFIX}{name}".upper() for name, field in fields]
+    variables = {name for alias in aliases for name in getattr(alias, "choices", [alias])}
     assert set(re.findall(r"\b(?:VIEWCONE|AWS)_[A-Z_]+", PAGE)) == variables
 
 

@@ -10,7 +10,7 @@ from tests.product import Viewcone, Worker, kill_tree, until
 from viewcone.shared.jobs import ledger
 from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.store import keys
-from viewcone.shared.upkeep.copying import copy_store
+from viewcone.shared.upkeep.export import copy_store
 from viewcone.workers.app import ADVANCE, celery_app, message
 from viewcone.workers.broker import queue_name
 
@@ -69,7 +69,7 @@ def test_a_worker_is_killed_at_every_stage(cluster, worker, town, trained_once, 
     with waiting(cluster, "ingest", town / "train") as ingest:
         kill_once_there_is(keys.PER_PHOTO)
         assert results_of(ingest)[0]["added"] == 20
-    with waiting(cluster, "train") as train:
+    with waiting(cluster, "train", "--no-deep") as train:
         for stage in ("features", "words", "phrases", "classifiers"):
             kill_once_there_is(f"{keys.PARTS}{stage}/")
         [report] = results_of(train)
@@ -105,7 +105,7 @@ def test_redis_comes_back_empty_while_a_task_runs(
         until(lambda: store.keys_under(keys.PER_PHOTO))
         redis_server.restart_empty()
         assert results_of(ingest)[0]["added"] == 20
-    with waiting(cluster, "train") as train:
+    with waiting(cluster, "train", "--no-deep") as train:
         until(lambda: store.keys_under(f"{keys.PARTS}words/"))
         redis_server.restart_empty()
         [report] = results_of(train)
@@ -150,7 +150,11 @@ def test_two_ingests_and_two_trainings_at_once(cluster, worker, town, trained_on
     assert sum(cluster.json("jobs", "wait", job)[0]["added"] for job in jobs) == 20
     assert cluster.json("landmarks") == trained_once.json("landmarks")
 
-    trainings = [["train", "--no-publish"], ["train"], ["train", "--method", "paper", "--seed", 1]]
+    trainings = [
+        ["train", "--no-deep", "--no-publish"],
+        ["train", "--no-deep"],
+        ["train", "--method", "paper", "--seed", 1],
+    ]
     jobs = [cluster.json(*arguments, "--detach")[0]["job"] for arguments in trainings]
     models = [cluster.json("jobs", "wait", job)[0]["model"] for job in jobs]
     assert_same_model(cluster, trained_once, models[0])

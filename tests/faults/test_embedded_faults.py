@@ -23,7 +23,7 @@ def test_after_ctrl_c_or_a_kill_the_same_command_goes_on(tmp_path, town, town_an
     viewcone.run("ingest", town / "train")
     assert set(extracted) <= set(store.backend.entries(keys.PER_PHOTO))
 
-    train = viewcone.start("train")
+    train = viewcone.start("train", "--no-deep")
     until(lambda: store.keys_under(f"{keys.PARTS}words/"))
     pool = psutil.Process(train.pid).children()
     train.kill()
@@ -31,7 +31,7 @@ def test_after_ctrl_c_or_a_kill_the_same_command_goes_on(tmp_path, town, town_an
     until(lambda: all(has_ended(process) for process in pool))
     built = list(store.backend.entries(keys.PARTS))
     viewcone.run("store", "check")
-    viewcone.run("train")
+    viewcone.run("train", "--no-deep")
     assert set(built) <= set(store.backend.entries(keys.PARTS))
     assert viewcone.json("recognize", town / "test") == town_answers
     assert [job["state"] for job in viewcone.json("jobs")] == ["done"] * 3 + ["cancelled"]
@@ -98,7 +98,7 @@ def test_a_full_disk_refuses_new_jobs_and_only_delays_accepted_ones(small_disk, 
     (small_disk / "filler").unlink()
     viewcone.run("ingest", town / "train")
 
-    train = viewcone.start("train")
+    train = viewcone.start("train", "--no-deep")
     until(lambda: store.keys_under(keys.OPEN_JOBS) and store.keys_under(keys.PARTS))
     fill(small_disk)
     assert "No space left on device" in train.stderr.readline()

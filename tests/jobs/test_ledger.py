@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from viewcone.coordinator.actions.jobs import accept, open_twin
+from viewcone.coordinator.actions.jobs import accept, identical_open_job
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import ConflictError, NewerFormatError, NotFoundError
 from viewcone.shared.jobs import ledger
@@ -45,9 +45,9 @@ def test_a_job_ends_once_and_its_query_photos_go(store, job):
 
 def test_a_cancelled_job_can_be_retried_with_its_photos(store, job):
     ledger.cancel_job(store, job.id)
-    assert (ledger.open_job_ids(store), open_twin(store, REQUEST)) == ([], None)
+    assert (ledger.open_job_ids(store), identical_open_job(store, REQUEST)) == ([], None)
     ledger.reopen_job(store, job.id)
-    assert open_twin(store, REQUEST).id == job.id
+    assert identical_open_job(store, REQUEST).id == job.id
     assert store.has(keys.job_work(job.id, ledger.QUERY_PHOTOS + "photo"))
 
 

@@ -1,25 +1,22 @@
 """A small synthetic town, indexed in memory."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
 from viewcone.coordinator.demo.town import FIRST_TEST_VIEW, photograph, plan_town
-from viewcone.shared.features.local import MATCHING_RECIPE
-from viewcone.shared.features.sift import extract
+from viewcone.shared.config import DEFAULT
+from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR as SIFT
 from viewcone.shared.index.labels import Labels
 from viewcone.shared.index.rows import index_rows, prepare_query
-from viewcone.shared.index.search import Index
+from viewcone.shared.index.search import Index, search
 from viewcone.shared.index.vocabulary import Vocabulary, learn_vocabulary
 from viewcone.shared.photos.pixels import decode_grey
-from viewcone.shared.scoring.calibration import SHIPPED
-from viewcone.shared.scoring.examination import Hint, examine
 
 BUILDINGS, VIEWS = 4, 5
 # Synthetic buildings share their windows, so strangers match far better than real ones do.
 CLEAR = 2.5
-CALIBRATION = replace(SHIPPED, bars=np.full(2, CLEAR))
 
 
 @dataclass
@@ -31,20 +28,18 @@ class Indexed:
 
     @classmethod
     def of(cls, pictures):
-        features = [extract(picture, MATCHING_RECIPE) for picture in pictures]
-        vocabulary = learn_vocabulary(np.concatenate([each.descriptors for each in features]), 0)
-        rows = [index_rows(each, vocabulary) for each in features]
+        features = list(map(SIFT.extract, pictures))
+        vocabulary = learn_vocabulary(features, SIFT, DEFAULT.vocabulary, 0)
+        rows = [index_rows(each, vocabulary, SIFT, DEFAULT.vocabulary) for each in features]
         labels = Labels(np.repeat(np.arange(BUILDINGS), VIEWS), BUILDINGS)
-        return cls(pictures, vocabulary, Index(rows, len(vocabulary.words)), labels)
+        return cls(pictures, vocabulary, Index(rows, len(vocabulary.words), DEFAULT), labels)
 
     def query(self, picture):
-        features = extract(np.ascontiguousarray(picture), MATCHING_RECIPE)
-        return prepare_query(features, self.vocabulary)
+        features = SIFT.extract(np.ascontiguousarray(picture))
+        return prepare_query(features, self.vocabulary, SIFT, DEFAULT.vocabulary)
 
     def examine(self, picture, labels=None):
-        nowhere = np.zeros(BUILDINGS + 1, bool)
-        hint, query = Hint(nowhere, nowhere), self.query(picture)
-        return examine(self.references, query, labels or self.labels, hint, CALIBRATION)
+        return search(self.references, self.query(picture), labels or self.labels)
 
 
 def picture_of(building, view):

@@ -3,23 +3,27 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
+from viewcone.shared.config import DEFAULT, PAPER_FEATURES, FeatureConfig
 from viewcone.shared.features.codebook import learn_codebook, nearest_words
-from viewcone.shared.features.local import MATCHING_RECIPE, PAPER_RECIPE, FeatureRecipe, root_sift
-from viewcone.shared.features.sift import extract
+from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR as SIFT
+from viewcone.shared.features.local import Features
+from viewcone.shared.features.sift import Sift
 from viewcone.shared.features.sift_keypoints import find_keypoints
-from viewcone.shared.features.turns import turned, turned_descriptors
+from viewcone.shared.features.turns import mirrored, turned
 from viewcone.shared.index.vocabulary import assign, learn_vocabulary
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 2000), (9, 640), (300, 300)])
 def test_a_blank_picture_of_any_shape_has_no_features(shape):
-    features = extract(np.zeros(shape, np.uint8), MATCHING_RECIPE)
+    features = SIFT.extract(np.zeros(shape, np.uint8))
     assert features.descriptors.shape == (0, 128)
     assert features.points.shape == (0, 2)
 
 
-def test_a_recipe_bounds_the_size_and_the_count_and_no_point_repeats(unseen):
-    features = extract(unseen[0], FeatureRecipe(200, 50))
+def test_a_config_bounds_the_size_and_the_count_and_no_point_repeats(unseen):
+    features = Sift(FeatureConfig(longest_side=200, least_side=0, max_features=50)).extract(
+        unseen[0]
+    )
     assert features.frame.tolist() == [200, 150]
     assert len(np.unique(features.points, axis=0)) == len(features.points) == 50
 
@@ -27,8 +31,8 @@ def test_a_recipe_bounds_the_size_and_the_count_and_no_point_repeats(unseen):
 @pytest.mark.parametrize(("side", "described"), [(100, 150), (320, 480), (400, 480), (500, 500)])
 def test_a_small_picture_is_enlarged_for_matching_alone(side, described):
     picture = np.zeros((side // 2, side), np.uint8)
-    assert extract(picture, MATCHING_RECIPE).frame.tolist() == [described, described // 2]
-    assert extract(picture, PAPER_RECIPE).frame[0] == min(side, 320)
+    assert SIFT.extract(picture).frame.tolist() == [described, described // 2]
+    assert Sift(PAPER_FEATURES).extract(picture).frame[0] == min(side, 320)
 
 
 @pytest.mark.parametrize("shape", [(300, 400), (151, 233), (40, 400), (23, 21)])
@@ -43,15 +47,18 @@ def test_keypoints_are_those_that_opencv_finds(unseen, shape):
     assert np.quantile(np.diff(rows[nearest, 3]), 0.99) < 1e-6
 
 
-@pytest.mark.parametrize("turns", [1, 2, 3])
-def test_turned_features_are_those_of_the_turned_picture(unseen, turns):
-    foreseen = turned(extract(unseen[0], MATCHING_RECIPE), turns)
-    real = extract(np.ascontiguousarray(np.rot90(unseen[0], turns)), MATCHING_RECIPE)
+@pytest.mark.parametrize("turns", [None, 1, 2, 3])
+def test_mirrored_or_turned_features_are_those_of_such_a_picture(unseen, turns):
+    features = SIFT.extract(unseen[0])
+    foreseen = turned(features, SIFT, turns) if turns else mirrored(features, SIFT)
+    real = SIFT.extract(
+        np.ascontiguousarray(np.rot90(unseen[0], turns) if turns else unseen[0][:, ::-1])
+    )
     distances = np.linalg.norm(foreseen.points[:100, None] - real.points, axis=2)
-    partners = root_sift(real.descriptors[distances.argmin(axis=1)])
+    partners = SIFT.vectors(real.descriptors[distances.argmin(axis=1)])
     assert foreseen.frame.tolist() == real.frame.tolist()
     assert np.median(distances.min(axis=1)) < 1
-    assert np.median((root_sift(foreseen.descriptors[:100]) * partners).sum(axis=1)) > 0.97
+    assert np.median((SIFT.vectors(foreseen.descriptors[:100]) * partners).sum(axis=1)) > 0.97
 
 
 def test_nearest_words_agree_with_brute_force():
@@ -71,9 +78,9 @@ def test_a_codebook_may_have_more_words_than_descriptors():
 
 
 def test_a_turn_changes_neither_words_nor_signatures(indexed, unseen):
-    descriptors = extract(unseen[0], MATCHING_RECIPE).descriptors
-    upright = assign(descriptors, indexed.vocabulary, 3, 1)
-    sideways = assign(turned_descriptors(descriptors, 1), indexed.vocabulary, 3, 1)
+    descriptors = SIFT.extract(unseen[0]).descriptors
+    upright = assign(descriptors, SIFT, indexed.vocabulary, 3, 1)
+    sideways = assign(SIFT.turned(descriptors, 1), SIFT, indexed.vocabulary, 3, 1)
     assert (sideways.words == upright.words).mean() > 0.99
     assert (sideways.signatures == upright.signatures).mean() > 0.99
     assert (sideways.turns == (upright.turns + 1) % 4).mean() > 0.99
@@ -82,7 +89,9 @@ def test_a_turn_changes_neither_words_nor_signatures(indexed, unseen):
 @pytest.mark.parametrize("count", [0, 1, 40])
 def test_a_vocabulary_of_next_to_nothing_still_gives_words(count):
     descriptors = np.random.default_rng(0).integers(0, 255, (50, 128), np.uint8)
-    vocabulary = learn_vocabulary(descriptors[:count], seed=0)
-    words = assign(descriptors, vocabulary, 4, 8).words
+    vocabulary = learn_vocabulary(
+        [Features(None, None, descriptors[:count], None)], SIFT, DEFAULT.vocabulary, 0
+    )
+    words = assign(descriptors, SIFT, vocabulary, 4, 8).words
     assert words.shape == (50, 8)
     assert words.max() < len(vocabulary.words)

@@ -1,17 +1,13 @@
 """The default recogniser, through the command."""
 
 import shutil
-import sys
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from tests.api.serving import Served
 from tests.product import Viewcone
 from viewcone.coordinator.demo.town import plan_town, write_town
-from viewcone.shared.errors import BadInputError
-from viewcone.shared.features.embedding import Embedder
 
 
 def shown(answer):
@@ -22,7 +18,7 @@ def test_context_tells_identical_buildings_apart(viewcone, tmp_path):
     twins = plan_town(2, look_alikes=1)
     write_town(tmp_path / "town", twins, train=4, test=3, size=(400, 300))
     viewcone.run("ingest", tmp_path / "town/train")
-    viewcone.run("train")
+    viewcone.run("train", "--no-deep")
     located = viewcone.json("recognize", tmp_path / "town/test")
     assert [answer["landmark"] for answer in located] == [shown(answer) for answer in located]
     # The same pixels, taken at the other twin, show the other twin.
@@ -58,18 +54,20 @@ def test_the_more_prominent_of_two_landmarks_is_first(trained_once, town, tmp_pa
     both.paste(Image.open(photos[1 - larger]).resize((800, 600)), (1200, 300))
     both.save(tmp_path / "both.jpg")
     (answer,) = trained_once.json("recognize", tmp_path / "both.jpg")
-    first, second = answer["candidates"][:2]
+    first, second = answer["visible"]
+    assert answer["visible"] == answer["candidates"][:2]
+    assert min(first["score"], second["score"]) > 0.9
     assert first["landmark"] == answer["landmark"] == photos[larger].parent.name
     assert second["landmark"] == photos[1 - larger].parent.name
     assert max(x for x, _ in first["outline"]) < 1200 < min(x for x, _ in second["outline"])
 
 
-def test_strictness_moves_the_bar(trained_once, town):
+def test_strictness_moves_the_threshold(trained_once, town):
     def named(strictness):
         viewcone = Viewcone({**trained_once.variables, "VIEWCONE_STRICTNESS": strictness})
-        return {bool(answer["landmark"]) for answer in viewcone.json("recognize", town / "test")}
+        return [bool(answer["landmark"]) for answer in viewcone.json("recognize", town / "test")]
 
-    assert (named("0"), named("100")) == ({True}, {False})
+    assert all(named("0")) and not all(named("1"))
 
 
 def test_negatives_make_a_look_alike_unknown(viewcone, town, tmp_path):
@@ -80,7 +78,7 @@ def test_negatives_make_a_look_alike_unknown(viewcone, town, tmp_path):
         tmp_path / "train/_unknown/00.jpg", tmp_path / "train" / plan_town(2)[1].name / "x.jpg"
     )
     viewcone.run("ingest", tmp_path / "train")
-    viewcone.run("train")
+    viewcone.run("train", "--no-deep")
     (answer,) = viewcone.json("recognize", town / "test" / name)
     assert answer["landmark"] is None
     assert answer["candidates"][0]["matches"] > 20
@@ -99,32 +97,5 @@ def test_a_blank_photo_is_unknown_and_every_answer_gets_a_picture(trained_once, 
 def test_a_catalogue_of_one_blank_photo_trains_and_names_nothing(viewcone, town, tmp_path):
     Image.new("RGB", (64, 64)).save(tmp_path / "blank.png")
     viewcone.run("ingest", tmp_path / "blank.png", "--landmark", "Fog")
-    viewcone.run("train")
+    viewcone.run("train", "--no-deep")
     assert {answer["landmark"] for answer in viewcone.json("recognize", town / "test")} == {None}
-
-
-def test_deep_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(BadInputError, match=r'pip install "\.\[deep\]"'):
-        Embedder("facebook/dinov2-small")
-
-
-def test_a_deep_model_keeps_to_its_weights(trained, town, tmp_path):
-    """With a tiny untrained network, which needs no download."""
-    transformers = pytest.importorskip("transformers", reason="the deep extra is not installed")
-    shape = transformers.Dinov2Config(hidden_size=32, num_hidden_layers=1, num_attention_heads=1)
-    transformers.set_seed(0)
-    transformers.Dinov2Model(shape).save_pretrained(tmp_path / "weights")
-    plain = trained.json("models")[0]["id"]
-    deep = trained.json("train", "--deep", "--weights", tmp_path / "weights")[0]["model"]
-    assert trained.json("train")[0]["model"] == deep != plain
-    assert trained.json("train", "--no-deep", "--no-publish")[0]["model"] == plain
-    with Served(trained, tmp_path) as server:
-        for asked, model in [({}, deep), ({"deep": False, "publish": False}, plain)]:
-            assert server.admin.run("/v1/models", json=asked)["result"]["model"] == model
-    name = plan_town(1)[0].name
-    assert trained.json("recognize", town / "test" / name)[0]["landmark"] == name
-
-    transformers.Dinov2Model(shape).save_pretrained(tmp_path / "weights")
-    refused = trained.run("recognize", town / "test" / name, status=1)
-    assert "not those that the model was trained with" in refused.stderr

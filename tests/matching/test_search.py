@@ -2,13 +2,15 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.matching.conftest import CALIBRATION, CLEAR
+from tests.matching.conftest import CLEAR
+from viewcone.shared.config import DEFAULT
 from viewcone.shared.index.affine import consensus
-from viewcone.shared.index.labels import IGNORED, Labels
+from viewcone.shared.index.labels import Labels
+from viewcone.shared.index.misfiled import relabelled
+from viewcone.shared.index.neighbourhood import Neighbourhood, search_nearby_first
 from viewcone.shared.index.outline import outline
+from viewcone.shared.index.patches import patch_support
 from viewcone.shared.index.search import Index, search
-from viewcone.shared.scoring import examination
-from viewcone.shared.scoring.probes import probe
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -20,7 +22,7 @@ def test_an_affine_map_is_found_among_four_times_as_many_outliers(seed):
     true = random.random(200) < 0.2
     target[true, :2] = source[true, :2] @ linear.T + 30 + random.normal(0, 1, (true.sum(), 2))
     target[true, 2] = scale * source[true, 2]
-    affine, inliers = consensus(source, target, np.ones(200), 8.0)
+    affine, inliers = consensus(source, target, np.ones(200), 640, DEFAULT.verification)
     assert (inliers != true).sum() <= 2
     assert np.allclose(affine[:, :2], linear, atol=0.02)
 
@@ -48,10 +50,10 @@ def test_sideways_references_are_found(indexed, unseen):
 def test_ignoring_photos_is_the_same_as_not_having_them(indexed, unseen):
     query, references = indexed.query(unseen[0]), indexed.references
     masked = references.scores(query, indexed.labels.changed(np.arange(3)))
-    fewer = Index(references.rows[3:], references.word_count)
+    fewer = Index(references.rows[3:], references.word_count, DEFAULT)
     assert not masked[:3].any()
     assert np.allclose(masked[3:], fewer.scores(query, Labels(indexed.labels.of_photo[3:], 4)))
-    some = Index(references.rows, references.word_count, np.arange(3, 20))
+    some = Index(references.rows, references.word_count, DEFAULT, np.arange(3, 20))
     assert np.allclose(masked, some.scores(query, indexed.labels))
 
 
@@ -75,36 +77,39 @@ def test_a_lone_misfiled_witness_speaks_for_the_landmark_that_it_shows(indexed, 
     found = search(references, query, indexed.labels)
     labels = indexed.labels.changed(found.matches[0].photo, 3)
     alone = type(found)(found.scores, found.matches[:1], labels)
-    corrected = examination._corrected(references, alone, 0.8)
+    corrected = relabelled(references, alone).labels
     assert corrected.of_photo.tolist() == indexed.labels.of_photo.tolist()
 
 
-def test_a_watermark_names_nothing_and_hides_nothing(indexed, unseen):
+@pytest.mark.parametrize("baseline", [285, 35, 160])
+def test_a_watermark_names_nothing_and_hides_nothing(indexed, unseen, baseline):
     def stamped(picture):
-        return cv2.putText(picture.copy(), "CITY ARCHIVE 1887", (20, 285), 0, 1, 255, 2)
+        return cv2.putText(picture.copy(), "CITY ARCHIVE 1887", (20, baseline), 0, 1, 255, 2)
 
     marked = indexed.of([stamped(each) for each in indexed.pictures])
     only_the_mark = stamped(np.full((300, 400), 90, np.uint8))
     assert marked.examine(only_the_mark).geometry().max() < 0.2
     assert marked.examine(stamped(unseen[1])).geometry().argmax() == 1
-    # With only one landmark, nothing shows that the mark is no part of it.
-    alone = marked.labels.changed(np.arange(5, 20))
-    assert marked.examine(only_the_mark, alone).geometry().max() > 2
+    for photos in (5, 1):  # of a single landmark
+        alone = marked.labels.changed(np.arange(photos, 20))
+        assert marked.examine(only_the_mark, alone).geometry().max() < 0.3
 
 
 def test_two_landmarks_in_one_photo_get_an_outline_each(indexed, unseen):
     found = indexed.examine(np.hstack([unseen[0], unseen[3]]))
-    left, right = (outline(found.matches_of(label)) for label in (0, 3))
+    left, right = (outline(found.matches_of(label), DEFAULT.outlines) for label in (0, 3))
     assert left[:, 0].max() < 320 < right[:, 0].min()
 
 
 def test_a_neighbourhood_is_left_when_it_holds_no_clear_match(indexed, unseen):
     others = indexed.references.rows[5:] * 50
-    references = Index([*indexed.references.rows[:5], *others], indexed.references.word_count)
+    references = Index(
+        [*indexed.references.rows[:5], *others], indexed.references.word_count, DEFAULT
+    )
     labels = Labels(np.r_[[0] * 5, np.tile(indexed.labels.of_photo[5:], 50)], 4)
-    hint = examination.Hint(expected=np.arange(5) % 4 == 0, nearby=np.arange(5) == 0)
+    hint = Neighbourhood(np.arange(5) % 4 == 0, nearby=np.arange(5) == 0)
     near, far = (
-        examination.examine(references, indexed.query(unseen[each]), labels, hint, CALIBRATION)
+        search_nearby_first(references, indexed.query(unseen[each]), labels, hint)
         for each in (0, 2)
     )
     assert (near.geometry().argmax(), far.geometry().argmax()) == (0, 2)
@@ -114,22 +119,18 @@ def test_a_neighbourhood_is_left_when_it_holds_no_clear_match(indexed, unseen):
 @pytest.mark.parametrize("rival", [4, 3], ids=["negatives", "a landmark with no place"])
 def test_a_neighbourhood_includes_what_has_no_position(indexed, unseen, rival):
     rows = indexed.references.rows
-    references = Index([*rows[:5], *rows[5:15] * 75], indexed.references.word_count)
+    references = Index([*rows[:5], *rows[5:15] * 75], indexed.references.word_count, DEFAULT)
     # The nearby landmark has one photo of this building, and its rival has four.
     labels = Labels(np.r_[0, [rival] * 4, np.tile(indexed.labels.of_photo[5:15], 75)], 4)
-    hint = examination.Hint(np.isin(range(5), [0, rival, 4]), nearby=np.arange(5) == 0)
-    found = examination.examine(references, indexed.query(unseen[0]), labels, hint, CALIBRATION)
+    hint = Neighbourhood(np.isin(range(5), [0, rival, 4]), nearby=np.arange(5) == 0)
+    found = search_nearby_first(references, indexed.query(unseen[0]), labels, hint)
     assert found.geometry().argmax() == rival
 
 
-def test_probes_are_neither_flattered_by_copies_nor_scared_by_wrong_labels(indexed):
-    rows, query = indexed.references.rows, indexed.query(indexed.pictures[0])
-    references = Index([*rows, rows[0]], indexed.references.word_count)
-
-    def probed(labels):
-        return probe(references, Labels(np.array(labels), 4), np.empty((21, 0)), 0, query)
-
-    clean = probed([*indexed.labels.of_photo, IGNORED])
-    assert clean.as_known[0] > CLEAR > clean.as_stranger[0]
-    assert probed([*indexed.labels.of_photo, 0]).as_known[0] <= clean.as_known[0] + 1e-6
-    assert probed([*indexed.labels.of_photo, 2]).as_stranger[0] < CLEAR
+def test_patches_support_a_shifted_picture_and_not_a_shuffled_one():
+    random = np.random.default_rng(0)
+    scene = random.integers(0, 2**64, (20, 24, 6), np.uint64)
+    query, shifted = scene[:14, :18].copy(), scene[3:17, 4:22].copy()
+    shuffled = random.permutation(query.reshape(-1, 6)).reshape(query.shape)
+    assert patch_support(query, shifted, DEFAULT.patches) == pytest.approx(11 * 14, abs=1)
+    assert patch_support(query, shuffled, DEFAULT.patches) < 20

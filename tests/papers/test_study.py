@@ -11,7 +11,7 @@ from benchmarks.papers.cache import Cache
 from benchmarks.papers.kernels import classify, phrase_kernel
 from benchmarks.papers.photo_set import read_photo_set
 from benchmarks.papers.ransac import inliers
-from benchmarks.papers.study import Study
+from benchmarks.papers.study import SIFT, Study
 from viewcone.shared.config import PAPER_2012, PAPER_2014
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.phrases.selection import select_phrases
@@ -39,7 +39,7 @@ def test_phraserank_picks_the_products_phrases(study):
 
 def test_hardened_words_are_those_of_hard_encoding(study):
     hardened = study.corpus(PAPER_2012).test[0]
-    direct = photo_words(study.test[0], study.codebook(PAPER_2012.words), PAPER_2012)
+    direct = photo_words(study.test[0], SIFT, study.codebook(PAPER_2012.words), PAPER_2012)
     np.testing.assert_equal(vars(hardened), vars(direct))
 
 

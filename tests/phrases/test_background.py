@@ -2,21 +2,26 @@ from collections import Counter
 
 import numpy as np
 
-from viewcone.shared.config import PhraseConfig
-from viewcone.shared.phrases.background import choose_sample, learn_background
+from viewcone.shared.config import Config, PhraseConfig, Recipe
+from viewcone.shared.phrases.background import learn_background
 from viewcone.shared.phrases.encoding import encode, phrase_ids
 from viewcone.shared.phrases.words import PhotoWords
+from viewcone.shared.recognizer.design import Design, Snapshot
+
+
+def sampled(labels):
+    photos = Snapshot.of({f"{number:03}": label for number, label in enumerate(labels)})
+    config = Config(phrases=PhraseConfig(sample_photos=11))
+    return Design(recipe=Recipe(), config=config, frozen=photos, current=photos).phrase_sample()
 
 
 def test_landmarks_take_turns_in_the_sample():
-    labels = ["large"] * 100 + ["single"] + ["middling"] * 20
-    sample = choose_sample(labels, PhraseConfig(sample_photos=11), seed=0)
-    shares = Counter(labels[index] for index in set(sample))
-    assert shares == {"large": 5, "single": 1, "middling": 5}
+    sample = sampled(["large"] * 100 + ["single"] + ["middling"] * 20)
+    assert Counter(sample.values()) == {"large": 5, "single": 1, "middling": 5}
 
 
 def test_a_small_catalogue_is_sampled_whole():
-    assert choose_sample(["b", "a", "b"], PhraseConfig(), seed=0).tolist() == [0, 1, 2]
+    assert sampled(["b", "a", None]) == {"000": "b", "001": "a", "002": ""}
 
 
 def test_the_inverted_file_encodes_as_the_photos_do_and_topics_are_capped():

@@ -13,22 +13,28 @@ import pytest
 from sklearn.kernel_approximation import AdditiveChi2Sampler
 
 from viewcone.shared.config import PAPER_2012, PAPER_2014
-from viewcone.shared.features.local import Features, root_sift
+from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR as SIFT
+from viewcone.shared.features.local import Features
 from viewcone.shared.phrases.background import learn_background
 from viewcone.shared.phrases.classifier import train_classifier
 from viewcone.shared.phrases.dictionary import build_dictionary
 from viewcone.shared.phrases.encoding import encode, phrase_ids, word_counts
 from viewcone.shared.phrases.kernel import chi2_map
-from viewcone.shared.phrases.scorer import Scorer, confidences
+from viewcone.shared.phrases.scorer import PhraseScorer
+from viewcone.shared.phrases.scorer import confidences as softmax
 from viewcone.shared.phrases.selection import RankedPhrases, select_phrases
-from viewcone.shared.phrases.words import learn_words, photo_words
+from viewcone.shared.phrases.words import Codebook, learn_words, photo_words
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 KINDS = np.random.default_rng(0).integers(0, 16, (80, 128)) ** 2
-CODEBOOK = root_sift(KINDS)
+CODEBOOK = Codebook(SIFT.vectors(KINDS))
 SETTINGS = PAPER_2014.model_copy(update={"words": len(KINDS)})
 LANDMARK_PAIRS = 30  # then as many pairs of clutter
+
+
+def confidences(scores):
+    return softmax(scores, SETTINGS)
 
 
 def features(landmark, view, keypoints=None):
@@ -45,7 +51,7 @@ def features(landmark, view, keypoints=None):
 
 
 def photo(landmark, view, keypoints=None, settings=SETTINGS):
-    return photo_words(features(landmark, view, keypoints), CODEBOOK, settings)
+    return photo_words(features(landmark, view, keypoints), SIFT, CODEBOOK, settings)
 
 
 def albums(sizes, settings=SETTINGS):
@@ -79,14 +85,14 @@ def model():
 
 @pytest.fixture(scope="module")
 def scorer(model):
-    return Scorer(*model)
+    return PhraseScorer(*model)
 
 
 @pytest.mark.parametrize("preset", [PAPER_2014, PAPER_2012], ids=["2014", "2012"])
 @pytest.mark.parametrize("sizes", [[1] * 6, [4] * 6, [40, 1, 2, 1, 9, 3]], ids=str)
 def test_unseen_views_are_recognised(preset, sizes):
     settings = preset.model_copy(update={"words": len(KINDS)})
-    scorer = Scorer(*train(albums(sizes, settings), settings=settings))
+    scorer = PhraseScorer(*train(albums(sizes, settings), settings=settings))
     assert answers(scorer, 6, settings) == list(range(6))
 
 
@@ -97,7 +103,7 @@ def test_the_best_phrases_are_the_facade_and_not_the_clutter(model):
 
 
 def test_a_landmark_that_comes_after_freezing_is_recognised_and_changes_no_other_score(scorer):
-    grown = Scorer(*train(albums([4] * 7), frozen=6))
+    grown = PhraseScorer(*train(albums([4] * 7), frozen=6))
     assert answers(grown, 7) == list(range(7))
     assert grown.scores(photo(1, 99))[:6] == pytest.approx(scorer.scores(photo(1, 99)), abs=1e-4)
 
@@ -141,7 +147,7 @@ def test_the_strongest_voters_lie_on_the_facade(scorer):
 
 @pytest.mark.parametrize("photos", [1, 5])
 def test_a_lone_landmark_scores_its_own_views_above_strangers(photos):
-    scorer = Scorer(*train(albums([photos])))
+    scorer = PhraseScorer(*train(albums([photos])))
     assert scorer.scores(photo(0, 99))[0] > scorer.scores(photo(1, 0))[0] + 3
 
 
@@ -150,8 +156,8 @@ def test_nearly_blank_photos_train_and_take_no_other_landmarks_views(keypoints):
     blank = photo(9, 0, keypoints)
     given = [*albums([3] * 3), [blank]]
     given[0].append(blank)
-    assert answers(Scorer(*train(given)), 3) == [0, 1, 2]
-    assert np.isfinite(Scorer(*train([[blank]])).scores(photo(0, 0))).all()
+    assert answers(PhraseScorer(*train(given)), 3) == [0, 1, 2]
+    assert np.isfinite(PhraseScorer(*train([[blank]])).scores(photo(0, 0))).all()
 
 
 def test_a_blank_query_speaks_for_no_landmark(scorer):
@@ -162,7 +168,7 @@ def test_a_blank_query_speaks_for_no_landmark(scorer):
 
 
 def test_a_landmark_with_only_blank_photos_scores_nothing():
-    scorer = Scorer(*train([*albums([3] * 3), [photo(9, 0, keypoints=0)]]))
+    scorer = PhraseScorer(*train([*albums([3] * 3), [photo(9, 0, keypoints=0)]]))
     assert scorer.scores(photo(50, 0))[3] == 0
 
 
@@ -170,8 +176,9 @@ def test_the_same_photos_and_seed_give_the_same_bytes(model):
     dictionary, classifiers = train(albums([4] * 6))
     for first, second in zip([dictionary, *classifiers], [model[0], *model[1]], strict=True):
         assert all(map(np.array_equal, astuple(first), astuple(second)))
-    descriptors = features(0, 0).descriptors
-    assert np.array_equal(*(learn_words(descriptors, SETTINGS, seed=1) for _ in range(2)))
+    assert np.array_equal(
+        *(learn_words([features(0, 0)], SIFT, SETTINGS, seed=1).words for _ in range(2))
+    )
 
 
 def test_the_dictionary_is_the_union_and_keeps_each_share_in_order():
@@ -192,5 +199,5 @@ def test_the_feature_map_is_scikit_learns_and_gives_the_chi2_kernel():
 
 
 def test_queries_do_not_import_scikit_learn():
-    check = "import sys, shared.phrases.scorer; sys.exit('sklearn' in sys.modules)"
+    check = "import sys, viewcone.shared.phrases.scorer; sys.exit('sklearn' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

@@ -31,6 +31,7 @@ def main():
     parser.add_argument("--schedules", type=int, default=1000)
     parser.add_argument("--failures", type=int, default=1, help="stop after this many")
     parser.add_argument("--without", choices=SABOTAGES, help="take this fix out")
+    parser.add_argument("--find", default="", help="count only failures that say this")
     parser.add_argument("--trace", action="store_true", help="print the last schedule's calls")
     arguments = parser.parse_args()
     if os.environ.get("PYTHONHASHSEED") != "0":  # or sets would give their members in any order
@@ -53,7 +54,7 @@ def main():
                 print(f"seed {seed}: {type(error).__name__}: {error}", flush=True)
                 if arguments.trace:
                     traceback.print_exc()
-                if (failures := failures + 1) == arguments.failures:
+                if (failures := failures + (arguments.find in str(error))) == arguments.failures:
                     break
     for moment, *what in simulation.world.trace if arguments.trace else []:
         print(f"{moment - EPOCH:9.3f}", *what)

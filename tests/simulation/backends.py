@@ -75,7 +75,7 @@ class Link:
     def __init__(self, bucket, scheduler, weather, name, note):
         self._bucket, self._scheduler, self._weather = bucket, scheduler, weather
         self._name, self._note, self._is_dead = name, note, False
-        self._latency_s = scheduler.random.choice([0.001, 0.003, 0.02])
+        self._latency_s = scheduler.random.choice([0.001, 0.003, 0.02, 0.15])
 
     def __getattr__(self, call):
         def unreliably(*arguments):

@@ -4,13 +4,12 @@ from tests.simulation.photos import VIEWS
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import State
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.models.manifest import load_manifest, manifest_key
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.recognition.loading import loaded_model
+from viewcone.shared.pipelines.steps.loader import loaded_model
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
-from viewcone.shared.upkeep.checking import check_store
+from viewcone.shared.upkeep.check import check_store
 
 # A job may rightly end with these.
 FAIR_ERRORS = ("no landmark has a usable photo", "some files did not go in", "kept crashing")
@@ -24,6 +23,10 @@ def check_world(world):
         is_fair = job.state is State.DONE or any(it in (job.error or "") for it in FAIR_ERRORS)
         is_cancelled = job.state is State.CANCELLED and job.id in world.cancelled
         assert is_fair or is_cancelled, f"job {job.id} is {job.state}: {job.error}"
+        lost = (
+            [it for it in job.result.failed_photos() if "missing" in it.error] if job.result else []
+        )
+        assert world.has_begun_erasing or not lost, f"job {job.id} has lost an original"
     assert set(world.jobs) <= set(ledger.job_ids(store)), "an accepted job is gone"
     if world.erased and world.weather.has_struck:
         check_store(store)  # the documented way to finish what was cut short
@@ -43,7 +46,7 @@ def _check_whole(store, which):
         lost = set(needed) - store.existing(needed)
         assert not lost, f"{which} has lost part of a model: {lost}"
     if registry.published:
-        loaded_model(StepContext(store, "check"), registry.published)
+        loaded_model(store, registry.published)
 
 
 def _check_facts(world, store):

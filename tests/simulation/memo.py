@@ -1,4 +1,4 @@
-"""Remembering the recogniser's arithmetic between schedules, which would else take most of the time.
+"""Remembering the recogniser's arithmetic between schedules, as it would take most of the time.
 
 Only the library's functions are remembered, by their arguments. They know nothing of stores, so
 every call to a store is still made, and a seed gives the same run with or without this.
@@ -9,16 +9,13 @@ import pickle
 import sys
 from contextlib import suppress
 from functools import wraps
-from inspect import isfunction, isgeneratorfunction
+from inspect import isfunction, isgenerator, isgeneratorfunction
 
 LIBRARY = tuple(
     f"viewcone.shared.{package}."
     for package in ("photos", "features", "index", "phrases", "scoring", "recognizer")
 )
-SERVICE = tuple(
-    f"viewcone.shared.{package}."
-    for package in ("pipelines", "training", "curation", "recognition")
-)
+SERVICE = ("viewcone.shared.pipelines.", "viewcone.shared.curation.")
 
 
 def remember_arithmetic():
@@ -34,6 +31,8 @@ def _remembered(function):
 
     @wraps(function)
     def recall(*arguments, **named):
+        # A generator of photos reads the store as it goes, and those calls must be made.
+        arguments = [list(each) if isgenerator(each) else each for each in arguments]
         key = None
         with suppress(TypeError, AttributeError, pickle.PicklingError):  # it was given a callback
             key = hashlib.sha1(pickle.dumps((arguments, named))).digest()

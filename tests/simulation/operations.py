@@ -7,26 +7,26 @@ from tests.simulation.backends import Bucket
 from tests.simulation.facts import ANYTHING
 from tests.simulation.photos import VIEWS
 from viewcone.coordinator.actions import photos
-from viewcone.coordinator.actions.erasing import Selection, erase_photos
-from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
-from viewcone.coordinator.actions.recognizing import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.erasure import Selection, erase_photos
+from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
+from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.training import submit_training
-from viewcone.coordinator.actions.undoing import undo_ingest
-from viewcone.coordinator.actions.uploads import Source
+from viewcone.coordinator.actions.undo import undo_ingest
 from viewcone.shared.catalogue import landmark_edits
-from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import Failure
 from viewcone.shared.jobs import ledger
 from viewcone.shared.models import registry
+from viewcone.shared.photos.sources import Source
 from viewcone.shared.settings import Settings
-from viewcone.shared.upkeep import reclaiming
-from viewcone.shared.upkeep.copying import copy_store
+from viewcone.shared.upkeep.export import copy_store
+from viewcone.shared.upkeep.reclaim import reclaim as reclaim_space
 
 CLUSTER = Settings(broker="redis://unused")
 
 
-def ingest(world, store, span, landmark=None):
+def ingest(world, store, span, landmark=None, restore=False):
     landmark = landmark or world.random.choice(list(VIEWS))
     offered = [photo for photo in world.photos if photo.landmark == landmark]
     world.facts.maybe(span, ("live", landmark), True)
@@ -34,7 +34,7 @@ def ingest(world, store, span, landmark=None):
         world.facts.maybe(span, ("present", photo), True)
         world.facts.maybe(span, ("label", photo), landmark)
     delivery = find_delivery([photo.path for photo in offered], landmark)
-    job = submit_ingest(store, delivery, restore=world.random.random() < 0.7)
+    job = submit_ingest(store, delivery, restore=restore or world.random.random() < 0.7)
     world.ingests[job.id] = offered
     # An open job that was asked the same is joined, and may have done its work before this began.
     is_own = job.created_at.timestamp() >= span.start - 1e-6
@@ -43,6 +43,12 @@ def ingest(world, store, span, landmark=None):
     if is_own and report and report.added + report.updated + report.already_in == len(offered):
         for photo in offered:
             world.facts.surely(span, ("present", photo), True)
+
+
+def restore_all(world, store, span):
+    """Back to photos that an earlier model had, which a training then takes up again."""
+    for landmark in VIEWS:
+        ingest(world, store, world.span(), landmark, restore=True)
 
 
 def cancel_and_retry(world, store, span):
@@ -114,6 +120,7 @@ def erase(world, store, span):
     photo = world.random.choice(world.photos)
     paths = {str(photo.path), *(path for asked, path in world.asked if asked == photo)}
     world.facts.maybe(span, ("present", photo), False)
+    world.has_begun_erasing = True
     erase_photos(store, Selection(files=[photo.data]))
     world.erased.setdefault(photo, set()).update(paths)
 
@@ -143,7 +150,7 @@ def roll_back(world, store, span):
 
 
 def reclaim(world, store, span):
-    reclaiming.reclaim(store, CLUSTER, keep_models=world.random.choice([0, 0, 1]))
+    reclaim_space(store, CLUSTER, keep_models=world.random.choice([0, 0, 1]))
 
 
 def export(world, store, span):

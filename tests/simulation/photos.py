@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from viewcone.shared.store import keys
+from viewcone.shared import hashes
 
 VIEWS = {"Arch": 2, "Bridge": 2, "Chapel": 1}
 
@@ -30,5 +30,5 @@ def write_photos(folder):
         for view in range(views):
             path = folder / f"{landmark}-{view}.png"
             scene.crop((8 * view, 0, 72 + 8 * view, 60)).save(path)
-            photos.append(Photo(path, data := path.read_bytes(), keys.photo_id(data), landmark))
+            photos.append(Photo(path, data := path.read_bytes(), hashes.photo_id(data), landmark))
     return photos

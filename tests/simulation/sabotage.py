@@ -1,17 +1,41 @@
 """Fixes taken out again, to show that the simulation finds what they fixed."""
 
+from contextlib import contextmanager, nullcontext
 from unittest.mock import patch
 
-from viewcone.coordinator.actions import ingesting
+from tests.simulation.backends import Bucket
+from viewcone.coordinator.actions import ingest
 from viewcone.shared.jobs import runner
-from viewcone.shared.store.changing import Commit
 from viewcone.shared.store.keys import token
+from viewcone.shared.store.mutable_record import Commit
+from viewcone.shared.upkeep import reclaim
 
-SABOTAGES = {
-    # An upload takes an original for stored that a reclaim is about to delete.
-    "upload-lease": lambda: patch.object(ingesting, "wait_out_leases", lambda store: None),
-    # A training does the same with a model's parts.
-    "training-lease": lambda: patch.object(runner, "wait_out_leases", lambda store: None),
-    # A worker that wakes up makes its job's change again.
-    "commit": lambda: patch.object(runner, "Commit", lambda *_: Commit(token(), lambda: None)),
-}
+
+@contextmanager
+def without_leases():
+    """Reclaim decides once, and nobody waits for it."""
+
+    def once(method):
+        def call(in_use, store):
+            vars(in_use)[method.__name__] = lambda store: None
+            method(in_use, store)
+
+        return patch.object(reclaim.InUse, method.__name__, call)
+
+    with (
+        once(reclaim.InUse.survey),
+        once(reclaim.InUse.add_models),
+        patch.object(reclaim, "lease", nullcontext),
+        patch.object(Bucket, "delete_leased", lambda bucket, key, _: bucket.delete(key) or True),
+        patch.object(ingest, "wait_out_leases", lambda store: None),
+        patch.object(runner, "wait_out_leases", lambda store: None),
+    ):
+        yield
+
+
+def without_receipts():
+    """A worker that wakes up makes its job's change again."""
+    return patch.object(runner, "Commit", lambda *_: Commit(token(), lambda: None))
+
+
+SABOTAGES = {"leases": without_leases, "receipts": without_receipts}

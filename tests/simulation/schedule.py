@@ -19,6 +19,13 @@ from viewcone.shared.store.store import Store
 HISTORIES = 60
 # These leave things behind for others to trip over.
 HISTORIC = [operations.ingest, operations.undo, operations.remove_photo, operations.train]
+# Each of these takes up again what the other lets go.
+COMPANIES = [
+    [operations.ingest, operations.undo],
+    [operations.ingest, operations.undo, operations.reclaim],
+    [operations.train, operations.reclaim],
+    [operations.train, operations.remove_photo, operations.erase],
+]
 
 
 class Simulation:
@@ -40,13 +47,13 @@ class Simulation:
         )
         choice = world.random.choice
         world.weather = Weather(
-            choice([0, 0.003, 0.01, 0.03]), choice([0, 0, 0.002]), choice([0, 0, 0.001])
+            choice([0, 0.003, 0.01, 0.03, 0.06]), choice([0, 0, 0.002]), choice([0, 0, 0.001])
         )
         # Few kinds of operation at a time meet each other more often than many would.
-        kinds = world.random.sample(OPERATIONS, choice([2, 3, 4, 5]))
-        kinds += world.random.sample([*HISTORIC, operations.reclaim, operations.reclaim], 2)
+        kinds = world.random.sample(OPERATIONS, choice([0, 0, 1, 2, 4]))
+        kinds += choice(COMPANIES)
         for person in range(choice([2, 3])):
-            world.scheduler.spawn(self._person, f"person {person}", [choice(kinds) for _ in "123"])
+            world.scheduler.spawn(self._person, f"person {person}", [choice(kinds) for _ in "1234"])
         world.scheduler.run()
 
         world.weather.pause = world.weather.failure = world.weather.death = 0
@@ -66,7 +73,8 @@ class Simulation:
                 made[0][0].end = world.scheduler.now
             world.scheduler.sleep(1)
             first = [partial(operations.ingest, landmark=landmark) for landmark in VIEWS]
-            later = world.random.choices(HISTORIC, k=world.random.randrange(7))
+            later = world.random.choices(HISTORIC, [3, 1, 2, 3], k=world.random.randrange(8))
+            later += [operations.train, operations.restore_all] * world.random.choice([0, 1])
             world.scheduler.spawn(self._person, "founder", [*first, operations.train, *later])
             world.scheduler.run()
             self._histories[number] = world

@@ -26,6 +26,7 @@ class World:
     exports: list = field(default_factory=list)  # with the photos that were erased before each
     merges: set = field(default_factory=set)  # that may have been made
     cancelled: set = field(default_factory=set)
+    has_begun_erasing: bool = False
     trace: list = field(default_factory=list)
     _ends: dict = field(default_factory=dict)
 

@@ -11,8 +11,8 @@ from viewcone.shared.errors import BadInputError, UnavailableError
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import LEASE_S
-from viewcone.shared.store.changing import ChangingRecord
 from viewcone.shared.store.leases import lease
+from viewcone.shared.store.mutable_record import MutableRecord
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, open_store
 
@@ -80,7 +80,7 @@ def test_a_lease_deletes_only_until_it_runs_out(store):
 
 
 def test_writers_that_race_lose_no_change(store):
-    record = ChangingRecord("records/count", Count)
+    record = MutableRecord("records/count", Count)
     names = [str(number) for number in range(24)]
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(lambda name: add(Store(store.backend), record, name), names))
@@ -90,7 +90,7 @@ def test_writers_that_race_lose_no_change(store):
 
 @pytest.mark.parametrize("harm", [b"", b"garbage", None])
 def test_a_damaged_or_missing_record_comes_back_from_its_spare(store, harm):
-    record = ChangingRecord("records/count", Count)
+    record = MutableRecord("records/count", Count)
     add(store, record, "kept")
     if harm is None:
         store.backend.delete(record.key)
@@ -100,7 +100,7 @@ def test_a_damaged_or_missing_record_comes_back_from_its_spare(store, harm):
 
 
 def test_a_record_with_both_copies_damaged_is_never_taken_for_an_empty_one(store):
-    record = ChangingRecord("records/count", Count)
+    record = MutableRecord("records/count", Count)
     for key in (record.key, keys.spare(record.key)):
         store.backend.put(key, b"garbage")
     with pytest.raises(LostObjectError):

@@ -3,9 +3,10 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
+from viewcone.shared import hashes
 from viewcone.shared.errors import NewerFormatError
 from viewcone.shared.store import keys, seal
-from viewcone.shared.store.arrays import drop_rows, load_arrays, load_rows, save_arrays, save_rows
+from viewcone.shared.store.arrays import drop_rows, load_arrays, save_arrays
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Marker, Store
 
@@ -30,15 +31,15 @@ def test_arrays_come_back_whatever_their_layout(store):
 
 
 def test_rows_can_be_dropped_down_to_none(store):
-    save_rows(
+    save_arrays(
         store, "rows", {photo: Inner(np.frombuffer(photo.encode() * 9, "u1")) for photo in "ab"}
     )
     assert drop_rows(store, "rows", {"a"})
     assert not drop_rows(store, "rows", {"a"})
     assert b"a" * 9 not in store.intact_bytes("rows")
-    assert list(load_rows(store, "rows", Inner)) == ["b"]
+    assert list(load_arrays(store, "rows", dict[str, Inner])) == ["b"]
     drop_rows(store, "rows", {"b"})
-    assert load_rows(store, "rows", Inner) == {}
+    assert load_arrays(store, "rows", dict[str, Inner]) == {}
 
 
 def test_any_flipped_bit_or_cut_is_noticed(store):
@@ -55,7 +56,7 @@ def test_any_flipped_bit_or_cut_is_noticed(store):
 
 
 def test_a_damaged_original_is_kept_aside(store):
-    photo = keys.photo_id(b"whole")
+    photo = hashes.photo_id(b"whole")
     store.backend.put(keys.original(photo), b"who")
     with pytest.raises(LostObjectError):
         store.original(photo)

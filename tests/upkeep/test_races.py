@@ -9,16 +9,16 @@ import pytest
 
 from tests.curation.curator import ask, finish, id_of, ingest, known, train
 from viewcone.coordinator.actions import photos
-from viewcone.coordinator.actions.ingesting import find_delivery, submit_ingest
-from viewcone.coordinator.actions.undoing import undo_ingest
+from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
+from viewcone.coordinator.actions.undo import undo_ingest
 from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.jobs import runner
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
-from viewcone.shared.upkeep.checking import check_store
-from viewcone.shared.upkeep.reclaiming import reclaim
+from viewcone.shared.upkeep.check import check_store
+from viewcone.shared.upkeep.reclaim import reclaim
 
 
 class Sleeper:

@@ -2,6 +2,7 @@ import pytest
 
 from tests.product import Viewcone
 from viewcone.coordinator.actions.training import submit_training
+from viewcone.shared import hashes
 from viewcone.shared.config import Recipe
 from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.store import keys
@@ -75,7 +76,7 @@ def test_reclaim_spares_open_jobs_and_uploads(trained):
     submit_training(store, Recipe(seed=1))
     trained.run("landmarks", "remove", trained.json("landmarks")[0]["name"])
     store.save(upload, Marker(id="job"))
-    store.backend.put(keys.original(keys.photo_id(b"arriving")), b"arriving")
+    store.backend.put(keys.original(hashes.photo_id(b"arriving")), b"arriving")
     assert trained.json("store", "reclaim")[0]["objects"] == 0
     store.backend.delete(upload)
     assert trained.json("store", "reclaim")[0]["objects"] == 1

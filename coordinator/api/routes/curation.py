@@ -5,19 +5,19 @@ from typing import Annotated
 from fastapi import Form, Response
 from pydantic import Field
 
-from viewcone.coordinator.actions import audit, checks, fixing
-from viewcone.coordinator.actions.erasing import ErasureReport, Selection, erase_photos
+from viewcone.coordinator.actions import audit, checks, fixes
+from viewcone.coordinator.actions.erasure import ErasureReport, Selection, erase_photos
 from viewcone.coordinator.actions.holdout import submit_holdout
 from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.actions.listings import PhotoView, photo_view
-from viewcone.coordinator.actions.undoing import undo_ingest
+from viewcone.coordinator.actions.undo import undo_ingest
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import DeliveryForm, delivery_of
 from viewcone.coordinator.api.routes.jobs import JobDetail, started
 from viewcone.coordinator.api.routes.photos import UPLOAD_LIMIT, Chosen
 from viewcone.coordinator.api.shapes import Body, Page, Paging
 from viewcone.shared.catalogue.records import CATALOGUE
-from viewcone.shared.catalogue.undoing import UndoReport
+from viewcone.shared.catalogue.undo import UndoReport
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.pipelines.audit import AuditResult
 
@@ -29,7 +29,7 @@ ROUTERS = for_admins, for_uploads
 class Verdict(Body):
     id: str
     """A suspect's or a pair's."""
-    action: fixing.Action
+    action: fixes.Action
     to: str | None = None
     """The landmark that a photo moves to, or the one of a pair that stays."""
 
@@ -67,9 +67,9 @@ def read_audit(server: TheServer, dismissed: bool = False) -> audit.AuditView:
 
 
 @for_admins.post("/v1/audit:apply")
-def apply_fixes(asked: Fixes, server: TheServer) -> fixing.FixReport:
+def apply_fixes(asked: Fixes, server: TheServer) -> fixes.FixReport:
     """Accept or dismiss an audit's suspects: all of these, or none."""
-    return fixing.apply_fixes(server.store, [fixing.Fix(**dict(fix)) for fix in asked.fixes])
+    return fixes.apply_fixes(server.store, [fixes.Fix(**dict(fix)) for fix in asked.fixes])
 
 
 @for_admins.post("/v1/photos:erase")

@@ -5,8 +5,7 @@ from functools import partial
 from fastapi import Request
 
 from viewcone.coordinator.actions.keys import Role
-from viewcone.coordinator.actions.recognizing import QueryOptions
-from viewcone.coordinator.actions.uploads import Source
+from viewcone.coordinator.actions.recognition import QueryOptions
 from viewcone.coordinator.api import google_protocol as protocol
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.google_protocol import (
@@ -17,6 +16,7 @@ from viewcone.coordinator.api.google_protocol import (
 from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.queries import Ticket
 from viewcone.shared.errors import BadInputError, Failure
+from viewcone.shared.photos.sources import Source
 
 # JSON is held in memory, unlike a form's file.
 for_apps = guarded_router("Recognition", Role.APP, body_limit=40 * MIB, queues=True)

@@ -24,7 +24,7 @@ from viewcone.coordinator.inputs.landmark_table import (
 from viewcone.coordinator.inputs.tables import MAX_TABLE_BYTES
 from viewcone.shared.catalogue import landmark_edits as edits
 from viewcone.shared.catalogue.directory import LandmarkDirectory
-from viewcone.shared.catalogue.editing import edit_catalogue
+from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Landmark
 from viewcone.shared.photos.tags import given_tags
 from viewcone.shared.store.store import Store

@@ -12,16 +12,14 @@ from viewcone.coordinator.actions.listings import (
     compare_models,
     model_views,
 )
-from viewcone.coordinator.actions.training import kept_weights, submit_training
+from viewcone.coordinator.actions.training import choose_recipe, submit_training
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.routes.jobs import JobDetail, started
 from viewcone.coordinator.api.shapes import Body, Page, Paging
 from viewcone.shared.catalogue.records import CATALOGUE
-from viewcone.shared.config import Method, Recipe, Weights
-from viewcone.shared.errors import BadInputError, ConflictError
+from viewcone.shared.config import Method, Recipe
 from viewcone.shared.models import registry
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.store.store import Store
 
 for_admins = guarded_router("Models", Role.ADMIN)
 ROUTERS = (for_admins,)
@@ -33,7 +31,7 @@ class Training(Body):
     method: Method = DEFAULTS.method
     seed: Annotated[int, Field(ge=0, lt=2**31)] = DEFAULTS.seed
     deep: bool | None = None
-    """With or without embeddings; left out, as the published model. The server fetches none."""
+    """With or without learned features. Left out: with, unless they were turned down before."""
     full: bool = False
     """Learn the frozen parts again, too."""
     publish: bool = True
@@ -45,11 +43,8 @@ def train_model(
 ) -> JobDetail:
     """Build a model of the catalogue as it is now. Queries go on meanwhile."""
     asked = training or Training()
-    weights = None if asked.deep is False else kept_weights(server.store, asked.method)
-    if asked.deep and not weights:
-        weights = _weights(server.store, asked.method)
-    recipe = Recipe(method=asked.method, seed=asked.seed, deep=weights)
-    job = submit_training(server.store, recipe, asked.full, asked.publish)
+    choice = choose_recipe(server.store, asked.method, asked.seed, asked.deep)
+    job = submit_training(server.store, choice, asked.full, asked.publish)
     return started(server, job, response)
 
 
@@ -77,12 +72,3 @@ def publish_model(model: str, server: TheServer) -> ModelView:
 def roll_back(server: TheServer) -> ModelView:
     """Go back to the model that was published before this one."""
     return ModelView(**dict(registry.roll_back(server.store)), published=True)
-
-
-def _weights(store: Store, method: Method) -> Weights:
-    if method is not Method.DEFAULT:
-        raise BadInputError("deep goes with the default method")
-    for model in REGISTRY.read(store).newest_first():
-        if model.recipe.deep:
-            return model.recipe.deep
-    raise ConflictError("no weights are chosen yet: run `viewcone train --deep` once")

@@ -7,7 +7,7 @@ from fastapi import Form, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from viewcone.coordinator.actions import photos
-from viewcone.coordinator.actions.ingesting import IngestPreview, preview_ingest, submit_ingest
+from viewcone.coordinator.actions.ingest import IngestPreview, preview_ingest, submit_ingest
 from viewcone.coordinator.actions.keys import Key, Role
 from viewcone.coordinator.actions.listings import PhotoView, photo_view
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router

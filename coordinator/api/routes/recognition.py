@@ -9,8 +9,7 @@ from pydantic import Field
 from starlette.exceptions import HTTPException
 
 from viewcone.coordinator.actions.keys import Role
-from viewcone.coordinator.actions.recognizing import QueryOptions
-from viewcone.coordinator.actions.uploads import Source
+from viewcone.coordinator.actions.recognition import QueryOptions
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.privacy import as_seen_by
@@ -18,6 +17,7 @@ from viewcone.coordinator.api.routes.jobs import JobDetail, location_of
 from viewcone.coordinator.api.shapes import TagFields
 from viewcone.shared.errors import Failure, UnreadablePhotoError
 from viewcone.shared.names import MAX_NAME_CHARACTERS, printable
+from viewcone.shared.photos.sources import Source
 from viewcone.shared.recognizer.answers import Answer
 
 for_apps = guarded_router("Recognition", Role.APP, body_limit=100 * MIB, queues=True)

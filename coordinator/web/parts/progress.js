@@ -43,8 +43,8 @@ export async function runningJob(kind, signal) {
 export async function train(place, signal, job = null) {
   if (!job) {
     const { items } = await get("v1/models", signal);
-    const { method, seed, deep } = items.find((model) => model.published)?.recipe ?? {};
-    job = await post("v1/models", { method, seed, deep: Boolean(deep) }, signal);
+    const { method, seed } = items.find((model) => model.published)?.recipe ?? {};
+    job = await post("v1/models", { method, seed }, signal);
   }
   const report = await watch(job, place, signal);
   if (report.published) toast(`Published a model of ${counted(report.landmarks, "landmark")}.`);

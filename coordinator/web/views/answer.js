@@ -41,6 +41,7 @@ const evidence = ({ reference, matches, landmark }) =>
 
 function named(answer, me) {
   const link = { href: `#/landmarks/${answer.landmark_id}` };
+  const others = answer.visible.slice(1).map(({ landmark }) => landmark);
   const bar = el("progress", { value: answer.confidence, "aria-label": "Confidence" });
   return [
     el(
@@ -49,6 +50,7 @@ function named(answer, me) {
       me.role === "admin" ? el("a", link, answer.landmark) : answer.landmark,
     ),
     el("p.confidence", bar, el("strong", `${percent(answer.confidence)} sure`)),
+    others.length > 0 && el("p.muted", { dir: "auto" }, `Also in view: ${others.join(", ")}`),
     fieldList(answer.fields),
     evidence(answer),
     answer.context !== "not used" && el("small.muted", `Position and heading: ${answer.context}`),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from viewcone.shared import hashes
 from viewcone.shared.config import Method
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
@@ -10,7 +11,6 @@ from viewcone.shared.models.manifest import Manifest, manifest_key, save_manifes
 from viewcone.shared.pipelines.steps.gallery import gallery_steps
 from viewcone.shared.pipelines.steps.phrases import phrase_steps
 from viewcone.shared.recognizer.design import Design
-from viewcone.shared.store import keys
 from viewcone.shared.store.seal import LostObjectError
 
 Blueprint = dict[str, list[Step[Any]]]  # by role
@@ -27,7 +27,7 @@ def assembled(design: Design) -> Step[Manifest]:
     """The step after which a model can be loaded. It stays out of the registry."""
     blueprint = blueprint_of(design)
     parts = _keys_of(blueprint)
-    id_ = keys.digest(parts, design.model_dump(include={"current", "config"}))[:12]
+    id_ = hashes.digest(parts, design.model_dump(include={"current", "config"}))[:12]
     manifest = Manifest(id=id_, design=design, parts=parts)
 
     def build(context: StepContext) -> Manifest:

@@ -2,14 +2,14 @@
 
 from typing import TypeVar
 
-from viewcone.shared.catalogue.caching import cached_until_erasure
+from viewcone.shared.catalogue.cache import cached_until_erasure
 from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Photo
 from viewcone.shared.features.embedding import Embedding
-from viewcone.shared.features.extractors import global_extractor
 from viewcone.shared.index.rows import Rows
 from viewcone.shared.index.vocabulary import Vocabulary
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.models.manifest import Manifest, load_manifest
+from viewcone.shared.models.networks import network_of
 from viewcone.shared.phrases.classifier import Classifier
 from viewcone.shared.phrases.dictionary import Dictionary
 from viewcone.shared.phrases.words import Codebook
@@ -19,7 +19,6 @@ from viewcone.shared.recognizer.design import Snapshot
 from viewcone.shared.recognizer.model import Model
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
 from viewcone.shared.recognizer.roster import LandmarkInfo, Metadata, Roster
-from viewcone.shared.scoring.calibration import Calibration
 from viewcone.shared.store.parts import load_part
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
@@ -73,10 +72,9 @@ def _read(store: Store, manifest: Manifest) -> Model:
         gallery = GalleryParts(
             vocabulary,
             rows,
-            every("calibration", Calibration)[0],
             _joined(every("embeddings", dict[str, Embedding])),
         )
-    network = global_extractor(design.recipe.deep) if design.recipe.deep else None
+    network = network_of(store, design.recipe.deep) if design.recipe.deep else None
     return Model(
         manifest.id, design, PhraseParts(codebook, dictionary, classifiers), gallery, network
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from viewcone.shared import hashes
 from viewcone.shared.catalogue.records import CATALOGUE, Photo
 from viewcone.shared.curation.outcomes import Outcome, Outcomes
 from viewcone.shared.errors import ConflictError, UnreadablePhotoError
@@ -31,7 +32,7 @@ def trial_steps(
     return [
         Step(
             stage="trials",
-            key=keys.job_work(job_id, f"trials/{keys.digest(model_id, batch)}"),
+            key=keys.job_work(job_id, f"trials/{hashes.digest(model_id, batch)}"),
             build=partial(_try_new if needs else _try_kept, model_id, batch, use_context),
             kind=Outcomes,
             needs=needs,

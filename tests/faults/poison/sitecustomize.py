@@ -3,15 +3,15 @@
 import os
 import signal
 
-from PIL import Image
+from PIL.ImageFile import ImageFile
 
-_open = Image.open
+_open = ImageFile.__init__
 
 
-def _crashing_open(file, *arguments, **options):
+def _crashing_open(image, file, *arguments, **options):
     if hasattr(file, "getvalue") and b"POISON" in file.getvalue()[-16:]:
         os.kill(os.getpid(), signal.SIGSEGV)
-    return _open(file, *arguments, **options)
+    _open(image, file, *arguments, **options)
 
 
-Image.open = _crashing_open
+ImageFile.__init__ = _crashing_open

@@ -1,0 +1,1 @@
+"""Fitting the scorer, and measuring it on what each fit left out."""

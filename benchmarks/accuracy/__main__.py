@@ -1,0 +1,136 @@
+"""Fit the scorers, and print docs/recognition.md's tables: each set by a fit that left it out.
+
+WORK keeps features, trained parts and the fit's examples. Empty it after changing what they hold.
+"""
+
+import argparse
+import json
+import multiprocessing
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.accuracy import trials
+from benchmarks.accuracy.examples import kept_examples
+from benchmarks.accuracy.fitting import fit_without
+from benchmarks.accuracy.sets import FITTED_ON, REAL, SETS, family
+from benchmarks.accuracy.trials import Outcome, Outcomes
+from benchmarks.timing import Row, print_table
+from viewcone.shared.config import SCORERS
+from viewcone.workers.process import tune_task_processes
+
+DISTINCT = [name for name in REAL if name != "few-shot"]
+Measure = Callable[[Callable[..., Outcomes], Sequence[str]], dict[str, Outcomes]]
+
+
+def counts(outcomes: Sequence[Outcome]) -> dict[str, str]:
+    known, right, named, _ = np.array(outcomes, bool).T
+    return {
+        "top-1 %": f"{100 * right[known].mean():.1f}" if known.any() else "",
+        "named rightly %": f"{100 * (right & named)[known].mean():.1f}" if known.any() else "",
+        "named wrongly": f"{(known & named & ~right).sum()} of {known.sum()}"
+        if known.any()
+        else "",
+        "strangers named": f"{(named & ~known).sum()} of {(~known).sum()}"
+        if not known.all()
+        else "",
+    }
+
+
+def by_set(results: dict[str, Outcomes]) -> None:
+    def rows() -> Iterator[Row]:
+        for way in dict.fromkeys(way for each in results.values() for way in each):
+            cells = [counts(each[way]) if way in each else {} for each in results.values()]
+            for measure in dict.fromkeys(it for cell in cells for it in cell if cell[it]):
+                yield f"{way}: {measure}", *(cell.get(measure, "") for cell in cells)
+
+    print_table(["", *results], rows())
+
+
+def by_row(rows: dict[str, Sequence[Outcome]]) -> None:
+    cells = {title: counts(outcomes) for title, outcomes in rows.items()}
+    print_table(
+        ["", *next(iter(cells.values()))], ([title, *it.values()] for title, it in cells.items())
+    )
+
+
+def sets(measure: Measure) -> None:
+    results = measure(trials.as_they_are, REAL)
+    by_set(results)
+    _, right, _, confidence = np.array(
+        [it for each in results.values() for it in each["default"]]
+    ).T
+    bands = np.minimum(confidence * 5, 4).astype(int)
+    rows = [
+        (
+            f"{band / 5} to {(band + 1) / 5}",
+            own.sum(),
+            f"{100 * confidence[own].mean():.1f}",
+            f"{100 * right[own].mean():.1f}",
+        )
+        for band in range(5)
+        if (own := bands == band).any()
+    ]
+    print_table(["Confidence", "Answers", "Mean %", "Right %"], rows)
+
+
+def harder(measure: Measure) -> None:
+    results = measure(trials.as_they_are, [name for name in SETS if name not in FITTED_ON])
+    by_row({f"{name}: {way}": it for name, each in results.items() for way, it in each.items()})
+
+
+def altered(measure: Measure) -> None:
+    results = measure(trials.altered, DISTINCT)
+    by_row({way: [it for each in results.values() for it in each[way]] for way in results[REAL[0]]})
+    by_set(results)
+
+
+TABLES = {
+    "sets": sets,
+    "strangers": lambda measure: by_set(measure(trials.strangers, REAL)),
+    "harder": harder,
+    "altered": altered,
+    "together": lambda measure: by_set(measure(trials.together, DISTINCT)),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument(
+        "--ship", action="store_true", help="write the fit on all sets into the package"
+    )
+    parser.add_argument("--only", nargs="*", choices=TABLES, default=list(TABLES))
+    parser.add_argument(
+        "--without", nargs="+", default=[], help="evidence to leave out, such as phrases"
+    )
+    parser.add_argument("--processes", type=int)
+    arguments = parser.parse_args()
+    work = arguments.work.resolve()
+    tune_task_processes()
+    with ProcessPoolExecutor(arguments.processes, multiprocessing.get_context("spawn")) as pool:
+        list(pool.map(partial(kept_examples, work), FITTED_ON))
+        families = list(dict.fromkeys(map(family, SETS)))
+        fits = dict(
+            zip(
+                families,
+                pool.map(partial(fit_without, work, arguments.without), families),
+                strict=True,
+            )
+        )
+        if arguments.ship:  # that town is in no fit, so its own is the one on all sets
+            SCORERS.write_text(json.dumps(fits["another town"], indent=1) + "\n")
+
+        def measure(trial: Callable[..., Outcomes], names: Sequence[str]) -> dict[str, Outcomes]:
+            return dict(zip(names, pool.map(partial(trial, work, fits), names), strict=True))
+
+        for table in arguments.only:
+            print(f"\n{table}")
+            TABLES[table](measure)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+"""A photo set, learnt in this process. Features and parts are kept on disk for the next run."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from benchmarks.accuracy.sets import Labelled
+from viewcone.shared.config import DEFAULT, DEFAULT_WEIGHTS, Recipe, Scorer
+from viewcone.shared.context.place import estimate_place
+from viewcone.shared.features.embedding import Embedding, embed_photo
+from viewcone.shared.features.extractors import LOCAL_EXTRACTORS, global_extractor, local_extractor
+from viewcone.shared.features.local import Features, describe
+from viewcone.shared.features.sift import Sift
+from viewcone.shared.features.weights import fetch_weights
+from viewcone.shared.hashes import digest, landmark_id, photo_id
+from viewcone.shared.photos.header import read_header
+from viewcone.shared.recognizer.answers import Reference
+from viewcone.shared.recognizer.design import Design, Snapshot
+from viewcone.shared.recognizer.model import Model
+from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
+from viewcone.shared.recognizer.roster import LandmarkInfo, Metadata, Roster
+from viewcone.shared.recognizer.training import learn_gallery, learn_phrases
+from viewcone.shared.tensors import assembled, flattened
+
+T = TypeVar("T")
+
+
+def kept(path: Path, kind: type[T], make: Callable[[], T]) -> T:
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save_file(flattened(make()), staged := path.with_suffix(f".{os.getpid()}"))
+        staged.replace(path)
+    return assembled(kind, load_file(path))
+
+
+@cache
+def remembering_extractors(folder: Path):
+    """Have SIFT describe no picture twice, and return a network that does not either."""
+    weights, tensors = fetch_weights(DEFAULT_WEIGHTS)
+    network = global_extractor(tensors, weights.digest)
+
+    def remembering(name: str, kind: type[T], work: Callable[[np.ndarray], T]):
+        return lambda pixels: kept(
+            folder / name / photo_id(pixels.tobytes()), kind, lambda: work(pixels)
+        )
+
+    def sift(config):
+        extractor = Sift(config)
+        extractor.extract = remembering(extractor.name, Features, extractor.extract)
+        return extractor
+
+    LOCAL_EXTRACTORS[DEFAULT.features.extractor] = sift
+    network.embed = remembering(network.name, Embedding, network.embed)
+    return network
+
+
+class Catalogue:
+    def __init__(self, work: Path, photos: Labelled) -> None:
+        self.network = remembering_extractors(work / "cache")
+        self._photos = {photo_id(path.read_bytes()): (path, name) for path, name in photos}
+        ids = Snapshot.of(
+            {id_: name and landmark_id(name) for id_, (_, name) in self._photos.items()}
+        )
+        self._design = Design(recipe=Recipe(), frozen=ids, current=ids)
+        learnt_by = DEFAULT.model_dump(include={"features", "vocabulary", "phrases"})
+        stem = work / "cache" / "parts" / digest(ids.model_dump(), learnt_by)
+        self._phrases = kept(
+            stem / "phrases", PhraseParts, lambda: learn_phrases(self._design, self._features)
+        )
+        self._gallery = kept(stem / "gallery", GalleryParts, self._learn_gallery)
+
+    def model(self, scorers: dict[str, Scorer], deep: bool = True) -> Model:
+        scoring = DEFAULT.scoring.model_copy(update={"scorers": scorers})
+        design = self._design.model_copy(
+            update={"config": DEFAULT.model_copy(update={"scoring": scoring})}
+        )
+        gallery = self._gallery if deep else replace(self._gallery, embeddings={})
+        return Model("", design, self._phrases, gallery, self.network if deep else None)
+
+    def roster(self, keep: Callable[[str, str | None], bool] = lambda photo, name: True) -> Roster:
+        """With only the photos that `keep` wants, as if the others had been removed."""
+        kept = [photo for photo, (_, name) in self._photos.items() if keep(photo, name)]
+        references = {photo: Reference(id=photo, source="") for photo in kept}
+        return Roster(
+            self._design.current, Metadata(landmarks=self._landmarks, references=references)
+        )
+
+    @cached_property
+    def albums(self) -> dict[str, list[str]]:
+        return {
+            self._landmarks[id_].name: ids for id_, ids in self._design.current.landmarks.items()
+        }
+
+    @cached_property
+    def _landmarks(self) -> dict[str, LandmarkInfo]:
+        def info(id_: str, photos: list[str]) -> LandmarkInfo:
+            tags = [read_header(self._photos[photo][0].read_bytes()).tags for photo in photos]
+            return LandmarkInfo(id_, self._photos[photos[0]][1], place=estimate_place(tags))
+
+        return {id_: info(id_, photos) for id_, photos in self._design.current.landmarks.items()}
+
+    @cached_property
+    def _features(self) -> dict[str, Features]:
+        extractor = local_extractor(DEFAULT.features)
+        return {
+            id_: describe(path.read_bytes(), extractor) for id_, (path, _) in self._photos.items()
+        }
+
+    def _learn_gallery(self) -> GalleryParts:
+        embeddings = {
+            id_: embed_photo(path.read_bytes(), self.network)
+            for id_, (path, _) in self._photos.items()
+        }
+        return learn_gallery(self._design, self._features, embeddings)

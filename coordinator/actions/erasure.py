@@ -1,0 +1,107 @@
+"""Erasing photos for good."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from viewcone.coordinator.actions.listings import PhotoView, photo_view
+from viewcone.shared import hashes
+from viewcone.shared.catalogue.directory import references_to, require_one_photo
+from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Trace
+from viewcone.shared.curation.near_copies import Appearance, appearance_of, near_copies
+from viewcone.shared.errors import BadInputError, NotFoundError, UnreadablePhotoError
+from viewcone.shared.jobs import ledger
+from viewcone.shared.names import clean_name
+from viewcone.shared.pipelines.ingest import IngestRequest
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
+from viewcone.shared.upkeep.erasure import finish_erasures, mark_erased
+
+
+@dataclass(frozen=True)
+class Selection:
+    references: Sequence[str] = ()  # ids, own ids or source paths
+    authors: Sequence[str] = ()
+    # Photos' bytes. One that the store never held is kept out all the same.
+    files: Iterable[bytes] = ()
+
+
+class ErasedPhoto(BaseModel):
+    id: str
+    photo: str | None  # the path it was ingested from, if the store knew it
+
+
+class ErasureReport(BaseModel):
+    erased: list[ErasedPhoto]
+    # These stay: a person has to judge whether they are the same photo.
+    near_copies: list[PhotoView]
+
+
+def erase_photos(store: Store, selection: Selection, dry_run: bool = False) -> ErasureReport:
+    """Returns once nothing of the photos is left. Repeating it finishes one that was cut short."""
+    # Likenesses are taken first, and held in memory only: afterwards there is nothing to compare.
+    given = {
+        (photo := hashes.photo_id(data)): _likeness(store, photo, data) for data in selection.files
+    }
+    traces = _selected(_known_traces(store), selection, list(given))
+    found = [given[photo] if photo in given else _likeness(store, photo) for photo in traces]
+    appearances = list(filter(None, found))
+    if not dry_run:
+        edit_catalogue(store, lambda draft: mark_erased(draft, traces))
+        finish_erasures(store)
+    catalogue = CATALOGUE.read(store)
+    copies = [copy for copy in near_copies(store, catalogue, appearances) if copy.id not in traces]
+    return ErasureReport(
+        erased=[ErasedPhoto(id=photo, photo=trace.source) for photo, trace in traces.items()],
+        near_copies=[photo_view(catalogue, copy) for copy in copies],
+    )
+
+
+def _known_traces(store: Store) -> dict[str, Trace]:
+    """Every photo that the store may hold: in use, taken out, or still on its way in."""
+    arriving = {
+        offer.photo: Trace(offer.source, offer.own_id, offer.author)
+        for job in ledger.read_jobs(store, ledger.job_ids(store))
+        if isinstance(job.request, IngestRequest)
+        for offer in job.request.offers
+    }
+    catalogue = CATALOGUE.read(store)
+    erased = dict.fromkeys(catalogue.erased_photos, Trace())
+    return arriving | erased | catalogue.departed | _traces_in_use(catalogue)
+
+
+def _traces_in_use(catalogue: Catalogue) -> dict[str, Trace]:
+    return {photo.id: Trace.of(photo) for photo in (catalogue.photos | catalogue.checks).values()}
+
+
+def _selected(
+    known: Mapping[str, Trace], selection: Selection, photos: list[str]
+) -> dict[str, Trace]:
+    by_reference, by_author = defaultdict(list), defaultdict(list)
+    for photo, trace in known.items():
+        by_author[(trace.author or "").casefold()].append(photo)
+        for reference in references_to(photo, trace):
+            by_reference[reference].append(photo)
+    for reference in selection.references:
+        found = by_reference[reference]
+        if not found:
+            raise NotFoundError(f"the store has no photo '{reference}', so nothing was erased")
+        require_one_photo(reference, found)
+        photos += found
+    for author in map(clean_name, selection.authors):
+        if not by_author[author.casefold()]:
+            raise NotFoundError(f"the store has no photo by '{author}', so nothing was erased")
+        photos += by_author[author.casefold()]
+    if not photos:
+        raise BadInputError("give the photos to erase, or their author")
+    return {photo: known.get(photo, Trace()) for photo in photos}
+
+
+def _likeness(store: Store, photo: str, data: bytes | None = None) -> Appearance | None:
+    with suppress(LostObjectError, UnreadablePhotoError):
+        return appearance_of(store, photo, data)
+    return None

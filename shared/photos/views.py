@@ -1,0 +1,63 @@
+"""Views of a photo: the whole of it, or a part seen as an ordinary upright camera would see it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+
+import cv2
+import numpy as np
+
+from viewcone.shared.photos.pixels import decode_colour, decode_grey
+
+# From (..., 2) points of a view to those of its photo, both in shares of width and height.
+Projection = Callable[[np.ndarray], np.ndarray]
+
+_LONGEST_DECODED = 4096
+_GRID_STEP = 8  # a projection is smooth, so it is worked out for every eighth pixel
+
+
+@dataclass(frozen=True)
+class View:
+    aspect: float  # width over height
+    zoom: float = 1  # the photo's longest side over the view's
+    project: Projection | None = None  # None: the photo as it is
+    wraps: bool = False  # whether the photo's left edge meets its right
+    is_mirrored: bool = False
+
+    def mirrored(self) -> "View":
+        return replace(self, is_mirrored=True)
+
+    def locate(self, points: np.ndarray) -> np.ndarray:
+        points = (1, 0) + points * (-1, 1) if self.is_mirrored else points
+        return np.clip(self.project(points), 0, 1) if self.project else points
+
+
+class Picture:
+    """A photo's pixels, decoded once for all the views that need the same detail."""
+
+    def __init__(self, photo: bytes) -> None:
+        self._decoded = cache(lambda decode, side: decode(photo, side))
+
+    def grey(self, longest_side: int, view: View | None = None) -> np.ndarray:
+        return self._rendered(decode_grey, longest_side, view)
+
+    def colour(self, longest_side: int, view: View | None = None) -> np.ndarray:
+        return self._rendered(decode_colour, longest_side, view)
+
+    def _rendered(self, decode: object, longest_side: int, view: View | None) -> np.ndarray:
+        if not (view and view.project):
+            return self._decoded(decode, longest_side)
+        whole = self._decoded(decode, min(round(longest_side * view.zoom), _LONGEST_DECODED))
+        shape = np.array([view.aspect, 1]) / max(view.aspect, 1)
+        size = np.ceil(shape * max(whole.shape[:2]) / view.zoom / _GRID_STEP).astype(int)
+        # One more point on each side, as resizing does not extrapolate.
+        across, down = ((np.arange(-1, steps + 1) + 0.5) / steps for steps in size)
+        grid = view.project(np.dstack(np.meshgrid(across, down))) * whole.shape[1::-1] - 0.5
+        fine = cv2.resize(grid.astype(np.float32), None, fx=_GRID_STEP, fy=_GRID_STEP)
+        return cv2.remap(
+            whole,
+            *fine[_GRID_STEP:-_GRID_STEP, _GRID_STEP:-_GRID_STEP].transpose(2, 0, 1),
+            cv2.INTER_CUBIC,
+            borderMode=cv2.BORDER_WRAP if view.wraps else cv2.BORDER_CONSTANT,
+            borderValue=cv2.mean(whole),
+        )

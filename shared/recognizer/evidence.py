@@ -1,0 +1,130 @@
+"""What one view of a query has in common with the reference photos."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from viewcone.shared.features.embedding import Embedding
+from viewcone.shared.features.local import Features
+from viewcone.shared.features.turns import turned
+from viewcone.shared.index.misfiled import relabelled
+from viewcone.shared.index.neighbourhood import Neighbourhood, search_nearby_first
+from viewcone.shared.index.outline import outline, rivals_among
+from viewcone.shared.index.patches import patch_support
+from viewcone.shared.photos.views import View
+from viewcone.shared.recognizer.answers import Explanation
+from viewcone.shared.recognizer.gallery import Gallery
+from viewcone.shared.recognizer.phrase_reader import PhraseReader
+from viewcone.shared.recognizer.roster import Roster
+from viewcone.shared.scoring.signals import Signals, signals_of
+
+_NEAREST = 3  # photos of a class, by cosine
+_FAINTEST_KERNEL = 0.02
+# What a view is of lies in its middle, where the next tile of a panorama does not reach far.
+_MIDDLE = 0.5 + 0.35 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+_REGION_SIDE = 1000  # OpenCV's polygon functions expect pixels
+
+
+@dataclass(frozen=True)
+class CandidateSignals:
+    scorer: str  # the name of the one that weighs such signals
+    classes: np.ndarray
+    signals: Signals
+    rivals: np.ndarray  # (classes, classes) mask
+
+
+class Evidence:
+    def __init__(
+        self,
+        view: View,
+        features: Features,
+        gallery: Gallery,
+        phrases: PhraseReader,
+        roster: Roster,
+        around: Neighbourhood,
+    ) -> None:
+        self.view, self._features, self._nearby, self._config = (
+            view,
+            features,
+            around.nearby,
+            gallery.config,
+        )
+        self._gallery, self._phrases, self._roster = gallery, phrases, roster
+        found = search_nearby_first(gallery.index, gallery.prepare(features), roster.labels, around)
+        self.found = relabelled(gallery.index, found)
+        # Phrases and embeddings know only one way up, which the search has just found.
+        self._words = phrases.words(turned(features, gallery.extractor, -found.turns))
+
+    def candidates(self, embedding: Embedding | None = None) -> CandidateSignals:
+        """The classes that lead by any evidence, of local features or of the view's embedding."""
+        found, counts = self.found, self.found.labels.photo_counts()
+        evidence = {
+            "support": np.log1p(found.supports(1)[:, 0]),
+            "geometry": found.geometry(),
+            "kernel": np.log(found.kernel() + _FAINTEST_KERNEL),
+        }
+        if embedding:
+            cosines = self._gallery.vectors @ embedding.vector
+            nearest = found.labels.best(np.arange(len(cosines)), cosines, _NEAREST)
+            evidence["cosine"] = nearest[:, 0]
+            evidence["mean cosine"] = nearest.sum(axis=1) / counts.clip(1, _NEAREST)
+        present, leaders = np.flatnonzero(counts), self._config.scoring.leaders
+        rankings = [(present, each) for each in evidence.values()]
+        rankings.append((present[self._nearby[present]], evidence["kernel"]))
+        best = [among[np.argsort(-by[among], kind="stable")[:leaders]] for among, by in rankings]
+        classes = np.unique(np.concatenate(best))
+
+        evidence = {name: values[classes] for name, values in evidence.items()}
+        evidence["phrases"], scorer = (
+            self._phrase_scores(classes),
+            "embeddings" if embedding else "local",
+        )
+        if embedding and self._gallery.has_patches:
+            supports = [self._patch_support(embedding, cosines, label) for label in classes]
+            evidence["patches"], scorer = np.log1p(supports), "patches"
+        rivals = rivals_among([self.region(label) for label in classes], self._config.outlines)
+        signals = signals_of(evidence, rivals, counts[classes], len(present), self._config.scoring)
+        return CandidateSignals(scorer, classes, signals, rivals)
+
+    def outline(self, label: int) -> np.ndarray | None:
+        """(corners, 2) in shares of the photo's width and height."""
+        corners = outline(self.found.matches_of(label), self._config.outlines)
+        return None if corners is None else self._in_photo(corners)
+
+    def region(self, label: int) -> np.ndarray | None:
+        """The part of the photo that a class claims, if that can be told: a convex polygon."""
+        best, least = self.found.matches_of(label)[:1], self._config.outlines.apart_support
+        corners = self.outline(label) if best and best[0].support >= least else None
+        if corners is None and self.view.project:
+            corners = self.view.locate(_MIDDLE)
+        return None if corners is None else cv2.convexHull(np.float32(corners * _REGION_SIDE))
+
+    def explanation(self, label: int) -> Explanation:
+        matches = phrases = np.empty((0, 4))
+        for match in self.found.matches_of(label)[:1]:
+            theirs = match.reference_points / self._gallery.index.rows[match.photo].frame
+            matches = np.hstack([self._in_photo(match.query_points), theirs])
+        for classifier in np.flatnonzero(self._roster.classifier_classes == label)[:1]:
+            pairs = self._features.points[self._phrases.voters(self._words, classifier)]
+            phrases = self._in_photo(pairs).reshape(-1, 4)
+        return Explanation(matches=matches.round(4).tolist(), phrases=phrases.round(4).tolist())
+
+    def _in_photo(self, points: np.ndarray) -> np.ndarray:
+        return self.view.locate((points + 0.5) / self._features.frame)
+
+    def _phrase_scores(self, classes: np.ndarray) -> np.ndarray:
+        speaks_for = self._roster.classifier_classes == classes[:, None]
+        scores = self._phrases.scores(self._words, speaks_for.any(axis=0))
+        best = np.where(speaks_for, scores, -np.inf).max(axis=1)
+        # Negatives have no phrases, which must not count against them. A classifier can be far off.
+        return np.arcsinh(np.where(np.isfinite(best), best, scores.max(initial=0)))
+
+    def _patch_support(self, embedding: Embedding, cosines: np.ndarray, label: int) -> float:
+        """With the class's nearest photos, and with the one that local features matched best."""
+        own = np.flatnonzero(self.found.labels.of_photo == label)
+        photos = {*own[np.argsort(-cosines[own])[:_NEAREST]]}
+        photos |= {match.photo for match in self.found.matches_of(label)[:1]}
+        grids = [grid for photo in photos if (grid := self._gallery.patches[photo]) is not None]
+        supports = (patch_support(embedding.patches, grid, self._config.patches) for grid in grids)
+        return max(supports, default=0)

@@ -1,0 +1,99 @@
+"""Reading a whole store, and mending what can be mended."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from pydantic import BaseModel
+
+from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.errors import ConflictError
+from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.models.manifest import load_manifest, save_manifest
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.pipelines.steps.blueprint import mended
+from viewcone.shared.store import keys
+from viewcone.shared.store.mutable_record import refresh_spare
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store, is_sound
+from viewcone.shared.upkeep.erasure import erase_leftovers, finish_erasures
+
+
+class Fault(BaseModel):
+    key: str
+    mended: bool
+    note: str
+
+
+class CheckReport(BaseModel):
+    objects: int
+    faults: list[Fault]
+
+
+def check_store(store: Store, on_object: Callable[[], object] = lambda: None) -> CheckReport:
+    every = [key for prefix in keys.CHECKED for key in store.keys_under(prefix)]
+    faults: dict[str, Fault] = {}
+    for key in every:
+        stored = store.backend.get(key)
+        if stored and not is_sound(key, stored.data):
+            faults[key] = _mend(store, key)
+        on_object()
+    with suppress(LostObjectError):  # the catalogue or the registry, which is a fault by now
+        faults |= {fault.key: fault for fault in _unfinished_erasures(store)}
+        faults |= {fault.key: fault for fault in _missing_originals(store)}
+        faults |= {fault.key: fault for fault in _missing_parts(store)}
+    return CheckReport(objects=len(every), faults=list(faults.values()))
+
+
+def _mend(store: Store, key: str) -> Fault:
+    try:
+        if key.startswith((keys.RECORDS, keys.MANIFESTS, keys.SPARES)):
+            refresh_spare(store, key.removeprefix(keys.SPARES))
+            return Fault(key=key, mended=True, note="restored from its second copy")
+        if key.startswith((keys.JOBS, keys.OPEN_JOBS)):
+            ledger.refresh_open_copy(store, keys.last_name(key))
+            return Fault(key=key, mended=True, note="restored from its second copy")
+        if key.startswith(keys.ORIGINALS):
+            store.original(keys.last_name(key))
+    except LostObjectError:
+        if key.startswith(keys.JOBS):
+            ledger.forget_job(store, keys.last_name(key))
+            return Fault(key=key, mended=False, note="this job's record is lost")
+        if not key.startswith(keys.ORIGINALS):
+            return Fault(key=key, mended=False, note="both copies are damaged: restore a backup")
+    store.backend.delete(key)
+    return Fault(key=key, mended=True, note="deleted; it is made again if it is needed")
+
+
+def _unfinished_erasures(store: Store) -> Iterator[Fault]:
+    for photo in sorted(finish_erasures(store)):
+        yield Fault(key=keys.original(photo), mended=True, note="its erasure is now finished")
+    for key in erase_leftovers(store):
+        yield Fault(key=key, mended=True, note="it held an erased photo, which is now gone")
+
+
+def _missing_originals(store: Store) -> Iterator[Fault]:
+    catalogue = CATALOGUE.read(store)
+    photos = {
+        keys.original(id_): each for id_, each in (catalogue.photos | catalogue.checks).items()
+    }
+    for key in sorted(photos.keys() - store.existing(photos)):
+        remedy = "`viewcone checks add`" if photos[key].id in catalogue.checks else "ingest"
+        note = f"the photo is missing or damaged: {remedy} {photos[key].source} again"
+        yield Fault(key=key, mended=False, note=note)
+
+
+def _missing_parts(store: Store) -> Iterator[Fault]:
+    for model in REGISTRY.read(store).models:
+        manifest = load_manifest(store, model)
+        lost = sorted(set(manifest.part_keys()) - store.existing(manifest.part_keys()))
+        try:
+            replaced = mended(StepContext(store, "check"), manifest)
+        except ConflictError as error:
+            yield from (Fault(key=key, mended=False, note=str(error)) for key in lost)
+            continue
+        if replaced != manifest:
+            save_manifest(store, replaced)
+        yield from (
+            Fault(key=key, mended=True, note=f"built again for model {model}") for key in lost
+        )

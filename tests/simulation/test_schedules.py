@@ -1,0 +1,27 @@
+"""About a minute's worth of schedules, in a process of their own, whose clock is made up."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.product import REPOSITORY
+
+
+def simulate(*arguments):
+    command = [sys.executable, "-m", "tests.simulation", *map(str, arguments)]
+    return subprocess.run(command, cwd=REPOSITORY, capture_output=True, encoding="utf-8")
+
+
+def test_no_schedule_loses_or_keeps_what_it_should_not():
+    done = simulate("--schedules", 700)
+    assert done.stdout.startswith("700 schedules passed and 0 failed"), done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("rule", "harm"),
+    [("leases", "lost an original"), ("leases", "models/"), ("receipts", "was taken back")],
+)
+def test_without_a_rule_it_finds_the_harm_by_itself(rule, harm):
+    done = simulate("--without", rule, "--find", harm, "--schedules", 5000)
+    assert done.returncode and harm in done.stdout, done.stdout + done.stderr
