@@ -32,6 +32,8 @@ class Client:
     """Threads may share one. `timeout` is the most seconds for an answer, retries included."""
 
     def __init__(self, url: str, key: str, timeout: float = 120) -> None:
+        if not (key.isascii() and key.strip().isprintable()):
+            raise BadInputError("the key holds characters that no key has")
         self._url, self._timeout = url.rstrip("/"), timeout
         # It follows no redirect, which could lead the photo elsewhere.
         self._http = urllib3.PoolManager(
@@ -61,11 +63,11 @@ class Client:
         fields: dict[str, Any] = {name: str(it) for name, it in given.items() if it is not None}
         with source.opened() as data:
             fields["photo"] = "photo", data  # its path is nothing that the server needs
-        reply = self._call("POST", "/v1/recognize", deadline, fields)
-        if "state" in reply:
-            reply = self._result(reply["id"], deadline)
-        if "error" in reply:
-            raise UnreadablePhotoError(f"{source.name}: {reply['error']}")
+            reply = self._call("POST", "/v1/recognize", deadline, fields)
+            if "state" in reply:
+                reply = self._result(reply["id"], deadline)
+            if "error" in reply:
+                raise UnreadablePhotoError(reply["error"])
         return Answer.model_validate(reply | {"photo": source.name})
 
     def _result(self, job_id: str, deadline: float) -> Any:
@@ -89,6 +91,8 @@ class Client:
                 raise UnavailableError(f"{self._url} cannot be reached: {error}") from error
             except (ValueError, LookupError, TypeError):
                 message = f"{self._url} gave status {reply.status}, and no reply of Viewcone's"
+            if reply.status == 400 and message.startswith("photo: "):
+                raise UnreadablePhotoError(message.removeprefix("photo: "))
             pause = reply.headers.get("Retry-After", "")
             if not (reply.status in _BUSY and pause.isdigit() and int(pause) < left):
                 raise _ERRORS.get(reply.status, ViewconeError)(message)

@@ -1,7 +1,7 @@
 """What a person chooses about a model, and every parameter that its answers depend on.
 
-A model records its `Config`, so a change here reaches only those trained later. A new parameter's
-default is also what older models get: it must leave their answers as they were.
+A model records its `Config`. One that lacks a parameter takes the field's default, so that must
+leave its answers as they were. To change what new models get, change `DEFAULT`.
 """
 
 from enum import StrEnum
@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, T
 DEFAULT_WEIGHTS = "facebook/dinov2-small"
 
 
-class Frozen(BaseModel):
+class Immutable(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
@@ -23,14 +23,14 @@ class Method(StrEnum):
     PAPER_2012 = "paper-2012"
 
 
-class Weights(Frozen):
+class Weights(Immutable):
     """The weights of a global extractor."""
 
     source: str  # a hub name, or a folder
     digest: str
 
 
-class Recipe(Frozen):
+class Recipe(Immutable):
     """What a person chooses about a training."""
 
     method: Method = Method.DEFAULT
@@ -42,7 +42,7 @@ class Recipe(Frozen):
         return f"deep ({self.deep.source})" if self.deep else self.method
 
 
-class FeatureConfig(Frozen):
+class FeatureConfig(Immutable):
     """Local features. At 320 px a photo fills under half its quota, and is often hard to verify."""
 
     # A key of `LOCAL_EXTRACTORS`. It stands for the extractor's own constants, too.
@@ -53,7 +53,7 @@ class FeatureConfig(Frozen):
     max_features: PositiveInt = 1500
 
 
-class VocabularyConfig(Frozen):
+class VocabularyConfig(Immutable):
     """The index's words, which lie in cells."""
 
     # It is learnt from so many descriptors of so many photos.
@@ -69,7 +69,7 @@ class VocabularyConfig(Frozen):
     query_words: PositiveInt = 8
 
 
-class SearchConfig(Frozen):
+class SearchConfig(Immutable):
     """The match kernel, and the choice of photos to verify."""
 
     # Of each query feature's words.
@@ -95,7 +95,7 @@ class SearchConfig(Frozen):
     neighbourhood_extras: int = 48
 
 
-class VerificationConfig(Frozen):
+class VerificationConfig(Immutable):
     """Pairing the features of two photos, and fitting an affine map to the pairs."""
 
     # Signatures pair up to this distance, and count in full up to the next.
@@ -119,7 +119,7 @@ class VerificationConfig(Frozen):
     most_stretch: PositiveFloat = 3.0
 
 
-class OverlayConfig(Frozen):
+class OverlayConfig(Immutable):
     """Watermarks. Distances are shares of the query's longest side."""
 
     # Two landmarks may stand in each other's photos. Three seen from one spot do not.
@@ -134,13 +134,15 @@ class OverlayConfig(Frozen):
     strip: float = 0.2
     # ...which is at the top or the bottom, or else at the same place in both photos, this closely.
     pinned: float = 1 / 100
+    # More of a photo's features than this share are its subject, such as a skyline.
+    most_stamped: float = 0.5
     # A mark also has features that matched less often.
     margin: float = 1 / 20
     # How often a query is searched again.
     rounds: int = 3
 
 
-class OutlineConfig(Frozen):
+class OutlineConfig(Immutable):
     """Which matches with a landmark's photos make its outline."""
 
     most_photos: PositiveInt = 4
@@ -157,7 +159,7 @@ class OutlineConfig(Frozen):
     least_weight: float = 0.3
 
 
-class MisfiledConfig(Frozen):
+class MisfiledConfig(Immutable):
     """Checking the label of a photo that is the only one to match."""
 
     # It is checked if its support is above chance, and its landmark's next photo's is under this.
@@ -173,7 +175,7 @@ class MisfiledConfig(Frozen):
     rounds: int = 2
 
 
-class ContextConfig(Frozen):
+class ContextConfig(Immutable):
     """Position and heading."""
 
     # The viewcone of Chen et al. (2014, section IV).
@@ -191,7 +193,7 @@ class ContextConfig(Frozen):
     rival_odds: PositiveFloat = 100.0
 
 
-class ViewConfig(Frozen):
+class ViewConfig(Immutable):
     """Other views of a query, which are tried while it leaves doubt."""
 
     # A landmark's odds in one, against those that the same evidence gives in the photo as it is.
@@ -215,16 +217,16 @@ class ViewConfig(Frozen):
     sphere_tiles: PositiveInt = 10
 
 
-Scorer = list[dict[str, float]]  # for each term, the weight of each signal
+ScorerWeights = list[dict[str, float]]  # for each term, the weight of each signal
 
 # Written by `python -m benchmarks.accuracy WORK --ship`.
 SCORERS = Path(__file__).with_name("scoring") / "scorers.json"
-_FITTED = TypeAdapter(dict[str, Scorer]).validate_json(SCORERS.read_bytes())
+_FITTED = TypeAdapter(dict[str, ScorerWeights]).validate_json(SCORERS.read_bytes())
 
 
-class ScoringConfig(Frozen):
+class ScoringConfig(Immutable):
     # By the evidence at hand: "local" features, with "embeddings", and with their "patches" too.
-    scorers: dict[str, Scorer] = _FITTED
+    scorers: dict[str, ScorerWeights] = _FITTED
     # A landmark is named above these odds. Above the next, nothing more is looked at.
     threshold_odds: PositiveFloat = 1.0
     certain_odds: PositiveFloat = 20.0
@@ -239,7 +241,7 @@ class ScoringConfig(Frozen):
     leaders: PositiveInt = 5
 
 
-class PhraseConfig(Frozen):
+class PhraseConfig(Immutable):
     """Defaults are the 2014 paper's, except where docs/method.md gives a reason."""
 
     # Whose candidates, distances and PhraseRank matrix to use.
@@ -283,7 +285,7 @@ class PhraseConfig(Frozen):
     unknown_score: float = 2.0
 
 
-class Config(Frozen):
+class Config(Immutable):
     features: FeatureConfig = FeatureConfig()
     vocabulary: VocabularyConfig = VocabularyConfig()
     search: SearchConfig = SearchConfig()
@@ -312,9 +314,12 @@ PAPER_FEATURES = FeatureConfig(longest_side=320, least_side=0)
 PAPER_2014 = PhraseConfig()
 PAPER_2012 = PhraseConfig(paper=2012, soft_words=1, weigh_topics=False, phrase_weight=0.5)
 
-DEFAULT = Config()
-PRESETS = {
-    Method.DEFAULT: DEFAULT,
+# Models of format 1 record no configuration, and have these. They must stay as they are.
+FORMAT_1 = {
+    Method.DEFAULT: Config(),
     Method.PAPER: Config(features=PAPER_FEATURES, phrases=PAPER_2014),
     Method.PAPER_2012: Config(features=PAPER_FEATURES, phrases=PAPER_2012),
 }
+# What new models get.
+DEFAULT = Config()
+PRESETS = FORMAT_1 | {Method.DEFAULT: DEFAULT}

@@ -10,7 +10,7 @@ import numpy as np
 T = TypeVar("T")
 Tensors = dict[str, np.ndarray]
 
-_hints = cache(get_type_hints)
+_hints: Any = cache(get_type_hints)
 
 
 def flattened(value: Any, prefix: str = "") -> Tensors:
@@ -25,13 +25,13 @@ def flattened(value: Any, prefix: str = "") -> Tensors:
     return {name: tensor for tensors in nested for name, tensor in tensors.items()}
 
 
-def assembled(kind: type[T], tensors: Tensors) -> T:
+def unflattened(kind: type[T], tensors: Tensors) -> T:
     """The reverse, with a dict's keys sorted. A field that is missing takes its default."""
     if get_origin(kind) is dict:
         rows = sorted(grouped(tensors, "/").items())
-        return cast(T, {key: assembled(get_args(kind)[1], row) for key, row in rows})
+        return cast(T, {key: unflattened(get_args(kind)[1], row) for key, row in rows})
     members = {
-        name: group[""] if "" in group else assembled(_hints(kind)[name], group)
+        name: group[""] if "" in group else unflattened(_hints(kind)[name], group)
         for name, group in grouped(tensors, ".").items()
     }
     return kind(**members)

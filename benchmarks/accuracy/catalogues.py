@@ -11,7 +11,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from benchmarks.accuracy.sets import Labelled
-from viewcone.shared.config import DEFAULT, DEFAULT_WEIGHTS, Recipe, Scorer
+from viewcone.shared.config import DEFAULT, DEFAULT_WEIGHTS, Recipe, ScorerWeights
 from viewcone.shared.context.place import estimate_place
 from viewcone.shared.features.embedding import Embedding, embed_photo
 from viewcone.shared.features.extractors import LOCAL_EXTRACTORS, global_extractor, local_extractor
@@ -21,12 +21,12 @@ from viewcone.shared.features.weights import fetch_weights
 from viewcone.shared.hashes import digest, landmark_id, photo_id
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.recognizer.answers import Reference
+from viewcone.shared.recognizer.current import CurrentLandmarks, LandmarkInfo, Metadata
 from viewcone.shared.recognizer.design import Design, Snapshot
 from viewcone.shared.recognizer.model import Model
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
-from viewcone.shared.recognizer.roster import LandmarkInfo, Metadata, Roster
 from viewcone.shared.recognizer.training import learn_gallery, learn_phrases
-from viewcone.shared.tensors import assembled, flattened
+from viewcone.shared.tensors import flattened, unflattened
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ def kept(path: Path, kind: type[T], make: Callable[[], T]) -> T:
         path.parent.mkdir(parents=True, exist_ok=True)
         save_file(flattened(make()), staged := path.with_suffix(f".{os.getpid()}"))
         staged.replace(path)
-    return assembled(kind, load_file(path))
+    return unflattened(kind, load_file(path))
 
 
 @cache
@@ -75,7 +75,7 @@ class Catalogue:
         )
         self._gallery = kept(stem / "gallery", GalleryParts, self._learn_gallery)
 
-    def model(self, scorers: dict[str, Scorer], deep: bool = True) -> Model:
+    def model(self, scorers: dict[str, ScorerWeights], deep: bool = True) -> Model:
         scoring = DEFAULT.scoring.model_copy(update={"scorers": scorers})
         design = self._design.model_copy(
             update={"config": DEFAULT.model_copy(update={"scoring": scoring})}
@@ -83,11 +83,13 @@ class Catalogue:
         gallery = self._gallery if deep else replace(self._gallery, embeddings={})
         return Model("", design, self._phrases, gallery, self.network if deep else None)
 
-    def roster(self, keep: Callable[[str, str | None], bool] = lambda photo, name: True) -> Roster:
+    def current(
+        self, keep: Callable[[str, str | None], bool] = lambda photo, name: True
+    ) -> CurrentLandmarks:
         """With only the photos that `keep` wants, as if the others had been removed."""
         kept = [photo for photo, (_, name) in self._photos.items() if keep(photo, name)]
         references = {photo: Reference(id=photo, source="") for photo in kept}
-        return Roster(
+        return CurrentLandmarks(
             self._design.current, Metadata(landmarks=self._landmarks, references=references)
         )
 

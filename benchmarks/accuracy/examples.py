@@ -12,9 +12,9 @@ from benchmarks.accuracy.sets import SETS, STRANGERS_TO_FIT, TWINS, photos_of
 from viewcone.shared.features.local import describe
 from viewcone.shared.photos.tags import NO_TAGS
 from viewcone.shared.photos.views import Picture, View
+from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.evidence import CandidateSignals, Evidence
 from viewcone.shared.recognizer.query_context import QueryContext
-from viewcone.shared.recognizer.roster import Roster
 
 # Of a large set, about this many known photos are also asked in other catalogues.
 _VARIED = 150
@@ -40,24 +40,24 @@ def kept_examples(work: Path, name: str) -> list[Example]:
 def _examples(work: Path, name: str) -> list[Example]:
     photos, random = SETS[name](work / name), np.random.default_rng(0)
     catalogue = Catalogue(work, photos_of(photos.train))
-    method, whole = catalogue.model({}).method, catalogue.roster()
+    method, whole = catalogue.model({}).method, catalogue.current()
 
-    def reduced(wanted: str | None, unwanted: str | None) -> Roster:
+    def reduced(wanted: str | None, unwanted: str | None) -> CurrentLandmarks:
         others = [each for each in catalogue.albums if each not in (wanted, unwanted)]
         names = [*filter(None, [wanted]), *random.permutation(others)][
             : random.choice([1, 2, 3, 5, 99])
         ]
         most = random.choice([1, 2, 4, 999])
         kept = {id_ for each in names for id_ in random.permutation(catalogue.albums[each])[:most]}
-        return catalogue.roster(lambda photo, _: photo in kept)
+        return catalogue.current(lambda photo, _: photo in kept)
 
     def example(
-        path: Path, truth: str | None, kind: str, roster: Roster, is_reduced: bool
+        path: Path, truth: str | None, kind: str, current: CurrentLandmarks, is_reduced: bool
     ) -> Example:
         data, gallery, network = path.read_bytes(), method.gallery, catalogue.network
-        around = QueryContext(roster, NO_TAGS, gallery.config.context).neighbourhood
+        around = QueryContext(current, NO_TAGS, gallery.config.context).neighbourhood
         evidence = Evidence(
-            View(1), describe(data, gallery.extractor), gallery, method.phrases, roster, around
+            View(1), describe(data, gallery.extractor), gallery, method.phrases, current, around
         )
         colour = np.rot90(Picture(data).colour(network.longest_side), -evidence.found.turns)
         deep = evidence.candidates(network.embed(np.ascontiguousarray(colour)))
@@ -66,10 +66,10 @@ def _examples(work: Path, name: str) -> list[Example]:
             "embeddings": replace(deep, scorer="embeddings"),
             "patches": deep,
         }
-        names = [landmark.name for landmark in roster.landmarks]
+        names = [landmark.name for landmark in current.landmarks]
         return Example(kind, is_reduced, names.index(truth) if truth else -1, signals)
 
-    def queries() -> Iterator[tuple[Path, str | None, str, Roster, bool]]:
+    def queries() -> Iterator[tuple[Path, str | None, str, CurrentLandmarks, bool]]:
         known = sum(truth is not None for _, truth in photos.test)
         for path, truth in photos.test:
             yield path, truth, "known" if truth else "own", whole, False
@@ -81,7 +81,7 @@ def _examples(work: Path, name: str) -> list[Example]:
                     "town",
                     True,
                 ):  # nothing in its pixels could make it a stranger
-                    without = catalogue.roster(lambda _, name, truth=truth: name != truth)
+                    without = catalogue.current(lambda _, name, truth=truth: name != truth)
                     yield path, None, "left out", without, False
                     yield path, None, "left out", reduced(None, truth), True
         for number, path in enumerate(random.permutation(STRANGERS_TO_FIT)[:_OUTSIDE]):

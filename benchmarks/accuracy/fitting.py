@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from benchmarks.accuracy.examples import Example, kept_examples
 from benchmarks.accuracy.sets import FITTED_ON, family
-from viewcone.shared.config import Scorer
+from viewcone.shared.config import ScorerWeights
 
 _LOCAL, _EMBEDDINGS = ("support", "geometry", "kernel", "phrases"), ("cosine", "mean cosine")
 # The evidence that each term of each scorer weighs.
@@ -27,7 +27,7 @@ _PENALTY = 0.3  # on the squares of the standardised weights
 _WRONG_LABELS = 0.01
 
 
-def fit_without(work: Path, evidence: Collection[str], left_out: str) -> dict[str, Scorer]:
+def fit_without(work: Path, evidence: Collection[str], left_out: str) -> dict[str, ScorerWeights]:
     """On every set but one family's, and without some kinds of evidence."""
     sets = [name for name in FITTED_ON if family(name) != left_out]
     return fit_scorers({name: kept_examples(work, name) for name in sets}, evidence)
@@ -35,7 +35,7 @@ def fit_without(work: Path, evidence: Collection[str], left_out: str) -> dict[st
 
 def fit_scorers(
     examples: Mapping[str, Sequence[Example]], without: Collection[str] = ()
-) -> dict[str, Scorer]:
+) -> dict[str, ScorerWeights]:
     """From each set's examples. `without` leaves a kind of evidence out."""
     every, weights = [], []
     for name, own in examples.items():
@@ -65,7 +65,7 @@ def _bounds(evidence: Sequence[str], without: Collection[str]) -> dict[str, tupl
 
 def _fit(
     examples: Sequence[Example], weights: np.ndarray, scorer: str, terms: list[dict]
-) -> Scorer:
+) -> ScorerWeights:
     names, rows, truths = list(dict.fromkeys(name for term in terms for name in term)), [], []
     for example in examples:
         found = example.by_scorer[scorer]

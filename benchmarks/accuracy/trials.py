@@ -10,11 +10,11 @@ from benchmarks.accuracy.alterations import ALTERATIONS, jpeg, opened, side_by_s
 from benchmarks.accuracy.catalogues import Catalogue
 from benchmarks.accuracy.sets import REAL, SETS, STRANGERS_TO_TEST, Labelled, family, photos_of
 from benchmarks.retagging import CONTEXTS, Retagging, untagged
-from viewcone.shared.config import Scorer
+from viewcone.shared.config import ScorerWeights
 from viewcone.shared.photos.header import read_header
+from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.method import Query
 from viewcone.shared.recognizer.model import Model
-from viewcone.shared.recognizer.roster import Roster
 
 ALTERED_PHOTOS = 20  # of each set
 LEFT_OUT_PHOTOS = 150
@@ -28,65 +28,76 @@ class Outcome(NamedTuple):
 
 
 Outcomes = dict[str, list[Outcome]]  # by how the photos were asked
-Fits = dict[str, dict[str, Scorer]]  # by the family that each left out
+Fits = dict[str, dict[str, ScorerWeights]]  # by the family that each left out
 
 
 def outcome(
-    model: Model, roster: Roster, photo: bytes, truth: str | None, retag: Retagging = untagged
+    model: Model,
+    current: CurrentLandmarks,
+    photo: bytes,
+    truth: str | None,
+    retag: Retagging = untagged,
 ) -> Outcome:
     tags = retag(read_header(photo).tags)
-    answer = model.answer(Query(photo, tags, use_context=tags.position is not None), roster)
+    answer = model.answer(Query(photo, tags, use_context=tags.position is not None), current)
     is_right = answer.candidates[0].landmark == truth
     return Outcome(truth is not None, is_right, answer.landmark is not None, answer.confidence)
 
 
 def outcomes(
-    model: Model, roster: Roster, photos: Iterable, retag: Retagging = untagged
+    model: Model, current: CurrentLandmarks, photos: Iterable, retag: Retagging = untagged
 ) -> list[Outcome]:
-    return [outcome(model, roster, path.read_bytes(), truth, retag) for path, truth in photos]
+    return [outcome(model, current, path.read_bytes(), truth, retag) for path, truth in photos]
 
 
-def prepared(work: Path, fits: Fits, name: str) -> tuple[Catalogue, Model, Roster, Labelled]:
+def prepared(
+    work: Path, fits: Fits, name: str
+) -> tuple[Catalogue, Model, CurrentLandmarks, Labelled]:
     photos = SETS[name](work / name)
     catalogue = Catalogue(work, photos_of(photos.train))
-    return catalogue, catalogue.model(fits[family(name)]), catalogue.roster(), photos.test
+    return catalogue, catalogue.model(fits[family(name)]), catalogue.current(), photos.test
 
 
 def as_they_are(work: Path, fits: Fits, name: str) -> Outcomes:
-    catalogue, model, roster, test = prepared(work, fits, name)
-    found = {"default": outcomes(model, roster, test)}
+    catalogue, model, current, test = prepared(work, fits, name)
+    found = {"default": outcomes(model, current, test)}
     if name in REAL or name.startswith("another"):
-        found["--no-deep"] = outcomes(catalogue.model(fits[family(name)], deep=False), roster, test)
+        found["--no-deep"] = outcomes(
+            catalogue.model(fits[family(name)], deep=False), current, test
+        )
     if name in ("notredame", "another town"):
-        found |= {title: outcomes(model, roster, test, retag) for title, retag in CONTEXTS.items()}
+        found |= {title: outcomes(model, current, test, retag) for title, retag in CONTEXTS.items()}
     return found
 
 
 def strangers(work: Path, fits: Fits, name: str) -> Outcomes:
-    catalogue, model, roster, test = prepared(work, fits, name)
+    catalogue, model, current, test = prepared(work, fits, name)
     left_out = [
         outcome(
-            model, catalogue.roster(lambda _, it, truth=truth: it != truth), path.read_bytes(), None
+            model,
+            catalogue.current(lambda _, it, truth=truth: it != truth),
+            path.read_bytes(),
+            None,
         )
         for path, truth in _spread(test, LEFT_OUT_PHOTOS)
     ]
-    outside = outcomes(model, roster, ((path, None) for path in STRANGERS_TO_TEST))
+    outside = outcomes(model, current, ((path, None) for path in STRANGERS_TO_TEST))
     return {"outside": outside, "left out": left_out}
 
 
 def altered(work: Path, fits: Fits, name: str) -> Outcomes:
-    _, model, roster, test = prepared(work, fits, name)
+    _, model, current, test = prepared(work, fits, name)
     photos, found = [(opened(path), truth) for path, truth in _spread(test, ALTERED_PHOTOS)], {}
     for title, alter in ALTERATIONS.items():
         random = np.random.default_rng(0)
         found[title] = [
-            outcome(model, roster, jpeg(alter(it, random, STRANGERS_TO_TEST)), truth)
+            outcome(model, current, jpeg(alter(it, random, STRANGERS_TO_TEST)), truth)
             for it, truth in photos
         ]
     found["Two side by side"] = []
     for (first, one), (second, other) in zip(photos, photos[9:] + photos[:9], strict=True):
         if one != other:
-            answer = model.answer(Query(jpeg(side_by_side([first, second]))), roster)
+            answer = model.answer(Query(jpeg(side_by_side([first, second]))), current)
             names = {each.landmark for each in answer.visible}
             # Both listed is right. Listing only one of them is a miss, and not a wrong name.
             is_wrong = bool(names - {one, other})
@@ -109,7 +120,7 @@ def together(work: Path, fits: Fits, name: str) -> Outcomes:
     return {
         "together": outcomes(
             catalogue.model(fits[name]),
-            catalogue.roster(),
+            catalogue.current(),
             own(_spread(sets[name].test, 999), name),
         )
     }

@@ -13,13 +13,13 @@ from benchmarks.retagging import Retagging, as_recorded, moved, untagged
 from benchmarks.timing import photos_in
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.pipelines.steps.loader import loaded_model
+from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.method import Query
 from viewcone.shared.recognizer.model import Model
-from viewcone.shared.recognizer.roster import Roster
 
 TAGGED, UNTAGGED = "Synthetic, tagged", "Synthetic, untagged"
 
-Loaded = tuple[Model, Roster]
+Loaded = tuple[Model, CurrentLandmarks]
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,9 @@ def _kinds(city: City) -> Iterator[tuple[str, Path, bool, Retagging]]:
 def _outcomes(models: Sequence[Loaded], photo: Path, retag: Retagging) -> Iterator[Outcome]:
     data = photo.read_bytes()
     tags = retag(read_header(data).tags)
-    for model, roster in models:
+    for model, current in models:
         started = time.perf_counter()
-        answer = model.answer(Query(data, tags, use_context=tags.position is not None), roster)
+        answer = model.answer(Query(data, tags, use_context=tags.position is not None), current)
         seconds = time.perf_counter() - started
         names = [candidate.landmark for candidate in answer.candidates]
         truth = photo.parent.name

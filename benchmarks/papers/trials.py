@@ -102,14 +102,14 @@ def default_method(study: Study) -> Outcome:
     _viewcone(str(folder), "ingest", str(photos.folder / "train"))
     _viewcone(str(folder), "train", "--full", "--no-deep", "--seed", str(study.seed))
     store = Store(FolderBackend(folder))
-    model, roster = loaded_model(store, REGISTRY.read(store).published)
-    model.answer(Query(photos.train[0].path.read_bytes()), roster)  # compiles
+    model, current = loaded_model(store, REGISTRY.read(store).published)
+    model.answer(Query(photos.train[0].path.read_bytes()), current)  # compiles
 
     scores = np.zeros((len(photos.test), len(photos.landmarks)))
     started = time.process_time()
     for row, photo in zip(scores, photos.test, strict=True):
         candidates = model.answer(
-            Query(photo.path.read_bytes(), use_context=False), roster
+            Query(photo.path.read_bytes(), use_context=False), current
         ).candidates
         for place, candidate in enumerate(candidates):
             row[photos.landmarks.index(candidate.landmark)] = len(candidates) - place

@@ -1,5 +1,7 @@
 """Asking how good a model of the catalogue would be, with no test set."""
 
+import logging
+
 from viewcone.coordinator.actions.jobs import accept, identical_open_job
 from viewcone.coordinator.actions.training import choose_recipe
 from viewcone.shared.catalogue.records import CATALOGUE
@@ -12,11 +14,18 @@ from viewcone.shared.names import counted
 from viewcone.shared.pipelines.holdout import HoldoutRequest
 from viewcone.shared.store.store import Store
 
+log = logging.getLogger(__name__)
+
 
 def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = True) -> Job:
     """It trains as `model` was trained: by default the published one, if there is one."""
     catalogue, registry = CATALOGUE.read(store), REGISTRY.read(store)
-    recipe = (registry.find(model) if model or registry.published else choose_recipe(store)).recipe
+    if model or registry.published:
+        recipe = registry.find(model).recipe
+    else:
+        recipe, _, warning = choose_recipe(store)
+        if warning:
+            log.warning("%s", warning)
     photos = photos_to_learn(catalogue)
     split = split_catalogue(catalogue, recipe.seed, keep_shoots)
     if len(split.inseparable) == len(photos.landmarks):

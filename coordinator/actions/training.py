@@ -43,8 +43,10 @@ def choose_recipe(
         if deep:
             raise BadInputError("learned features go with the default method")
         return RecipeChoice(plain)
-    earlier = [it for it in REGISTRY.read(store).precedents() if it.recipe.method is method]
-    if deep is False or (deep is None and earlier and earlier[0].no_deep):
+    earlier = [it for it in REGISTRY.read(store).earlier_models() if it.recipe.method is method]
+    newest = max(earlier, key=lambda it: it.trained_at, default=None)
+    was_declined = newest and not earlier[0].recipe.deep and (earlier[0].no_deep or newest.no_deep)
+    if deep is False or (deep is None and was_declined):
         return RecipeChoice(plain, no_deep=True)
     photos_to_learn(CATALOGUE.read(store))  # a download is not worth it otherwise
     store.upgrade()

@@ -47,6 +47,8 @@ def print_result(job: Job, as_json: bool) -> None:
                 note(f"To take it back: viewcone ingest --undo {job.id}")
         case TrainReport() as report:
             print_training(report)
+        case report:
+            print_json(report)
     print_failures(job.result.failed_photos())
 
 

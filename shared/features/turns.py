@@ -33,5 +33,6 @@ def turned(features: Features, extractor: LocalExtractor, turns: int) -> Feature
 def mirrored(features: Features, extractor: LocalExtractor) -> Features | None:
     if (descriptors := extractor.mirrored(features.descriptors)) is None:
         return None
-    points = features.points * np.float32([-1, 1]) + np.float32([features.frame[0] - 1, 0])
+    points = features.points.copy()
+    points[:, 0] = features.frame[0] - 1 - points[:, 0]
     return Features(points, features.sizes, descriptors, features.frame)

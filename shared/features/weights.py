@@ -47,7 +47,7 @@ def fetch_weights(source: str) -> tuple[Weights, Tensors]:
 def _digest(tensors: Tensors) -> str:
     digest = hashlib.sha256()
     for name in sorted(tensors, key=_sorting_name):
-        digest.update(np.ascontiguousarray(tensors[name]))
+        digest.update(tensors[name].tobytes())
     return digest.hexdigest()
 
 

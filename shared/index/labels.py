@@ -15,11 +15,11 @@ class Labels:
     """Landmarks are 0 to n − 1. Negatives, which show no landmark, form one more class, n."""
 
     of_photo: np.ndarray  # (photos,) int: a class, or IGNORED
-    landmarks: int
+    landmark_count: int
 
     @property
     def classes(self) -> int:
-        return self.landmarks + 1
+        return self.landmark_count + 1
 
     @property
     def allowed(self) -> np.ndarray:
@@ -29,7 +29,7 @@ class Labels:
         """These labels, with some photos ignored or given another."""
         of_photo = self.of_photo.copy()
         of_photo[photos] = label
-        return Labels(of_photo, self.landmarks)
+        return Labels(of_photo, self.landmark_count)
 
     def photo_counts(self) -> np.ndarray:
         return np.bincount(self.of_photo[self.allowed], minlength=self.classes)

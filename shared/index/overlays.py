@@ -27,7 +27,7 @@ def overlaid(
     is_shared = len({labels.of_photo[match.photo] for match in strong}) >= config.least_landmarks
     seen: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(len(query.keypoints), int))
     for match in strong:
-        is_stamp = _lies_as_a_stamp(match, query.frame, rows[match.photo].frame, config)
+        is_stamp = _lies_as_a_stamp(match, query.frame, rows[match.photo], config)
         if is_stamp or is_shared:
             copied = _copied_features(match, side, config)
             votes = seen[labels.of_photo[match.photo]]
@@ -41,10 +41,12 @@ def overlaid(
 
 
 def _lies_as_a_stamp(
-    match: Match, query_frame: np.ndarray, reference_frame: np.ndarray, config: OverlayConfig
+    match: Match, query_frame: np.ndarray, reference: Rows, config: OverlayConfig
 ) -> bool:
     """Along the top or the bottom of both photos, or in one narrow strip of both."""
-    ours, theirs = match.query_points / query_frame, match.reference_points / reference_frame
+    if len(match.weights) > config.most_stamped * len(reference.words):
+        return False
+    ours, theirs = match.query_points / query_frame, match.reference_points / reference.frame
     heights = np.column_stack([ours[:, 1], theirs[:, 1]])
     is_pinned = np.abs(ours - theirs).max(axis=1) < config.pinned
     places = (

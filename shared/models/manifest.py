@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from viewcone.shared.config import FORMAT_1
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.recognizer.design import Design
 from viewcone.shared.store import keys
@@ -29,7 +30,10 @@ def load_manifest(store: Store, model: str) -> Manifest:
         data = read_or_restore(store, manifest_key(model), keys.spare(manifest_key(model))).data
     except NotFoundError:
         raise LostObjectError(manifest_key(model)) from None
-    return parse_record(data, Manifest).model_copy(update={"id": model})
+    manifest = parse_record(data, Manifest)
+    if not manifest.id:
+        manifest.id, manifest.design.config = model, FORMAT_1[manifest.design.recipe.method]
+    return manifest
 
 
 def save_manifest(store: Store, manifest: Manifest) -> None:

@@ -37,7 +37,7 @@ class Registry(BaseModel):
     def newest_first(self) -> list[ModelEntry]:
         return sorted(self.models.values(), key=lambda entry: entry.trained_at, reverse=True)
 
-    def precedents(self) -> list[ModelEntry]:
+    def earlier_models(self) -> list[ModelEntry]:
         """What a training goes on from: the last published first, then the newest trained."""
         published = [self.models[model] for model in reversed(self.publications)]
         return [entry for entry in [*published, *self.newest_first()] if not entry.held_back]

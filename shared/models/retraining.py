@@ -39,7 +39,7 @@ def design_for(store: Store, catalogue: Catalogue, recipe: Recipe, full: bool) -
 
 def _earlier(store: Store, recipe: Recipe) -> Design | None:
     """That of the model last published with this method and seed, else of the newest."""
-    for entry in REGISTRY.read(store).precedents():
+    for entry in REGISTRY.read(store).earlier_models():
         if (entry.recipe.method, entry.recipe.seed) == (recipe.method, recipe.seed):
             try:
                 return load_manifest(store, entry.id).design

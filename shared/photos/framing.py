@@ -20,18 +20,30 @@ def other_views(grey: np.ndarray, photo_width: int, config: ViewConfig) -> list[
     height, width = grey.shape
     if min(width, height) < 16:
         return []
-    if abs(width / height - 2) < 0.02 and photo_width >= config.least_sphere_width:
+    if _is_sphere(grey, photo_width, config):
         return [*_sphere_tiles(config.sphere_tiles)]
-    if inset := _inset(grey, config):
-        return [inset]
-    if is_wide(grey, config):
+    inset = _inset(grey, config)
+    # Under a plain sky, a panorama's ground looks like an inset.
+    if _is_wide(width / height, config) and (not inset or _is_wide(inset.aspect, config)):
         return [*_tiles(width, height, config.most_tiles)]
+    if inset:
+        return [inset]
     middle, size = (width / 2, height / 2), (width, height)
     return [_cutout(grey.shape, middle, size, degrees) for degrees in _tilts(grey, config)]
 
 
-def is_wide(grey: np.ndarray, config: ViewConfig) -> bool:
-    return max(grey.shape) >= config.panorama_aspect * min(grey.shape)
+def is_panorama(grey: np.ndarray, photo_width: int, config: ViewConfig) -> bool:
+    return _is_wide(grey.shape[1] / grey.shape[0], config) or _is_sphere(grey, photo_width, config)
+
+
+def _is_wide(aspect: float, config: ViewConfig) -> bool:
+    return max(aspect, 1 / aspect) >= config.panorama_aspect
+
+
+def _is_sphere(grey: np.ndarray, photo_width: int, config: ViewConfig) -> bool:
+    return (
+        abs(grey.shape[1] / grey.shape[0] - 2) < 0.02 and photo_width >= config.least_sphere_width
+    )
 
 
 def _cutout(

@@ -56,7 +56,8 @@ class Picture:
         fine = cv2.resize(grid.astype(np.float32), None, fx=_GRID_STEP, fy=_GRID_STEP)
         return cv2.remap(
             whole,
-            *fine[_GRID_STEP:-_GRID_STEP, _GRID_STEP:-_GRID_STEP].transpose(2, 0, 1),
+            fine[_GRID_STEP:-_GRID_STEP, _GRID_STEP:-_GRID_STEP],
+            None,
             cv2.INTER_CUBIC,
             borderMode=cv2.BORDER_WRAP if view.wraps else cv2.BORDER_CONSTANT,
             borderValue=cv2.mean(whole),

@@ -31,14 +31,14 @@ class HoldoutRequest(Request):
         return [Design(recipe=self.recipe, frozen=rest, current=rest) for rest in rests]
 
     def plan(self, job_id: str, asked_at: datetime) -> Plan:
-        from viewcone.shared.pipelines.steps.blueprint import assembled
+        from viewcone.shared.pipelines.steps.model import model_step
         from viewcone.shared.pipelines.steps.trials import gathered, trial_steps
 
         trials = [
             step
             for design, photos in zip(self.designs, self.folds, strict=True)
             # Landmarks were placed from these very photos, so context would flatter them.
-            for step in trial_steps(job_id, assembled(design), photos, use_context=False)
+            for step in trial_steps(job_id, model_step(design), photos, use_context=False)
         ]
 
         def conclude(context: StepContext) -> HoldoutResult:

@@ -91,11 +91,11 @@ class RecognizeRequest(Request):
         if not stored or not is_sound(query.key, stored.data):
             return Failure(query.name, "its stored copy is missing or damaged: send it again")
         with context.attempt(f"loading for {query.key}"):
-            model, roster = loaded_model(context.store, self.model)
+            model, current = loaded_model(context.store, self.model)
         asked = Query(stored.data, query.tags, self.use_context, self.strictness, self.explain)
         try:
             with context.attempt(query.key):
-                return model.answer(asked, roster, query.name)
+                return model.answer(asked, current, query.name)
         except (UnreadablePhotoError, CrashesError) as error:
             return Failure(query.name, str(error))
 

@@ -50,10 +50,10 @@ class TrainRequest(ModelRequest):
     baseline: str | None = None
 
     def plan(self, job_id: str, asked_at: datetime) -> Plan:
-        from viewcone.shared.pipelines.steps.blueprint import assembled
+        from viewcone.shared.pipelines.steps.model import model_step
         from viewcone.shared.pipelines.steps.trials import gathered, trial_steps
 
-        model = assembled(self.design)
+        model = model_step(self.design)
         baseline = self.baseline if self.baseline != keys.last_name(model.key) else None
         before = trial_steps(job_id, baseline, self.checks, use_context=True) if baseline else []
         after = trial_steps(job_id, model, self.checks, use_context=True) if baseline else []

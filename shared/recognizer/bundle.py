@@ -11,10 +11,10 @@ from safetensors.numpy import save_file
 
 from viewcone.shared.errors import BadInputError, NewerFormatError
 from viewcone.shared.names import printable
+from viewcone.shared.recognizer.current import Metadata
 from viewcone.shared.recognizer.design import Design
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
-from viewcone.shared.recognizer.roster import Metadata
-from viewcone.shared.tensors import Tensors, assembled, flattened, grouped
+from viewcone.shared.tensors import Tensors, flattened, grouped, unflattened
 
 FILE = "recognizer.safetensors"
 FORMAT = 2
@@ -56,5 +56,7 @@ def load_bundle(folder: Path) -> Bundle:
         contents = Contents.model_validate_json(members["contents"][""].tobytes())
     except (OSError, SafetensorError, LookupError, TypeError, ValueError) as error:
         raise BadInputError(f"{printable(folder)} holds no whole recogniser: {error}") from error
-    gallery = assembled(GalleryParts, members["gallery"]) if members["gallery"] else None
-    return Bundle(contents, assembled(PhraseParts, members["phrases"]), gallery, members["weights"])
+    gallery = unflattened(GalleryParts, members["gallery"]) if members["gallery"] else None
+    return Bundle(
+        contents, unflattened(PhraseParts, members["phrases"]), gallery, members["weights"]
+    )

@@ -14,9 +14,9 @@ from viewcone.shared.index.outline import outline, rivals_among
 from viewcone.shared.index.patches import patch_support
 from viewcone.shared.photos.views import View
 from viewcone.shared.recognizer.answers import Explanation
+from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.phrase_reader import PhraseReader
-from viewcone.shared.recognizer.roster import Roster
 from viewcone.shared.scoring.signals import Signals, signals_of
 
 _NEAREST = 3  # photos of a class, by cosine
@@ -41,7 +41,7 @@ class Evidence:
         features: Features,
         gallery: Gallery,
         phrases: PhraseReader,
-        roster: Roster,
+        current: CurrentLandmarks,
         around: Neighbourhood,
     ) -> None:
         self.view, self._features, self._nearby, self._config = (
@@ -50,8 +50,10 @@ class Evidence:
             around.nearby,
             gallery.config,
         )
-        self._gallery, self._phrases, self._roster = gallery, phrases, roster
-        found = search_nearby_first(gallery.index, gallery.prepare(features), roster.labels, around)
+        self._gallery, self._phrases, self._current = gallery, phrases, current
+        found = search_nearby_first(
+            gallery.index, gallery.prepare(features), current.labels, around
+        )
         self.found = relabelled(gallery.index, found)
         # Phrases and embeddings know only one way up, which the search has just found.
         self._words = phrases.words(turned(features, gallery.extractor, -found.turns))
@@ -98,14 +100,16 @@ class Evidence:
         corners = self.outline(label) if best and best[0].support >= least else None
         if corners is None and self.view.project:
             corners = self.view.locate(_MIDDLE)
-        return None if corners is None else cv2.convexHull(np.float32(corners * _REGION_SIDE))
+        return (
+            None if corners is None else cv2.convexHull((corners * _REGION_SIDE).astype(np.float32))
+        )
 
     def explanation(self, label: int) -> Explanation:
         matches = phrases = np.empty((0, 4))
         for match in self.found.matches_of(label)[:1]:
             theirs = match.reference_points / self._gallery.index.rows[match.photo].frame
             matches = np.hstack([self._in_photo(match.query_points), theirs])
-        for classifier in np.flatnonzero(self._roster.classifier_classes == label)[:1]:
+        for classifier in np.flatnonzero(self._current.classifier_classes == label)[:1]:
             pairs = self._features.points[self._phrases.voters(self._words, classifier)]
             phrases = self._in_photo(pairs).reshape(-1, 4)
         return Explanation(matches=matches.round(4).tolist(), phrases=phrases.round(4).tolist())
@@ -114,7 +118,7 @@ class Evidence:
         return self.view.locate((points + 0.5) / self._features.frame)
 
     def _phrase_scores(self, classes: np.ndarray) -> np.ndarray:
-        speaks_for = self._roster.classifier_classes == classes[:, None]
+        speaks_for = self._current.classifier_classes == classes[:, None]
         scores = self._phrases.scores(self._words, speaks_for.any(axis=0))
         best = np.where(speaks_for, scores, -np.inf).max(axis=1)
         # Negatives have no phrases, which must not count against them. A classifier can be far off.

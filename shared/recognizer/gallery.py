@@ -25,7 +25,7 @@ class Gallery:
         embeddings = [parts.embeddings.get(photo) for photo in self.photos]
         self.patches = [each.patches if each and each.patches.size else None for each in embeddings]
         self.has_patches = any(each is not None for each in self.patches)  # format 1 has none
-        blank = next((0 * each.vector for each in embeddings if each), [])
+        blank = next((0 * each.vector for each in embeddings if each), np.empty(0))
         self.vectors = np.array([each.vector if each else blank for each in embeddings], np.float32)
 
     def prepare(self, features: Features) -> QueryFeatures:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from viewcone.shared.photos.tags import NO_TAGS, Tags
 from viewcone.shared.recognizer.answers import Candidate, ContextReport, Explanation
-from viewcone.shared.recognizer.roster import Roster
+from viewcone.shared.recognizer.current import CurrentLandmarks
 
 CANDIDATES = 5
 
@@ -19,7 +19,7 @@ class Query:
     explain: bool = False
 
 
-class Findings(NamedTuple):
+class MethodResult(NamedTuple):
     candidates: list[Candidate]  # best first, with outlines in shares of the photo's size
     visible: int  # how many of the first of those are named
     context: str
@@ -28,5 +28,5 @@ class Findings(NamedTuple):
 
 
 class RecognitionMethod(Protocol):
-    def find(self, query: Query, roster: Roster) -> Findings:
+    def find(self, query: Query, current: CurrentLandmarks) -> MethodResult:
         """The query's tags are complete: the photo's own are among them."""

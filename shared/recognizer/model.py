@@ -8,13 +8,13 @@ from viewcone.shared.features.embedding import GlobalExtractor
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.tags import NO_TAGS
 from viewcone.shared.recognizer.answers import Answer
+from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.default import DefaultMethod
 from viewcone.shared.recognizer.design import Design
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.method import CANDIDATES, Query, RecognitionMethod
 from viewcone.shared.recognizer.paper import PaperMethod
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
-from viewcone.shared.recognizer.roster import Roster
 
 # An answer repeats these of the candidate that it names.
 _OF_THE_NAMED = ("landmark", "landmark_id", "own_id", "reference", "matches", "outline")
@@ -37,10 +37,10 @@ class Model:
             else PaperMethod(phrases, config)
         )
 
-    def answer(self, query: Query, roster: Roster, name: str = "") -> Answer:
+    def answer(self, query: Query, current: CurrentLandmarks, name: str = "") -> Answer:
         header = read_header(query.photo)
         tags = query.tags.over(header.tags) if query.use_context else NO_TAGS
-        found = self.method.find(replace(query, tags=tags), roster)
+        found = self.method.find(replace(query, tags=tags), current)
         candidates = found.candidates[: max(CANDIDATES, found.visible)]
         for candidate in candidates:
             if candidate.outline:
@@ -60,5 +60,5 @@ class Model:
         if not answer.visible:
             return answer
         named = {field: getattr(candidates[0], field) for field in _OF_THE_NAMED}
-        fields = roster.fields[candidates[0].landmark_id]
+        fields = current.fields[candidates[0].landmark_id]
         return answer.model_copy(update={**named, "fields": dict(fields)})

@@ -5,9 +5,9 @@ import numpy as np
 from viewcone.shared.config import ContextConfig
 from viewcone.shared.context.fit import fits_of
 from viewcone.shared.index.neighbourhood import Neighbourhood
-from viewcone.shared.photos.tags import Tags
+from viewcone.shared.photos.tags import NO_TAGS, Tags
 from viewcone.shared.recognizer.answers import ContextReport, Effect
-from viewcone.shared.recognizer.roster import LandmarkInfo, Roster
+from viewcone.shared.recognizer.current import CurrentLandmarks, LandmarkInfo
 
 _LEAST_PRECISION = 0.5
 _LEAST_FACING = 0.25
@@ -19,8 +19,10 @@ _WITHOUT_EFFECT = {
 
 
 class QueryContext:
-    def __init__(self, roster: Roster, tags: Tags, config: ContextConfig) -> None:
-        self._fits = fits = fits_of(roster.places, tags, config)
+    def __init__(self, current: CurrentLandmarks, tags: Tags, config: ContextConfig) -> None:
+        fits = fits_of(current.places, tags, config)
+        self._is_too_rough = 0 < np.nan_to_num(fits.precision).max(initial=0) < _LEAST_PRECISION
+        self._fits = fits = fits_of(current.places, NO_TAGS, config) if self._is_too_rough else fits
         fit, self._is_unplaced = fits.fit(config), np.isnan(fits.nearness)
         self._is_near = fits.nearness * fits.precision >= config.plausible
         # Neither negatives nor a landmark with no place must be ruled out for being nowhere.
@@ -34,9 +36,7 @@ class QueryContext:
     def report(self, first: int, displaced: LandmarkInfo | None) -> ContextReport:
         fits = self._fits
         if self._is_unplaced.all():
-            return ContextReport(effect="not used")
-        if np.nanmax(fits.precision) < _LEAST_PRECISION:
-            return ContextReport(effect="too rough")
+            return ContextReport(effect="too rough" if self._is_too_rough else "not used")
         near = None if self._is_unplaced[first] else bool(self._is_near[first])
         facing = None if np.isnan(fits.facing[first]) else bool(fits.facing[first] > _LEAST_FACING)
         effect: Effect = "weighed" if self._is_near.any() else "nothing nearby"

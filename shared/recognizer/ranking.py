@@ -1,4 +1,4 @@
-"""From every view's claims to one ranking, and which of its landmarks are named."""
+"""From every view's scores to one ranking, and which of its landmarks are named."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from viewcone.shared.recognizer.evidence import Evidence
 from viewcone.shared.scoring.scorer import damped, probabilities
 
 
-class Claim(NamedTuple):
+class ViewScore(NamedTuple):
     """That a class is in a view."""
 
     label: int
@@ -20,17 +20,17 @@ class Claim(NamedTuple):
     evidence: Evidence
 
 
-class Standing(NamedTuple):
-    claim: Claim
+class RankedLandmark(NamedTuple):
+    score: ViewScore
     probability: float
     is_visible: bool
 
 
 def rank(
-    claims: Sequence[Claim], fit: np.ndarray, threshold: float, config: Config
-) -> list[Standing]:
+    scores: Sequence[ViewScore], fit: np.ndarray, threshold: float, config: Config
+) -> list[RankedLandmark]:
     """The visible first, then the likeliest. `fit` is (classes,), and `threshold` is odds."""
-    best = _by_class(claims, config.scoring)
+    best = _by_class(scores, config.scoring)
     regions = [each.evidence.region(each.label) for each in best]
     rivals, fit = rivals_among(regions, config.outlines), fit[[each.label for each in best]]
     # Context lifts a landmark a little against "no landmark", and much more against a look-alike.
@@ -51,18 +51,20 @@ def rank(
         return area * (config.outlines.prominence if each == order[0] else 1)
 
     ranked = sorted(order, key=lambda each: (-prominence(each), not is_visible[each]))
-    return [Standing(best[each], float(chances[each]), bool(is_visible[each])) for each in ranked]
+    return [
+        RankedLandmark(best[each], float(chances[each]), bool(is_visible[each])) for each in ranked
+    ]
 
 
-def _by_class(claims: Sequence[Claim], config: ScoringConfig) -> list[Claim]:
+def _by_class(scores: Sequence[ViewScore], config: ScoringConfig) -> list[ViewScore]:
     """Each class's best odds, with the view that shows most of it among those that are sure."""
     merged = []
-    for label in dict.fromkeys(claim.label for claim in claims):
-        own = [claim for claim in claims if claim.label == label]
-        best = max(claim.log_odds for claim in own)
-        sure = [claim.evidence for claim in own if claim.log_odds >= min(best, config.damped_from)]
+    for label in dict.fromkeys(score.label for score in scores):
+        own = [score for score in scores if score.label == label]
+        best = max(score.log_odds for score in own)
+        sure = [score.evidence for score in own if score.log_odds >= min(best, config.damped_from)]
         evidence = max(sure, key=lambda each: _area(each.outline(label))) if sure[1:] else sure[0]
-        merged.append(Claim(label, damped(best, config), evidence))
+        merged.append(ViewScore(label, damped(best, config), evidence))
     return merged
 
 

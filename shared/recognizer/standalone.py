@@ -23,10 +23,10 @@ from viewcone.shared.photos.sources import PhotoInput, Source, source_of
 from viewcone.shared.photos.tags import Tags, given_tags
 from viewcone.shared.recognizer.answers import Answer, Reference
 from viewcone.shared.recognizer.bundle import Bundle, Contents, load_bundle, save_bundle
+from viewcone.shared.recognizer.current import CurrentLandmarks, LandmarkInfo, Metadata
 from viewcone.shared.recognizer.design import Design, Snapshot
 from viewcone.shared.recognizer.method import Query
 from viewcone.shared.recognizer.model import Model
-from viewcone.shared.recognizer.roster import LandmarkInfo, Metadata, Roster
 from viewcone.shared.recognizer.training import learn_gallery, learn_phrases
 from viewcone.shared.tensors import Tensors
 from viewcone.shared.threads import in_threads
@@ -43,7 +43,10 @@ class Recognizer:
         design, weights = bundle.contents.design, bundle.contents.design.recipe.deep
         network = global_extractor(bundle.weights, weights.digest) if weights else None
         id_ = digest(design.model_dump(mode="json"))[:12]
-        self._bundle, self._roster = bundle, Roster(design.current, bundle.contents.metadata)
+        self._bundle, self._current = (
+            bundle,
+            CurrentLandmarks(design.current, bundle.contents.metadata),
+        )
         self._model = Model(id_, design, bundle.phrases, bundle.gallery, network)
 
     @classmethod
@@ -86,7 +89,7 @@ class Recognizer:
         tags, source = given_tags(latitude, longitude, accuracy, heading), source_of(photo)
         with source.opened() as data:
             return self._model.answer(
-                Query(data, tags, context, strictness), self._roster, source.name
+                Query(data, tags, context, strictness), self._current, source.name
             )
 
     def save(self, folder: Folder) -> None:
@@ -133,7 +136,8 @@ def _learn(sources: list[tuple[Source, str | None]], recipe: Recipe, tensors: Te
             return photo_id(data), read_header(data).tags, describe(data, extractor), embedding
 
     names: dict[str, str | None] = {}
-    features, embeddings, references, tags = {}, {}, {}, defaultdict(list)
+    embeddings: dict[str, Embedding] = {}
+    features, references, tags = {}, {}, defaultdict(list)
     readings = in_threads(read, [source for source, _ in sources])
     for (source, name), (id_, recorded, local, embedding) in zip(sources, readings, strict=True):
         if names.setdefault(id_, name) != name:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from viewcone.shared.config import Scorer, ScoringConfig
+from viewcone.shared.config import ScorerWeights, ScoringConfig
 from viewcone.shared.scoring.signals import Signals
 
 
-def log_odds(signals: Signals, scorer: Scorer) -> np.ndarray:
+def log_odds(signals: Signals, scorer: ScorerWeights) -> np.ndarray:
     """(candidates,) of each against "no landmark".
 
     Each term is a logistic regression, and their odds add up: any one kind of evidence can be
@@ -14,7 +14,7 @@ def log_odds(signals: Signals, scorer: Scorer) -> np.ndarray:
     """
     inputs = signals | {"bias": np.ones_like(signals["photos"])}
     terms = [sum(weight * inputs[name] for name, weight in term.items()) for term in scorer]
-    return np.logaddexp.reduce(terms)
+    return np.logaddexp.reduce(np.array(terms))
 
 
 def damped(log_odds: float, config: ScoringConfig) -> float:

@@ -12,7 +12,7 @@ import safetensors.numpy
 
 from viewcone.shared.store import seal
 from viewcone.shared.store.store import Store
-from viewcone.shared.tensors import Tensors, assembled, flattened
+from viewcone.shared.tensors import Tensors, flattened, unflattened
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ def save_arrays(store: Store, key: str, value: object) -> None:
 
 
 def load_arrays(store: Store, key: str, kind: type[T]) -> T:
-    return assembled(kind, load_tensors(store, key))
+    return unflattened(kind, load_tensors(store, key))
 
 
 def load_tensors(store: Store, key: str) -> Tensors:

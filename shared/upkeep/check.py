@@ -11,7 +11,7 @@ from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.models.manifest import load_manifest, save_manifest
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.pipelines.steps.blueprint import mended
+from viewcone.shared.pipelines.steps.model import mended
 from viewcone.shared.store import keys
 from viewcone.shared.store.mutable_record import refresh_spare
 from viewcone.shared.store.seal import LostObjectError

@@ -16,7 +16,7 @@ from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.steps import in_build_order
 from viewcone.shared.models.manifest import Manifest, load_manifest, manifest_key
 from viewcone.shared.models.registry import REGISTRY, Registry
-from viewcone.shared.pipelines.steps.blueprint import assembled
+from viewcone.shared.pipelines.steps.model import model_step
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import Entry
@@ -92,7 +92,7 @@ class InUse:
 
     def _add_model(self, manifest: Manifest) -> None:
         # Every step, and not just the model's parts: the next training goes on from them.
-        self.keys |= {step.key for step in in_build_order([assembled(manifest.design)])}
+        self.keys |= {step.key for step in in_build_order([model_step(manifest.design)])}
         self.keys |= {manifest_key(manifest.id), *manifest.part_keys()}
         self.features |= manifest.design.photos
 

@@ -90,6 +90,13 @@ def test_a_model_is_mended_though_its_stages_have_changed(trained, town, town_an
     assert "0 faults" in trained.run("store", "check").stdout
 
 
+def test_a_model_is_mended_without_a_photo_that_was_erased(trained, town):
+    trained.run("photos", "erase", min(town.glob("train/*/*")))
+    trained.store().backend.delete_under(keys.PARTS + "codebook/")
+    for answer in trained.json("recognize", town / "test"):
+        assert (answer["landmark"] or "_unknown") in answer["photo"]
+
+
 def test_a_model_answers_by_the_configuration_that_it_recorded(
     trained, town, town_answers, monkeypatch
 ):

@@ -3,7 +3,7 @@ import pytest
 from tests.api.serving import new_view, serving_a_copy
 from tests.servers import HOST, free_port
 from viewcone import Client
-from viewcone.shared.errors import BadInputError, UnavailableError
+from viewcone.shared.errors import BadInputError, UnavailableError, UnreadablePhotoError
 
 
 @pytest.fixture(scope="module")
@@ -18,8 +18,8 @@ def test_it_gives_the_commands_answer(served, town_answers, monkeypatch, wait_s)
     client = Client(served.address + "/", served.admin.key)
     assert client.recognize(town_answers[0]["photo"]).model_dump(mode="json") == town_answers[0]
     assert client.recognize(town_answers[0]["photo"], context=False).context == "not used"
-    with pytest.raises(BadInputError, match="not a JPEG"):
-        client.recognize(b"words")
+    with pytest.raises(UnreadablePhotoError, match=r"test_client\.py: not a JPEG"):
+        client.recognize(__file__)
 
 
 def test_an_app_sees_no_reference_that_is_not_showable(served, town):
@@ -30,5 +30,7 @@ def test_an_app_sees_no_reference_that_is_not_showable(served, town):
 def test_a_failure_names_its_cause(served, town):
     with pytest.raises(BadInputError, match="key is not valid"):
         Client(served.address, "mistyped").recognize(new_view(town))
+    with pytest.raises(BadInputError, match="characters"):
+        Client(served.address, "“quoted”")
     with pytest.raises(UnavailableError, match="cannot be reached"):
         Client(f"http://{HOST}:{free_port()}", "key").recognize(new_view(town))

@@ -67,6 +67,13 @@ def test_the_text_and_the_report_follow_the_tags(recognizer, tags, text, report)
     assert (told.effect, told.near, told.facing) == report
 
 
+def test_a_position_that_is_too_rough_changes_nothing(recognizer):
+    for photo in map(faint, range(20, 80, 10)):
+        rough = recognizer.recognize(photo, **before(TOWN[0]), accuracy=500)
+        assert rough.context_report.effect == "too rough"
+        assert rough.candidates == recognizer.recognize(photo).candidates
+
+
 def test_a_landmark_with_no_position_is_not_said_to_agree():
     pairs = [(untagged(TOWN[0], view), "Unplaced") for view in range(3)]
     pairs += [(photograph(TOWN[1], view, (400, 300)), "Placed") for view in range(3)]

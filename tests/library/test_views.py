@@ -6,6 +6,7 @@ from PIL import Image
 
 from benchmarks.accuracy import alterations
 from benchmarks.accuracy.alterations import ALTERATIONS, jpeg, opened
+from viewcone import Recognizer
 from viewcone.shared.config import DEFAULT
 from viewcone.shared.photos.framing import other_views
 from viewcone.shared.photos.views import Picture
@@ -60,3 +61,20 @@ def test_any_shape_gets_an_answer(recognizer, size):
     noise = np.random.default_rng(0).integers(0, 256, size[::-1], np.uint8)
     for picture in (Image.fromarray(noise), Image.new("L", size)):
         assert recognizer.recognize(jpeg(picture)).landmark is None
+
+
+def test_a_panorama_under_a_plain_sky_gets_its_tiles():
+    grey = np.full((160, 640), 255, np.uint8)
+    grey[100:] = np.random.default_rng(0).integers(0, 200, (60, 640))
+    assert len(other_views(grey, 4000, DEFAULT.views)) == 5
+
+
+def test_a_skyline_is_not_taken_for_a_stamp(town):
+    skyline = Image.new("RGB", (640, 480), "skyblue")
+    skyline.paste(
+        alterations.side_by_side([opened(it) for it in sorted(town.glob("test/*/*"))], 90), (0, 390)
+    )
+    assert (
+        Recognizer.fit([(jpeg(skyline), "Skyline")], deep=False).recognize(jpeg(skyline)).matches
+        > 50
+    )

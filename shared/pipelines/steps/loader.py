@@ -13,12 +13,12 @@ from viewcone.shared.models.networks import network_of
 from viewcone.shared.phrases.classifier import Classifier
 from viewcone.shared.phrases.dictionary import Dictionary
 from viewcone.shared.phrases.words import Codebook
-from viewcone.shared.pipelines.steps.blueprint import mended
+from viewcone.shared.pipelines.steps.model import mended
 from viewcone.shared.recognizer.answers import Reference
+from viewcone.shared.recognizer.current import CurrentLandmarks, LandmarkInfo, Metadata
 from viewcone.shared.recognizer.design import Snapshot
 from viewcone.shared.recognizer.model import Model
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
-from viewcone.shared.recognizer.roster import LandmarkInfo, Metadata, Roster
 from viewcone.shared.store.parts import load_part
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
@@ -32,19 +32,19 @@ MODELS_IN_MEMORY = 2
 class _Loaded:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._roster: tuple[Catalogue, Roster] | None = None
+        self._current: tuple[Catalogue, CurrentLandmarks] | None = None
 
-    def roster(self, catalogue: Catalogue) -> Roster:
-        if not self._roster or self._roster[0] is not catalogue:
+    def current(self, catalogue: Catalogue) -> CurrentLandmarks:
+        if not self._current or self._current[0] is not catalogue:
             trained = self.model.design.current
-            self._roster = catalogue, Roster(trained, _metadata(trained, catalogue))
-        return self._roster[1]
+            self._current = catalogue, CurrentLandmarks(trained, _metadata(trained, catalogue))
+        return self._current[1]
 
 
-def loaded_model(store: Store, model: str) -> tuple[Model, Roster]:
+def loaded_model(store: Store, model: str) -> tuple[Model, CurrentLandmarks]:
     """The model, mended first if it has lost parts, and its landmarks as they stand now."""
     loaded = _load(store, model)
-    return loaded.model, loaded.roster(CATALOGUE.read(store))
+    return loaded.model, loaded.current(CATALOGUE.read(store))
 
 
 @cached_until_erasure(MODELS_IN_MEMORY)

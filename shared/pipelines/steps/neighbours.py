@@ -8,9 +8,9 @@ from viewcone.shared.index.links import Link
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import Step, stage
 from viewcone.shared.models.manifest import Manifest
-from viewcone.shared.pipelines.steps.blueprint import assembled
 from viewcone.shared.pipelines.steps.features import features_by_photo, in_batches
 from viewcone.shared.pipelines.steps.loader import loaded_model
+from viewcone.shared.pipelines.steps.model import model_step
 from viewcone.shared.recognizer.design import Design
 from viewcone.shared.store import keys
 
@@ -28,7 +28,7 @@ class Neighbours:
 
 
 def neighbour_steps(design: Design) -> list[Step[dict[str, Neighbours]]]:
-    model = assembled(design)
+    model = model_step(design)
     return [neighbours(model, batch) for batch in in_batches(sorted(design.current.labels()))]
 
 
@@ -36,11 +36,11 @@ def neighbour_steps(design: Design) -> list[Step[dict[str, Neighbours]]]:
 def neighbours(
     context: StepContext, model: Step[Manifest], photos: list[str]
 ) -> dict[str, Neighbours]:
-    loaded, roster = loaded_model(context.store, keys.last_name(model.key))
+    loaded, current = loaded_model(context.store, keys.last_name(model.key))
     assert loaded.gallery
     found = {}
     for photo, features in features_by_photo(context, photos, loaded.design.config.features):
-        links = loaded.gallery.links(photo, features, roster.labels)
+        links = loaded.gallery.links(photo, features, current.labels)
         ids = np.frombuffer(bytes.fromhex("".join(link.photo for link in links)), np.uint8)
         supports = np.array([link.support for link in links], np.float32)
         found[photo] = Neighbours(ids.reshape(-1, 16), supports)

@@ -73,14 +73,14 @@ def _outcome(
 ) -> Outcome | None:
     """None for a photo that cannot be read, or whose landmark was removed."""
     with context.attempt(model_id):
-        model, roster = loaded_model(context.store, model_id)
+        model, current = loaded_model(context.store, model_id)
     truth = CATALOGUE.read(context.store).successor(photo.landmark)
     if photo.landmark and not truth:
         return None
     try:
         with context.attempt(photo.id):
             query = Query(context.store.original(photo.id), photo.tags, use_context)
-            answer = model.answer(query, roster)
+            answer = model.answer(query, current)
     except (LostObjectError, UnreadablePhotoError, CrashesError):
         return None
     return Outcome(

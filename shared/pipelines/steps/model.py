@@ -3,6 +3,7 @@
 from typing import Any
 
 from viewcone.shared import hashes
+from viewcone.shared.catalogue.records import CATALOGUE
 from viewcone.shared.config import Method
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
@@ -13,20 +14,20 @@ from viewcone.shared.pipelines.steps.phrases import phrase_steps
 from viewcone.shared.recognizer.design import Design
 from viewcone.shared.store.seal import LostObjectError
 
-Blueprint = dict[str, list[Step[Any]]]  # by role
+StepsByRole = dict[str, list[Step[Any]]]  # by role
 
 
-def blueprint_of(design: Design) -> Blueprint:
+def steps_by_role(design: Design) -> StepsByRole:
     if not design.current.landmarks:
         raise ConflictError("no landmark has a usable photo: run `viewcone ingest` first")
     gallery = gallery_steps(design) if design.recipe.method is Method.DEFAULT else {}
     return gallery | phrase_steps(design)
 
 
-def assembled(design: Design) -> Step[Manifest]:
+def model_step(design: Design) -> Step[Manifest]:
     """The step after which a model can be loaded. It stays out of the registry."""
-    blueprint = blueprint_of(design)
-    parts = _keys_of(blueprint)
+    by_role = steps_by_role(design)
+    parts = _keys_of(by_role)
     id_ = hashes.digest(parts, design.model_dump(include={"current", "config"}))[:12]
     manifest = Manifest(id=id_, design=design, parts=parts)
 
@@ -34,7 +35,7 @@ def assembled(design: Design) -> Step[Manifest]:
         save_manifest(context.store, manifest)
         return manifest
 
-    return Step("model", manifest_key(id_), build, Manifest, tuple(_steps_of(blueprint)))
+    return Step("model", manifest_key(id_), build, Manifest, tuple(_steps_of(by_role)))
 
 
 def mended(context: StepContext, manifest: Manifest) -> Manifest:
@@ -45,26 +46,32 @@ def mended(context: StepContext, manifest: Manifest) -> Manifest:
     """
     if context.store.existing(manifest.part_keys()) == set(manifest.part_keys()):
         return manifest
-    blueprint = blueprint_of(manifest.design)
-    goals, damaged = _steps_of(blueprint), set()
-    while missing := missing_steps(context.store, goals):
+    design = manifest.design
+    damaged: set[str] = set()
+    while True:
+        by_role = steps_by_role(design)
         try:
-            for step in missing:
+            for step in missing_steps(context.store, _steps_of(by_role)):
                 step.run(context)
+            return Manifest(id=manifest.id, design=design, parts=_keys_of(by_role))
         except (LostObjectError, UnusablePhotoError) as error:
-            made = {step.key for step in in_build_order(goals)} - damaged
-            if not isinstance(error, LostObjectError) or error.key not in made:
+            made = {step.key for step in in_build_order(_steps_of(by_role))} - damaged
+            if isinstance(error, LostObjectError) and error.key in made:
+                damaged.add(error.key)
+                continue
+            # A photo that has left the catalogue speaks for no landmark, and is not missed.
+            gone = design.photos - CATALOGUE.read(context.store).photos.keys()
+            design = design.without(gone)
+            if not (gone and design.current.landmarks):
                 raise ConflictError(
                     f"model {manifest.id} has lost a part that cannot be made again: "
                     "run `viewcone train --full`"
                 ) from error
-            damaged.add(error.key)
-    return manifest.model_copy(update={"parts": _keys_of(blueprint)})
 
 
-def _steps_of(blueprint: Blueprint) -> list[Step[Any]]:
-    return [step for role in blueprint.values() for step in role]
+def _steps_of(by_role: StepsByRole) -> list[Step[Any]]:
+    return [step for role in by_role.values() for step in role]
 
 
-def _keys_of(blueprint: Blueprint) -> dict[str, list[str]]:
-    return {role: [step.key for step in steps] for role, steps in blueprint.items()}
+def _keys_of(by_role: StepsByRole) -> dict[str, list[str]]:
+    return {role: [step.key for step in steps] for role, steps in by_role.items()}

@@ -41,7 +41,7 @@ class Metadata(BaseModel):
     references: dict[str, Reference]
 
 
-class Roster:
+class CurrentLandmarks:
     """Numbers as classes the landmarks that still have a reference photo."""
 
     def __init__(self, trained: Snapshot, metadata: Metadata) -> None:
