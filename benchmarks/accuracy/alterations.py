@@ -29,9 +29,15 @@ def jpeg(picture: Image.Image) -> bytes:
 def marked(path: Path, text: str, work: Path) -> Path:
     target = work / "marked" / path.parent.name / f"{path.stem}.jpg"
     picture = ImageOps.exif_transpose(Image.open(path)).convert("RGB")
-    corner = picture.width - 12, picture.height - 12
+    scale = max(picture.size) / 640
+    corner = picture.width - 12 * scale, picture.height - 12 * scale
     ImageDraw.Draw(picture).text(
-        corner, text, anchor="rd", font_size=28, stroke_width=2, stroke_fill="black"
+        corner,
+        text,
+        anchor="rd",
+        font_size=28 * scale,
+        stroke_width=round(2 * scale),
+        stroke_fill="black",
     )
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_bytes(jpeg(picture))

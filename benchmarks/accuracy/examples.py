@@ -2,13 +2,13 @@
 
 import pickle
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.accuracy.catalogues import Catalogue
-from benchmarks.accuracy.sets import SETS, STRANGERS_TO_FIT, TWINS, photos_of
+from benchmarks.accuracy.sets import SETS, STRANGERS_TO_FIT, TWINS, Labelled, PhotoSet, photos_of
 from viewcone.shared.features.local import describe
 from viewcone.shared.photos.tags import NO_TAGS
 from viewcone.shared.photos.views import Picture, View
@@ -16,81 +16,116 @@ from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.evidence import CandidateSignals, Evidence
 from viewcone.shared.recognizer.query_context import QueryContext
 
-# Of a large set, about this many known photos are also asked in other catalogues.
+# Of a large set, about this many known photos are also asked in thinned catalogues.
 _VARIED = 150
 _OUTSIDE = 260
+# Small catalogues that are trained on their own: so many landmarks, with at most so many photos.
+_SMALL = [(1, 1), (1, 3), (1, 15), (2, 2), (2, 10), (3, 5)]
+_SMALL_QUERIES = {"known": 8, "left out": 14, "outside": 5}
+_MISFILED_SHARE, _MISFILED_QUERIES = 0.1, 50
 
 
 @dataclass(frozen=True)
 class Example:
     kind: str  # "known", "left out" (without its landmark), "own" (of `_unknown`) or "outside"
-    is_reduced: bool  # whether it was put to a few landmarks, or a few photos of each
+    catalogue: str  # "whole", "thinned" by removals, "small" from the start, or partly "misfiled"
     truth: int  # a class, or -1
     by_scorer: dict[str, CandidateSignals]
 
 
 def kept_examples(work: Path, name: str) -> list[Example]:
     """Pickled, as only this benchmark reads them."""
-    if not (path := work / "examples" / name).exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(pickle.dumps(_examples(work, name)))
-    return pickle.loads(path.read_bytes())
+    examples = []
+    for make in (_of_whole_and_thinned, _of_small, _of_misfiled):
+        if not (path := work / "examples" / f"{name}{make.__name__}").exists():
+            made = make(work, name, SETS[name](work / name), np.random.default_rng(0))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(pickle.dumps(list(made)))
+        examples += pickle.loads(path.read_bytes())
+    return examples
 
 
-def _examples(work: Path, name: str) -> list[Example]:
-    photos, random = SETS[name](work / name), np.random.default_rng(0)
-    catalogue = Catalogue(work, photos_of(photos.train))
-    method, whole = catalogue.model({}).method, catalogue.current()
+class _Asker:
+    def __init__(self, work: Path, photos: Labelled) -> None:
+        self.catalogue = Catalogue(work, photos)
+        self._method, self.whole = self.catalogue.model({}).method, self.catalogue.current()
 
-    def reduced(wanted: str | None, unwanted: str | None) -> CurrentLandmarks:
+    def example(
+        self, path: Path, truth: str | None, kind: str, catalogue: str, current: CurrentLandmarks
+    ) -> Example:
+        data, gallery, network = path.read_bytes(), self._method.gallery, self.catalogue.network
+        around = QueryContext(current, NO_TAGS, gallery.config.context).neighbourhood
+        features = describe(data, gallery.extractor)
+        evidence = Evidence(View(1), features, gallery, self._method.phrases, current, around)
+        colour = evidence.unmarked(Picture(data).colour(network.longest_side))
+        colour = np.rot90(colour, -evidence.found.turns)
+        deep = evidence.candidates(network.embed(np.ascontiguousarray(colour)))
+        signals = {"local": evidence.candidates(), "embeddings": deep, "patches": deep}
+        names = [landmark.name for landmark in current.landmarks]
+        return Example(kind, catalogue, names.index(truth) if truth else -1, signals)
+
+
+def _has_twin(name: str, landmark: str | None) -> bool:
+    """Nothing in the pixels could make such a building a stranger."""
+    return name == "town" and landmark in TWINS
+
+
+def _of_whole_and_thinned(work: Path, name: str, photos: PhotoSet, random) -> Iterator[Example]:
+    asker = _Asker(work, photos_of(photos.train))
+    catalogue, example = asker.catalogue, asker.example
+
+    def thinned(wanted: str | None, unwanted: str | None) -> CurrentLandmarks:
         others = [each for each in catalogue.albums if each not in (wanted, unwanted)]
-        names = [*filter(None, [wanted]), *random.permutation(others)][
-            : random.choice([1, 2, 3, 5, 99])
-        ]
-        most = random.choice([1, 2, 4, 999])
+        names = [*filter(None, [wanted]), *random.permutation(others)]
+        names, most = names[: random.choice([1, 2, 3, 5, 99])], random.choice([1, 2, 4, 999])
         kept = {id_ for each in names for id_ in random.permutation(catalogue.albums[each])[:most]}
         return catalogue.current(lambda photo, _: photo in kept)
 
-    def example(
-        path: Path, truth: str | None, kind: str, current: CurrentLandmarks, is_reduced: bool
-    ) -> Example:
-        data, gallery, network = path.read_bytes(), method.gallery, catalogue.network
-        around = QueryContext(current, NO_TAGS, gallery.config.context).neighbourhood
-        evidence = Evidence(
-            View(1), describe(data, gallery.extractor), gallery, method.phrases, current, around
-        )
-        colour = np.rot90(Picture(data).colour(network.longest_side), -evidence.found.turns)
-        deep = evidence.candidates(network.embed(np.ascontiguousarray(colour)))
-        signals = {
-            "local": evidence.candidates(),
-            "embeddings": replace(deep, scorer="embeddings"),
-            "patches": deep,
+    known = sum(truth is not None for _, truth in photos.test)
+    for path, truth in photos.test:
+        yield example(path, truth, "known" if truth else "own", "whole", asker.whole)
+        if not truth:
+            yield example(path, None, "own", "thinned", thinned(None, None))
+        elif random.random() < _VARIED / known:
+            yield example(path, truth, "known", "thinned", thinned(truth, None))
+            if not _has_twin(name, truth):
+                without = catalogue.current(lambda _, each, truth=truth: each != truth)
+                yield example(path, None, "left out", "whole", without)
+                yield example(path, None, "left out", "thinned", thinned(None, truth))
+    for number, path in enumerate(random.permutation(STRANGERS_TO_FIT)[:_OUTSIDE]):
+        asked = ("whole", asker.whole) if number % 4 else ("thinned", thinned(None, None))
+        yield example(path, None, "outside", *asked)
+
+
+def _of_small(work: Path, name: str, photos: PhotoSet, random) -> Iterator[Example]:
+    def some(listed: list, most: int) -> list:
+        return [listed[at] for at in random.permutation(len(listed))[:most]]
+
+    train = photos_of(photos.train)
+    names = sorted({each for _, each in train if not _has_twin(name, each)})
+    for landmarks, most in _SMALL:
+        chosen = some(names, landmarks)
+        albums = ([it for it in train if it[1] == each] for each in chosen)
+        asker = _Asker(work, [photo for album in albums for photo in some(album, most)])
+        queries = {
+            "known": [it for it in photos.test if it[1] in chosen],
+            "left out": [(path, None) for path, truth in photos.test if truth not in chosen],
+            "outside": [(path, None) for path in STRANGERS_TO_FIT],
         }
-        names = [landmark.name for landmark in current.landmarks]
-        return Example(kind, is_reduced, names.index(truth) if truth else -1, signals)
+        for kind, count in _SMALL_QUERIES.items():
+            for path, truth in some(queries[kind], count):
+                yield asker.example(path, truth, kind, "small", asker.whole)
 
-    def queries() -> Iterator[tuple[Path, str | None, str, CurrentLandmarks, bool]]:
-        known = sum(truth is not None for _, truth in photos.test)
-        for path, truth in photos.test:
-            yield path, truth, "known" if truth else "own", whole, False
-            if not truth:
-                yield path, None, "own", reduced(None, None), True
-            elif random.random() < _VARIED / known:
-                yield path, truth, "known", reduced(truth, None), True
-                if (name, truth in TWINS) != (
-                    "town",
-                    True,
-                ):  # nothing in its pixels could make it a stranger
-                    without = catalogue.current(lambda _, name, truth=truth: name != truth)
-                    yield path, None, "left out", without, False
-                    yield path, None, "left out", reduced(None, truth), True
-        for number, path in enumerate(random.permutation(STRANGERS_TO_FIT)[:_OUTSIDE]):
-            yield (
-                path,
-                None,
-                "outside",
-                whole if number % 4 else reduced(None, None),
-                not number % 4,
-            )
 
-    return [example(*query) for query in queries()]
+def _of_misfiled(work: Path, name: str, photos: PhotoSet, random) -> Iterator[Example]:
+    asker = _Asker(work, photos_of(photos.train))
+    current, labels = asker.whole, asker.whole.labels
+    for at in random.permutation(len(photos.test))[:_MISFILED_QUERIES]:
+        # Never a landmark's only photo, which nothing could outvote.
+        movable = labels.photo_counts()[labels.of_photo] > 1
+        moved = movable & (random.random(len(movable)) < _MISFILED_SHARE)
+        current.labels = labels.changed(
+            moved, random.integers(labels.landmark_count, size=moved.sum())
+        )
+        path, truth = photos.test[at]
+        yield asker.example(path, truth, "known" if truth else "own", "misfiled", current)

@@ -11,7 +11,10 @@ from benchmarks.accuracy.examples import Example, kept_examples
 from benchmarks.accuracy.sets import FITTED_ON, family
 from viewcone.shared.config import ScorerWeights
 
-_LOCAL, _EMBEDDINGS = ("support", "geometry", "kernel", "phrases"), ("cosine", "mean cosine")
+_LOCAL, _EMBEDDINGS = (
+    ("support", "geometry", "corroboration", "kernel", "phrases"),
+    ("cosine", "mean cosine"),
+)
 # The evidence that each term of each scorer weighs.
 TERMS = {
     "local": [_LOCAL],
@@ -20,8 +23,13 @@ TERMS = {
 }
 # Every set counts alike, but for oxford's two forms and the synthetic ones.
 _SET_WEIGHTS = {"oxford": 0.6, "few-shot": 0.6, "town": 0.5, "village": 0.5}
-_KIND_WEIGHTS = {"known": 100, "left out": 50, "own": 50, "outside": 100}
-_REDUCED_WEIGHT = 0.5
+_KIND_WEIGHTS = {
+    "whole": {"known": 100, "left out": 50, "own": 50, "outside": 100},
+    "thinned": {"known": 30, "left out": 30, "own": 15, "outside": 30},
+    # Most of the world is a stranger to a few landmarks.
+    "small": {"known": 30, "left out": 150, "outside": 30},
+    "misfiled": {"known": 100, "own": 30},
+}
 _FEW = 20  # a kind with fewer examples counts for less
 _PENALTY = 0.3  # on the squares of the standardised weights
 _WRONG_LABELS = 0.01
@@ -39,13 +47,12 @@ def fit_scorers(
     """From each set's examples. `without` leaves a kind of evidence out."""
     every, weights = [], []
     for name, own in examples.items():
-        counts = Counter((each.kind, each.is_reduced) for each in own)
+        counts = Counter((each.kind, each.catalogue) for each in own)
         every += own
         weights += [
             _SET_WEIGHTS.get(name, 1)
-            * _KIND_WEIGHTS[it.kind]
-            * _REDUCED_WEIGHT**it.is_reduced
-            / (counts[it.kind, it.is_reduced] + _FEW)
+            * _KIND_WEIGHTS[it.catalogue][it.kind]
+            / (counts[it.kind, it.catalogue] + _FEW)
             for it in own
         ]
     return {
@@ -60,7 +67,11 @@ def _bounds(evidence: Sequence[str], without: Collection[str]) -> dict[str, tupl
     bounds |= dict.fromkeys(["photos", "classes"], (None, 0))
     for name in (each for each in evidence if each not in without):
         bounds |= {name: (0, None), f"rival {name}": (None, 0), f"crowd {name}": (None, 0)}
-    return bounds | ({"rival match": (None, 0)} if "support" in bounds else {})
+    return bounds | (
+        {"rival match": (None, 0), "rival matches": (None, 0), "words": (0, None)}
+        if "support" in bounds
+        else {}
+    )
 
 
 def _fit(

@@ -1,7 +1,7 @@
 """From a query to verified matches: score every reference photo, then verify the best."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -46,9 +46,9 @@ class SearchResult:
     scores: np.ndarray  # (photos, 4) match kernel scores, by turns
     matches: list[Match]  # best first
     labels: Labels
-    turns: int = (
-        0  # anticlockwise quarter turns by which the query lies off the photos most like it
-    )
+    turns: int = 0  # anticlockwise quarter turns by which the query lies off its best matches
+    # (n, 2) points of the query that lie on a watermark or a stamp.
+    overlay: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))
 
     def matches_of(self, label: int) -> list[Match]:
         return [match for match in self.matches if self.labels.of_photo[match.photo] == label]
@@ -60,10 +60,17 @@ class SearchResult:
 
     def geometry(self) -> np.ndarray:
         """(classes,) ½ ln(1 + (support / 3)²) of each class's four best photos, pooled."""
-        strengths = np.log1p((self.supports(len(_GEOMETRY_SHARES)) / _CHANCE_SUPPORT) ** 2) / 2
         # A landmark with one photo cannot be matched four times, but once is still less sure.
         filled = np.cumsum([0, *_GEOMETRY_SHARES])[self.labels.photo_counts().clip(1, 4)]
-        return strengths @ _GEOMETRY_SHARES / np.sqrt(filled)
+        return self._strengths().sum(axis=1) / np.sqrt(filled)
+
+    def corroboration(self) -> np.ndarray:
+        """(classes,) the same without the best photo, which may be misfiled."""
+        return self._strengths()[:, 1:].sum(axis=1)
+
+    def _strengths(self) -> np.ndarray:
+        supports = self.supports(len(_GEOMETRY_SHARES))
+        return np.log1p((supports / _CHANCE_SUPPORT) ** 2) / 2 * _GEOMETRY_SHARES
 
     def kernel(self) -> np.ndarray:
         """(classes,) the match kernel score of each class's best photo."""
@@ -76,6 +83,7 @@ def search(
 ) -> SearchResult:
     """The best photos of the classes in the (classes,) mask `favoured` are verified in any case."""
     scores, config = index.scores(query, labels), index.config
+    overlay = np.empty((0, 2))
     for rounds_left in range(config.overlays.rounds, -1, -1):
         turns = scores.argmax(axis=1)
         matches = [
@@ -90,10 +98,10 @@ def search(
         # Taking back a few features' votes is quicker than counting the others' again.
         scores -= index.scores(query.only(marked), labels)
         scores[scores < _ROUNDING] = 0
-        query = query.only(~marked)
+        query, overlay = query.only(~marked), np.vstack([overlay, query.keypoints[marked, :2]])
     matches = sorted((each for each in matches if each.support), key=lambda each: -each.support)
     by_turns = np.square(scores).sum(axis=0) * (config.search.upright_prior, 1, 1, 1)
-    return SearchResult(scores, matches, labels, int(by_turns.argmax()))
+    return SearchResult(scores, matches, labels, int(by_turns.argmax()), overlay)
 
 
 def _shortlist(

@@ -23,6 +23,7 @@ _NEAREST = 3  # photos of a class, by cosine
 _FAINTEST_KERNEL = 0.02
 # What a view is of lies in its middle, where the next tile of a panorama does not reach far.
 _MIDDLE = 0.5 + 0.35 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+_STAMP_REACH = 1 / 25  # of the longest side, round each of its features
 _REGION_SIDE = 1000  # OpenCV's polygon functions expect pixels
 
 
@@ -64,6 +65,7 @@ class Evidence:
         evidence = {
             "support": np.log1p(found.supports(1)[:, 0]),
             "geometry": found.geometry(),
+            "corroboration": found.corroboration(),
             "kernel": np.log(found.kernel() + _FAINTEST_KERNEL),
         }
         if embedding:
@@ -72,7 +74,7 @@ class Evidence:
             evidence["cosine"] = nearest[:, 0]
             evidence["mean cosine"] = nearest.sum(axis=1) / counts.clip(1, _NEAREST)
         present, leaders = np.flatnonzero(counts), self._config.scoring.leaders
-        rankings = [(present, each) for each in evidence.values()]
+        rankings = [(present, each) for name, each in evidence.items() if name != "corroboration"]
         rankings.append((present[self._nearby[present]], evidence["kernel"]))
         best = [among[np.argsort(-by[among], kind="stable")[:leaders]] for among, by in rankings]
         classes = np.unique(np.concatenate(best))
@@ -86,7 +88,9 @@ class Evidence:
             supports = [self._patch_support(embedding, cosines, label) for label in classes]
             evidence["patches"], scorer = np.log1p(supports), "patches"
         rivals = rivals_among([self.region(label) for label in classes], self._config.outlines)
-        signals = signals_of(evidence, rivals, counts[classes], len(present), self._config.scoring)
+        words = self._gallery.index.word_count
+        sizes = {"photos": counts[classes], "classes": len(present), "words": words}
+        signals = signals_of(evidence, rivals, sizes, self._config.scoring)
         return CandidateSignals(scorer, classes, signals, rivals)
 
     def outline(self, label: int) -> np.ndarray | None:
@@ -103,6 +107,16 @@ class Evidence:
         return (
             None if corners is None else cv2.convexHull((corners * _REGION_SIDE).astype(np.float32))
         )
+
+    def unmarked(self, colour: np.ndarray) -> np.ndarray:
+        """This view's picture with any stamp painted over: a network would match that too."""
+        if not len(self.found.overlay):
+            return colour
+        mask, reach = np.zeros(colour.shape[:2], np.uint8), round(_STAMP_REACH * max(colour.shape))
+        points = (self.found.overlay / self._features.frame * mask.shape[::-1]).astype(int)
+        for x, y in points.tolist():
+            cv2.circle(mask, (x, y), reach, [1], cv2.FILLED)
+        return cv2.inpaint(colour, mask, 1, cv2.INPAINT_TELEA)
 
     def explanation(self, label: int) -> Explanation:
         matches = phrases = np.empty((0, 4))

@@ -60,7 +60,9 @@ class Examination:
         if not self._network or (may_stop and self._is_settled(every, certain)):
             return every
         by_view = [
-            it if self._is_settled(it, certain) else self._learned_scores(it[0].evidence)
+            it
+            if self._is_settled(it, certain)
+            else self._learned_scores(it[0].evidence, every[0].evidence)
             for it in by_view
         ]
         return [score for scores in by_view for score in scores]
@@ -84,17 +86,20 @@ class Examination:
             Evidence(view, features, self._gallery, self._phrases, self._current, self._around)
         )
 
-    def _learned_scores(self, evidence: Evidence) -> list[ViewScore]:
-        return self._scored(evidence, self._embedding(evidence.view, -evidence.found.turns % TURNS))
+    def _learned_scores(self, evidence: Evidence, whole: Evidence) -> list[ViewScore]:
+        turns = evidence.found.turns
+        if evidence.view.is_mirrored:  # the network sees little difference
+            return self._scored(evidence, self._embedding(whole, turns).mirrored())
+        return self._scored(evidence, self._embedding(evidence, -turns % TURNS))
 
-    def _embedding(self, view: View, turns: int) -> Embedding:
+    def _embedding(self, evidence: Evidence, turns: int) -> Embedding:
         assert self._network
-        if view.is_mirrored:  # the network sees little difference
-            return self._embedding(self._whole, -turns % TURNS).mirrored()
-        if (view, turns) not in self._embeddings:
-            colour = np.rot90(self._picture.colour(self._network.longest_side, view), turns)
-            self._embeddings[view, turns] = self._network.embed(np.ascontiguousarray(colour))
-        return self._embeddings[view, turns]
+        if (key := (evidence.view, turns)) not in self._embeddings:
+            colour = evidence.unmarked(self._picture.colour(self._network.longest_side, key[0]))
+            self._embeddings[key] = self._network.embed(
+                np.ascontiguousarray(np.rot90(colour, turns))
+            )
+        return self._embeddings[key]
 
     def _scored(self, evidence: Evidence, embedding: Embedding | None = None) -> list[ViewScore]:
         found, view, config = evidence.candidates(embedding), evidence.view, self._config.views

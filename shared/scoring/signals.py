@@ -16,21 +16,19 @@ _CROWD, _LEAST_CROWD = 3, 2
 def signals_of(
     evidence: Mapping[str, np.ndarray],
     rivals: np.ndarray,
-    photos: np.ndarray,
-    classes: int,
+    sizes: Mapping[str, np.ndarray | int],
     config: ScoringConfig,
 ) -> Signals:
     """`rivals` is a (candidates, candidates) mask. A missing rival's or crowd's signal is 0.
 
-    `photos` counts each candidate's, and `classes` the catalogue's: more give more chance matches.
+    `sizes` say what chance can do: more "photos" and "classes", or fewer "words", give it more.
     """
     count = rivals.sum(axis=1).clip(max=_CROWD)
     signals = {
         "no rival": count == 0,
         "no crowd": count < _LEAST_CROWD,
         "small crowd": count < _CROWD,
-        "photos": np.log(photos),
-        "classes": np.full(len(photos), np.log(classes)),
+        **{name: np.full(len(count), np.log(size)) for name, size in sizes.items()},
     }
     for name, values in evidence.items():
         ranked = -np.sort(np.where(rivals, -values, np.inf), axis=1)
@@ -39,6 +37,8 @@ def signals_of(
         crowd = np.where(signals["no crowd"], 0, crowd)
         if name == "support":
             signals["rival match"] = np.clip(best - config.chance[name], 0, 1)
+        if name == "corroboration":
+            signals["rival matches"] = np.minimum(best, config.chance["geometry"])
         # Among look-alikes everything matches well, and only what lies beyond that counts.
         common = np.maximum(crowd - config.chance.get(name, np.inf), 0)
         signals |= {

@@ -12,7 +12,8 @@ from viewcone.shared.scoring.scorer import log_odds, probabilities
 from viewcone.shared.scoring.signals import signals_of
 
 HERE = Tags(latitude=47, longitude=-14, heading=0)
-EVIDENCE = "support", "geometry", "kernel", "phrases", "cosine", "mean cosine", "patches"
+EVIDENCE = "support", "geometry", "corroboration", "kernel", "phrases"
+EVIDENCE += "cosine", "mean cosine", "patches"
 
 
 def place(bearing, distance_m, **fields):
@@ -31,9 +32,7 @@ def all_rivals(count):
 def test_a_rival_is_the_best_of_the_others_and_the_crowd_the_third():
     rivals = all_rivals(5)
     rivals[0, 1] = rivals[1, 0] = False
-    signals = signals_of(
-        {"kernel": np.array([9.0, 8, 3, 2, 1])}, rivals, np.ones(5), 5, DEFAULT.scoring
-    )
+    signals = signals_of({"kernel": np.array([9.0, 8, 3, 2, 1])}, rivals, {}, DEFAULT.scoring)
     assert signals["rival kernel"].tolist() == [3, 3, 9, 9, 9]
     assert signals["crowd kernel"].tolist() == [1, 1, 2, 3, 3]
 
@@ -42,7 +41,8 @@ def test_a_rival_is_the_best_of_the_others_and_the_crowd_the_third():
 @pytest.mark.parametrize("count", [1, 2, 3, 6])
 def test_more_evidence_never_lowers_a_candidate_or_lifts_its_rival(scorer, count):
     def scores(evidence):
-        signals = signals_of(evidence, all_rivals(count), np.full(count, 4), count, DEFAULT.scoring)
+        sizes = {"photos": 4, "classes": count, "words": 4096}
+        signals = signals_of(evidence, all_rivals(count), sizes, DEFAULT.scoring)
         return log_odds(signals, DEFAULT.scoring.scorers[scorer])
 
     for draw in np.random.default_rng(0).random((20, len(EVIDENCE), count)) / 4:
