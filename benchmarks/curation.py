@@ -1,6 +1,6 @@
 """The audit on swapped labels, and the holdout estimate, measured through the command.
 
-WORK keeps the stores, and can be shared with benchmarks.accuracy.
+WORK keeps the stores.
 """
 
 import argparse
