@@ -31,7 +31,7 @@ _KIND_WEIGHTS = {
     "misfiled": {"known": 100, "own": 30},
 }
 _FEW = 20  # a kind with fewer examples counts for less
-_PENALTY = 0.3  # on the squares of the standardised weights
+_PENALTY = 0.1  # on the squares of the standardised weights
 _WRONG_LABELS = 0.01
 
 
@@ -67,11 +67,9 @@ def _bounds(evidence: Sequence[str], without: Collection[str]) -> dict[str, tupl
     bounds |= dict.fromkeys(["photos", "classes"], (None, 0))
     for name in (each for each in evidence if each not in without):
         bounds |= {name: (0, None), f"rival {name}": (None, 0), f"crowd {name}": (None, 0)}
-    return bounds | (
-        {"rival match": (None, 0), "rival matches": (None, 0), "words": (0, None)}
-        if "support" in bounds
-        else {}
-    )
+    if "support" in bounds:
+        bounds |= {"rival matches": (None, 0), "words": (0, None)}
+    return bounds
 
 
 def _fit(

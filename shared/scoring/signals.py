@@ -35,8 +35,6 @@ def signals_of(
         best, crowd = ranked[:, 0], ranked[np.arange(len(count)), count - 1]
         best = np.where(signals["no rival"], 0, best)
         crowd = np.where(signals["no crowd"], 0, crowd)
-        if name == "support":
-            signals["rival match"] = np.clip(best - config.chance[name], 0, 1)
         if name == "corroboration":
             signals["rival matches"] = np.minimum(best, config.chance["geometry"])
         # Among look-alikes everything matches well, and only what lies beyond that counts.
