@@ -57,8 +57,8 @@ class _Asker:
         around = QueryContext(current, NO_TAGS, gallery.config.context).neighbourhood
         features = describe(data, gallery.extractor)
         evidence = Evidence(View(1), features, gallery, self._method.phrases, current, around)
-        colour = evidence.unmarked(Picture(data).colour(network.longest_side))
-        colour = np.rot90(colour, -evidence.found.turns)
+        (picture := Picture(data)).paint_over(evidence.overlay(), evidence.view)
+        colour = np.rot90(picture.colour(network.longest_side), -evidence.found.turns)
         deep = evidence.candidates(network.embed(np.ascontiguousarray(colour)))
         signals = {"local": evidence.candidates(), "embeddings": deep, "patches": deep}
         names = [landmark.name for landmark in current.landmarks]

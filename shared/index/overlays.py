@@ -10,6 +10,8 @@ from viewcone.shared.index.labels import Labels
 from viewcone.shared.index.rows import QueryFeatures, Rows
 from viewcone.shared.index.verification import Match
 
+_ORDINARY_ASPECT = 4 / 3
+
 
 def overlaid(
     query: QueryFeatures,
@@ -47,11 +49,14 @@ def _lies_as_a_stamp(
     if len(match.weights) > config.most_stamped * len(reference.words):
         return False
     ours, theirs = match.query_points / query_frame, match.reference_points / reference.frame
+    # A stamp's letters are as high on a wide photo as on an ordinary one of its width.
+    frames = np.array([query_frame, reference.frame])
+    strips = config.strip * np.maximum(frames[:, 0] / frames[:, 1] / _ORDINARY_ASPECT, 1)
     heights = np.column_stack([ours[:, 1], theirs[:, 1]])
     is_pinned = np.abs(ours - theirs).max(axis=1) < config.pinned
     places = (
-        heights.max(axis=1) < config.strip,
-        heights.min(axis=1) > 1 - config.strip,
+        (heights < strips).all(axis=1),
+        (heights > 1 - strips).all(axis=1),
         is_pinned & (np.abs(ours[:, 1] - _median(ours[:, 1])) < config.strip / 2),
     )
     return any(match.weights[there].sum() > config.strip_share * match.support for there in places)

@@ -13,6 +13,7 @@ from viewcone.shared.photos.pixels import decode_colour, decode_grey
 Projection = Callable[[np.ndarray], np.ndarray]
 
 _LONGEST_DECODED = 4096
+_MARK_REACH = 1 / 25  # of a view's longest side, round each point of a mark
 _GRID_STEP = 8  # a projection is smooth, so it is worked out for every eighth pixel
 
 
@@ -37,6 +38,11 @@ class Picture:
 
     def __init__(self, photo: bytes) -> None:
         self._decoded = cache(lambda decode, side: decode(photo, side))
+        self._marks: list[tuple[np.ndarray, float]] = []
+
+    def paint_over(self, mark: np.ndarray, view: View) -> None:
+        """Hide a stamp from every later view. `mark` is (n, 2), in shares of the photo's sides."""
+        self._marks += [(point, _MARK_REACH / view.zoom) for point in mark]
 
     def grey(self, longest_side: int, view: View | None = None) -> np.ndarray:
         return self._rendered(decode_grey, longest_side, view)
@@ -46,8 +52,8 @@ class Picture:
 
     def _rendered(self, decode: object, longest_side: int, view: View | None) -> np.ndarray:
         if not (view and view.project):
-            return self._decoded(decode, longest_side)
-        whole = self._decoded(decode, min(round(longest_side * view.zoom), _LONGEST_DECODED))
+            return self._unmarked(decode, longest_side)
+        whole = self._unmarked(decode, min(round(longest_side * view.zoom), _LONGEST_DECODED))
         shape = np.array([view.aspect, 1]) / max(view.aspect, 1)
         size = np.ceil(shape * max(whole.shape[:2]) / view.zoom / _GRID_STEP).astype(int)
         # One more point on each side, as resizing does not extrapolate.
@@ -62,3 +68,13 @@ class Picture:
             borderMode=cv2.BORDER_WRAP if view.wraps else cv2.BORDER_CONSTANT,
             borderValue=cv2.mean(whole),
         )
+
+    def _unmarked(self, decode: object, longest_side: int) -> np.ndarray:
+        pixels = self._decoded(decode, longest_side)
+        if not self._marks:
+            return pixels
+        mask = np.zeros(pixels.shape[:2], np.uint8)
+        for point, reach in self._marks:
+            centre = (point * mask.shape[::-1]).astype(int).tolist()
+            cv2.circle(mask, centre, round(reach * max(mask.shape)), [1], cv2.FILLED)
+        return cv2.inpaint(pixels, mask, 1, cv2.INPAINT_TELEA)

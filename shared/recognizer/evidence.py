@@ -23,7 +23,6 @@ _NEAREST = 3  # photos of a class, by cosine
 _FAINTEST_KERNEL = 0.02
 # What a view is of lies in its middle, where the next tile of a panorama does not reach far.
 _MIDDLE = 0.5 + 0.35 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-_STAMP_REACH = 1 / 25  # of the longest side, round each of its features
 _REGION_SIDE = 1000  # OpenCV's polygon functions expect pixels
 
 
@@ -108,15 +107,9 @@ class Evidence:
             None if corners is None else cv2.convexHull((corners * _REGION_SIDE).astype(np.float32))
         )
 
-    def unmarked(self, colour: np.ndarray) -> np.ndarray:
-        """This view's picture with any stamp painted over: a network would match that too."""
-        if not len(self.found.overlay):
-            return colour
-        mask, reach = np.zeros(colour.shape[:2], np.uint8), round(_STAMP_REACH * max(colour.shape))
-        points = (self.found.overlay / self._features.frame * mask.shape[::-1]).astype(int)
-        for x, y in points.tolist():
-            cv2.circle(mask, (x, y), reach, [1], cv2.FILLED)
-        return cv2.inpaint(colour, mask, 1, cv2.INPAINT_TELEA)
+    def overlay(self) -> np.ndarray:
+        """(n, 2) points of a watermark or a stamp, in shares of the photo's width and height."""
+        return self._in_photo(self.found.overlay)
 
     def explanation(self, label: int) -> Explanation:
         matches = phrases = np.empty((0, 4))

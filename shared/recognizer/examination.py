@@ -14,7 +14,7 @@ from viewcone.shared.recognizer.evidence import Evidence
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.phrase_reader import PhraseReader
 from viewcone.shared.recognizer.ranking import ViewScore, rank
-from viewcone.shared.scoring.scorer import log_odds
+from viewcone.shared.scoring.scorer import damped, log_odds
 
 
 class Examination:
@@ -51,6 +51,9 @@ class Examination:
             and not self._has_mirror_image(features, flipped)
         ):
             return by_view[0]
+        if len(by_view[0][0].evidence.overlay()):  # a stamp in a mirror is not known for one
+            unmarked = self._extractor.extract(self._picture.grey(self._extractor.longest_side))
+            flipped = mirrored(unmarked, self._extractor)
         if flipped:
             by_view.append(self._local_scores(self._whole.mirrored(), flipped))
         for view in other_views(self._grey, self._width, self._config.views):
@@ -82,9 +85,11 @@ class Examination:
         return bool(others.max() > self._config.views.mirror_share * ours.max())
 
     def _local_scores(self, view: View, features: Features) -> list[ViewScore]:
-        return self._scored(
-            Evidence(view, features, self._gallery, self._phrases, self._current, self._around)
+        evidence = Evidence(
+            view, features, self._gallery, self._phrases, self._current, self._around
         )
+        self._picture.paint_over(evidence.overlay(), view)
+        return self._scored(evidence)
 
     def _learned_scores(self, evidence: Evidence, whole: Evidence) -> list[ViewScore]:
         turns = evidence.found.turns
@@ -95,7 +100,7 @@ class Examination:
     def _embedding(self, evidence: Evidence, turns: int) -> Embedding:
         assert self._network
         if (key := (evidence.view, turns)) not in self._embeddings:
-            colour = evidence.unmarked(self._picture.colour(self._network.longest_side, key[0]))
+            colour = self._picture.colour(self._network.longest_side, evidence.view)
             self._embeddings[key] = self._network.embed(
                 np.ascontiguousarray(np.rot90(colour, turns))
             )
@@ -104,7 +109,9 @@ class Examination:
     def _scored(self, evidence: Evidence, embedding: Embedding | None = None) -> list[ViewScore]:
         found, view, config = evidence.candidates(embedding), evidence.view, self._config.views
         prior = config.mirrored_odds if view.is_mirrored else config.odds if view.project else 1
-        odds = log_odds(found.signals, self._config.scoring.scorers[found.scorer]) + np.log(prior)
+        scoring = self._config.scoring
+        odds = log_odds(found.signals, scoring.scorers[found.scorer])
         return [
-            ViewScore(*each, evidence) for each in zip(found.classes.tolist(), odds, strict=True)
+            ViewScore(label, damped(each, scoring) + np.log(prior), evidence)
+            for label, each in zip(found.classes.tolist(), odds, strict=True)
         ]

@@ -9,7 +9,7 @@ import numpy as np
 from viewcone.shared.config import Config, ScoringConfig
 from viewcone.shared.index.outline import rivals_among
 from viewcone.shared.recognizer.evidence import Evidence
-from viewcone.shared.scoring.scorer import damped, probabilities
+from viewcone.shared.scoring.scorer import probabilities
 
 
 class ViewScore(NamedTuple):
@@ -64,7 +64,7 @@ def _by_class(scores: Sequence[ViewScore], config: ScoringConfig) -> list[ViewSc
         best = max(score.log_odds for score in own)
         sure = [score.evidence for score in own if score.log_odds >= min(best, config.damped_from)]
         evidence = max(sure, key=lambda each: _area(each.outline(label))) if sure[1:] else sure[0]
-        merged.append(ViewScore(label, damped(best, config), evidence))
+        merged.append(ViewScore(label, best, evidence))
     return merged
 
 

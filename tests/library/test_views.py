@@ -78,3 +78,21 @@ def test_a_skyline_is_not_taken_for_a_stamp(town):
         Recognizer.fit([(jpeg(skyline), "Skyline")], deep=False).recognize(jpeg(skyline)).matches
         > 50
     )
+
+
+@pytest.mark.parametrize("size", [(640, 480), (640, 250)], ids=["ordinary", "wide"])
+def test_a_stamp_names_no_stranger_in_any_view(town, backdrops, tmp_path, size):
+    def stamped(picture):
+        picture.resize(size).save(path := tmp_path / "plain.png")
+        return alterations.marked(path, alterations.STAMP, tmp_path).read_bytes()
+
+    photos = [(opened(path), path.parent.name) for path in sorted(town.glob("train/*/*"))[::2]]
+    recognizer = Recognizer.fit(
+        [(jpeg(picture), name) for picture, name in photos]
+        + [(stamped(opened(path)), "Stamped") for path in backdrops[:3]],
+        deep=False,
+    )
+    blinds = Image.fromarray(np.tile(np.uint8(np.arange(900) // 30 % 2 * 200), (900, 1)))
+    for degrees in (0, 10, -10, 16, -16):  # edges that are not level call for a levelled view
+        stranger = blinds.rotate(degrees).crop((190, 250, 190 + 520, 250 + 520 * size[1] // 640))
+        assert recognizer.recognize(stamped(stranger)).landmark is None
