@@ -202,6 +202,9 @@ class ViewConfig(Immutable):
     # A clear match is tried mirrored too, if so many features then match another landmark so well.
     rough_features: PositiveInt = 200
     mirror_share: float = 0.5
+    # If it and the photo both have this support, the weaker's odds fall by this power of the ratio.
+    clear_support: PositiveFloat = 20.0
+    handedness: float = 6.0
 
     # In degrees. Upright features bear about as much again.
     least_tilt: PositiveInt = 7

@@ -67,7 +67,7 @@ class _Asker:
 
 def _has_twin(name: str, landmark: str | None) -> bool:
     """Nothing in the pixels could make such a building a stranger."""
-    return name == "town" and landmark in TWINS
+    return name in ("town", "twins") and landmark in TWINS
 
 
 def _of_whole_and_thinned(work: Path, name: str, photos: PhotoSet, random) -> Iterator[Example]:
@@ -103,7 +103,7 @@ def _of_small(work: Path, name: str, photos: PhotoSet, random) -> Iterator[Examp
 
     train = photos_of(photos.train)
     names = sorted({each for _, each in train if not _has_twin(name, each)})
-    for landmarks, most in _SMALL:
+    for landmarks, most in _SMALL if names else []:
         chosen = some(names, landmarks)
         albums = ([it for it in train if it[1] == each] for each in chosen)
         asker = _Asker(work, [photo for album in albums for photo in some(album, most)])

@@ -112,22 +112,25 @@ def town(seed: int, work: Path) -> PhotoSet:
     return PhotoSet(work / "train", photos_of(work / "test"))
 
 
-def village(seed: int, buildings: int, size: tuple[int, int], work: Path) -> PhotoSet:
-    """A few synthetic buildings with the same windows."""
+def village(seed: int, buildings: int, twins: int, size: tuple[int, int], work: Path) -> PhotoSet:
+    """A few synthetic buildings with the same windows, of which `twins` pairs are identical."""
     if not (work / "test" / UNKNOWN_FOLDER / "19.jpg").exists():
-        write_town(work, plan_town(buildings, seed), 5, 6, strangers=20, size=size)
+        write_town(
+            work, plan_town(buildings, seed, look_alikes=twins), 5, 6, strangers=20, size=size
+        )
     return PhotoSet(work / "train", photos_of(work / "test"))
 
 
 REAL = ("oxford", "few-shot", "terrassa", "stockholm", "notredame", "india", "gardens", "paintings")
-FITTED_ON = (*REAL, "town", "village")
+FITTED_ON = (*REAL, "town", "village", "twins")
 # A made set's name starts with that of the set that it is made from.
 SETS: dict[str, Callable[[Path], PhotoSet]] = {
     **{name: partial(as_published, name) for name in REAL},
     "few-shot": few_shot,
     "town": partial(town, 7),
-    "village": partial(village, 9, 5, (640, 480)),
-    "another village": partial(village, 0, 4, (400, 300)),
+    "village": partial(village, 9, 5, 0, (640, 480)),
+    "twins": partial(village, 10, 2, 1, (480, 360)),
+    "another village": partial(village, 0, 4, 0, (400, 300)),
     "another town": partial(town, 8),
     **{
         f"{name}, first {count}": partial(first_few, name, count)

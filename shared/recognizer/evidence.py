@@ -17,7 +17,7 @@ from viewcone.shared.recognizer.answers import Explanation
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.phrase_reader import PhraseReader
-from viewcone.shared.scoring.signals import Signals, signals_of
+from viewcone.shared.scoring.signals import Signals, Sizes, signals_of
 
 _NEAREST = 3  # photos of a class, by cosine
 _FAINTEST_KERNEL = 0.02
@@ -88,7 +88,7 @@ class Evidence:
             evidence["patches"], scorer = np.log1p(supports), "patches"
         rivals = rivals_among([self.region(label) for label in classes], self._config.outlines)
         words = self._gallery.index.word_count
-        sizes = {"photos": counts[classes], "classes": len(present), "words": words}
+        sizes: Sizes = {"photos": counts[classes], "classes": len(present), "words": words}
         signals = signals_of(evidence, rivals, sizes, self._config.scoring)
         return CandidateSignals(scorer, classes, signals, rivals)
 

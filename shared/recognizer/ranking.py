@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from viewcone.shared.config import Config, ScoringConfig
+from viewcone.shared.config import Config, ScoringConfig, ViewConfig
 from viewcone.shared.index.outline import rivals_among
 from viewcone.shared.recognizer.evidence import Evidence
 from viewcone.shared.scoring.scorer import probabilities
@@ -30,7 +30,7 @@ def rank(
     scores: Sequence[ViewScore], fit: np.ndarray, threshold: float, config: Config
 ) -> list[RankedLandmark]:
     """The visible first, then the likeliest. `fit` is (classes,), and `threshold` is odds."""
-    best = _by_class(scores, config.scoring)
+    best = _by_class(_by_handedness(scores, config.views), config.scoring)
     regions = [each.evidence.region(each.label) for each in best]
     rivals, fit = rivals_among(regions, config.outlines), fit[[each.label for each in best]]
     # Context lifts a landmark a little against "no landmark", and much more against a look-alike.
@@ -53,6 +53,19 @@ def rank(
     ranked = sorted(order, key=lambda each: (-prominence(each), not is_visible[each]))
     return [
         RankedLandmark(best[each], float(chances[each]), bool(is_visible[each])) for each in ranked
+    ]
+
+
+def _by_handedness(scores: Sequence[ViewScore], config: ViewConfig) -> list[ViewScore]:
+    """A photo is mirrored or it is not. Of two clear matches, the weaker speaks for the wrong way."""
+    supports = dict.fromkeys([False, True], config.clear_support)
+    for evidence in {score.evidence for score in scores}:
+        way = evidence.view.is_mirrored
+        supports[way] = max([supports[way], *(it.support for it in evidence.found.matches[:1])])
+    doubts = {way: np.log(it / max(supports.values())) for way, it in supports.items()}
+    return [
+        it._replace(log_odds=it.log_odds + config.handedness * doubts[it.evidence.view.is_mirrored])
+        for it in scores
     ]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from viewcone.shared.config import ScoringConfig
 
 Signals = dict[str, np.ndarray]  # each is (candidates,)
+Sizes = Mapping[str, np.ndarray | int]
 
 # The crowd shows how well the photo matches by chance. It is the third rival, as a photo may well
 # show three landmarks, or else the second. A lone rival may be the landmark's double.
@@ -16,7 +17,7 @@ _CROWD, _LEAST_CROWD = 3, 2
 def signals_of(
     evidence: Mapping[str, np.ndarray],
     rivals: np.ndarray,
-    sizes: Mapping[str, np.ndarray | int],
+    sizes: Sizes,
     config: ScoringConfig,
 ) -> Signals:
     """`rivals` is a (candidates, candidates) mask. A missing rival's or crowd's signal is 0.
