@@ -27,18 +27,24 @@ def test_an_old_store_lists_answers_and_trains(version, tmp_path):
         archive.extractall(tmp_path, filter="data")
     expected = json.loads((tmp_path / "expected.json").read_text())
     viewcone = Viewcone.embedded(tmp_path / "store")
+    kept = {Path(photo["photo"]).parent.name for photo in expected["lists"]["photos"]}
+    shown = sorted(folder.name for folder in tmp_path.glob("test/[!_]*"))
+
+    def check_answers():
+        for model, then in expected["answers"].items():
+            for name, old, new in zip(shown, then, answers(viewcone, tmp_path, model), strict=True):
+                # A removed landmark got another's name then, and may be "unknown" now.
+                assert new == old or (name not in kept and new[0] is None)
 
     for name, then in expected["lists"].items():
         # A later release may add fields.
         for old, new in zip(then, viewcone.json(name), strict=True):
             assert {field: new[field] for field in old} == old
     viewcone.run("store", "check")
-    for model, then in expected["answers"].items():
-        assert answers(viewcone, tmp_path, model) == then
+    check_answers()
     viewcone.run("store", "export", tmp_path / "export")
     assert formats_in(tmp_path / "store") == {version}
 
     assert viewcone.json("train")[0]["published"]
     assert formats_in(tmp_path / "store") == {FORMAT}
-    for model, then in expected["answers"].items():
-        assert answers(viewcone, tmp_path, model) == then
+    check_answers()
