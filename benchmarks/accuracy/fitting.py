@@ -21,8 +21,8 @@ TERMS = {
     "embeddings": [_LOCAL, (*_LOCAL, *_EMBEDDINGS), _EMBEDDINGS],
     "patches": [_LOCAL, (*_LOCAL, *_EMBEDDINGS, "patches"), _EMBEDDINGS],
 }
-# Every set counts alike, but for oxford's two forms and the synthetic ones.
-_SET_WEIGHTS = {"oxford": 0.6, "few-shot": 0.6, "town": 0.5, "village": 0.5, "twins": 0.5}
+# Every set counts alike, but for oxford's two forms and the two synthetic towns.
+_SET_WEIGHTS = {"oxford": 0.6, "few-shot": 0.6, "town": 0.5, "village": 0.5}
 _KIND_WEIGHTS = {
     "whole": {"known": 100, "left out": 50, "own": 50, "outside": 100},
     "thinned": {"known": 30, "left out": 30, "own": 15, "outside": 30},

@@ -57,7 +57,7 @@ def rank(
 
 
 def _by_handedness(scores: Sequence[ViewScore], config: ViewConfig) -> list[ViewScore]:
-    """A photo is mirrored or it is not. Of two clear matches, the weaker speaks for the wrong way."""
+    """A photo is mirrored or it is not, so of two clear matches the weaker is in doubt."""
     supports = dict.fromkeys([False, True], config.clear_support)
     for evidence in {score.evidence for score in scores}:
         way = evidence.view.is_mirrored
