@@ -16,13 +16,12 @@ import numpy as np
 from benchmarks.accuracy import trials
 from benchmarks.accuracy.examples import kept_examples
 from benchmarks.accuracy.fitting import fit_without
-from benchmarks.accuracy.sets import FITTED_ON, REAL, SETS, family
+from benchmarks.accuracy.sets import DISTINCT, FITTED_ON, REAL, SETS, family
 from benchmarks.accuracy.trials import Outcome, Outcomes
 from benchmarks.timing import Row, print_table
 from viewcone.shared.config import SCORERS
 from viewcone.workers.process import tune_task_processes
 
-DISTINCT = [name for name in REAL if name != "few-shot"]
 Measure = Callable[[Callable[..., Outcomes], Sequence[str]], dict[str, Outcomes]]
 
 

@@ -8,7 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.accuracy.catalogues import Catalogue
-from benchmarks.accuracy.sets import SETS, STRANGERS_TO_FIT, TWINS, Labelled, PhotoSet, photos_of
+from benchmarks.accuracy.sets import (
+    DISTINCT,
+    SETS,
+    STRANGERS_TO_FIT,
+    TWINS,
+    Labelled,
+    PhotoSet,
+    photos_of,
+    pooled,
+)
 from viewcone.shared.features.local import describe
 from viewcone.shared.photos.tags import NO_TAGS
 from viewcone.shared.photos.views import Picture, View
@@ -23,12 +32,14 @@ _OUTSIDE = 260
 _SMALL = [(1, 1), (1, 3), (1, 15), (2, 2), (2, 10), (3, 5)]
 _SMALL_QUERIES = {"known": 8, "left out": 14, "outside": 5}
 _MISFILED_SHARE, _MISFILED_QUERIES = 0.1, 50
+_POOLED_QUERIES, _POOLED_OUTSIDE = 80, 55
 
 
 @dataclass(frozen=True)
 class Example:
     kind: str  # "known", "left out" (without its landmark), "own" (of `_unknown`) or "outside"
-    catalogue: str  # "whole", "thinned" by removals, "small" from the start, or partly "misfiled"
+    # "whole", "thinned" by removals, "small" from the start, partly "misfiled", or "pooled" sets
+    catalogue: str
     truth: int  # a class, or -1
     by_scorer: dict[str, CandidateSignals]
 
@@ -36,7 +47,7 @@ class Example:
 def kept_examples(work: Path, name: str) -> list[Example]:
     """Pickled, as only this benchmark reads them."""
     examples = []
-    for make in (_of_whole_and_thinned, _of_small, _of_misfiled):
+    for make in (_of_whole_and_thinned, _of_small, _of_misfiled, _of_pooled):
         if not (path := work / "examples" / f"{name}{make.__name__}").exists():
             made = make(work, name, SETS[name](work / name), np.random.default_rng(0))
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -129,3 +140,18 @@ def _of_misfiled(work: Path, name: str, photos: PhotoSet, random) -> Iterator[Ex
         )
         path, truth = photos.test[at]
         yield asker.example(path, truth, "known" if truth else "own", "misfiled", current)
+
+
+def _of_pooled(work: Path, name: str, photos: PhotoSet, random) -> Iterator[Example]:
+    """Only this set's photos are asked, so a fit that leaves a set out sees none of its queries."""
+    if name not in DISTINCT:
+        return
+    asker, test = _Asker(work, pooled("train")), pooled("test", [name])
+    for at in random.permutation(len(test))[:_POOLED_QUERIES]:
+        path, truth = test[at]
+        yield asker.example(path, truth, "known" if truth else "own", "pooled", asker.whole)
+        if truth:
+            without = asker.catalogue.current(lambda _, each, truth=truth: each != truth)
+            yield asker.example(path, None, "left out", "pooled", without)
+    for path in STRANGERS_TO_FIT[DISTINCT.index(name) :: len(DISTINCT)][:_POOLED_OUTSIDE]:
+        yield asker.example(path, None, "outside", "pooled", asker.whole)

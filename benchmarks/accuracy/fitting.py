@@ -21,14 +21,15 @@ TERMS = {
     "embeddings": [_LOCAL, (*_LOCAL, *_EMBEDDINGS), _EMBEDDINGS],
     "patches": [_LOCAL, (*_LOCAL, *_EMBEDDINGS, "patches"), _EMBEDDINGS],
 }
-# Every set counts alike, but for oxford's two forms and the two synthetic towns.
-_SET_WEIGHTS = {"oxford": 0.6, "few-shot": 0.6, "town": 0.5, "village": 0.5}
+# The real sets count alike, and oxford's two forms share. Only "twins" has doubles with no crowd.
+_SET_WEIGHTS = {"oxford": 0.6, "few-shot": 0.6, "town": 0.5, "village": 0.5, "twins": 1.5}
 _KIND_WEIGHTS = {
-    "whole": {"known": 100, "left out": 50, "own": 50, "outside": 100},
+    "whole": {"known": 100, "left out": 100, "own": 50, "outside": 100},
     "thinned": {"known": 30, "left out": 30, "own": 15, "outside": 30},
     # Most of the world is a stranger to a few landmarks.
     "small": {"known": 30, "left out": 150, "outside": 30},
     "misfiled": {"known": 100, "own": 30},
+    "pooled": {"known": 100, "left out": 70, "own": 30, "outside": 100},
 }
 _FEW = 20  # a kind with fewer examples counts for less
 _PENALTY = 0.1  # on the squares of the standardised weights

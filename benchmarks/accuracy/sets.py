@@ -1,7 +1,7 @@
 """The photo sets that accuracy is measured on, and harder ones made from them."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -122,6 +122,7 @@ def village(seed: int, buildings: int, twins: int, size: tuple[int, int], work: 
 
 
 REAL = ("oxford", "few-shot", "terrassa", "stockholm", "notredame", "india", "gardens", "paintings")
+DISTINCT = tuple(name for name in REAL if name != "few-shot")
 FITTED_ON = (*REAL, "town", "village", "twins")
 # A made set's name starts with that of the set that it is made from.
 SETS: dict[str, Callable[[Path], PhotoSet]] = {
@@ -150,3 +151,12 @@ SETS: dict[str, Callable[[Path], PhotoSet]] = {
 def family(name: str) -> str:
     """The photos that a set is made of. No fit that measures it may have seen them."""
     return "oxford" if name == "few-shot" else name.partition(",")[0]
+
+
+def pooled(part: str, names: Sequence[str] = DISTINCT) -> Labelled:
+    """These sets' "train" or "test" photos, for one catalogue of all their landmarks."""
+    return [
+        (path, landmark and f"{name}: {landmark}")
+        for name in names
+        for path, landmark in labelled(f"{name}/{part}")
+    ]

@@ -8,7 +8,15 @@ import numpy as np
 
 from benchmarks.accuracy.alterations import ALTERATIONS, jpeg, opened, side_by_side
 from benchmarks.accuracy.catalogues import Catalogue
-from benchmarks.accuracy.sets import REAL, SETS, STRANGERS_TO_TEST, Labelled, family, photos_of
+from benchmarks.accuracy.sets import (
+    REAL,
+    SETS,
+    STRANGERS_TO_TEST,
+    Labelled,
+    family,
+    photos_of,
+    pooled,
+)
 from benchmarks.retagging import CONTEXTS, Retagging, untagged
 from viewcone.shared.config import ScorerWeights
 from viewcone.shared.photos.header import read_header
@@ -109,21 +117,8 @@ def altered(work: Path, fits: Fits, name: str) -> Outcomes:
 
 def together(work: Path, fits: Fits, name: str) -> Outcomes:
     """One catalogue of every set's landmarks."""
-
-    def own(photos: Labelled, name: str) -> Labelled:
-        return [(path, truth and f"{name}: {truth}") for path, truth in photos]
-
-    sets = {each: SETS[each](work / each) for each in REAL if each != "few-shot"}
-    catalogue = Catalogue(
-        work, [it for each in sets for it in own(photos_of(sets[each].train), each)]
-    )
-    return {
-        "together": outcomes(
-            catalogue.model(fits[name]),
-            catalogue.current(),
-            own(_spread(sets[name].test, 999), name),
-        )
-    }
+    catalogue, test = Catalogue(work, pooled("train")), _spread(pooled("test", [name]), 999)
+    return {"together": outcomes(catalogue.model(fits[name]), catalogue.current(), test)}
 
 
 def _spread(photos: Labelled, most: int) -> Labelled:
