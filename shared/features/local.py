@@ -18,6 +18,11 @@ class Features:
     descriptors: np.ndarray  # (n, d), in the extractor's own compact form
     frame: np.ndarray  # (2,) int32: width, height
 
+    def strongest(self, count: int) -> "Features":
+        return Features(
+            self.points[:count], self.sizes[:count], self.descriptors[:count], self.frame
+        )
+
 
 class LocalExtractor(Protocol):
     """Made from a `FeatureConfig`. Its features are upright: they have no orientation."""

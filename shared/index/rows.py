@@ -45,8 +45,8 @@ class QueryFeatures:
     keypoints: np.ndarray  # (n, 3) float32: x, y, size
     frame: np.ndarray  # (2,) int32: width, height
 
-    def only(self, kept: np.ndarray) -> "QueryFeatures":
-        """The query with just the features of an (n,) mask."""
+    def only(self, kept: np.ndarray | slice) -> "QueryFeatures":
+        """The query with just the features of an (n,) mask or a slice."""
         arrays = self.words, self.turns, self.signatures, self.keypoints
         words, turns, signatures, keypoints = (array[kept] for array in arrays)
         return QueryFeatures(words, turns, signatures, keypoints, self.frame)

@@ -51,9 +51,8 @@ class Evidence:
             gallery.config,
         )
         self._gallery, self._phrases, self._current = gallery, phrases, current
-        found = search_nearby_first(
-            gallery.index, gallery.prepare(features), current.labels, around
-        )
+        self.query = gallery.prepare(features)
+        found = search_nearby_first(gallery.index, self.query, current.labels, around)
         self.found = relabelled(gallery.index, found)
         # Phrases and embeddings know only one way up, which the search has just found.
         self._words = phrases.words(turned(features, gallery.extractor, -found.turns))

@@ -42,19 +42,18 @@ class Examination:
     def scores(self, certain: float) -> list[ViewScore]:
         """It stops once a landmark has `certain` odds, unless a panorama may hold more."""
         features = self._extractor.extract(self._grey)
-        flipped = mirrored(features, self._extractor)
         may_stop = not is_panorama(self._grey, self._width, self._config.views)
         by_view = [self._local_scores(self._whole, features)]
+        whole = by_view[0][0].evidence
         if (
             may_stop
             and self._is_settled(by_view[0], certain)
-            and not self._has_mirror_image(features, flipped)
+            and not self._has_mirror_image(features, whole)
         ):
             return by_view[0]
-        if len(by_view[0][0].evidence.overlay()):  # a stamp in a mirror is not known for one
-            unmarked = self._extractor.extract(self._picture.grey(self._extractor.longest_side))
-            flipped = mirrored(unmarked, self._extractor)
-        if flipped:
+        if len(whole.overlay()):  # a stamp in a mirror is not known for one
+            features = self._extractor.extract(self._picture.grey(self._extractor.longest_side))
+        if flipped := mirrored(features, self._extractor):
             by_view.append(self._local_scores(self._whole.mirrored(), flipped))
         for view in other_views(self._grey, self._width, self._config.views):
             grey = self._picture.grey(self._extractor.longest_side, view)
@@ -63,9 +62,7 @@ class Examination:
         if not self._network or (may_stop and self._is_settled(every, certain)):
             return every
         by_view = [
-            it
-            if self._is_settled(it, certain)
-            else self._learned_scores(it[0].evidence, every[0].evidence)
+            it if self._is_settled(it, certain) else self._learned_scores(it[0].evidence, whole)
             for it in by_view
         ]
         return [score for scores in by_view for score in scores]
@@ -74,13 +71,13 @@ class Examination:
         no_context = np.zeros(self._current.labels.classes)
         return rank(scores, no_context, certain, self._config)[0].is_visible
 
-    def _has_mirror_image(self, features: Features, flipped: Features | None) -> bool:
+    def _has_mirror_image(self, features: Features, whole: Evidence) -> bool:
         """A building's left wing, seen in a mirror, is a clear match of its right one."""
-        if not flipped:
+        count = self._config.views.rough_features
+        if not (flipped := mirrored(features.strongest(count), self._extractor)):
             return False
-        ours, theirs = (
-            self._gallery.rough_kernel(it, self._current.labels) for it in (features, flipped)
-        )
+        queries = whole.query.only(slice(count)), self._gallery.prepare(flipped)
+        ours, theirs = (self._gallery.kernel(it, self._current.labels) for it in queries)
         others = np.delete(theirs, ours.argmax())
         return bool(others.max() > self._config.views.mirror_share * ours.max())
 

@@ -31,13 +31,9 @@ class Gallery:
     def prepare(self, features: Features) -> QueryFeatures:
         return prepare_query(features, self._vocabulary, self.extractor, self.config.vocabulary)
 
-    def rough_kernel(self, features: Features, labels: Labels) -> np.ndarray:
-        """(classes,) match kernel scores of the strongest features alone, which is quick."""
-        some = slice(self.config.views.rough_features)
-        strongest = Features(
-            features.points[some], features.sizes[some], features.descriptors[some], features.frame
-        )
-        return SearchResult(self.index.scores(self.prepare(strongest), labels), [], labels).kernel()
+    def kernel(self, query: QueryFeatures, labels: Labels) -> np.ndarray:
+        """(classes,) match kernel scores, with nothing verified."""
+        return SearchResult(self.index.scores(query, labels), [], labels).kernel()
 
     def links(self, photo: str, features: Features, labels: Labels) -> list[Link]:
         """A reference photo's verified matches among the others, best first."""
