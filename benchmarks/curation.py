@@ -1,4 +1,4 @@
-"""The audit on swapped labels, and the holdout estimate, measured through the command.
+"""The audit on swapped labels, measured through the command.
 
 WORK keeps the stores.
 """
@@ -37,14 +37,6 @@ def main() -> None:
     work = parser.parse_args().work.resolve()
     rows = (audit_row(work, name) for name in ("oxford", "terrassa"))
     print_table(["Set", "Swaps given the right landmark", "Suggestions that are right"], rows)
-
-    terrassa = ingested(work, "terrassa")
-    terrassa.run("train", timeout=None)
-    [scores] = terrassa.json("evaluate", "--holdout", timeout=None)
-    print(
-        f"\nterrassa, --holdout on {scores['known']} photos: top-1 {scores['top1']:.1%}, "
-        f"named rightly {scores['named_rightly'] / scores['known']:.1%}"
-    )
 
 
 if __name__ == "__main__":

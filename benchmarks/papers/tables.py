@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from benchmarks.papers.trials import Bag, Preset, Trial, default_method, words_with_ransac
+from benchmarks.papers.trials import Bag, Preset, Trial, words_with_ransac
 from viewcone.shared.config import PAPER_2012, PAPER_2014, PhraseConfig
 
 SIZES = (600, 1800, 5400)
@@ -113,7 +113,6 @@ def verification() -> Iterator[Row]:
     """2014's Table 4."""
     yield Row("--method paper", Preset(), ntu=95.3, oxford=89.1)
     yield Row("words with RANSAC", words_with_ransac, "--method paper", 85.2)
-    yield Row("default", default_method, "--method paper")
 
 
 def context() -> Iterator[Row]:

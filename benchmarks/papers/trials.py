@@ -1,8 +1,5 @@
 """The things that a table's row can measure. Equal trials are run once."""
 
-import os
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,15 +14,9 @@ from benchmarks.papers.study import SIFT, NotApplicableError, Outcome, Study, si
 from viewcone.shared.config import DEFAULT, PAPER_2014, PhraseConfig
 from viewcone.shared.context.place import Place, estimate_place
 from viewcone.shared.context.viewcone import in_viewcone, nearby
-from viewcone.shared.errors import ViewconeError
 from viewcone.shared.features.local import Features
-from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.photos.tags import Tags
 from viewcone.shared.phrases.words import photo_words
-from viewcone.shared.pipelines.steps.loader import loaded_model
-from viewcone.shared.recognizer.method import Query
-from viewcone.shared.store.folder import FolderBackend
-from viewcone.shared.store.store import Store
 
 Trial = Callable[[Study], Outcome]
 
@@ -94,35 +85,6 @@ def words_with_ransac(study: Study) -> Outcome:
     labels = study.photos.labels(study.photos.train)
     baseline = WordsWithRansac(study.train, labels, study.codebook(PAPER_2014.words).words)
     return _timed(study, lambda features, _: baseline.scores(features))
-
-
-def default_method(study: Study) -> Outcome:
-    """Trained by `viewcone train --no-deep` in a store of its own, and asked without tags."""
-    photos, folder = study.photos, study.kept.folder / "stores" / study.photos.digest
-    _viewcone(str(folder), "ingest", str(photos.folder / "train"))
-    _viewcone(str(folder), "train", "--full", "--no-deep", "--seed", str(study.seed))
-    store = Store(FolderBackend(folder))
-    model, current = loaded_model(store, REGISTRY.read(store).published)
-    model.answer(Query(photos.train[0].path.read_bytes()), current)  # compiles
-
-    scores = np.zeros((len(photos.test), len(photos.landmarks)))
-    started = time.process_time()
-    for row, photo in zip(scores, photos.test, strict=True):
-        candidates = model.answer(
-            Query(photo.path.read_bytes(), use_context=False), current
-        ).candidates
-        for place, candidate in enumerate(candidates):
-            row[photos.landmarks.index(candidate.landmark)] = len(candidates) - place
-    return study.outcome(scores, _milliseconds_each(started, len(scores)))
-
-
-def _viewcone(store: str, *arguments: str) -> None:
-    environment = {**os.environ, "VIEWCONE_STORE": store}
-    environment.pop("VIEWCONE_BROKER", None)
-    command = [sys.executable, "-m", "viewcone", *arguments]
-    done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8")
-    if done.returncode:
-        raise ViewconeError(f"`viewcone {arguments[0]}` failed: {done.stdout}{done.stderr}")
 
 
 @dataclass(frozen=True)
