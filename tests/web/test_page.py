@@ -10,6 +10,7 @@ from PIL import Image
 from PIL.ExifTags import Base
 from playwright.sync_api import expect
 
+from benchmarks.accuracy.alterations import jpeg, opened, side_by_side
 from tests.api.serving import Client, Served, new_view, serving_a_copy
 from viewcone.shared.photos.declination import declination
 from viewcone.shared.photos.header import read_header
@@ -148,6 +149,15 @@ def test_a_picked_photo_is_reduced_and_sends_only_its_own_tags(visit, served, vi
     assert sent["latitude"] is None and sent["heading"] is None
     assert read_header(photo) == header.model_copy(update={"width": 1280, "height": 960})
     expect(page.locator(".reference, nav a")).to_have_count(0)
+
+
+def test_two_landmarks_in_one_photo_are_both_shown(visit, served, town):
+    paths = sorted(town.glob("test/[!_]*/00.jpg"))[:2]
+    page = visit(served.admin, "phone")
+    choose(page, "Pick a photo", fresh(jpeg(side_by_side([opened(path) for path in paths]))))
+    expect(page.get_by_text("Also in view")).to_be_visible()
+    for path in paths:
+        expect(page.locator(".outcome")).to_contain_text(path.parent.name)
 
 
 def test_it_works_with_permissions_denied(visit, served, view):
