@@ -39,4 +39,4 @@ def test_a_catalogue_that_grew_by_other_buildings_does_not_name_their_neighbours
         train(store)
     answers = ask(store, sorted(DATA.glob("stockholm/test/*/*")))
     assert [answer.landmark for answer in answers[:5]] == [each.name for each in buildings[:5]]
-    assert sum(bool(answer.landmark) for answer in answers[5:]) <= 0.05 * 45
+    assert sum(bool(answer.landmark) for answer in answers[5:]) <= 1  # as after a full training
