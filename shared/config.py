@@ -132,12 +132,15 @@ class OverlayConfig(Immutable):
     # A stamp has this share of its match in a strip of this share of the height...
     strip_share: float = 0.85
     strip: float = 0.2
+    ordinary_aspect: PositiveFloat = 4 / 3  # on a wider photo the strip is as much higher
     # ...which is at the top or the bottom, or else at the same place in both photos, this closely.
     pinned: float = 1 / 100
     # More of a photo's features than this share are its subject, such as a skyline.
     most_stamped: float = 0.5
     # A mark also has features that matched less often.
     margin: float = 1 / 20
+    # So much round each of its features is painted over, for other views and the network.
+    painted: float = 1 / 25
     # How often a query is searched again.
     rounds: int = 3
 

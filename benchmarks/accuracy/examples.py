@@ -68,7 +68,7 @@ class _Asker:
         around = QueryContext(current, NO_TAGS, gallery.config.context).neighbourhood
         features = describe(data, gallery.extractor)
         evidence = Evidence(View(1), features, gallery, self._method.phrases, current, around)
-        (picture := Picture(data)).paint_over(evidence.overlay(), evidence.view)
+        (picture := Picture(data)).paint_over(evidence.overlay(), gallery.config.overlays.painted)
         colour = np.rot90(picture.colour(network.longest_side), -evidence.found.turns)
         deep = evidence.candidates(network.embed(np.ascontiguousarray(colour)))
         signals = {"local": evidence.candidates(), "embeddings": deep, "patches": deep}
@@ -114,7 +114,9 @@ def _of_small(work: Path, name: str, photos: PhotoSet, random) -> Iterator[Examp
 
     train = photos_of(photos.train)
     names = sorted({each for _, each in train if not _has_twin(name, each)})
-    for landmarks, most in _SMALL if names else []:
+    if not names:  # all are twins
+        return
+    for landmarks, most in _SMALL:
         chosen = some(names, landmarks)
         albums = ([it for it in train if it[1] == each] for each in chosen)
         asker = _Asker(work, [photo for album in albums for photo in some(album, most)])

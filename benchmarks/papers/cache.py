@@ -18,7 +18,6 @@ class Cache:
     """Its keys know the photos, the seed and the variant, but not the code."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
         self._store = Store(FolderBackend(folder / "arrays"))
 
     def get(self, kind: type[T], make: Callable[[], T], *inputs: object) -> T:

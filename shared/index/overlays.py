@@ -10,8 +10,6 @@ from viewcone.shared.index.labels import Labels
 from viewcone.shared.index.rows import QueryFeatures, Rows
 from viewcone.shared.index.verification import Match
 
-_ORDINARY_ASPECT = 4 / 3
-
 
 def overlaid(
     query: QueryFeatures,
@@ -51,7 +49,7 @@ def _lies_as_a_stamp(
     ours, theirs = match.query_points / query_frame, match.reference_points / reference.frame
     # A stamp's letters are as high on a wide photo as on an ordinary one of its width.
     frames = np.array([query_frame, reference.frame])
-    strips = config.strip * np.maximum(frames[:, 0] / frames[:, 1] / _ORDINARY_ASPECT, 1)
+    strips = config.strip * np.maximum(frames[:, 0] / frames[:, 1] / config.ordinary_aspect, 1)
     heights = np.column_stack([ours[:, 1], theirs[:, 1]])
     is_pinned = np.abs(ours - theirs).max(axis=1) < config.pinned
     places = (

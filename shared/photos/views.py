@@ -13,7 +13,6 @@ from viewcone.shared.photos.pixels import decode_colour, decode_grey
 Projection = Callable[[np.ndarray], np.ndarray]
 
 _LONGEST_DECODED = 4096
-_MARK_REACH = 1 / 25  # of a view's longest side, round each point of a mark
 _GRID_STEP = 8  # a projection is smooth, so it is worked out for every eighth pixel
 
 
@@ -39,10 +38,16 @@ class Picture:
     def __init__(self, photo: bytes) -> None:
         self._decoded = cache(lambda decode, side: decode(photo, side))
         self._marks: list[tuple[np.ndarray, float]] = []
+        self._painted: dict[tuple[object, int], np.ndarray] = {}
 
-    def paint_over(self, mark: np.ndarray, view: View) -> None:
-        """Hide a stamp from every later view. `mark` is (n, 2), in shares of the photo's sides."""
-        self._marks += [(point, _MARK_REACH / view.zoom) for point in mark]
+    def paint_over(self, mark: np.ndarray, reach: float) -> None:
+        """Hide a stamp from every later view: all within `reach` of its (n, 2) points.
+
+        Points are in shares of the photo's sides, and the reach is a share of the longest.
+        """
+        if len(mark):
+            self._marks += [(point, reach) for point in mark]
+            self._painted.clear()
 
     def grey(self, longest_side: int, view: View | None = None) -> np.ndarray:
         return self._rendered(decode_grey, longest_side, view)
@@ -71,10 +76,14 @@ class Picture:
 
     def _unmarked(self, decode: object, longest_side: int) -> np.ndarray:
         pixels = self._decoded(decode, longest_side)
-        if not self._marks:
-            return pixels
-        mask = np.zeros(pixels.shape[:2], np.uint8)
-        for point, reach in self._marks:
-            centre = (point * mask.shape[::-1]).astype(int).tolist()
-            cv2.circle(mask, centre, round(reach * max(mask.shape)), [1], cv2.FILLED)
-        return cv2.inpaint(pixels, mask, 1, cv2.INPAINT_TELEA)
+        if self._marks and (decode, longest_side) not in self._painted:
+            self._painted[decode, longest_side] = _inpainted(pixels, self._marks)
+        return self._painted.get((decode, longest_side), pixels)
+
+
+def _inpainted(pixels: np.ndarray, marks: list[tuple[np.ndarray, float]]) -> np.ndarray:
+    mask = np.zeros(pixels.shape[:2], np.uint8)
+    for point, reach in marks:
+        centre = (point * mask.shape[::-1]).astype(int).tolist()
+        cv2.circle(mask, centre, round(reach * max(mask.shape)), [1], cv2.FILLED)
+    return cv2.inpaint(pixels, mask, 1, cv2.INPAINT_TELEA)

@@ -85,7 +85,7 @@ class Examination:
         evidence = Evidence(
             view, features, self._gallery, self._phrases, self._current, self._around
         )
-        self._picture.paint_over(evidence.overlay(), view)
+        self._picture.paint_over(evidence.overlay(), self._config.overlays.painted / view.zoom)
         return self._scored(evidence)
 
     def _learned_scores(self, evidence: Evidence, whole: Evidence) -> list[ViewScore]:
