@@ -14,6 +14,9 @@ MAX_NAME_CHARACTERS = 500  # twice what a folder's name can hold
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # What exports and web pages leave behind: NULs, zero-width spaces and direction marks.
 _INVISIBLE = re.compile(r"[\x00\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_WORD = re.compile(r"\d+|[^\W\d_]+")
+_ACCENTS = re.compile(r"[\u0300-\u036f]")
+_STRUCK_LETTERS = str.maketrans("øłđħı", "oldhi")  # Unicode does not take these apart
 
 
 def clean_name(text: str) -> str:
@@ -48,3 +51,18 @@ def _spelled_out(match: re.Match[str]) -> str:
 def counted(count: int, noun: str) -> str:
     """As in "1 photo" and "1,200 photos"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def words_of(text: str) -> list[str]:
+    """As a search compares them: without case or accents, and with numbers apart from letters."""
+    return [word.lstrip("0") or "0" for word in _WORD.findall(_folded(text))]
+
+
+def sort_key(name: str) -> str:
+    """Without case or accents, and with "Hall 2" before "Hall 10"."""
+    return re.sub(r"[0-9]+", lambda number: number[0].zfill(12), _folded(name))
+
+
+def _folded(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return _ACCENTS.sub("", letters).translate(_STRUCK_LETTERS)

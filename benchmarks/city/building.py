@@ -10,7 +10,7 @@ from tests.product import Viewcone
 from viewcone.coordinator.actions.jobs import accept, run_to_end
 from viewcone.coordinator.demo.town import Building, plan_town, write_town
 from viewcone.coordinator.service import Service
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import Recipe
 from viewcone.shared.models.retraining import photos_to_learn
 from viewcone.shared.pipelines.train import TrainRequest
@@ -49,7 +49,7 @@ def build_city(folder: Path, landmarks: int, real_sets: Sequence[Path]) -> City:
 def train_on(city: City, buildings: int) -> str:
     """A full training on the real landmarks and the city's first buildings."""
     with Service(city.viewcone.settings, create=True) as service:
-        catalogue = CATALOGUE.read(service.store)
+        catalogue = read_catalogue(service.store)
         later = {building.name for building in city.buildings[buildings:]}
         landmarks = {
             landmark: photos

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from viewcone.coordinator.actions.jobs import accept, identical_open_job
-from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Photo
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.records import Photo
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import Recipe
 from viewcone.shared.context.geodesy import distances_and_bearings
 from viewcone.shared.curation.suspects import PairReason, Reason, Suspect, SuspectPair
@@ -13,6 +15,7 @@ from viewcone.shared.errors import Failure
 from viewcone.shared.index.links import Link
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.search import job_ids_of_kind
 from viewcone.shared.models.retraining import design_for
 from viewcone.shared.names import counted
 from viewcone.shared.pipelines.audit import AuditRequest, AuditResult
@@ -64,7 +67,7 @@ class AuditView(BaseModel):
 
 def submit_audit(store: Store) -> Job:
     """It needs no published model and changes none. The next training reuses its work."""
-    catalogue = CATALOGUE.read(store)
+    catalogue = read_catalogue(store)
     design = design_for(store, catalogue, Recipe(), full=False)
     request, summary = AuditRequest(design=design), counted(len(catalogue.photos), "photo")
     return identical_open_job(store, request) or accept(store, request, summary)
@@ -72,7 +75,7 @@ def submit_audit(store: Store) -> Job:
 
 def latest_audit(store: Store) -> Job | None:
     """The newest audit that has a result, for as long as jobs are kept."""
-    jobs = ledger.read_jobs(store, ledger.job_ids(store))
+    jobs = ledger.read_jobs(store, job_ids_of_kind(store, "audit"))
     return next((job for job in jobs if isinstance(job.result, AuditResult)), None)
 
 

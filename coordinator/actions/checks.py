@@ -6,9 +6,11 @@ from pydantic import BaseModel
 
 from viewcone.coordinator.actions.ingest import Delivery, read_delivery, uploading
 from viewcone.shared.catalogue.admission import Offer, Reading, with_offer
-from viewcone.shared.catalogue.directory import LandmarkDirectory, PhotoDirectory
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.directory import LandmarkDirectory, find_checks
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Details, Photo, Trace
+from viewcone.shared.catalogue.records import Details, Photo, Trace
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.fingerprints import near_duplicates
 from viewcone.shared.curation.outcomes import Comparison
 from viewcone.shared.errors import BadInputError, Failure, NotFoundError
@@ -38,7 +40,7 @@ def add_checks(
 ) -> ChecksReport:
     change = new_job_id()
     with uploading(store, change, on_file) as (keep, on_offer):
-        catalogue = CATALOGUE.read(store)
+        catalogue = read_catalogue(store)
         request, readings = read_delivery(catalogue, delivery, True, on_offer, keep)
 
         def edit(draft: Catalogue) -> ChecksReport:
@@ -53,10 +55,8 @@ def remove_checks(store: Store, references: Sequence[str] | None) -> int:
     """Take these photos out of the check set, or with None all of them."""
 
     def edit(draft: Catalogue) -> int:
-        directory = PhotoDirectory(draft.checks.values(), "check set")
-        ids = set(
-            draft.checks if references is None else (directory.find(r).id for r in references)
-        )
+        chosen = draft.checks.values() if references is None else find_checks(draft, references)
+        ids = sorted({photo.id for photo in chosen})
         for photo in ids:
             draft.departed[photo] = Trace.of(draft.checks.pop(photo))
         return len(ids)

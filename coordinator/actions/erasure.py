@@ -7,14 +7,16 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from viewcone.coordinator.actions.listings import PhotoView, photo_view
+from viewcone.coordinator.actions.listings import PhotoView, photo_views
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.directory import references_to, require_one_photo
+from viewcone.shared.catalogue.directory import photos_called, references_to, require_one_photo
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Trace
+from viewcone.shared.catalogue.records import Trace
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.near_copies import Appearance, appearance_of, near_copies
 from viewcone.shared.errors import BadInputError, NotFoundError, UnreadablePhotoError
 from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.search import unfinished_job_ids
 from viewcone.shared.names import clean_name
 from viewcone.shared.pipelines.ingest import IngestRequest
 from viewcone.shared.store.seal import LostObjectError
@@ -47,35 +49,42 @@ def erase_photos(store: Store, selection: Selection, dry_run: bool = False) -> E
     given = {
         (photo := hashes.photo_id(data)): _likeness(store, photo, data) for data in selection.files
     }
-    traces = _selected(_known_traces(store), selection, list(given))
+    traces = _selected(_known_traces(store, selection, list(given)), selection, list(given))
     found = [given[photo] if photo in given else _likeness(store, photo) for photo in traces]
     appearances = list(filter(None, found))
     if not dry_run:
         edit_catalogue(store, lambda draft: mark_erased(draft, traces))
         finish_erasures(store)
-    catalogue = CATALOGUE.read(store)
+    catalogue = read_catalogue(store)
     copies = [copy for copy in near_copies(store, catalogue, appearances) if copy.id not in traces]
     return ErasureReport(
         erased=[ErasedPhoto(id=photo, photo=trace.source) for photo, trace in traces.items()],
-        near_copies=[photo_view(catalogue, copy) for copy in copies],
+        near_copies=photo_views(catalogue, copies),
     )
 
 
-def _known_traces(store: Store) -> dict[str, Trace]:
-    """Every photo that the store may hold: in use, taken out, or still on its way in."""
+def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict[str, Trace]:
+    """Every photo that may be meant: in use, taken out, or still on its way in."""
     arriving = {
         offer.photo: Trace(offer.source, offer.own_id, offer.author)
-        for job in ledger.read_jobs(store, ledger.job_ids(store))
+        for job in ledger.read_jobs(store, unfinished_job_ids(store))
         if isinstance(job.request, IngestRequest)
         for offer in job.request.offers
     }
-    catalogue = CATALOGUE.read(store)
+    catalogue = read_catalogue(store)
+    in_use = [
+        *catalogue.checks.values(),
+        *(
+            photo
+            for each in [*selection.references, *photos]
+            for photo in photos_called(catalogue, each)
+        ),
+        *(photo for author in selection.authors for photo in catalogue.search_photos(author)),
+    ]
+    # The catalogue has the last word on a photo that is in it.
+    in_use += filter(None, map(catalogue.photos.get, arriving))
     erased = dict.fromkeys(catalogue.erased_photos, Trace())
-    return arriving | erased | catalogue.departed | _traces_in_use(catalogue)
-
-
-def _traces_in_use(catalogue: Catalogue) -> dict[str, Trace]:
-    return {photo.id: Trace.of(photo) for photo in (catalogue.photos | catalogue.checks).values()}
+    return arriving | erased | dict(catalogue.departed) | {it.id: Trace.of(it) for it in in_use}
 
 
 def _selected(

@@ -10,11 +10,11 @@ from pydantic import BaseModel
 
 from viewcone.coordinator.actions.audit import PAIR
 from viewcone.coordinator.actions.photos import landmark_id
-from viewcone.shared.catalogue.directory import PhotoDirectory
-from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.directory import find_photo
+from viewcone.shared.catalogue.edits import draft_of, edit_catalogue
 from viewcone.shared.catalogue.landmark_edits import merge_landmarks
 from viewcone.shared.catalogue.photo_edits import move_photos, remove_photos
-from viewcone.shared.catalogue.records import Catalogue
 from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError
 from viewcone.shared.store.store import Store
 
@@ -45,39 +45,36 @@ def apply_fixes(store: Store, fixes: Sequence[Fix]) -> FixReport:
     """All of them, or none. Applying them again changes nothing."""
 
     def edit(draft: Catalogue) -> FixReport:
-        directory = PhotoDirectory(draft.photos.values())
         find = cache(partial(landmark_id, draft))
         # Merges come last, so that every landmark is still there to move photos to.
         photo_fixes = [fix for fix in fixes if not fix.id.startswith(PAIR)]
-        done = [_fix_photo(draft, directory, find, fix) for fix in photo_fixes]
-        live = {landmark.id for landmark in draft.live_landmarks()}
-        done += [_fix_pair(draft, fix, live) for fix in fixes if fix.id.startswith(PAIR)]
+        done = [_fix_photo(draft, find, fix) for fix in photo_fixes]
+        before = draft_of(draft)
+        done += [_fix_pair(draft, fix, before) for fix in fixes if fix.id.startswith(PAIR)]
         return FixReport(**Counter(done))
 
     return edit_catalogue(store, edit)
 
 
-def _fix_photo(
-    draft: Catalogue, directory: PhotoDirectory, find: Callable[[str], str | None], fix: Fix
-) -> str:
+def _fix_photo(draft: Catalogue, find: Callable[[str], str | None], fix: Fix) -> str:
     if fix.id in draft.departed or fix.id in draft.erased_photos:
         return "already_done"
-    photo = directory.find(fix.id)
+    photo = find_photo(draft, fix.id)
     if fix.action is Action.DISMISS:
         return _dismiss(draft, photo.id)
     if fix.action is Action.REMOVE:
-        remove_photos(draft, draft.photos.keys() & {photo.id})
+        remove_photos(draft, [photo.id])
         return "removed"
     if fix.action is not Action.MOVE or not fix.to:
         raise BadInputError(f"{photo.source} can be removed, dismissed, or moved to a landmark")
     if (destination := find(fix.to)) == photo.landmark:
         return "already_done"
-    move_photos(draft, draft.photos.keys() & {photo.id}, destination)
+    move_photos(draft, [photo.id], destination)
     return "moved"
 
 
-def _fix_pair(draft: Catalogue, fix: Fix, live: set[str]) -> str:
-    """`live` are the landmarks that there were before any of the fixes."""
+def _fix_pair(draft: Catalogue, fix: Fix, before: Catalogue) -> str:
+    """`before` has the landmarks as they were before any of the merges."""
     key = fix.id.removeprefix(PAIR)
     if len(ids := key.split("+")) != 2 or not all(id_ in draft.landmarks for id_ in ids):
         raise NotFoundError(f"'{fix.id}' is not a pair of landmarks")
@@ -86,7 +83,7 @@ def _fix_pair(draft: Catalogue, fix: Fix, live: set[str]) -> str:
     pair = {landmark.id: landmark.name for landmark in map(draft.successor, ids) if landmark}
     if len(pair) < 2:
         return "already_done"
-    for gone in set(ids) - live:
+    for gone in (id_ for id_ in ids if not before.landmarks[id_].is_live):
         name = draft.landmarks[gone].name
         raise ConflictError(f"'{name}' was merged into another landmark since: audit again")
     staying = landmark_id(draft, fix.to) if fix.to else None
@@ -100,5 +97,5 @@ def _fix_pair(draft: Catalogue, fix: Fix, live: set[str]) -> str:
 def _dismiss(draft: Catalogue, subject: str) -> str:
     if subject in draft.dismissed:
         return "already_done"
-    draft.dismissed |= {subject}
+    draft.dismissed.add(subject)
     return "dismissed"

@@ -4,7 +4,7 @@ import logging
 
 from viewcone.coordinator.actions.jobs import accept, identical_open_job
 from viewcone.coordinator.actions.training import choose_recipe
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.folds import split_catalogue
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs.records import Job
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = True) -> Job:
     """It trains as `model` was trained: by default the published one, if there is one."""
-    catalogue, registry = CATALOGUE.read(store), REGISTRY.read(store)
+    catalogue, registry = read_catalogue(store), REGISTRY.read(store)
     if model or registry.published:
         recipe = registry.find(model).recipe
     else:

@@ -11,13 +11,14 @@ from viewcone.coordinator.actions.listings import LandmarkChange
 from viewcone.coordinator.inputs.photo_table import read_photo_table
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.admission import Offer, Reading
-from viewcone.shared.catalogue.edits import draft_of
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.edits import draft_of, migrate
 from viewcone.shared.catalogue.erasures import ERASED_PATH
-from viewcone.shared.catalogue.records import CATALOGUE, Catalogue
+from viewcone.shared.catalogue.storage import at_one_revision, read_catalogue
 from viewcone.shared.errors import Failure, UnavailableError, UnreadablePhotoError
 from viewcone.shared.jobs.records import Job, new_job_id
 from viewcone.shared.jobs.traces import erase_late_arrivals
-from viewcone.shared.names import counted, printable
+from viewcone.shared.names import counted, printable, sort_key
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile, find_labelled, no_photos_in
 from viewcone.shared.photos.sources import OnProgress, read_photo_file
 from viewcone.shared.pipelines.ingest import IngestReport, IngestRequest
@@ -70,7 +71,7 @@ def submit_ingest(
     """Upload what the store lacks, then accept the job."""
     job_id = new_job_id()
     with uploading(store, job_id, on_file) as (keep, on_offer):
-        request = ingest_request(CATALOGUE.read(store), delivery, restore, keep, on_offer)
+        request = ingest_request(read_catalogue(store), delivery, restore, keep, on_offer)
         summary = counted(len(request.offers) + len(request.failures), "file")
         return identical_open_job(store, request) or accept(store, request, summary, job_id)
 
@@ -82,21 +83,26 @@ def preview_ingest(
     on_file: OnProgress = lambda: None,
 ) -> IngestPreview:
     """What this ingest would do. Every new file is decoded, and nothing is stored."""
-    catalogue = CATALOGUE.read(store) if store else Catalogue()
+    catalogue = read_catalogue(store) if store else Catalogue()
     request, readings = read_delivery(catalogue, delivery, restore, on_file)
-    draft = draft_of(catalogue)
-    report = request.admit(draft, new_job_id(), readings)
-    before, after = catalogue.photos_by_landmark(), draft.photos_by_landmark()
-    changes = [
-        LandmarkChange(
-            landmark=draft.label_of(id_),
-            photos_before=len(before[id_]),
-            photos_after=len(after[id_]),
-        )
-        for id_ in [*(landmark.id for landmark in draft.live_landmarks()), None]
-        if before[id_] != after[id_]
-    ]
-    return IngestPreview(**dict(report), changes=changes)
+
+    def preview(draft: Catalogue) -> IngestPreview:
+        before = draft_of(draft)
+        report = request.admit(draft, new_job_id(), readings)
+        offered = request.needed_photos()
+        pairs = ((before.photos.get(photo), draft.photos.get(photo)) for photo in offered)
+        touched = {it.landmark for pair in pairs if pair[0] != pair[1] for it in pair if it}
+        changes = [
+            LandmarkChange(
+                landmark=draft.label_of(id_),
+                photos_before=len(before.photos_of(id_)),
+                photos_after=len(draft.photos_of(id_)),
+            )
+            for id_ in sorted(touched, key=lambda id_: (not id_, sort_key(draft.label_of(id_))))
+        ]
+        return IngestPreview(**dict(report), changes=changes)
+
+    return at_one_revision(store, preview) if store else preview(catalogue)
 
 
 def read_delivery(
@@ -130,7 +136,11 @@ def ingest_request(
     on_file: OnProgress,
 ) -> IngestRequest:
     """Read every file, and hand `keep` the id and bytes of each that may go in."""
-    barred = catalogue.erased_photos | (set() if restore else catalogue.removed_photos)
+
+    def is_barred(photo: str) -> bool:
+        return photo in catalogue.erased_photos or (
+            not restore and photo in catalogue.removed_photos
+        )
 
     def offer(entry: tuple[PhotoFile, bool]) -> Offer | Failure:
         file, from_table = entry
@@ -141,7 +151,7 @@ def ingest_request(
         photo = hashes.photo_id(data)
         if photo in catalogue.erased_photos:
             return Offer(photo, ERASED_PATH)  # nothing that is said of it is stored
-        if photo in barred:
+        if is_barred(photo):
             return Offer(photo, delivery.name_of(file.path), file.landmark, file.landmark_own_id)
         keep(photo, data)
         return _offer(photo, delivery.name_of(file.path), file, from_table)
@@ -157,7 +167,7 @@ def ingest_request(
     offered = dict.fromkeys(offer.photo for offer in offers)
     return IngestRequest(
         offers=offers,
-        new_photos=[id_ for id_ in offered if id_ not in catalogue.photos and id_ not in barred],
+        new_photos=[id_ for id_ in offered if not (id_ in catalogue.photos or is_barred(id_))],
         restore=restore,
         passed_over=delivery.folders.passed_over,
         failures=failures,
@@ -197,7 +207,7 @@ def uploading(store: Store, job_id: str, on_file: OnProgress) -> Iterator[tuple[
             store.save(keys.UPLOADS + job_id, Marker(id=job_id))
         on_file()
 
-    store.upgrade()
+    migrate(store)
     store.save(keys.UPLOADS + job_id, Marker(id=job_id))
     try:
         wait_out_leases(store)

@@ -1,12 +1,15 @@
 """Landmarks, photos, models and jobs as lists show them."""
 
+from collections.abc import Iterable
 from datetime import datetime
+from functools import cache
 
 from pydantic import BaseModel
 
 from viewcone.coordinator.actions.jobs import with_progress
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.landmark_edits import LandmarkRow
-from viewcone.shared.catalogue.records import Catalogue, Landmark, Photo
+from viewcone.shared.catalogue.records import Landmark, Photo
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import Failure
 from viewcone.shared.jobs.records import Job, StageProgress, State
@@ -72,17 +75,8 @@ class ModelComparison(BaseModel):
     changes: list[LandmarkChange]
 
 
-def landmark_views(catalogue: Catalogue) -> list[LandmarkView]:
-    photos = catalogue.photos_by_landmark()
-    return [_landmark_view(each, photos[each.id]) for each in catalogue.live_landmarks()]
-
-
-def landmark_view(catalogue: Catalogue, landmark_id: str) -> LandmarkView:
-    photos = catalogue.photos_by_landmark()[landmark_id]
-    return _landmark_view(catalogue.landmarks[landmark_id], photos)
-
-
-def _landmark_view(landmark: Landmark, photos: list[Photo]) -> LandmarkView:
+def landmark_view(catalogue: Catalogue, landmark: Landmark) -> LandmarkView:
+    photos = catalogue.photo_ids_of(landmark.id)
     place = landmark.place
     return LandmarkView(
         id=landmark.id,
@@ -93,7 +87,7 @@ def _landmark_view(landmark: Landmark, photos: list[Photo]) -> LandmarkView:
         longitude=place.longitude if place else None,
         placed_by="catalogue" if landmark.position else "photos" if place else None,
         fields=landmark.fields,
-        cover=photos[0].id if photos else None,
+        cover=next(iter(photos), None),
     )
 
 
@@ -106,12 +100,17 @@ def landmark_rows(catalogue: Catalogue) -> list[LandmarkRow]:
     ]
 
 
-def photo_view(catalogue: Catalogue, photo: Photo) -> PhotoView:
+def photo_views(catalogue: Catalogue, photos: Iterable[Photo]) -> list[PhotoView]:
+    name_of = cache(catalogue.label_of)
+    return [_photo_view(photo, photo.landmark and name_of(photo.landmark)) for photo in photos]
+
+
+def _photo_view(photo: Photo, landmark: str | None) -> PhotoView:
     tags, details = photo.tags, photo.details
     return PhotoView(
         id=photo.id,
         photo=photo.source,
-        landmark=catalogue.landmarks[photo.landmark].name if photo.landmark else None,
+        landmark=landmark,
         landmark_id=photo.landmark,
         own_id=details.own_id,
         latitude=tags.latitude,

@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 
 from viewcone.shared.catalogue import photo_edits
-from viewcone.shared.catalogue.directory import LandmarkDirectory, PhotoDirectory
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.directory import LandmarkDirectory, find_photo
 from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.indexes import photo_words
 from viewcone.shared.catalogue.photo_edits import Credit
-from viewcone.shared.catalogue.records import Catalogue, Photo
-from viewcone.shared.names import UNKNOWN_FOLDER
+from viewcone.shared.catalogue.records import Photo
+from viewcone.shared.names import UNKNOWN_FOLDER, words_of
 from viewcone.shared.store.store import Store
 
 
-def photos_of(catalogue: Catalogue, landmark: str | None) -> list[Photo]:
+def photos_of(catalogue: Catalogue, landmark: str | None, search: str = "") -> Sequence[Photo]:
     """One landmark's photos, the negatives for `_unknown`, or with None all photos."""
     if landmark is None:
-        return list(catalogue.photos.values())
-    return catalogue.photos_by_landmark()[landmark_id(catalogue, landmark)]
+        return catalogue.search_photos(search)
+    album, words = catalogue.photos_of(landmark_id(catalogue, landmark)), set(words_of(search))
+    return [photo for photo in album if words <= photo_words(photo)] if words else album
 
 
 def move_photos(store: Store, references: Sequence[str], landmark: str) -> list[str]:
@@ -46,8 +49,7 @@ def remove_photos(store: Store, references: Sequence[str]) -> list[str]:
 
 
 def photo_ids(catalogue: Catalogue, references: Sequence[str]) -> list[str]:
-    directory = PhotoDirectory(catalogue.photos.values())
-    return list(dict.fromkeys(directory.find(reference).id for reference in references))
+    return list(dict.fromkeys(find_photo(catalogue, reference).id for reference in references))
 
 
 def landmark_id(catalogue: Catalogue, landmark: str) -> str | None:

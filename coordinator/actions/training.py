@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from viewcone.coordinator.actions.jobs import accept, identical_open_job
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import DEFAULT_WEIGHTS, Method, Recipe
 from viewcone.shared.errors import BadInputError, NoWeightsError
 from viewcone.shared.jobs.records import Job
@@ -48,7 +48,7 @@ def choose_recipe(
     was_declined = newest and not earlier[0].recipe.deep and (earlier[0].no_deep or newest.no_deep)
     if deep is False or (deep is None and was_declined):
         return RecipeChoice(plain, no_deep=True)
-    photos_to_learn(CATALOGUE.read(store))  # a download is not worth it otherwise
+    photos_to_learn(read_catalogue(store))  # a download is not worth it otherwise
     store.upgrade()
     used = [it.recipe.deep for it in (earlier if deep else earlier[:1]) if it.recipe.deep]
     kept = used[0] if used and not source else None
@@ -69,7 +69,7 @@ def submit_training(
     store: Store, recipe: Recipe | RecipeChoice, full: bool = False, publish: bool = True
 ) -> Job:
     recipe, no_deep, warning = recipe if isinstance(recipe, RecipeChoice) else RecipeChoice(recipe)
-    catalogue = CATALOGUE.read(store)
+    catalogue = read_catalogue(store)
     design = design_for(store, catalogue, recipe, full)
     request = TrainRequest(
         design=design,

@@ -17,7 +17,7 @@ from viewcone.coordinator.evaluation.contact_sheet import contact_sheet
 from viewcone.coordinator.evaluation.fix_table import fixes_as_csv, read_fixes
 from viewcone.coordinator.inputs.tables import errors_at, table_bytes
 from viewcone.coordinator.service import Service
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import ConflictError, NotFoundError
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.names import printable
@@ -117,7 +117,7 @@ def _present(
 ) -> None:
     if not isinstance(job.result, AuditResult):
         return finish(job, as_json)
-    view = audit.audit_view(CATALOGUE.read(store), job.result, dismissed)
+    view = audit.audit_view(read_catalogue(store), job.result, dismissed)
     print_audit(view, as_json, pairs)
     if out or (not as_json and (view.suspects or view.pairs)):
         _write(store, view, out or Path(f"audit-{datetime.now():%y%m%d-%H%M%S}"))
@@ -127,7 +127,7 @@ def _present(
 
 def _write(store: Store, view: AuditView, folder: Path) -> None:
     _prepare(folder)
-    (folder / FIXES).write_bytes(fixes_as_csv(CATALOGUE.read(store), view))
+    (folder / FIXES).write_bytes(fixes_as_csv(read_catalogue(store), view))
     (folder / SHEET).touch(0o600)  # it holds photos that are not showable
     (folder / SHEET).write_text(contact_sheet(store, view), encoding="utf-8")
     note(f"Look through {folder / SHEET} and edit {FIXES} beside it.")

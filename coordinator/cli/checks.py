@@ -5,13 +5,13 @@ import typer
 
 from viewcone.coordinator.actions.checks import add_checks, remove_checks
 from viewcone.coordinator.actions.ingest import find_delivery
-from viewcone.coordinator.actions.listings import photo_view
+from viewcone.coordinator.actions.listings import photo_views
 from viewcone.coordinator.cli.options import AsJson
 from viewcone.coordinator.cli.output import counting, note, print_json, say
 from viewcone.coordinator.cli.photos import Index, by_content, print_photos
 from viewcone.coordinator.cli.results import print_failures
 from viewcone.coordinator.service import Service
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.names import counted
 
 command = typer.Typer(
@@ -29,8 +29,8 @@ def _default(context: typer.Context, as_json: AsJson = False) -> None:
 @command.command("list")
 def list_checks(as_json: AsJson = False) -> None:
     """List the check set."""
-    catalogue = CATALOGUE.read(Service().store)
-    views = [photo_view(catalogue, photo) for photo in catalogue.checks.values()]
+    catalogue = read_catalogue(Service().store)
+    views = photo_views(catalogue, catalogue.checks.values())
     if as_json:
         print_json(*views)
     elif views:

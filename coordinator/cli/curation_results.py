@@ -9,7 +9,7 @@ from viewcone.coordinator.cli.output import note, print_json, print_table, say
 from viewcone.coordinator.evaluation.scores import HoldoutScores, Scores, Tally
 from viewcone.coordinator.evaluation.trials import holdout_scores
 from viewcone.coordinator.service import Service
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.outcomes import Comparison
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.names import UNKNOWN_FOLDER, counted
@@ -23,7 +23,7 @@ MOST_LISTED = 30
 
 def print_curation(job: Job, as_json: bool) -> None:
     """For results that hold only ids, which the catalogue has to put names to."""
-    catalogue = CATALOGUE.read(Service().store)
+    catalogue = read_catalogue(Service().store)
     match job.result:
         case AuditResult() as result:
             print_audit(audit_view(catalogue, result), as_json)

@@ -15,7 +15,7 @@ from viewcone.coordinator.demo.town import plan_town, write_town
 from viewcone.coordinator.evaluation.scores import Trial, score
 from viewcone.coordinator.evaluation.trials import trials_of
 from viewcone.coordinator.service import Service
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.photos.folders import find_labelled
@@ -64,7 +64,7 @@ def _learn_and_recognise(service: Service, folder: Path) -> list[Trial]:
     found = find_labelled([folder / "test"])
     result = _run(service, submit_recognition(store, sources_of(found), QueryOptions())).result
     assert isinstance(result, Answers)
-    return trials_of(CATALOGUE.read(store), found.photos, result.answers).trials
+    return trials_of(read_catalogue(store), found.photos, result.answers).trials
 
 
 def _run(service: Service, job: Job) -> Job:

@@ -14,7 +14,7 @@ from viewcone.coordinator.evaluation.answer_table import answers_as_csv
 from viewcone.coordinator.evaluation.leaks import trained_on
 from viewcone.coordinator.evaluation.scores import Trial, score
 from viewcone.coordinator.evaluation.trials import holdout_scores, holdout_trials, trials_of
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import UNKNOWN_FOLDER, counted
@@ -81,7 +81,7 @@ def _on_folders(
         return job, []
 
     answers = job.result.answers
-    paired = trials_of(CATALOGUE.read(service.store), found.photos, answers)
+    paired = trials_of(read_catalogue(service.store), found.photos, answers)
     for name in paired.unheard_of:
         note(f"There is no landmark '{name}', so its photos count as strangers.", "yellow")
     scores = score(paired.trials, model)
@@ -106,7 +106,7 @@ def _on_holdout(
     if not isinstance(job.result, HoldoutResult):
         finish(job, as_json)
         return job, []
-    catalogue = CATALOGUE.read(service.store)
+    catalogue = read_catalogue(service.store)
     print_holdout(holdout_scores(catalogue, job.result), as_json)
     trials = holdout_trials(catalogue, job.result)
     if csv:

@@ -8,9 +8,16 @@ from viewcone.coordinator.actions.listings import (
     LandmarkView,
     landmark_rows,
     landmark_view,
-    landmark_views,
 )
-from viewcone.coordinator.cli.options import AsJson, Latitude, Longitude, as_usage_error
+from viewcone.coordinator.cli.options import (
+    AsJson,
+    Latitude,
+    Limit,
+    Longitude,
+    Offset,
+    Search,
+    as_usage_error,
+)
 from viewcone.coordinator.cli.output import note, position_text, print_json, print_table, say
 from viewcone.coordinator.inputs.landmark_table import (
     landmarks_as_csv,
@@ -19,8 +26,10 @@ from viewcone.coordinator.inputs.landmark_table import (
 )
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue import landmark_edits as edits
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Landmark
+from viewcone.shared.catalogue.records import Landmark
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import counted
 from viewcone.shared.photos.tags import given_tags
@@ -32,21 +41,32 @@ TableFile = Annotated[Path, typer.Argument(metavar="FILE", help="A .csv or .geoj
 
 
 @command.callback(invoke_without_command=True)
-def _default(context: typer.Context, as_json: AsJson = False) -> None:
+def _default(
+    context: typer.Context,
+    search: Search = "",
+    offset: Offset = 0,
+    limit: Limit = None,
+    as_json: AsJson = False,
+) -> None:
     if context.invoked_subcommand is None:
-        list_landmarks(as_json)
+        list_landmarks(search, offset, limit, as_json)
 
 
 @command.command("list")
-def list_landmarks(as_json: AsJson = False) -> None:
+def list_landmarks(
+    search: Search = "", offset: Offset = 0, limit: Limit = None, as_json: AsJson = False
+) -> None:
     """List the landmarks."""
-    views = landmark_views(CATALOGUE.read(Service().store))
+    catalogue = read_catalogue(Service().store)
+    found = catalogue.search_landmarks(search)[offset : limit and offset + limit]
+    views = [landmark_view(catalogue, landmark) for landmark in found]
     if as_json:
         print_json(*views)
     elif views:
         print_table(["Landmark", "Id", ">Photos", "Position", "Placed by"], map(_row, views))
     else:
-        note("There are no landmarks yet: run `viewcone ingest`.")
+        hint = "There are no landmarks yet: run `viewcone ingest`."
+        note("There are no such landmarks." if search or offset else hint)
 
 
 @command.command()
@@ -116,7 +136,7 @@ def import_table(file: TableFile, as_json: AsJson = False) -> None:
 @command.command()
 def export(file: TableFile) -> None:
     """Write the landmarks as GeoJSON if FILE ends in .geojson or .json, else as CSV."""
-    rows = landmark_rows(CATALOGUE.read(Service().store))
+    rows = landmark_rows(read_catalogue(Service().store))
     as_geojson = file.suffix.lower() in {".geojson", ".json"}
     file.write_bytes(landmarks_as_geojson(rows) if as_geojson else landmarks_as_csv(rows))
     say(f"Wrote {counted(len(rows), 'landmark')} to {file}.")
@@ -126,7 +146,8 @@ def _change(edit: Callable[[Catalogue], Landmark], done: str, as_json: bool) -> 
     store = Service().store
     landmark = edit_catalogue(store, edit)
     if as_json:
-        print_json(landmark_view(CATALOGUE.read(store), landmark.id))
+        catalogue = read_catalogue(store)
+        print_json(landmark_view(catalogue, catalogue.landmarks[landmark.id]))
     else:
         say(f"{done} '{landmark.name}'.")
 

@@ -6,7 +6,7 @@ from viewcone.coordinator.actions.listings import ModelView, compare_models, mod
 from viewcone.coordinator.cli.options import AsJson
 from viewcone.coordinator.cli.output import note, print_json, print_table, say
 from viewcone.coordinator.service import Service
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.models import registry
 from viewcone.shared.models.registry import REGISTRY
 
@@ -43,7 +43,7 @@ def compare(model: Model, other: OtherModel = None, as_json: AsJson = False) -> 
     store = Service().store
     references = (model, other) if other else (None, model)
     before, after = (REGISTRY.read(store).find(reference).id for reference in references)
-    comparison = compare_models(store, CATALOGUE.read(store), before, after)
+    comparison = compare_models(store, read_catalogue(store), before, after)
     if as_json:
         print_json(comparison)
         return

@@ -9,6 +9,9 @@ import typer
 
 from viewcone.shared.errors import BadInputError
 
+Search = Annotated[str, typer.Option(metavar="WORDS", help="Only those that have these words.")]
+Offset = Annotated[int, typer.Option(min=0, help="How many to pass over.")]
+Limit = Annotated[int | None, typer.Option(min=1, help="How many to list at most.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Print the job's id instead of waiting.")]
 NoContext = Annotated[bool, typer.Option("--no-context", help="Ignore position and heading.")]

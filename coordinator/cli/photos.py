@@ -5,14 +5,14 @@ from typing import Annotated
 import typer
 
 from viewcone.coordinator.actions import photos
-from viewcone.coordinator.actions.listings import PhotoView, photo_view
-from viewcone.coordinator.cli.options import AsJson
+from viewcone.coordinator.actions.listings import PhotoView, photo_views
+from viewcone.coordinator.cli.options import AsJson, Limit, Offset, Search
 from viewcone.coordinator.cli.output import note, print_json, print_table, say
 from viewcone.coordinator.service import Service
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.directory import SHORTEST_PHOTO_ID
 from viewcone.shared.catalogue.photo_edits import Credit
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.names import UNKNOWN_FOLDER, counted
 from viewcone.shared.photos.sources import read_photo_file
 from viewcone.shared.store.store import Store
@@ -28,16 +28,30 @@ OfLandmark = Annotated[
 
 
 @command.callback(invoke_without_command=True)
-def _default(context: typer.Context, landmark: OfLandmark = None, as_json: AsJson = False) -> None:
+def _default(
+    context: typer.Context,
+    landmark: OfLandmark = None,
+    search: Search = "",
+    offset: Offset = 0,
+    limit: Limit = None,
+    as_json: AsJson = False,
+) -> None:
     if context.invoked_subcommand is None:
-        list_photos(landmark, as_json)
+        list_photos(landmark, search, offset, limit, as_json)
 
 
 @command.command("list")
-def list_photos(landmark: OfLandmark = None, as_json: AsJson = False) -> None:
+def list_photos(
+    landmark: OfLandmark = None,
+    search: Search = "",
+    offset: Offset = 0,
+    limit: Limit = None,
+    as_json: AsJson = False,
+) -> None:
     """List the reference photos."""
-    catalogue = CATALOGUE.read(Service().store)
-    views = [photo_view(catalogue, photo) for photo in photos.photos_of(catalogue, landmark)]
+    catalogue = read_catalogue(Service().store)
+    found = photos.photos_of(catalogue, landmark, search)[offset : limit and offset + limit]
+    views = photo_views(catalogue, found)
     if as_json:
         print_json(*views)
     elif views:
@@ -129,13 +143,15 @@ def print_photos(views: list[PhotoView]) -> None:
 
 def by_content(store: Store, references: list[str]) -> list[str]:
     """A file stands for the photo that it holds, wherever that was ingested from."""
-    catalogue = CATALOGUE.read(store)
-    known = {*catalogue.photos, *catalogue.checks}
+    catalogue = read_catalogue(store)
     held = {
         reference: hashes.photo_id(read_photo_file(Path(reference)))
         for reference in filter(os.path.isfile, references)
     }
-    return [held[name] if held.get(name) in known else name for name in references]
+    known = {
+        name: it for name, it in held.items() if it in catalogue.photos or it in catalogue.checks
+    }
+    return [known.get(name, name) for name in references]
 
 
 def _row(view: PhotoView) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from viewcone.coordinator.actions.audit import AuditView
 from viewcone.coordinator.actions.fixes import Action, Fix
 from viewcone.coordinator.inputs.spreadsheet import csv_bytes
 from viewcone.coordinator.inputs.tables import Columns, errors_at, quoted, read_rows
-from viewcone.shared.catalogue.records import Catalogue
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.errors import BadInputError
 
 HEADER = ("number", "action", "to", "landmark", "reason", "photo", "id")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from viewcone.coordinator.evaluation.scores import Leak
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.fingerprints import near_duplicates
 from viewcone.shared.errors import UnreadablePhotoError
 from viewcone.shared.features.copies import fingerprint
@@ -20,7 +20,7 @@ SIDE = 160
 
 def trained_on(store: Store, model: str, sources: Sequence[Source]) -> list[Leak]:
     """The same files, and resized or recompressed copies of them."""
-    catalogue, design = CATALOGUE.read(store), load_manifest(store, model).design
+    catalogue, design = read_catalogue(store), load_manifest(store, model).design
     learnt = design.photos
     references = [photo for photo in catalogue.photos.values() if photo.id in learnt]
     tests = list(filter(None, in_threads(_identified, sources)))

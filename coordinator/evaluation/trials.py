@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from viewcone.coordinator.evaluation.scores import HoldoutScores, Trial, score
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
-from viewcone.shared.catalogue.records import Catalogue
 from viewcone.shared.curation.outcomes import Outcome
 from viewcone.shared.errors import Failure
 from viewcone.shared.photos.folders import PhotoFile

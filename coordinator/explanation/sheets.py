@@ -8,7 +8,7 @@ import numpy as np
 
 from viewcone.coordinator.actions.recognition import QueryOptions
 from viewcone.coordinator.explanation.drawing import Sheet, draw_sheet
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import Failure, UnreadablePhotoError
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.pixels import decode_colour
@@ -30,7 +30,7 @@ def write_sheets(
     folder: Path,
 ) -> int:
     """Returns how many were drawn. They are numbered, as photos in two folders may share a name."""
-    landmarks = CATALOGUE.read(store).live_landmarks()
+    landmarks = list(read_catalogue(store).live_landmarks())
     drawn = 0
     for number, (source, answer) in enumerate(zip(sources, answers, strict=True), start=1):
         if isinstance(answer, Failure):

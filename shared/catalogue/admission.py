@@ -7,9 +7,10 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from viewcone.shared.catalogue.directory import LandmarkDirectory
+from viewcone.shared.catalogue import indexes
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.directory import LandmarkDirectory, photos_called
 from viewcone.shared.catalogue.records import (
-    Catalogue,
     Correction,
     Details,
     Landmark,
@@ -17,7 +18,7 @@ from viewcone.shared.catalogue.records import (
     Photo,
 )
 from viewcone.shared.errors import BadInputError, Failure
-from viewcone.shared.names import UNKNOWN_FOLDER
+from viewcone.shared.names import UNKNOWN_FOLDER, sort_key
 from viewcone.shared.photos.tags import NO_TAGS, Tags
 
 
@@ -73,7 +74,6 @@ class Admission:
     def __init__(self, draft: Catalogue, job: str, restore: bool) -> None:
         self._draft, self._job, self._restore = draft, job, restore
         self._directory = LandmarkDirectory(draft)
-        self._owners = {photo.details.own_id: photo for photo in draft.photos.values()}
         self._respected: Counter[str] = Counter()
 
     def admit(self, offers: Sequence[Offer], readings: Mapping[str, Reading]) -> Admitted:
@@ -91,11 +91,9 @@ class Admission:
             else:
                 self._count(self._draft.photos[photo_id], len(same_photo), report)
         report.respected = dict(self._respected)
-        report.new_landmarks = [
-            landmark.name
-            for landmark in self._draft.live_landmarks()
-            if landmark.added_by == self._job
-        ]
+        touched = self._draft.landmarks.under(indexes.landmarks_of_ingest(self._job))
+        added = (each.name for each in touched if each.is_live and each.added_by == self._job)
+        report.new_landmarks = sorted(added, key=sort_key)
         return report
 
     def _admit(self, same_photo: Sequence[Offer], reading: Reading | None) -> None:
@@ -104,16 +102,16 @@ class Admission:
         if reading and reading.error:
             raise BadInputError(reading.error)
         self._require_one_label(same_photo)
-        owner = self._owners.get(offer.own_id) if offer.own_id else None
-        if owner and owner.id != offer.photo:
-            raise BadInputError(f"its id '{offer.own_id}' already belongs to photo {owner.id}")
+        for owner in photos_called(self._draft, offer.own_id) if offer.own_id else ():
+            if owner.id != offer.photo and owner.details.own_id == offer.own_id:
+                raise BadInputError(f"its id '{offer.own_id}' already belongs to photo {owner.id}")
         if known:
             photo = self._corrected(known, offer)
         elif reading:
             photo = self._new(offer, reading)
         else:
             raise _LeftOutError("left out, as they were taken out while this ingest ran")
-        self._draft.photos[photo.id] = self._owners[photo.details.own_id] = photo
+        self._draft.photos[photo.id] = photo
 
     def _refuse_if_taken_out(self, offer: Offer) -> None:
         if offer.photo in self._draft.erased_photos:
@@ -137,8 +135,7 @@ class Admission:
     def _new(self, offer: Offer, reading: Reading) -> Photo:
         details = with_offer(Details(landmark=self._landmark_for(offer)), offer)
         was_removed = offer.photo in self._draft.removed_photos
-        if was_removed:
-            self._draft.removed_photos -= {offer.photo}
+        self._draft.removed_photos.discard(offer.photo)
         self._draft.departed.pop(offer.photo, None)
         return Photo(
             offer.photo,

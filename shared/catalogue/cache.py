@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 from viewcone.shared.catalogue.erasures import on_erasure
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.store.store import Store
 
 P = ParamSpec("P")
@@ -31,7 +31,7 @@ def cached_until_erasure(size: int) -> Callable[[Loader[P, T]], Loader[P, T]]:
 
         @wraps(load)
         def cached(store: Store, /, *args: P.args, **kwargs: P.kwargs) -> T:
-            key = CATALOGUE.read(store).erasures, store, args, *kwargs.items()
+            key = read_catalogue(store).erasures, store, args, *kwargs.items()
             known = kept.pop(key, None)
             make_room()
             value = known[1] if known else load(store, *args, **kwargs)

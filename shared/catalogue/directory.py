@@ -4,24 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
-from viewcone.shared.catalogue.records import Catalogue, Landmark, Photo, Trace
+from viewcone.shared.catalogue import indexes
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.records import Landmark, Photo, Trace
 from viewcone.shared.errors import BadInputError, NotFoundError
 from viewcone.shared.hashes import landmark_id
-from viewcone.shared.names import clean_name
+from viewcone.shared.names import clean_name, words_of
 
 SHORTEST_PHOTO_ID = 8
+MOST_COMPARED = 500  # names, for a hint at a mistyped one
 
 
 class LandmarkDirectory:
-    """An index of a catalogue's landmarks, which stays right if changes go through `put`."""
-
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        self._by_own_id: dict[str, set[str]] = defaultdict(set)
-        self._by_name: dict[str, set[str]] = defaultdict(set)
-        for landmark in catalogue.landmarks.values():
-            if not landmark.undone:
-                self._index(landmark)
 
     def find(self, reference: str) -> Landmark:
         """The live landmark with this id, own id or name."""
@@ -31,18 +27,17 @@ class LandmarkDirectory:
             return landmark
         if named:
             raise NotFoundError(f"the landmark '{reference}' was removed")
-        names = [landmark.name for landmark in self._catalogue.live_landmarks()]
+        names = [landmark.name for landmark in self._resembling(reference)]
         hint = "".join(f"; did you mean '{n}'?" for n in get_close_matches(reference, names, 1))
         raise NotFoundError(f"there is no landmark '{reference}'{hint}")
 
     def find_to_change(self, reference: str) -> Landmark:
         """Like `find`, but a landmark that was merged does not stand for the one that it joined."""
         landmark, reference = self.find(reference), clean_name(reference)
-        namesakes = [landmark.id] if reference in (landmark.id, landmark.name) else []
-        meant = namesakes or [*self._by_own_id[reference], *self._by_name[reference]] or [reference]
-        if reference in landmark.former_names or not any(
-            self._catalogue.landmarks[each].merged_into for each in meant
-        ):
+        if reference in (landmark.id, landmark.name, *landmark.former_names):
+            return landmark
+        meant = [*self._owners(reference), *self.called(reference)]
+        if not any(each.merged_into for each in meant or [self._catalogue.landmarks[reference]]):
             return landmark
         raise NotFoundError(
             f"the landmark '{reference}' was merged into '{landmark.name}', so nothing was "
@@ -56,7 +51,7 @@ class LandmarkDirectory:
             return known
         if name is None:
             return None
-        namesakes = [landmarks[found] for found in sorted(self._by_name[name])]
+        namesakes = self.called(name)
         if own_id:
             # A new own id goes to the landmark of that name that has none yet.
             return _only(name, (landmark for landmark in namesakes if not landmark.own_id))
@@ -71,19 +66,28 @@ class LandmarkDirectory:
 
     def put(self, landmark: Landmark) -> Landmark:
         self._catalogue.landmarks[landmark.id] = landmark
-        self._index(landmark)
         return landmark
+
+    def called(self, name: str) -> list[Landmark]:
+        """Live or not, and now or formerly."""
+        found = self._catalogue.landmarks.under(indexes.landmark_name(name))
+        return [each for each in found if name in (each.name, *each.former_names)]
+
+    def _owners(self, own_id: str) -> list[Landmark]:
+        found = self._catalogue.landmarks.under(indexes.landmark_own_id(own_id))
+        return [each for each in found if each.own_id == own_id]
 
     def _owner(self, own_id: str, name: str | None) -> Landmark | None:
         """A landmark shares its own id only with one that it was merged into."""
-        owners = [self._catalogue.landmarks[found] for found in sorted(self._by_own_id[own_id])]
-        return max(owners, key=lambda each: (each.name == name, each.is_live), default=None)
+        return max(self._owners(own_id), key=lambda it: (it.name == name, it.is_live), default=None)
 
-    def _index(self, landmark: Landmark) -> None:
-        if landmark.own_id:
-            self._by_own_id[landmark.own_id].add(landmark.id)
-        for name in (landmark.name, *landmark.former_names):
-            self._by_name[name].add(landmark.id)
+    def _resembling(self, name: str) -> Sequence[Landmark]:
+        every = self._catalogue.live_landmarks()
+        if len(every) <= MOST_COMPARED:
+            return every
+        starts = (indexes.landmark_word(word[:3]) for word in words_of(name))
+        found = filter(None, map(self._catalogue.landmarks.under, starts))
+        return min(found, key=len, default=every)[:MOST_COMPARED]
 
 
 def _only(name: str, namesakes: Iterable[Landmark]) -> Landmark | None:
@@ -110,18 +114,29 @@ def require_one_photo(reference: str, meant: Sequence[str]) -> None:
         raise BadInputError(f"'{reference}' means {len(meant)} photos: give the id, {ids}")
 
 
-class PhotoDirectory:
-    def __init__(self, photos: Iterable[Photo], whole: str = "catalogue") -> None:
-        self._whole = whole
-        self._by_reference: dict[str, list[Photo]] = defaultdict(list)
-        for photo in photos:
-            for reference in references_to(photo.id, Trace.of(photo)):
-                self._by_reference[reference].append(photo)
+def photos_called(catalogue: Catalogue, reference: str) -> list[Photo]:
+    """The reference photos with this id (whole, or as lists shorten it), own id or source path."""
+    photos = catalogue.photos
+    ids = photos.starting_with(reference) if len(reference) == SHORTEST_PHOTO_ID else [reference]
+    found = [*filter(None, map(photos.get, ids)), *photos.under(indexes.photo_reference(reference))]
+    return _meant_by(reference, {photo.id: photo for photo in found}.values())
 
-    def find(self, reference: str) -> Photo:
-        """The photo with this id (whole, or as lists shorten it), own id or source path."""
-        found = self._by_reference.get(reference, [])
-        if not found:
-            raise NotFoundError(f"the {self._whole} has no photo '{reference}'")
-        require_one_photo(reference, [photo.id for photo in found])
-        return found[0]
+
+def find_photo(catalogue: Catalogue, reference: str) -> Photo:
+    return _the_one(reference, photos_called(catalogue, reference), "catalogue")
+
+
+def find_checks(catalogue: Catalogue, references: Sequence[str]) -> list[Photo]:
+    checks = list(catalogue.checks.values())
+    return [_the_one(each, _meant_by(each, checks), "check set") for each in references]
+
+
+def _meant_by(reference: str, photos: Iterable[Photo]) -> list[Photo]:
+    return [it for it in photos if reference in references_to(it.id, Trace.of(it))]
+
+
+def _the_one(reference: str, found: Sequence[Photo], whole: str) -> Photo:
+    if not found:
+        raise NotFoundError(f"the {whole} has no photo '{reference}'")
+    require_one_photo(reference, [photo.id for photo in found])
+    return found[0]

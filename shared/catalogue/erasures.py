@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import Failure, ViewconeError
 from viewcone.shared.store.store import Store
 
@@ -18,6 +18,7 @@ WATCH_INTERVAL_S = 2.0
 ERASED_PATH = "(an erased photo)"
 
 _clearers: list[Callable[[], object]] = []
+_erased: weakref.WeakKeyDictionary[Store, frozenset[str]] = weakref.WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,14 @@ class Erased:
         return Failure(self.path(failure.photo), error)
 
 
+def erased_photos(store: Store) -> frozenset[str]:
+    """Every tombstone. They are read again only when there are more, as none ever goes."""
+    tombstones = read_catalogue(store).erased_photos
+    if len(known := _erased.get(store, frozenset())) != len(tombstones):
+        known = _erased[store] = frozenset(tombstones)
+    return known
+
+
 def on_erasure(clear: Callable[[], object]) -> None:
     """Register what empties a cache that may hold anything of a photo."""
     _clearers.append(clear)
@@ -52,9 +61,9 @@ def watch_erasures(store: Store, seen: int = 0) -> None:
 
 
 def erasures_in(store: Store) -> int | None:
-    """None in an outage. Reading also replaces the catalogue that this process remembers."""
+    """None in an outage. Reading also drops the catalogue's pages from before an erasure."""
     with suppress(ViewconeError):
-        return CATALOGUE.read(store).erasures
+        return read_catalogue(store).erasures
     return None
 
 

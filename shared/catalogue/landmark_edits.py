@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.photo_edits import move_photos, remove_photos
-from viewcone.shared.catalogue.records import Catalogue, Landmark
+from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.errors import BadInputError, ConflictError
 from viewcone.shared.names import UNKNOWN_FOLDER, clean_name
 
@@ -13,9 +14,9 @@ from viewcone.shared.names import UNKNOWN_FOLDER, clean_name
 def rename_landmark(draft: Catalogue, reference: str, name: str) -> Landmark:
     directory = LandmarkDirectory(draft)
     renamed = _renamed(directory.find_to_change(reference), name)
-    for other in draft.live_landmarks():
-        told_apart = other.own_id and renamed.own_id
-        if other.name == renamed.name and other.id != renamed.id and not told_apart:
+    for other in directory.called(renamed.name):
+        told_apart = other.id == renamed.id or (other.own_id and renamed.own_id)
+        if other.is_live and other.name == renamed.name and not told_apart:
             raise ConflictError(
                 f"there is already a landmark '{other.name}': merge the two, "
                 "or give both an own id so that they can share the name"
@@ -42,7 +43,7 @@ def merge_landmarks(draft: Catalogue, reference: str, into: str) -> Landmark:
     joining, staying = directory.find_to_change(reference), directory.find(into)
     if joining.id == staying.id:
         raise BadInputError(f"'{reference}' and '{into}' are the same landmark")
-    move_photos(draft, [photo.id for photo in draft.photos_by_landmark()[joining.id]], staying.id)
+    move_photos(draft, list(draft.photo_ids_of(joining.id)), staying.id)
     directory.put(replace(joining, merged_into=staying.id))
     return directory.put(_joined(staying, joining))
 
@@ -50,7 +51,7 @@ def merge_landmarks(draft: Catalogue, reference: str, into: str) -> Landmark:
 def remove_landmark(draft: Catalogue, reference: str) -> Landmark:
     directory = LandmarkDirectory(draft)
     landmark = directory.find_to_change(reference)
-    remove_photos(draft, [photo.id for photo in draft.photos_by_landmark()[landmark.id]])
+    remove_photos(draft, list(draft.photo_ids_of(landmark.id)))
     return directory.put(replace(landmark, removed=True))
 
 

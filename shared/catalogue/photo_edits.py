@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from viewcone.shared.catalogue.records import Catalogue, Trace
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.records import Trace
 from viewcone.shared.names import clean_name
 
 
@@ -35,7 +36,7 @@ def credit_photos(draft: Catalogue, photo_ids: Collection[str], credit: Credit) 
 
 def withdraw_photos(draft: Catalogue, photo_ids: Collection[str]) -> None:
     """Take photos out, as though they had never come."""
-    for photo_id in set(photo_ids):
+    for photo_id in sorted(set(photo_ids)):
         draft.departed[photo_id] = Trace.of(draft.photos.pop(photo_id))
 
 

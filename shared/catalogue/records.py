@@ -1,17 +1,11 @@
-"""The catalogue: one record that holds every landmark and every reference photo."""
+"""What the catalogue records of each landmark and each reference photo."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Self
 
-from pydantic import BaseModel
-
 from viewcone.shared.context.place import Place
-from viewcone.shared.names import UNKNOWN_FOLDER
 from viewcone.shared.photos.tags import NO_TAGS, Tags
-from viewcone.shared.store import keys
-from viewcone.shared.store.mutable_record import MutableRecord
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,46 +98,3 @@ class Trace:
     @classmethod
     def of(cls, photo: Photo) -> Self:
         return cls(photo.source, photo.details.own_id, photo.details.author)
-
-
-class Catalogue(BaseModel):
-    revision: int = 0
-    landmarks: dict[str, Landmark] = {}
-    photos: dict[str, Photo] = {}
-    # The check set: photos that new models are tried on, and that none is trained on.
-    checks: dict[str, Photo] = {}
-    # A repeated ingest leaves these out.
-    removed_photos: frozenset[str] = frozenset()
-    erased_photos: frozenset[str] = frozenset()
-    # Photos that are out, though the store may still hold them. An erasure has to find these too.
-    departed: dict[str, Trace] = {}
-    # How many erasures have ended. What a process cached before the last one may hold its photos.
-    erasures: int = 0
-    # Photos, and pairs of landmarks, that audits no longer list.
-    dismissed: frozenset[str] = frozenset()
-    last_ingest: str | None = None  # the job, even if it changed nothing else
-
-    def live_landmarks(self) -> list[Landmark]:
-        live = (landmark for landmark in self.landmarks.values() if landmark.is_live)
-        return sorted(live, key=lambda landmark: (landmark.name.casefold(), landmark.id))
-
-    def successor(self, landmark_id: str | None) -> Landmark | None:
-        """The landmark that answers for this id today: itself, the one it joined, or none."""
-        landmark = self.landmarks.get(landmark_id or "")
-        while landmark and landmark.merged_into:
-            landmark = self.landmarks.get(landmark.merged_into)
-        return landmark if landmark and not landmark.removed else None
-
-    def label_of(self, landmark_id: str | None) -> str:
-        """The folder's name that a photo filed under this id would have."""
-        return self.landmarks[landmark_id].name if landmark_id else UNKNOWN_FOLDER
-
-    def photos_by_landmark(self) -> dict[str | None, list[Photo]]:
-        """Negatives are under None, and a landmark with no photos gives an empty list."""
-        grouped: dict[str | None, list[Photo]] = defaultdict(list)
-        for photo in self.photos.values():
-            grouped[photo.landmark].append(photo)
-        return grouped
-
-
-CATALOGUE = MutableRecord(keys.CATALOGUE, Catalogue)

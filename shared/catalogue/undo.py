@@ -4,8 +4,12 @@ from dataclasses import fields, replace
 
 from pydantic import BaseModel
 
+from viewcone.shared.catalogue import indexes
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.photo_edits import remove_photos, withdraw_photos
-from viewcone.shared.catalogue.records import Catalogue, Correction, Details, Landmark, Photo
+from viewcone.shared.catalogue.records import Correction, Details, Landmark, Photo
+from viewcone.shared.names import sort_key
+from viewcone.shared.store.tree import LAST
 
 
 class UndoReport(BaseModel):
@@ -15,29 +19,41 @@ class UndoReport(BaseModel):
     landmarks: list[str]  # those that went with it
 
 
-def undoable_ingests(catalogue: Catalogue) -> list[str]:
-    """The ingest jobs of which something is left, newest first."""
-    traces: list[Photo | Landmark] = [*catalogue.photos.values(), *catalogue.live_landmarks()]
-    jobs = {change.job for trace in traces for change in trace.corrections}
-    return sorted(jobs | {trace.added_by for trace in traces if trace.added_by}, reverse=True)
+def is_undoable(catalogue: Catalogue, job: str) -> bool:
+    """Whether something is left of this ingest."""
+    landmarks = catalogue.landmarks.under(indexes.landmarks_of_ingest(job))
+    has_photos = bool(catalogue.photos.under(indexes.photos_of_ingest(job)))
+    return has_photos or any(landmark.is_live for landmark in landmarks)
+
+
+def latest_undoable(catalogue: Catalogue) -> str | None:
+    tree, end = catalogue.tree, indexes.INGESTS + LAST
+    while (rank := tree.rank(end)) and (key := tree.key_at(rank - 1)).startswith(indexes.INGESTS):
+        if is_undoable(catalogue, job := key.split("/")[1]):
+            return job
+        end = indexes.INGESTS + job
+    return None
 
 
 def undo_ingest(draft: Catalogue, job: str) -> UndoReport:
-    added = [photo for photo in draft.photos.values() if photo.added_by == job]
+    touched = draft.photos.under(indexes.photos_of_ingest(job))
+    added = [photo for photo in touched if photo.added_by == job]
     # What had been removed before goes back to that. Any later ingest may add the rest again.
     restored = {photo.id for photo in added if _correction_by(photo, job)}
     remove_photos(draft, restored)
     withdraw_photos(draft, {photo.id for photo in added} - restored)
 
-    changes = [(photo, _correction_by(photo, job)) for photo in draft.photos.values()]
+    changes = [(photo, _correction_by(photo, job)) for photo in touched]
     reverted = [_reverted(draft, photo, change) for photo, change in changes if change]
     draft.photos.update((photo.id, photo) for photo in reverted)
 
-    live = draft.live_landmarks()
-    in_use = {photo.landmark for photo in draft.photos.values()}
-    for landmark in list(draft.landmarks.values()):
-        draft.landmarks[landmark.id] = _as_before(landmark, job, landmark.id in in_use)
-    gone = [landmark.name for landmark in live if not draft.landmarks[landmark.id].is_live]
+    landmarks = list(draft.landmarks.under(indexes.landmarks_of_ingest(job)))
+    for landmark in landmarks:
+        draft.landmarks[landmark.id] = _as_before(landmark, job, bool(draft.photos_of(landmark.id)))
+    went = (
+        each.name for each in landmarks if each.is_live and not draft.landmarks[each.id].is_live
+    )
+    gone = sorted(went, key=sort_key)
     return UndoReport(ingest=job, withdrawn=len(added), reverted=len(reverted), landmarks=gone)
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from viewcone.shared.catalogue.records import Catalogue, Photo
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.records import Photo
 from viewcone.shared.context.geodesy import distances_and_bearings
 from viewcone.shared.context.place import USUAL_REACH_M
 from viewcone.shared.curation.suspects import PairReason, Reason, Suspect, SuspectPair
@@ -31,11 +32,11 @@ EVIDENCE = 4
 def relative_to_chance(catalogue: Catalogue, links: Links) -> Links:
     """Scale supports down until `CHANCE` is what this catalogue's unrelated photos reach."""
     # Labels may be wrong, so a photo counts as showing whatever it matches most.
-    shown = {}
+    shown, labels = {}, catalogue.labels()
     for photo, matches in links.items():
         totals: dict[str | None, float] = defaultdict(float)
         for link in matches:
-            totals[catalogue.photos[link.photo].landmark] += link.support
+            totals[labels[link.photo]] += link.support
         shown[photo] = max(totals, key=totals.__getitem__, default=None)
     strays = [
         max((link.support for link in matches if shown.get(link.photo) != shown[photo]), default=0)
@@ -51,7 +52,7 @@ def relative_to_chance(catalogue: Catalogue, links: Links) -> Links:
 
 def find_suspects(catalogue: Catalogue, links: Links) -> list[Suspect]:
     """Misfiled photos, the surest first; then the farthest; then those that match nothing."""
-    labels = {photo: catalogue.photos[photo].landmark for photo in catalogue.photos}
+    labels = catalogue.labels()
     misfiled = [
         Suspect(each.photo, labels[each.photo], Reason.MISFILED, each.rival, _best(each.links))
         for each in misfiled_photos(labels, links)
@@ -71,7 +72,8 @@ def find_pairs(
 ) -> list[SuspectPair]:
     """Landmarks many of whose photos match each other's."""
     # A misfiled photo is no overlap, unless nearly all its landmark's photos point the same way.
-    filed = Counter(photo.landmark for photo in catalogue.photos.values())
+    every = catalogue.labels()
+    filed = Counter(every.values())
     moves = Counter((suspect.landmark, suspect.suggested) for suspect in suspects)
     misfiled = {
         suspect.photo
@@ -79,11 +81,7 @@ def find_pairs(
         if suspect.suggested
         and moves[suspect.landmark, suspect.suggested] < NEARLY_ALL * filed[suspect.landmark]
     }
-    labels = {
-        photo: landmark
-        for photo in links.keys() - misfiled
-        if (landmark := catalogue.photos[photo].landmark)
-    }
+    labels = {photo: landmark for photo in links.keys() - misfiled if (landmark := every[photo])}
     sizes = Counter(labels.values())
     crossing: dict[tuple[str, str], list[tuple[float, str, str]]] = defaultdict(list)
     for photo, landmark in labels.items():

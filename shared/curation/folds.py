@@ -8,7 +8,8 @@ from itertools import pairwise
 from scipy.cluster.hierarchy import DisjointSet
 
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.records import Catalogue, Photo
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.records import Photo
 from viewcone.shared.curation.fingerprints import near_duplicates
 from viewcone.shared.features.copies import SAME_SCENE
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Photo
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.records import Photo
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.features.copies import SAME_PICTURE, differences, fingerprint, is_crop
 from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR
 from viewcone.shared.features.local import Features
@@ -29,7 +31,7 @@ class Appearance:
 
 def appearance_of(store: Store, photo_id: str, data: bytes | None) -> Appearance:
     """From what the store has worked out already, or else from `data` or the stored photo."""
-    photo = CATALOGUE.read(store).photos.get(photo_id)
+    photo = read_catalogue(store).photos.get(photo_id)
     if photo and photo.fingerprint:
         with suppress(LostObjectError):
             return Appearance(photo.fingerprint, _features(store, photo), photo.landmark)
@@ -41,7 +43,11 @@ def appearance_of(store: Store, photo_id: str, data: bytes | None) -> Appearance
 def near_copies(
     store: Store, catalogue: Catalogue, appearances: Sequence[Appearance]
 ) -> list[Photo]:
-    photos = [each for each in (catalogue.photos | catalogue.checks).values() if each.fingerprint]
+    photos = [
+        each
+        for each in (*catalogue.photos.values(), *catalogue.checks.values())
+        if each.fingerprint
+    ]
     fingerprints = [photo.fingerprint or "" for photo in photos]
     landmarks = np.array([photo.landmark or "" for photo in photos])
     found: set[int] = set()

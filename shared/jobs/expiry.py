@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import State
+from viewcone.shared.jobs.summaries import delete_summary, read_summaries
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
@@ -20,7 +21,10 @@ def expire_jobs(store: Store, settings: Settings) -> None:
     open_ids = ledger.open_job_ids(store)
     if settings.broker is None:
         _cancel_interrupted(store, open_ids, lifetime)
-    for entry in store.entries(keys.JOBS):
+    summarised, records = set(read_summaries(store)), store.entries(keys.JOBS)
+    for job_id in summarised - {keys.last_name(entry.key) for entry in records}:
+        delete_summary(store, job_id)
+    for entry in records:
         if _older_than(entry.modified, lifetime) and keys.last_name(entry.key) not in open_ids:
             ledger.forget_job(store, keys.last_name(entry.key))
     _clear_stray_work(store, open_ids)

@@ -12,6 +12,7 @@ from viewcone.shared.errors import ConflictError, NotFoundError
 from viewcone.shared.jobs.kinds import Result
 from viewcone.shared.jobs.progress import read_progress
 from viewcone.shared.jobs.records import Job, State
+from viewcone.shared.jobs.summaries import delete_summary, save_summary
 from viewcone.shared.store import keys
 from viewcone.shared.store.mutable_record import Seen, read_or_restore
 from viewcone.shared.store.seal import LostObjectError
@@ -147,6 +148,7 @@ def tidy(store: Store, job: Job) -> Job:
     """Clear up after an ended job. The open copy goes last, so a crash here is made good."""
     if job.state is State.DONE:
         store.backend.delete_under(keys.job_work(job.id))
+        save_summary(store, job)
     store.backend.delete(keys.OPEN_JOBS + job.id)
     if job.state is not State.DONE:
         with suppress(NotFoundError):  # if it was retried meanwhile, it needs that copy
@@ -158,6 +160,7 @@ def forget_job(store: Store, job_id: str) -> None:
     store.backend.delete(keys.OPEN_JOBS + job_id)
     store.backend.delete(keys.JOBS + job_id)
     store.backend.delete_under(keys.job_work(job_id))
+    delete_summary(store, job_id)
 
 
 def _ended(store: Store, job: Job, state: State, **outcome: object) -> Job:

@@ -10,7 +10,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from viewcone.shared.catalogue.erasures import Erased, on_erasure
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import (
     Failure,
     NewerFormatError,
@@ -176,7 +176,7 @@ def _set_aside(store: Store, job_id: str, error: UnusablePhotoError) -> bool:
     def edit(job: Job) -> Job:
         if not (job.request and (rest := job.request.without(error.photo))):
             return job
-        photo, paths = CATALOGUE.read(store).photos.get(error.photo), dict(job.paths or {})
+        photo, paths = read_catalogue(store).photos.get(error.photo), dict(job.paths or {})
         if photo and photo.id in job.request.needed_photos():
             rest.failures = [*rest.failures, Failure(photo.source, str(error))]
             paths[photo.id] = [photo.source]

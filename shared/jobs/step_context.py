@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 from viewcone.shared.catalogue.cache import cached_until_erasure
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.erasures import erased_photos
 from viewcone.shared.errors import UnreadablePhotoError, ViewconeError
 from viewcone.shared.jobs.attempts import CrashesError, counted_attempt
 from viewcone.shared.store import keys
@@ -56,7 +56,7 @@ class StepContext:
         return nullcontext()
 
     def erased(self) -> frozenset[str]:
-        return CATALOGUE.read(self.store).erased_photos
+        return erased_photos(self.store)
 
     def write(self, key: str, build: Callable[["StepContext"], object]) -> None:
         erased_before = self.erased()

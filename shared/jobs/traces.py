@@ -1,19 +1,17 @@
 """What jobs hold of a photo: its path and tags, its bytes as a query, its place in an answer."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from viewcone.shared.catalogue.erasures import Erased
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.erasures import Erased, erased_photos
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.search import job_ids_mentioning
+from viewcone.shared.jobs.summaries import ids_in
 from viewcone.shared.store import keys
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
-
-_QUOTED_ID = re.compile(rb'(?<=["/])[0-9a-f]{32}(?=["/])')
 
 
 def clear_jobs(store: Store, erased: Erased) -> None:
@@ -22,14 +20,14 @@ def clear_jobs(store: Store, erased: Erased) -> None:
         is_query = f"/{ledger.QUERY_PHOTOS}" in key
         if keys.last_name(key) in erased.photos if is_query else _mentions(store, key, erased):
             store.backend.delete(key)
-    for job_id in sorted({*ledger.open_job_ids(store), *ledger.job_ids(store)}):
+    for job_id in job_ids_mentioning(store, erased.photos):
         # A result that is in hand may hold the photos, so an open job must conclude again.
         _clear_record(store, job_id, erased, revise_if_open=True)
 
 
 def erase_late_arrivals(store: Store, job_id: str, photos: Iterable[str]) -> None:
     """For photos that were erased while they were uploaded, too early for the sweep."""
-    if erased := CATALOGUE.read(store).erased_photos.intersection(photos):
+    if erased := erased_photos(store).intersection(photos):
         for photo in erased:
             store.backend.delete(keys.original(photo))
         _clear_record(store, job_id, Erased(erased))
@@ -56,8 +54,7 @@ def _clear_record(store: Store, job_id: str, erased: Erased, revise_if_open: boo
 
 def _mentions(store: Store, key: str, erased: Erased) -> bool:
     stored = store.backend.get(key)
-    found = _QUOTED_ID.findall(stored.data) if stored else []
-    return any(photo.decode() in erased.photos for photo in found)
+    return bool(stored and ids_in(stored.data) & erased.photos)
 
 
 def _cleared(job: Job, erased: Erased) -> Job:

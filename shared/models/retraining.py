@@ -1,6 +1,6 @@
 """Whether a training keeps the frozen parts of an earlier model, or learns them again."""
 
-from viewcone.shared.catalogue.records import Catalogue
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.models.manifest import load_manifest
@@ -17,7 +17,7 @@ STALE = 0.015
 
 
 def photos_to_learn(catalogue: Catalogue) -> Snapshot:
-    photos = Snapshot.of({id_: photo.landmark for id_, photo in catalogue.photos.items()})
+    photos = Snapshot.of(catalogue.labels())
     if not photos.landmarks:
         raise ConflictError("no landmark has a photo yet: run `viewcone ingest` first")
     return photos
@@ -28,11 +28,11 @@ def design_for(store: Store, catalogue: Catalogue, recipe: Recipe, full: bool) -
     afresh = Design(recipe=recipe, frozen=current, current=current)
     earlier = None if full else _earlier(store, recipe)
     # An erased photo should leave no trace, not even in an average.
-    if not earlier or _is_outgrown(earlier.frozen, current, catalogue.erased_photos):
+    if not earlier or _is_outgrown(earlier.frozen, current, frozenset(catalogue.erased_photos)):
         return afresh
     vocabulary, seen = earlier.vocabulary, (earlier.vocabulary or earlier.frozen).labels().keys()
     sample = set(afresh.vocabulary_sample())
-    if len(sample - seen) > STALE * len(sample) or seen & catalogue.erased_photos:
+    if len(sample - seen) > STALE * len(sample) or seen & set(catalogue.erased_photos):
         vocabulary = current
     return Design(recipe=recipe, frozen=earlier.frozen, current=current, vocabulary=vocabulary)
 

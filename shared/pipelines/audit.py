@@ -1,10 +1,13 @@
 """The audit job: every reference photo is matched against the others, in batches."""
 
 from datetime import datetime
+from functools import partial
 from typing import Literal
 
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.storage import at_one_revision
 from viewcone.shared.curation.suspects import Suspect, SuspectPair
+from viewcone.shared.index.links import Link
 from viewcone.shared.jobs.kinds import Plan, Report
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.pipelines.train import ModelRequest
@@ -27,12 +30,17 @@ class AuditRequest(ModelRequest):
         batches = neighbour_steps(self.design)
 
         def conclude(context: StepContext) -> AuditResult:
-            catalogue = CATALOGUE.read(context.store)
             found = {
-                photo: [link for link in row.links() if link.photo in catalogue.photos]
-                for batch in batches
-                for photo, row in context.read(batch).items()
-                if photo in catalogue.photos
+                photo: row.links() for it in batches for photo, row in context.read(it).items()
+            }
+            return at_one_revision(context.store, partial(judge, found))
+
+        def judge(every: dict[str, list[Link]], catalogue: Catalogue) -> AuditResult:
+            present = catalogue.labels()
+            found = {
+                photo: [link for link in links if link.photo in present]
+                for photo, links in every.items()
+                if photo in present
             }
             links = relative_to_chance(catalogue, found)
             suspects = find_suspects(catalogue, links)

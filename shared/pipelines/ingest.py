@@ -5,9 +5,9 @@ from datetime import datetime
 from typing import Literal, Self
 
 from viewcone.shared.catalogue.admission import Admission, Admitted, Offer, Reading
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.erasures import ERASED_PATH, Erased
-from viewcone.shared.catalogue.records import Catalogue
 from viewcone.shared.jobs.kinds import Plan, Report, Request
 from viewcone.shared.jobs.step_context import StepContext
 

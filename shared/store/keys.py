@@ -9,10 +9,12 @@ MARKER = "viewcone-store"
 CATALOGUE = "records/catalogue"
 REGISTRY = "records/models"
 KEYRING = "records/keys"
+CATALOGUE_LOCK = "locks/catalogue"
 EVERY_RECORD = (KEYRING, REGISTRY, CATALOGUE)
 
 RECORDS = "records/"  # the few things that change
-SPARES = "spares/"  # a second copy of each record and manifest
+PAGES = "pages/"  # of the catalogue
+SPARES = "spares/"  # a second copy of each record, page, manifest and snapshot
 ORIGINALS = "originals/"
 DAMAGED = "damaged/"  # originals that no longer match their hash
 PER_PHOTO = "derived/"  # features and the like, by recipe and photo
@@ -21,15 +23,17 @@ PARTS = "parts/"  # what training builds, by stage and a hash of its inputs
 SAMPLES = f"{PARTS}topics/"
 WEIGHTS = "weights/"  # of networks, by digest
 MANIFESTS = "models/"
+SNAPSHOTS = "snapshots/"  # lists of photos that jobs and models refer to, by hash
 JOBS = "jobs/records/"
 OPEN_JOBS = "jobs/open/"
+DONE_JOBS = "jobs/done/"  # for each, an empty object whose name sums it up
 JOB_WORK = "jobs/work/"
 UPLOADS = "jobs/uploads/"  # a mark for each ingest that is still uploading
 INCOMING = "incoming/"  # writes in progress
 LEASES = "leases/"  # one for each reclaim that is deleting
 
 # What makes up a store's content.
-LASTING = (ORIGINALS, PER_PHOTO, PARTS, WEIGHTS, MANIFESTS, SPARES, RECORDS)
+LASTING = (ORIGINALS, PER_PHOTO, PARTS, WEIGHTS, MANIFESTS, SNAPSHOTS, PAGES, SPARES, RECORDS)
 CHECKED = (*LASTING, JOBS, OPEN_JOBS, JOB_WORK)
 
 _HASH, _TOKEN, _JOB = "[0-9a-f]{32}", "[0-9a-f]{16}", r"\d{6}-\d{6}-[0-9a-f]{12}"
@@ -37,6 +41,8 @@ _HASH, _TOKEN, _JOB = "[0-9a-f]{32}", "[0-9a-f]{16}", r"\d{6}-\d{6}-[0-9a-f]{12}
 _OWN_KEYS = (
     MARKER,
     f"({SPARES})?({'|'.join(EVERY_RECORD)}|{MANIFESTS}[0-9a-f]{{12}})",
+    rf"({SPARES})?({PAGES}\d+-[0-9a-f]{{8}}-\d+|{SNAPSHOTS}{_HASH})",
+    rf"{DONE_JOBS}{_JOB}/\w+\.[0-9a-f]+",
     f"({ORIGINALS}|{DAMAGED}|{WEIGHTS}){_HASH}",
     rf"({PER_PHOTO}|{PARTS})[\w.-]+/{_HASH}",
     f"({JOBS}|{OPEN_JOBS}|{UPLOADS}){_JOB}",

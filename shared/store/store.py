@@ -1,5 +1,6 @@
 """Checked reads and writes of photos and JSON records, over either backend."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -16,6 +17,8 @@ from viewcone.shared.store import keys, seal, suitability
 from viewcone.shared.store.backend import Backend, Entry
 from viewcone.shared.store.folder import FolderBackend
 from viewcone.shared.store.seal import LostObjectError
+
+log = logging.getLogger(__name__)
 
 R = TypeVar("R", bound=BaseModel)
 
@@ -63,12 +66,13 @@ class Store:
     def upgrade(self) -> None:
         """Shut out earlier releases, which would not keep to this one's rules.
 
-        Format 2 only adds fields, so new seals are all that it takes. Whatever changes a store
-        calls this first. Reading one, or asking it about a photo, leaves it in its format.
+        Whatever changes a store calls this first. Reading one, or asking it about a photo, leaves
+        it in its format.
         """
         if self._is_upgraded:
             return
         suitability.require_conditional_writes(self.backend)
+        log.warning("Moving the store to format %s: earlier releases now refuse it.", seal.FORMAT)
         for key in (*self.keys_under(keys.RECORDS), keys.MARKER):
             while (stored := self.backend.get(key)) and seal.is_intact(key, stored.data):
                 if self.backend.put_if(key, seal.resealed(stored.data), stored.version):

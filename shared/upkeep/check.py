@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
-from viewcone.shared.catalogue.records import CATALOGUE
-from viewcone.shared.errors import ConflictError
+from viewcone.shared.catalogue.edits import migrate
+from viewcone.shared.catalogue.storage import live_pages, read_catalogue, sweep_pages
+from viewcone.shared.errors import ConflictError, NotFoundError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.models.manifest import load_manifest, save_manifest
@@ -31,6 +32,8 @@ class CheckReport(BaseModel):
 
 
 def check_store(store: Store, on_object: Callable[[], object] = lambda: None) -> CheckReport:
+    with suppress(LostObjectError):  # which is reported below
+        migrate(store)
     every = [key for prefix in keys.CHECKED for key in store.keys_under(prefix)]
     faults: dict[str, Fault] = {}
     for key in every:
@@ -39,6 +42,8 @@ def check_store(store: Store, on_object: Callable[[], object] = lambda: None) ->
             faults[key] = _mend(store, key)
         on_object()
     with suppress(LostObjectError):  # the catalogue or the registry, which is a fault by now
+        faults |= {fault.key: fault for fault in _missing_pages(store)}
+        sweep_pages(store)
         faults |= {fault.key: fault for fault in _unfinished_erasures(store)}
         faults |= {fault.key: fault for fault in _missing_originals(store)}
         faults |= {fault.key: fault for fault in _missing_parts(store)}
@@ -47,7 +52,7 @@ def check_store(store: Store, on_object: Callable[[], object] = lambda: None) ->
 
 def _mend(store: Store, key: str) -> Fault:
     try:
-        if key.startswith((keys.RECORDS, keys.MANIFESTS, keys.SPARES)):
+        if key.startswith((keys.RECORDS, keys.PAGES, keys.MANIFESTS, keys.SNAPSHOTS, keys.SPARES)):
             refresh_spare(store, key.removeprefix(keys.SPARES))
             return Fault(key=key, mended=True, note="restored from its second copy")
         if key.startswith((keys.JOBS, keys.OPEN_JOBS)):
@@ -55,7 +60,7 @@ def _mend(store: Store, key: str) -> Fault:
             return Fault(key=key, mended=True, note="restored from its second copy")
         if key.startswith(keys.ORIGINALS):
             store.original(keys.last_name(key))
-    except LostObjectError:
+    except (LostObjectError, NotFoundError):
         if key.startswith(keys.JOBS):
             ledger.forget_job(store, keys.last_name(key))
             return Fault(key=key, mended=False, note="this job's record is lost")
@@ -63,6 +68,17 @@ def _mend(store: Store, key: str) -> Fault:
             return Fault(key=key, mended=False, note="both copies are damaged: restore a backup")
     store.backend.delete(key)
     return Fault(key=key, mended=True, note="deleted; it is made again if it is needed")
+
+
+def _missing_pages(store: Store) -> Iterator[Fault]:
+    def lost() -> set[str]:
+        names = live_pages(store)[1]
+        copies = {key for it in names for key in (keys.PAGES + it, keys.spare(keys.PAGES + it))}
+        return copies - store.existing(copies)
+
+    # One that an edit replaced during the first look is not missed at the second.
+    if first := lost():
+        yield from (_mend(store, key) for key in sorted(first & lost()))
 
 
 def _unfinished_erasures(store: Store) -> Iterator[Fault]:
@@ -73,13 +89,13 @@ def _unfinished_erasures(store: Store) -> Iterator[Fault]:
 
 
 def _missing_originals(store: Store) -> Iterator[Fault]:
-    catalogue = CATALOGUE.read(store)
-    photos = {
-        keys.original(id_): each for id_, each in (catalogue.photos | catalogue.checks).items()
-    }
-    for key in sorted(photos.keys() - store.existing(photos)):
-        remedy = "`viewcone checks add`" if photos[key].id in catalogue.checks else "ingest"
-        note = f"the photo is missing or damaged: {remedy} {photos[key].source} again"
+    catalogue = read_catalogue(store)
+    ids = {keys.original(id_): id_ for id_ in (*catalogue.labels(), *catalogue.checks)}
+    for key in sorted(ids.keys() - store.existing(ids)):
+        if not (photo := catalogue.photos.get(ids[key]) or catalogue.checks.get(ids[key])):
+            continue
+        remedy = "`viewcone checks add`" if photo.id in catalogue.checks else "ingest"
+        note = f"the photo is missing or damaged: {remedy} {photo.source} again"
         yield Fault(key=key, mended=False, note=note)
 
 

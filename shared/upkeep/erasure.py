@@ -10,11 +10,12 @@ the next takes the photo up again. Other code has three rules to keep:
 
 import time
 from collections.abc import Collection, Mapping
-from itertools import chain
 
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.erasures import Erased
-from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Trace
+from viewcone.shared.catalogue.erasures import Erased, erased_photos
+from viewcone.shared.catalogue.records import Trace
+from viewcone.shared.catalogue.storage import at_one_revision, sweep_pages
 from viewcone.shared.jobs.traces import clear_jobs
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import drop_rows
@@ -38,11 +39,11 @@ def mark_erased(draft: Catalogue, traces: Mapping[str, Trace]) -> None:
 
 def finish_erasures(store: Store) -> frozenset[str]:
     """Sweep away each photo that has a tombstone and may have left something, and return those."""
-    catalogue = CATALOGUE.read(store)
-    photos = catalogue.erased_photos.intersection(catalogue.departed)
+    traces = at_one_revision(store, _still_to_sweep)
+    photos = frozenset(traces)
     if not photos:
         return photos
-    sources = filter(None, (catalogue.departed[photo].source for photo in photos))
+    sources = filter(None, (trace.source for trace in traces.values()))
     _sweep(store, Erased(photos, frozenset(sources)))
 
     def conclude(draft: Catalogue) -> None:
@@ -51,11 +52,17 @@ def finish_erasures(store: Store) -> frozenset[str]:
         draft.erasures += 1
 
     edit_catalogue(store, conclude)
+    sweep_pages(store)  # those of the revisions that still had the photos' paths
     return photos
+
+
+def _still_to_sweep(catalogue: Catalogue) -> dict[str, Trace]:
+    return {id_: trace for id_ in catalogue.erased_photos if (trace := catalogue.departed.get(id_))}
 
 
 def _sweep(store: Store, erased: Erased) -> None:
     refresh_spare(store, keys.CATALOGUE)
+    sweep_pages(store)
     _delete_files(store, erased.photos)
     clear_jobs(store, erased)
     _clear_parts(store, erased.photos)
@@ -65,7 +72,7 @@ def _sweep(store: Store, erased: Erased) -> None:
 
 def erase_leftovers(store: Store) -> list[str]:
     """Clear, and return, what a process wrote after a sweep and crashed before taking back."""
-    photos = CATALOGUE.read(store).erased_photos
+    photos = erased_photos(store)
     if not photos:
         return []
     parts = [key for key in store.keys_under(keys.PARTS) if drop_rows(store, key, photos)]
@@ -73,8 +80,9 @@ def erase_leftovers(store: Store) -> list[str]:
 
 
 def _delete_files(store: Store, photos: Collection[str]) -> list[str]:
-    every = chain(*map(store.keys_under, (keys.ORIGINALS, keys.DAMAGED, keys.PER_PHOTO)))
-    found = [key for key in every if keys.last_name(key) in photos]
+    recipes = [name for name in store.backend.names(keys.PER_PHOTO) if keys.is_safe(name)]
+    folders = [keys.ORIGINALS, keys.DAMAGED, *(keys.per_photo(recipe, "") for recipe in recipes)]
+    found = sorted(store.existing(folder + photo for folder in folders for photo in photos))
     for key in found:
         store.backend.delete(key)
     return found

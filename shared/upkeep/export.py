@@ -5,15 +5,17 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
-from viewcone.shared.catalogue.records import Catalogue
+from viewcone.shared.catalogue.storage import Head, draft_at, pages_of, sweep_pages
 from viewcone.shared.errors import ConflictError, NotFoundError
 from viewcone.shared.models.manifest import load_manifest, manifest_key
 from viewcone.shared.models.registry import Registry
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import Backend
 from viewcone.shared.store.mutable_record import read_or_restore
+from viewcone.shared.store.pages import pages_under
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, is_sound, parse_record
+from viewcone.shared.store.tree import PageGoneError
 from viewcone.shared.threads import in_threads
 from viewcone.shared.upkeep.erasure import finish_erasures
 
@@ -64,6 +66,9 @@ def copy_store(
             raise occupied
         target.put(keys.spare(key), data)
         sizes[key] = len(data)
+    if not missing:
+        for entry in sweep_pages(destination):  # of revisions that passed during the copy
+            sizes.pop(entry.key, None)
     left_out = sorted((damaged | missing) - sizes.keys())
     return CopyReport(objects=len(sizes), bytes=sum(sizes.values()), damaged=left_out)
 
@@ -78,8 +83,13 @@ def _records(store: Store) -> dict[str, bytes]:
 
 
 def _mentioned(records: dict[str, bytes], copy: Store) -> set[str]:
-    catalogue = parse_record(records[keys.CATALOGUE], Catalogue)
-    found = set(map(keys.original, catalogue.photos | catalogue.checks))
+    head = parse_record(records[keys.CATALOGUE], Head)
+    try:
+        found = {keys.PAGES + name for name in pages_under(head.root, pages_of(copy, head))}
+        catalogue = draft_at(copy, head)
+        found |= set(map(keys.original, [*catalogue.labels(), *catalogue.checks]))
+    except PageGoneError as gone:
+        found = {str(gone)}
     if registry := records.get(keys.REGISTRY):
         for model in parse_record(registry, Registry).models:
             found.add(manifest_key(model))

@@ -8,11 +8,15 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.edits import migrate
+from viewcone.shared.catalogue.erasures import erased_photos
+from viewcone.shared.catalogue.storage import read_catalogue, sweep_pages
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.expiry import expire_jobs
 from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.search import unfinished_job_ids
 from viewcone.shared.jobs.steps import in_build_order
 from viewcone.shared.models.manifest import Manifest, load_manifest, manifest_key
 from viewcone.shared.models.registry import REGISTRY, Registry
@@ -50,6 +54,7 @@ class InUse:
     features: set[str] = field(default_factory=set)  # photos that only a model still needs
     keys: set[str] = field(default_factory=set)
     models: set[str] = field(default_factory=set)
+    catalogue: Catalogue = field(default_factory=Catalogue)
     uploading: bool = False
     erased: frozenset[str] = frozenset()
     _counted: set[Hashable] = field(default_factory=set)
@@ -61,17 +66,13 @@ class InUse:
         Looking in that order, nothing can slip through in between.
         """
         self.uploading |= bool(store.keys_under(keys.UPLOADS))
-        job_ids = {*ledger.open_job_ids(store)}
-        job_ids |= {
-            keys.last_name(each.key) for each in store.entries(keys.JOBS) if self._is_new(each)
-        }
         # Failed and cancelled ones too, as they can be retried.
-        for job in ledger.read_jobs(store, sorted(job_ids)):
+        for job in ledger.read_jobs(store, unfinished_job_ids(store)):
             if self._is_new((job.id, job.revision)):
                 self._add_job(job)
-        catalogue = CATALOGUE.read(store)
-        self.originals |= {*catalogue.photos, *catalogue.checks}
-        self.erased = catalogue.erased_photos
+        self.catalogue, self.erased = read_catalogue(store), erased_photos(store)
+        if self._is_new(keys.CATALOGUE):  # later surveys ask only about what this did not list
+            self.originals |= self.catalogue.labels().keys()
 
     def add_models(self, store: Store) -> None:
         kept = REGISTRY.read(store).models
@@ -84,6 +85,10 @@ class InUse:
                 self._counted.remove(model)  # another reclaim has dropped it
             else:
                 self._add_model(manifest)
+
+    def _keeps(self, photo: str) -> bool:
+        holders = self.originals, self.catalogue.photos, self.catalogue.checks
+        return any(photo in holder for holder in holders)
 
     def _is_new(self, thing: Hashable) -> bool:
         is_new = thing not in self._counted
@@ -110,15 +115,15 @@ class InUse:
         if photo in self.erased:
             return False
         if entry.key.startswith((keys.ORIGINALS, keys.DAMAGED)):
-            return self.uploading or photo in self.originals
+            return self.uploading or self._keeps(photo)
         if entry.key.startswith(keys.PER_PHOTO):
-            return photo in self.originals or photo in self.features
+            return photo in self.features or self._keeps(photo)
         return entry.key.removeprefix(keys.SPARES) in self.keys
 
 
 def reclaim(store: Store, settings: Settings, keep_models: int) -> ReclaimReport:
     """Keep the published model, and `keep_models` others: earlier publications, then the newest."""
-    store.upgrade()
+    migrate(store)
     expire_jobs(store, settings)
     finish_erasures(store)
     wait_out_leases(store)  # and so clear away those of a reclaim that crashed
@@ -127,7 +132,7 @@ def reclaim(store: Store, settings: Settings, keep_models: int) -> ReclaimReport
     in_use.survey(store)
     dropped = REGISTRY.change(store, lambda registry: _pruned(registry, keep_models, in_use.models))
     in_use.add_models(store)
-    deleted: list[Entry] = []
+    deleted = sweep_pages(store)
     while unused := deque(entry for entry in unused if not in_use.covers(entry)):
         with lease(store) as held:
             in_use.survey(store)

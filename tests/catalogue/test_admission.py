@@ -7,11 +7,12 @@ import pytest
 
 from viewcone.shared.catalogue import landmark_edits as edits
 from viewcone.shared.catalogue.admission import Admission, Offer, Reading
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.edits import draft_of, edit_catalogue
 from viewcone.shared.catalogue.landmark_edits import LandmarkRow
 from viewcone.shared.catalogue.photo_edits import move_photos, remove_photos
-from viewcone.shared.catalogue.records import CATALOGUE, Catalogue
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError, ViewconeError
 from viewcone.shared.photos.tags import Tags
 
@@ -46,7 +47,7 @@ def test_a_second_ingest_changes_nothing(catalogue):
     before = draft_of(catalogue)
     report = ingest(catalogue, FOLDERS)
     assert (report.added, report.already_in, report.respected) == (0, 3, {})
-    assert catalogue == before
+    assert list(catalogue.tree.scan()) == list(before.tree.scan())
 
 
 def test_concluding_twice_gives_the_same_report():
@@ -137,12 +138,12 @@ def test_a_table_with_a_bad_row_is_not_half_applied(store):
     rows = [LandmarkRow("New"), LandmarkRow(own_id="nameless")]
     with pytest.raises(BadInputError, match="nameless"):
         edit_catalogue(store, lambda draft: edits.import_landmarks(draft, rows))
-    assert CATALOGUE.read(store).landmarks == {}
+    assert read_catalogue(store).landmarks == {}
 
 
 def test_a_place_follows_the_photos_unless_a_person_gives_one(store):
     def place():
-        return landmark(CATALOGUE.read(store), "A").place
+        return landmark(read_catalogue(store), "A").place
 
     tagged = Offer("1", "1", "A", tags=Tags(latitude=10, longitude=20))
     edit_catalogue(store, lambda draft: ingest(draft, [tagged]))
@@ -178,5 +179,5 @@ def test_after_any_edits_the_same_folders_change_nothing(seed):
             continue
     edited = draft_of(catalogue)
     assert ingest(catalogue, folders).failures == []
-    assert catalogue == edited
+    assert list(catalogue.tree.scan()) == list(edited.tree.scan())
     assert all(catalogue.landmarks[photo.landmark].is_live for photo in catalogue.photos.values())

@@ -1,10 +1,10 @@
 import pytest
 
 from viewcone.shared.catalogue import landmark_edits as edits
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.edits import draft_of
 from viewcone.shared.catalogue.landmark_edits import LandmarkRow
-from viewcone.shared.catalogue.records import Catalogue
 from viewcone.shared.errors import NotFoundError
 
 CHANGES = [
@@ -30,7 +30,7 @@ def test_a_change_to_a_merged_landmark_never_reaches_the_survivor(change, by):
     before = draft_of(draft)
     with pytest.raises(NotFoundError, match="merged into 'Hall'"):
         change(draft, getattr(gone, by))
-    assert draft == before
+    assert list(draft.tree.scan()) == list(before.tree.scan())
     assert LandmarkDirectory(draft).find(getattr(gone, by)).name == "Hall"
 
 

@@ -40,11 +40,12 @@ def test_an_old_store_lists_answers_and_trains(version, tmp_path):
         # A later release may add fields.
         for old, new in zip(then, viewcone.json(name), strict=True):
             assert {field: new[field] for field in old} == old
-    viewcone.run("store", "check")
     check_answers()
     viewcone.run("store", "export", tmp_path / "export")
     assert formats_in(tmp_path / "store") == {version}
 
-    assert viewcone.json("train")[0]["published"]
+    viewcone.run("store", "check")
     assert formats_in(tmp_path / "store") == {FORMAT}
+    check_answers()
+    assert viewcone.json("train")[0]["published"]
     check_answers()

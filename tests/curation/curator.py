@@ -9,10 +9,12 @@ from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
 from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import Recipe
 from viewcone.shared.jobs import ledger, runner
 from viewcone.shared.photos.sources import file_source
+from viewcone.shared.store import keys
+from viewcone.shared.store.pages import page_json
 
 
 def finish(store, job):
@@ -40,7 +42,7 @@ def id_of(path):
 
 
 def label_of(store, path):
-    catalogue = CATALOGUE.read(store)
+    catalogue = read_catalogue(store)
     return catalogue.landmarks[catalogue.photos[id_of(path)].landmark].name
 
 
@@ -67,5 +69,11 @@ def smaller(picture):
     return picture.resize((picture.width * 3 // 4, picture.height * 3 // 4))
 
 
+def readable(key, data):
+    """Pages are compressed, and a search for a text must see into them."""
+    return page_json(data) if key.removeprefix(keys.SPARES).startswith(keys.PAGES) else data
+
+
 def contents(store):
-    return {each.key: store.backend.get(each.key).data for each in store.backend.entries("")}
+    every = (entry.key for entry in store.backend.entries(""))
+    return {key: readable(key, store.backend.get(key).data) for key in every}

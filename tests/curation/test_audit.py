@@ -11,9 +11,11 @@ from viewcone.coordinator.actions.audit import audit_view, submit_audit
 from viewcone.coordinator.actions.fixes import Action, Fix, apply_fixes
 from viewcone.coordinator.evaluation.contact_sheet import contact_sheet
 from viewcone.coordinator.evaluation.fix_table import fixes_as_csv, read_fixes
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.landmark_edits import rename_landmark
-from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Details, Landmark, Photo
+from viewcone.shared.catalogue.records import Details, Landmark, Photo
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.audit import find_pairs, find_suspects, relative_to_chance
 from viewcone.shared.curation.suspects import PairReason, Reason
 from viewcone.shared.errors import BadInputError, NotFoundError
@@ -23,7 +25,7 @@ from viewcone.shared.models.registry import REGISTRY
 
 def audited(store):
     result = finish(store, submit_audit(store)).result
-    return audit_view(CATALOGUE.read(store), result)
+    return audit_view(read_catalogue(store), result)
 
 
 def test_suspects_are_found_fixed_by_spreadsheet_and_stay_dismissed(trained, town, tmp_path):
@@ -65,22 +67,22 @@ def test_a_name_stays_text_in_the_sheet_and_the_table(town_store, town):
     photos.move_photos(town_store, [id_of(first)], last.parent.name)
     view = audited(town_store)
     assert "<script>" not in contact_sheet(town_store, view)
-    fixes = fixes_as_csv(CATALOGUE.read(town_store), view)
+    fixes = fixes_as_csv(read_catalogue(town_store), view)
     assert b"'=1+1" in fixes
     assert read_fixes(fixes) == [Fix(id_of(first), Action.MOVE, name)]
 
 
 def test_fixes_apply_whole_or_not_at_all(town_store, town):
     first, second = map(id_of, known(town / "train")[:2])
-    before = CATALOGUE.read(town_store)
+    before = read_catalogue(town_store)
     with pytest.raises(NotFoundError, match="no landmark 'Nowhere'"):
         apply_fixes(town_store, [Fix(first, Action.REMOVE), Fix(second, Action.MOVE, "Nowhere")])
-    assert CATALOGUE.read(town_store) == before
+    assert read_catalogue(town_store).revision == before.revision
 
     joining, staying = before.live_landmarks()[:2]
     merge = [Fix(f"pair:{joining.id}+{staying.id}", Action.MERGE, staying.name)]
     assert apply_fixes(town_store, merge).merged == apply_fixes(town_store, merge).already_done == 1
-    assert CATALOGUE.read(town_store).successor(joining.id).id == staying.id
+    assert read_catalogue(town_store).successor(joining.id).id == staying.id
 
 
 @pytest.mark.parametrize(
@@ -99,12 +101,10 @@ def test_a_bad_row_is_named(rows, cause):
 def graph(sizes, extra=()):
     """Landmarks whose photos all match each other, with some more matches between them."""
     members = {name: [f"{name}{number}" for number in range(size)] for name, size in sizes.items()}
-    catalogue = Catalogue(
-        landmarks={name: Landmark(name, name) for name in members},
-        photos={
-            id_: Photo(id_, id_, Details(id_[0]), "") for ids in members.values() for id_ in ids
-        },
-    )
+    catalogue = Catalogue()
+    for name, ids in members.items():
+        catalogue.landmarks[name] = Landmark(name, name)
+        catalogue.photos.update({id_: Photo(id_, id_, Details(name), "") for id_ in ids})
     links = {photo: [] for photo in catalogue.photos}
     inside = [pair for ids in members.values() for pair in permutations(ids, 2)]
     for photo, other in [*inside, *extra, *(pair[::-1] for pair in extra)]:

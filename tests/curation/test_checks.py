@@ -5,7 +5,7 @@ import pytest
 from tests.curation.curator import altered, ask, ingest, known, smaller, table, train
 from viewcone.coordinator.actions.checks import add_checks
 from viewcone.coordinator.actions.ingest import find_delivery
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.outcomes import Outcome, compare
 from viewcone.shared.models import registry
 from viewcone.shared.models.registry import REGISTRY
@@ -46,7 +46,7 @@ def test_a_sound_model_is_published_and_never_learns_the_check_set(trained, town
     reclaim(store, trained.settings, keep_models=0)
     assert check_store(store).faults == []
 
-    catalogue = CATALOGUE.read(store)
+    catalogue = read_catalogue(store)
     copy = altered(known(town / "train")[0], tmp_path / "copy.jpg", smaller)
     ingest(store, copy, landmark=catalogue.live_landmarks()[0].name)
     report = train(store).result
@@ -66,7 +66,7 @@ def test_what_would_flatter_or_mean_nothing_is_kept_out_of_the_check_set(
     ]:
         [failure] = add_checks(town_store, find_delivery([path], landmark)).failures
         assert cause in failure.error
-    assert not CATALOGUE.read(town_store).checks
+    assert not read_catalogue(town_store).checks
 
 
 def outcomes(answers, landmarks):

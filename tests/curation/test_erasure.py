@@ -27,7 +27,7 @@ from viewcone.coordinator.actions.recognition import QueryOptions, submit_recogn
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.shared.catalogue import erasures
 from viewcone.shared.catalogue.photo_edits import Credit
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import NotFoundError, UnavailableError
 from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR
@@ -51,7 +51,7 @@ AUTHOR = "Wilhelmina Quist"
 
 def traces_of(store, path):
     """Byte strings that only this photo can have put anywhere."""
-    photo, data = CATALOGUE.read(store).photos[id_of(path)], path.read_bytes()
+    photo, data = read_catalogue(store).photos[id_of(path)], path.read_bytes()
     features = load_arrays(store, keys.per_photo(DEFAULT_EXTRACTOR.name, photo.id), Features)
     parts = load_manifest(store, REGISTRY.read(store).published).parts["rows"]
     [rows] = [
@@ -86,7 +86,7 @@ def held_in_memory(traces):
 def leave_traces_everywhere(store, path, tmp_path):
     """In older models, jobs that were left open or failed, and what crashes leave behind."""
     photo, data = id_of(path), path.read_bytes()
-    position = CATALOGUE.read(store).photos[photo].recorded.position
+    position = read_catalogue(store).photos[photo].recorded.position
     header, row = (
         ("path", "landmark", "author", "lat", "lon"),
         (path.parent.name, AUTHOR, *position),
@@ -222,8 +222,8 @@ def test_near_copies_are_listed_and_stay(town_store, town, tmp_path):
     report = erase_photos(town_store, selection)
     assert report == preview
     assert {each.photo for each in report.near_copies} == set(map(str, copies))
-    assert len(CATALOGUE.read(town_store).photos) == 22
-    assert not CATALOGUE.read(town_store).checks
+    assert len(read_catalogue(town_store).photos) == 22
+    assert not read_catalogue(town_store).checks
 
 
 def test_one_unknown_photo_stops_the_whole_erasure(town_store, town):

@@ -9,7 +9,9 @@ from tests.curation.curator import altered, finish, ingest, known, smaller
 from viewcone.coordinator.actions.holdout import submit_holdout
 from viewcone.coordinator.evaluation.leaks import trained_on
 from viewcone.coordinator.evaluation.trials import holdout_scores
-from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Details, Landmark, Photo
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.records import Details, Landmark, Photo
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import Recipe
 from viewcone.shared.curation import folds
 from viewcone.shared.curation.folds import split_catalogue
@@ -61,11 +63,11 @@ def test_a_holdout_scores_unseen_photos_and_leaves_models_alone(trained, monkeyp
     store = trained.store()
 
     def state():
-        return REGISTRY.read(store), design_for(store, CATALOGUE.read(store), Recipe(), full=False)
+        return REGISTRY.read(store), design_for(store, read_catalogue(store), Recipe(), full=False)
 
     before, job = state(), submit_holdout(store)
     [design], [fold] = job.request.designs, job.request.folds
-    assert design.frozen.labels().keys() == CATALOGUE.read(store).photos.keys() - fold
+    assert design.frozen.labels().keys() == read_catalogue(store).photos.keys() - fold
     finish(store, job)
     [scores] = trained.json("jobs", "wait", job.id)
     assert scores["known"] == scores["first_right"] == len(fold) >= 4
@@ -87,9 +89,10 @@ def test_weak_landmarks_confusions_and_thresholds():
         Outcome("3", "mill", "mill", 0.3, False),
         Outcome("4", None, "mill", 0.6, True),
     ]
-    catalogue = Catalogue(
-        landmarks={name: Landmark(name, name) for name in ("hall", "mill")},
-        photos={each.photo: Photo(each.photo, "", Details(each.truth), "") for each in outcomes},
+    catalogue = Catalogue()
+    catalogue.landmarks.update({name: Landmark(name, name) for name in ("hall", "mill")})
+    catalogue.photos.update(
+        {it.photo: Photo(it.photo, "", Details(it.truth), "") for it in outcomes}
     )
     scores = holdout_scores(
         catalogue, HoldoutResult(outcomes=outcomes, trainings=1, inseparable=[])

@@ -14,7 +14,7 @@ from viewcone.coordinator.api.routes.models import compare_model
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.landmark_edits import remove_landmark
 from viewcone.shared.catalogue.photo_edits import Credit
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.models.registry import REGISTRY
@@ -31,8 +31,8 @@ def delivery(town, tmp_path):
 
 
 def standing(store):
-    catalogue = CATALOGUE.read(store)
-    return catalogue.photos, catalogue.live_landmarks(), catalogue.removed_photos
+    catalogue = read_catalogue(store)
+    return dict(catalogue.photos), list(catalogue.live_landmarks()), set(catalogue.removed_photos)
 
 
 def test_a_dry_run_stores_nothing_and_reports_what_the_ingest_then_does(town_store, delivery):
@@ -56,7 +56,7 @@ def test_an_undone_ingest_leaves_models_working_and_can_come_again(town_store, d
     assert (report.withdrawn, report.landmarks) == (2, ["Annex"])
     assert standing(town_store) == before
     assert all(each.landmark != "Annex" for each in ask(town_store, annex)[0].candidates)
-    changes = compare_models(town_store, CATALOGUE.read(town_store), old_model, new_model).changes
+    changes = compare_models(town_store, read_catalogue(town_store), old_model, new_model).changes
     assert "Annex" in [change.landmark for change in changes]
     with pytest.raises(NotFoundError, match="holds nothing"):
         undo_ingest(town_store, job.id)
@@ -76,7 +76,7 @@ def test_undoing_a_table_reverts_its_changes_but_not_later_ones(town_store, town
     photos.credit_photos(town_store, [id_of(last)], Credit(author="Grace"))
 
     assert undo_ingest(town_store, job.id).reverted == 2
-    assert CATALOGUE.read(town_store).photos[id_of(last)].details.author == "Grace"
+    assert read_catalogue(town_store).photos[id_of(last)].details.author == "Grace"
     photos.credit_photos(town_store, [id_of(last)], Credit(author=""))
     assert standing(town_store) == before
 
@@ -111,7 +111,7 @@ def test_the_last_ingest_is_the_last_even_if_it_added_nothing(store, town):
         with pytest.raises(NotFoundError, match=f"last ingest, {second.id}.*{first.id}"):
             undo_ingest(store, "last")
         ledger.forget_job(store, second.id)
-    assert len(CATALOGUE.read(store).photos) == 5
+    assert len(read_catalogue(store).photos) == 5
 
 
 def test_undoing_the_last_ingest_twice_takes_back_one(store, town):
@@ -120,7 +120,7 @@ def test_undoing_the_last_ingest_twice_takes_back_one(store, town):
     undo_ingest(store, "last")
     with pytest.raises(NotFoundError, match="holds nothing"):
         undo_ingest(store, "last")
-    assert len(CATALOGUE.read(store).photos) == 1
+    assert len(read_catalogue(store).photos) == 1
 
 
 def test_a_comparison_runs_from_the_published_model_to_the_other(trained, delivery):

@@ -1,7 +1,8 @@
 """What must hold once a schedule has run, and the jobs that it left open have been finished."""
 
+from tests.curation.curator import readable
 from tests.simulation.photos import VIEWS
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import State
 from viewcone.shared.models.manifest import load_manifest, manifest_key
@@ -37,7 +38,7 @@ def check_world(world):
 
 
 def _check_whole(store, which):
-    for photo in CATALOGUE.read(store).photos:
+    for photo in read_catalogue(store).photos:
         assert store.has(keys.original(photo)), f"{which} has lost an original"
     registry = REGISTRY.read(store)
     for model in registry.models:
@@ -50,7 +51,7 @@ def _check_whole(store, which):
 
 
 def _check_facts(world, store):
-    catalogue, facts = CATALOGUE.read(store), world.facts
+    catalogue, facts = read_catalogue(store), world.facts
     assert facts.allows(REGISTRY.read(store).published, "published"), "another model is published"
     live = {landmark.id: landmark.name for landmark in catalogue.live_landmarks()}
     for name in VIEWS:
@@ -73,6 +74,7 @@ def _check_erased(bucket, erased, which):
     for photo, paths in erased.items():
         traces = [photo.data, f'"{photo.id}/'.encode(), *(path.encode() for path in paths)]
         for key, (stored, _) in bucket.objects.items():
+            data = readable(key, stored.data)
             is_a_new_query = ledger.QUERY_PHOTOS in key and key.startswith(keys.JOB_WORK)
-            found = photo.id in key or any(trace in stored.data for trace in traces)
+            found = photo.id in key or any(trace in data for trace in traces)
             assert is_a_new_query or not found, f"{which} keeps erased {photo} in {key}"

@@ -13,6 +13,7 @@ from tests.simulation.scheduler import Scheduler, Seams
 from tests.simulation.world import World
 from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError, UnavailableError
 from viewcone.shared.jobs import ledger, runner
+from viewcone.shared.store import tree
 from viewcone.shared.store.store import Store
 
 # Schedules share this many histories, each made once.
@@ -35,6 +36,8 @@ class Simulation:
 
     def run(self, seed):
         """Raises if anything is wrong. `world.trace` then tells how it came about."""
+        # Five photos then make a catalogue of one record, or one of several levels of pages.
+        tree.LEAF_BYTES, tree.BRANCH_BYTES = (900, 100) if seed % 3 == 0 else (9000, 2500)
         past = self._history(seed % HISTORIES)
         world = self._enter(
             World(

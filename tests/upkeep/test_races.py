@@ -11,7 +11,7 @@ from tests.curation.curator import ask, finish, id_of, ingest, known, train
 from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
 from viewcone.coordinator.actions.undo import undo_ingest
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.jobs import runner
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.settings import Settings
@@ -50,7 +50,7 @@ def test_reclaim_spares_photos_that_come_back_while_it_deletes(store, town):
     undo_ingest(store, ingest(store, town / "test").id)
     again = Sleeper(store.backend, "delete", keys.ORIGINALS, lambda: ingest(store, town / "test"))
     reclaim(Store(again), Settings(), keep_models=2)
-    assert len(CATALOGUE.read(store).photos) == 5
+    assert len(read_catalogue(store).photos) == 5
     assert check_store(store).faults == []
 
 
@@ -78,4 +78,4 @@ def test_a_late_conclusion_does_not_bring_back_an_undone_ingest(call, store, tow
     )
     runner.advance(Store(late), job.id)
     assert not late.pending
-    assert CATALOGUE.read(store).photos == {}
+    assert read_catalogue(store).photos == {}

@@ -9,14 +9,14 @@ from viewcone.coordinator.actions import audit, checks, fixes
 from viewcone.coordinator.actions.erasure import ErasureReport, Selection, erase_photos
 from viewcone.coordinator.actions.holdout import submit_holdout
 from viewcone.coordinator.actions.keys import Role
-from viewcone.coordinator.actions.listings import PhotoView, photo_view
+from viewcone.coordinator.actions.listings import PhotoView, photo_views
 from viewcone.coordinator.actions.undo import undo_ingest
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import DeliveryForm, delivery_of
 from viewcone.coordinator.api.routes.jobs import JobDetail, started
 from viewcone.coordinator.api.routes.photos import UPLOAD_LIMIT, Chosen
 from viewcone.coordinator.api.shapes import Body, Page, Paging
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.catalogue.undo import UndoReport
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.pipelines.audit import AuditResult
@@ -63,7 +63,7 @@ def read_audit(server: TheServer, dismissed: bool = False) -> audit.AuditView:
     job = audit.latest_audit(server.store)
     if not job or not isinstance(job.result, AuditResult):
         raise NotFoundError("there has been no audit yet: POST /v1/audit starts one")
-    return audit.audit_view(CATALOGUE.read(server.store), job.result, dismissed)
+    return audit.audit_view(read_catalogue(server.store), job.result, dismissed)
 
 
 @for_admins.post("/v1/audit:apply")
@@ -97,9 +97,8 @@ def add_checks(
 @for_admins.get("/v1/checks")
 def list_checks(server: TheServer, window: Paging) -> Page[PhotoView]:
     """The check set."""
-    catalogue = CATALOGUE.read(server.store)
-    found = list(catalogue.checks.values())
-    return window.of(found, lambda page: [photo_view(catalogue, photo) for photo in page])
+    catalogue = read_catalogue(server.store)
+    return window.of(catalogue.checks.values(), lambda page: photo_views(catalogue, page))
 
 
 @for_admins.post("/v1/checks:remove")

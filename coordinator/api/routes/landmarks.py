@@ -10,7 +10,6 @@ from viewcone.coordinator.actions.listings import (
     LandmarkView,
     landmark_rows,
     landmark_view,
-    landmark_views,
 )
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import table_in
@@ -23,9 +22,11 @@ from viewcone.coordinator.inputs.landmark_table import (
 )
 from viewcone.coordinator.inputs.tables import MAX_TABLE_BYTES
 from viewcone.shared.catalogue import landmark_edits as edits
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Landmark
+from viewcone.shared.catalogue.records import Landmark
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.photos.tags import given_tags
 from viewcone.shared.store.store import Store
 
@@ -53,16 +54,18 @@ class Merger(Body):
 
 
 @for_admins.get("/v1/landmarks")
-def list_landmarks(server: TheServer, window: Paging) -> Page[LandmarkView]:
-    """By name."""
-    return window.of(landmark_views(CATALOGUE.read(server.store)), list)
+def list_landmarks(server: TheServer, window: Paging, search: str = "") -> Page[LandmarkView]:
+    """By name. Each word of `search` must begin a word of the name or the own id."""
+    catalogue = read_catalogue(server.store)
+    found = catalogue.search_landmarks(search)
+    return window.of(found, lambda page: [landmark_view(catalogue, each) for each in page])
 
 
 @for_admins.get("/v1/landmarks/{landmark:path}")
 def read_landmark(landmark: str, server: TheServer) -> LandmarkView:
     """By its id, its own id or its name."""
-    catalogue = CATALOGUE.read(server.store)
-    return landmark_view(catalogue, LandmarkDirectory(catalogue).find(landmark).id)
+    catalogue = read_catalogue(server.store)
+    return landmark_view(catalogue, LandmarkDirectory(catalogue).find(landmark))
 
 
 @for_admins.patch("/v1/landmarks/{landmark:path}")
@@ -104,9 +107,9 @@ def import_landmarks(table: UploadFile, server: TheServer) -> edits.ImportReport
 def export_landmarks(server: TheServer, format: Literal["csv", "geojson"] = "csv") -> Response:
     """All landmarks, as a table that can be imported again."""
     write, media_type = EXPORTS[format]
-    return Response(write(landmark_rows(CATALOGUE.read(server.store))), media_type=media_type)
+    return Response(write(landmark_rows(read_catalogue(server.store))), media_type=media_type)
 
 
 def _changed(store: Store, edit: Callable[[Catalogue], Landmark]) -> LandmarkView:
-    landmark = edit_catalogue(store, edit)
-    return landmark_view(CATALOGUE.read(store), landmark.id)
+    landmark, catalogue = edit_catalogue(store, edit), read_catalogue(store)
+    return landmark_view(catalogue, catalogue.landmarks[landmark.id])

@@ -16,7 +16,7 @@ from viewcone.coordinator.actions.training import choose_recipe, submit_training
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.routes.jobs import JobDetail, started
 from viewcone.coordinator.api.shapes import Body, Page, Paging
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import Method, Recipe
 from viewcone.shared.models import registry
 from viewcone.shared.models.registry import REGISTRY
@@ -59,7 +59,7 @@ def compare_model(model: str, server: TheServer, other: str | None = None) -> Mo
     """How it (`after`) differs from another model (`before`): by default the published one."""
     store = server.store
     before, after = (REGISTRY.read(store).find(reference).id for reference in (other, model))
-    return compare_models(store, CATALOGUE.read(store), before, after)
+    return compare_models(store, read_catalogue(store), before, after)
 
 
 @for_admins.post("/v1/models/{model}/publish")

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.ingest import IngestPreview, preview_ingest, submit_ingest
 from viewcone.coordinator.actions.keys import Key, Role
-from viewcone.coordinator.actions.listings import PhotoView, photo_view
+from viewcone.coordinator.actions.listings import PhotoView, photo_views
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import DeliveryForm, delivery_of
 from viewcone.coordinator.api.limits import MIB
@@ -17,7 +17,7 @@ from viewcone.coordinator.api.routes.jobs import JobDetail, started
 from viewcone.coordinator.api.server import Server
 from viewcone.coordinator.api.shapes import Body, Page, Paging
 from viewcone.shared.catalogue.photo_edits import Credit
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.photos.header import Header, read_header
 from viewcone.shared.photos.limits import MAX_FILE_BYTES
@@ -79,11 +79,16 @@ def inspect_photo(photo: UploadFile, server: TheServer) -> Header:
 
 
 @for_admins.get("/v1/photos")
-def list_photos(server: TheServer, window: Paging, landmark: str | None = None) -> Page[PhotoView]:
-    """All reference photos, or one landmark's, or those of `_unknown`."""
-    catalogue = CATALOGUE.read(server.store)
-    found = photos.photos_of(catalogue, landmark)
-    return window.of(found, lambda page: [photo_view(catalogue, photo) for photo in page])
+def list_photos(
+    server: TheServer, window: Paging, landmark: str | None = None, search: str = ""
+) -> Page[PhotoView]:
+    """All reference photos, or one landmark's, or those of `_unknown`.
+
+    `search` looks for whole words in the file's name, the own id and the author.
+    """
+    catalogue = read_catalogue(server.store)
+    found = photos.photos_of(catalogue, landmark, search)
+    return window.of(found, lambda page: photo_views(catalogue, page))
 
 
 @for_admins.post("/v1/photos:move")
@@ -118,7 +123,7 @@ async def read_thumbnail(photo_id: str, server: TheServer, caller: Caller) -> Re
 
 
 def _thumbnail(server: Server, caller: Key, photo_id: str) -> bytes:
-    photo = CATALOGUE.read(server.store).photos.get(photo_id)
+    photo = read_catalogue(server.store).photos.get(photo_id)
     if not photo or not (caller.role is Role.ADMIN or photo.details.showable):
         raise NotFoundError(f"there is no photo '{photo_id}' to show")
     return server.decoders.thumbnail(photo.id)

@@ -3,7 +3,9 @@
 from typing import TypeVar
 
 from viewcone.shared.catalogue.cache import cached_until_erasure
-from viewcone.shared.catalogue.records import CATALOGUE, Catalogue, Photo
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.records import Photo
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.features.embedding import Embedding
 from viewcone.shared.index.rows import Rows
 from viewcone.shared.index.vocabulary import Vocabulary
@@ -35,7 +37,7 @@ class _Loaded:
         self._current: tuple[Catalogue, CurrentLandmarks] | None = None
 
     def current(self, catalogue: Catalogue) -> CurrentLandmarks:
-        if not self._current or self._current[0] is not catalogue:
+        if not self._current or self._current[0].revision != catalogue.revision:
             trained = self.model.design.current
             self._current = catalogue, CurrentLandmarks(trained, _metadata(trained, catalogue))
         return self._current[1]
@@ -44,7 +46,7 @@ class _Loaded:
 def loaded_model(store: Store, model: str) -> tuple[Model, CurrentLandmarks]:
     """The model, mended first if it has lost parts, and its landmarks as they stand now."""
     loaded = _load(store, model)
-    return loaded.model, loaded.current(CATALOGUE.read(store))
+    return loaded.model, loaded.current(read_catalogue(store))
 
 
 @cached_until_erasure(MODELS_IN_MEMORY)

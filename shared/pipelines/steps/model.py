@@ -3,7 +3,7 @@
 from typing import Any
 
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.records import CATALOGUE
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import Method
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
@@ -60,7 +60,7 @@ def mended(context: StepContext, manifest: Manifest) -> Manifest:
                 damaged.add(error.key)
                 continue
             # A photo that has left the catalogue speaks for no landmark, and is not missed.
-            gone = design.photos - CATALOGUE.read(context.store).photos.keys()
+            gone = design.photos - read_catalogue(context.store).photos.keys()
             design = design.without(gone)
             if not (gone and design.current.landmarks):
                 raise ConflictError(

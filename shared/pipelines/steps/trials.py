@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.records import CATALOGUE, Photo
+from viewcone.shared.catalogue.records import Photo
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.outcomes import Outcome, Outcomes
 from viewcone.shared.errors import ConflictError, UnreadablePhotoError
 from viewcone.shared.groups import runs_of
@@ -59,7 +60,7 @@ def _try_kept(
 def _try_new(
     model: str, photos: Sequence[str], use_context: bool, context: StepContext
 ) -> Outcomes:
-    catalogue = CATALOGUE.read(context.store)
+    catalogue = read_catalogue(context.store)
     outcomes = [
         _outcome(context, model, photo, use_context)
         for photo_id in photos
@@ -74,7 +75,7 @@ def _outcome(
     """None for a photo that cannot be read, or whose landmark was removed."""
     with context.attempt(model_id):
         model, current = loaded_model(context.store, model_id)
-    truth = CATALOGUE.read(context.store).successor(photo.landmark)
+    truth = read_catalogue(context.store).successor(photo.landmark)
     if photo.landmark and not truth:
         return None
     try:

@@ -1,0 +1,152 @@
+"""The catalogue at one revision. It reads from the store only what it is asked for."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from viewcone.shared.catalogue import indexes
+from viewcone.shared.catalogue.records import Landmark, Photo, Trace
+from viewcone.shared.catalogue.tables import ArrivalTable, IdSet, Listing, Table, names_under
+from viewcone.shared.context.geodesy import Position, distances_and_bearings
+from viewcone.shared.context.place import estimate_place
+from viewcone.shared.names import UNKNOWN_FOLDER, sort_key, words_of
+from viewcone.shared.photos.tags import Tags
+from viewcone.shared.store.tree import Node, Tree
+
+
+class Catalogue:
+    def __init__(
+        self,
+        tree: Tree | None = None,
+        revision: int = 0,
+        erasures: int = 0,
+        last_ingest: str | None = None,
+    ) -> None:
+        self.tree = tree = tree or Tree(Node(0, [], []))
+        self.revision = revision
+        # How many erasures have ended. What was cached before the last one may hold its photos.
+        self.erasures = erasures
+        self.last_ingest = last_ingest  # the job, even if it changed nothing else
+
+        self.landmarks = Table(tree, "landmark", Landmark, indexes.landmark_rows)
+        self.photos = ArrivalTable(tree, "photo", Photo, indexes.photo_rows)
+        # The check set: photos that new models are tried on, and that none is trained on.
+        self.checks = ArrivalTable(tree, "check", Photo)
+        # A repeated ingest leaves these out.
+        self.removed_photos, self.erased_photos = IdSet(tree, "removed"), IdSet(tree, "erased")
+        # Photos that are out, though the store may still hold them. An erasure has to find these.
+        self.departed = Table(tree, "departed", Trace)
+        # Photos, and pairs of landmarks, that audits no longer list.
+        self.dismissed = IdSet(tree, "dismissed")
+
+        self._moved: set[str | None] = set()  # landmarks whose places may have changed
+        self.photos.on_change, self.landmarks.on_change = self._note_photo, self._note_landmark
+
+    def live_landmarks(self) -> Sequence[Landmark]:
+        """By name."""
+        return self.landmarks.under(indexes.BY_NAME)
+
+    def successor(self, landmark_id: str | None) -> Landmark | None:
+        """The landmark that answers for this id today: itself, the one it joined, or none."""
+        landmark = self.landmarks.get(landmark_id or "")
+        while landmark and landmark.merged_into:
+            landmark = self.landmarks.get(landmark.merged_into)
+        return landmark if landmark and not landmark.removed else None
+
+    def lineage(self, landmark_id: str) -> Iterator[str]:
+        """This id, and those of all the landmarks that it answers for."""
+        yield landmark_id
+        for joined in names_under(self.tree, indexes.joined(landmark_id)):
+            yield from self.lineage(joined)
+
+    def label_of(self, landmark_id: str | None) -> str:
+        """The folder's name that a photo filed under this id would have."""
+        return self.landmarks[landmark_id].name if landmark_id else UNKNOWN_FOLDER
+
+    def photos_of(self, landmark_id: str | None) -> Sequence[Photo]:
+        """In the order in which they came. The negatives are under None."""
+        return self.photos.under(indexes.album(landmark_id))
+
+    def photo_ids_of(self, landmark_id: str | None) -> Sequence[str]:
+        return Listing(self.tree, indexes.album(landmark_id), lambda _, summary: summary[0])
+
+    def labels(self) -> dict[str, str | None]:
+        """Every photo's landmark."""
+        rows = Listing(self.tree, indexes.ALBUMS, lambda rest, it: (it[0], rest.partition("/")[0]))
+        return {photo: None if label == indexes.NEGATIVES else label for photo, label in rows}
+
+    def photos_by_landmark(self) -> dict[str | None, list[Photo]]:
+        """Reads every photo's record. A landmark with no photos gives an empty list."""
+        grouped: dict[str | None, list[Photo]] = defaultdict(list)
+        for photo in self.photos.values():
+            grouped[photo.landmark].append(photo)
+        return grouped
+
+    def has_left(self, photo_id: str) -> bool:
+        """Of a photo that was a reference once. These tables are small, so this seldom reads."""
+        return any(photo_id in out for out in (self.departed, self.erased_photos, self.checks))
+
+    def search_landmarks(self, text: str) -> Sequence[Landmark]:
+        """Those in whose name or own id each of these words begins one, by name."""
+        if not (words := words_of(text)):
+            return self.live_landmarks()
+        rarest = min((self.landmarks.under(indexes.landmark_word(it)) for it in words), key=len)
+        found = {
+            landmark.id: landmark
+            for landmark in rarest
+            if all(map(_begins_any(indexes.landmark_words(landmark)), words))
+        }
+        return sorted(found.values(), key=lambda each: (sort_key(each.name), each.id))
+
+    def search_photos(self, text: str) -> Sequence[Photo]:
+        """Those whose file's name, own id and author have all these words between them."""
+        if not (words := set(words_of(text))):
+            return self.photos.values()
+        rarest = min((self.photos.under(indexes.photo_word(word)) for word in words), key=len)
+        return (
+            [it for it in rarest if words <= indexes.photo_words(it)] if len(words) > 1 else rarest
+        )
+
+    def landmarks_around(self, position: Position, margin_m: float) -> list[Landmark]:
+        """The live ones within the margin, and those that are photographed from so far."""
+        ids = {
+            key.rpartition("/")[2]
+            for cells in indexes.cells_around(position, margin_m)
+            for key, _ in self.tree.scan(*cells)
+        }
+        placed = [(it, it.place) for it in map(self.landmarks.__getitem__, sorted(ids)) if it.place]
+        if not placed:
+            return []
+        distances, _ = distances_and_bearings(position, [place.position for _, place in placed])
+        return [
+            landmark
+            for (landmark, place), distance in zip(placed, distances, strict=True)
+            if distance <= indexes.surroundings_m(place) + margin_m
+        ]
+
+    def update_places(self) -> None:
+        """Of the landmarks whose photos or given position this draft has changed."""
+        for landmark in [self.landmarks[id_] for id_ in sorted(filter(None, self._moved))]:
+            summaries = Listing(self.tree, indexes.album(landmark.id), lambda _, it: it[1:])
+            tags = [
+                Tags(latitude=latitude, longitude=longitude, accuracy_m=accuracy_m, heading=heading)
+                for latitude, longitude, accuracy_m, heading in filter(None, summaries)
+            ]
+            place = estimate_place(tags, landmark.position)
+            self.landmarks[landmark.id] = replace(landmark, place=place)
+        self._moved.clear()
+
+    def _note_photo(self, before: Photo | None, after: Photo | None) -> None:
+        old, new = (
+            (it.landmark, it.tags) if it and it.tags.position else None for it in (before, after)
+        )
+        if old != new:
+            self._moved.update(each[0] for each in (old, new) if each)
+
+    def _note_landmark(self, before: Landmark | None, after: Landmark | None) -> None:
+        if after and after.position != (before and before.position):
+            self._moved.add(after.id)
+
+
+def _begins_any(words: set[str]) -> Callable[[str], bool]:
+    return lambda start: any(word.startswith(start) for word in words)

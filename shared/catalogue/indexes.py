@@ -1,0 +1,141 @@
+"""The rows by which landmarks and photos are found.
+
+A branch of the tree may keep a piece of a key after its row has gone. So no key holds a text or
+a position of a photo, which an erasure would have to reach: only hashes of them.
+"""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from viewcone.shared.catalogue.records import Landmark, Photo
+from viewcone.shared.catalogue.tables import Rows
+from viewcone.shared.context.geodesy import Position
+from viewcone.shared.context.place import Place
+from viewcone.shared.names import sort_key, words_of
+
+BY_NAME, ALBUMS, INGESTS = "order/", "album/", "ingest/"
+NEGATIVES = "-"
+# A landmark lies in the finest grid whose cells are as large as its surroundings.
+CELL_SIDES_M = (500, 4_000, 64_000)
+_METRES_A_DEGREE = 110_500  # of latitude, at the least
+
+
+def landmark_rows(id_: str, landmark: Landmark) -> Rows:
+    prefixes = [] if landmark.undone else _names_of(landmark)
+    if landmark.merged_into:
+        prefixes.append(joined(landmark.merged_into))
+    jobs = {landmark.added_by, *(change.job for change in landmark.corrections)}
+    prefixes += [landmarks_of_ingest(job) for job in jobs if job]
+    if landmark.is_live:
+        prefixes.append(f"{BY_NAME}{sort_key(landmark.name)}\0/")
+        prefixes += [f"{landmark_word(word)}\0/" for word in landmark_words(landmark)]
+        if landmark.place:
+            prefixes.append(_cell_of(landmark.place))
+    return {prefix + id_: 1 for prefix in prefixes}
+
+
+def photo_rows(address: str, photo: Photo) -> Rows:
+    jobs = {photo.added_by, *(change.job for change in photo.corrections)}
+    prefixes = [photos_of_ingest(job) for job in jobs]
+    prefixes += [photo_reference(text) for text in (photo.source, photo.details.own_id) if text]
+    prefixes += map(photo_word, photo_words(photo))
+    tags = photo.tags
+    # With these, a training's snapshot and a landmark's place need no photo's record.
+    summary = [
+        photo.id,
+        *([*tags.position, tags.accuracy_m, tags.heading] if tags.position else []),
+    ]
+    return {prefix + address: 1 for prefix in prefixes} | {album(photo.landmark) + address: summary}
+
+
+def album(landmark: str | None) -> str:
+    return f"{ALBUMS}{landmark or NEGATIVES}/"
+
+
+def photos_of_ingest(job: str) -> str:
+    return f"{INGESTS}{job}/photo/"
+
+
+def landmarks_of_ingest(job: str) -> str:
+    return f"{INGESTS}{job}/landmark/"
+
+
+def joined(landmark: str) -> str:
+    return f"joined/{landmark}/"
+
+
+def landmark_name(name: str) -> str:
+    return f"name/{_hashed(name)}/"
+
+
+def landmark_own_id(own_id: str) -> str:
+    return f"own/{_hashed(own_id)}/"
+
+
+def landmark_word(start: str) -> str:
+    return f"word/{start}"
+
+
+def landmark_words(landmark: Landmark) -> set[str]:
+    return set(words_of(f"{landmark.name} {landmark.own_id or ''}"))
+
+
+def photo_reference(text: str) -> str:
+    return f"reference/{_hashed(text)}/"
+
+
+def photo_word(word: str) -> str:
+    return f"term/{_hashed(word)}/"
+
+
+def photo_words(photo: Photo) -> set[str]:
+    texts = PurePosixPath(photo.source).stem, photo.details.own_id, photo.details.author
+    return set(words_of(" ".join(filter(None, texts))))
+
+
+def surroundings_m(place: Place) -> float:
+    """Beyond this distance, a camera with a good fix is not near the landmark."""
+    return 1.1 * place.reach_m + 2.1 * place.uncertainty_m
+
+
+def cells_around(position: Position, margin_m: float) -> Iterator[tuple[str, str]]:
+    """Ranges of keys that hold every landmark whose surroundings come within the margin."""
+    latitude, longitude = position
+    for side in CELL_SIDES_M:
+        across = (side + margin_m) / _METRES_A_DEGREE
+        along = across / max(math.cos(math.radians(min(abs(latitude) + across, 90))), 1e-9)
+        west, east = longitude + 180 - along, longitude + 180 + along
+        spans = [(0.0, 360.0)] if along >= 180 else [(max(west, 0), min(east, 360))]
+        if along < 180 and (west < 0 or east > 360):  # across the date line
+            spans.append((west + 360, 360) if west < 0 else (0, east - 360))
+        south, north = (_cell(max(latitude + 90 + way, 0), side) for way in (-across, across))
+        for row in range(south, north + 1):
+            for start, end in spans:
+                yield (
+                    _cell_key(side, row, _cell(start, side)),
+                    _cell_key(side, row, _cell(end, side) + 1),
+                )
+
+
+def _names_of(landmark: Landmark) -> list[str]:
+    own = [landmark_own_id(landmark.own_id)] if landmark.own_id else []
+    return [*own, *map(landmark_name, (landmark.name, *landmark.former_names))]
+
+
+def _cell_of(place: Place) -> str:
+    side = next((it for it in CELL_SIDES_M if it >= surroundings_m(place)), CELL_SIDES_M[-1])
+    return _cell_key(side, _cell(place.latitude + 90, side), _cell(place.longitude + 180, side))
+
+
+def _cell(degrees: float, side: int) -> int:
+    return int(degrees * _METRES_A_DEGREE / side)
+
+
+def _cell_key(side: int, row: int, column: int) -> str:
+    return f"cell/{side}/{row:05x}/{column:05x}/"
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
