@@ -21,7 +21,7 @@ from viewcone.workers.process import use_one_thread
 
 
 def run_here(store: Store, job: Job, costs: dict[str, list[Cost]]) -> None:
-    steps = job.request.plan(job.id, job.created_at).steps
+    steps = job.request.plan(store, job.id, job.created_at).steps
     while True:
         with measured(own_process=True) as cost:
             wave = runner.advance(store, job.id)

@@ -87,12 +87,34 @@ class SearchConfig(Immutable):
     rivals: PositiveInt = 6
     photos_per_rival: PositiveInt = 2
 
-    # A neighbourhood is searched apart if it holds at most this share of the photos.
-    neighbourhood_share: float = 1 / 12
+
+class RetrievalConfig(Immutable):
+    """Which photos the match kernel scores."""
+
+    # In a model of up to so many, all of them.
+    most_scanned: PositiveInt = 3000
+    # In a larger one, a first stage compares the strongest features of the query and of each photo.
+    reference_features: PositiveInt = 500
+    query_features: PositiveInt = 750
+    searched_words: PositiveInt = 2
+    farthest_bits: PositiveInt = 44
+    # Among so many of its best photos, it keeps a few of each landmark...
+    considered: PositiveInt = 1024
+    photos: PositiveInt = 160
+    photos_per_landmark: PositiveInt = 4
+    # ...and more of the first landmarks.
+    leaders: PositiveInt = 8
+    photos_per_leader: PositiveInt = 32
+    # So many from all over the catalogue join them, so that a watermark still gives itself away.
+    extras: int = 48
+
+    # A neighbourhood is searched first, if it has at most this share and leaves out so many photos.
+    nearby_share: float = 1 / 4
+    least_saved: int = 1000
+    # The first stage chooses among its photos too, if they are more.
+    most_nearby: PositiveInt = 1000
     # The rest is searched too, unless a nearby landmark leads with this geometry.
-    neighbourhood_geometry: float = 3.0
-    # So many from all over the catalogue join it, so that a watermark still gives itself away.
-    neighbourhood_extras: int = 48
+    settling_geometry: float = 3.0
 
 
 class VerificationConfig(Immutable):
@@ -245,6 +267,8 @@ class ScoringConfig(Immutable):
     chance: dict[str, float] = {"support": 1.8, "geometry": 0.5}
     # The best few by each kind of evidence are candidates.
     leaders: PositiveInt = 5
+    # The fit saw no more landmarks. Beyond, the rivals and the crowd show what chance can do.
+    most_classes: PositiveInt = 200
 
 
 class PhraseConfig(Immutable):
@@ -294,6 +318,7 @@ class PhraseConfig(Immutable):
 class Config(Immutable):
     features: FeatureConfig = FeatureConfig()
     vocabulary: VocabularyConfig = VocabularyConfig()
+    retrieval: RetrievalConfig = RetrievalConfig()
     search: SearchConfig = SearchConfig()
     verification: VerificationConfig = VerificationConfig()
     overlays: OverlayConfig = OverlayConfig()

@@ -1,11 +1,26 @@
-"""Cutting a sequence into runs, and ordering one whose elements belong to groups."""
+"""Sequences: made on demand, cut into runs, or ordered by their elements' groups."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 T = TypeVar("T")
+
+
+class Lazy(Sequence[T]):
+    """Each element is made when it is first asked for, and then kept."""
+
+    def __init__(self, length: int, make: Callable[[int], T]) -> None:
+        self._length, self._make, self._made = length, make, dict[int, T]()
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, at: Any) -> Any:
+        if (at := range(self._length)[at]) not in self._made:
+            self._made[at] = self._make(at)
+        return self._made[at]
 
 
 def runs_of(size: int, items: Sequence[T]) -> list[list[T]]:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_data_dir
+from platformdirs import user_cache_dir, user_data_dir
 from pydantic import AliasChoices, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -48,6 +48,10 @@ class Settings(BaseSettings):
     stall_seconds: PositiveFloat = 30
     # How long an ended job stays, with its results and any query photos kept for a retry.
     job_days: PositiveFloat = 7
+
+    # Where this machine keeps a bucket's large parts, and how much of them beside those in use.
+    cache: Path = Field(default_factory=lambda: Path(user_cache_dir("viewcone")) / "parts")
+    cache_gb: PositiveFloat = 20
 
     # The administrator's key for `serve`. Without one, the first start makes a key.
     api_key: SecretStr | None = None

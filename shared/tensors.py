@@ -1,6 +1,7 @@
-"""Dataclasses of arrays, and dicts of those, as flat mappings of named arrays."""
+"""Dataclasses of arrays, and dicts and lists of those, as flat mappings of named arrays."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -15,6 +16,8 @@ _hints: Any = cache(get_type_hints)
 
 def flattened(value: Any, prefix: str = "") -> Tensors:
     """A name is a path, in which "/" follows a dict's key and "." a field that is no array."""
+    if isinstance(value, list):
+        value = {f"{at:06}": member for at, member in enumerate(value)}
     if isinstance(value, dict):
         members = {f"{key}/": member for key, member in value.items()}
     elif is_dataclass(value):
@@ -27,9 +30,10 @@ def flattened(value: Any, prefix: str = "") -> Tensors:
 
 def unflattened(kind: type[T], tensors: Tensors) -> T:
     """The reverse, with a dict's keys sorted. A field that is missing takes its default."""
-    if get_origin(kind) is dict:
+    if container := get_origin(kind):
         rows = sorted(grouped(tensors, "/").items())
-        return cast(T, {key: unflattened(get_args(kind)[1], row) for key, row in rows})
+        by_key = {key: unflattened(get_args(kind)[-1], row) for key, row in rows}
+        return cast(T, by_key if container is dict else list(by_key.values()))
     members = {
         name: group[""] if "" in group else unflattened(_hints(kind)[name], group)
         for name, group in grouped(tensors, ".").items()
@@ -44,3 +48,8 @@ def grouped(tensors: Tensors, separator: str) -> dict[str, Tensors]:
         first, _, rest = name.partition(separator)
         groups[first][rest] = tensor
     return groups
+
+
+def ids_as_rows(ids: Sequence[str]) -> np.ndarray:
+    """(n, bytes) uint8, of hexadecimal ids that are all as long."""
+    return np.frombuffer(bytes.fromhex("".join(ids)), np.uint8).reshape(len(ids), -1)

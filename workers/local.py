@@ -198,9 +198,9 @@ def _prepare() -> None:
 
 
 def _load_model(settings: Settings, model: str) -> None:
-    from viewcone.shared.pipelines.steps.loader import loaded_model
+    from viewcone.shared.pipelines.steps.loader import open_model
 
-    loaded_model(store_of(settings), model)
+    open_model(store_of(settings), model)
 
 
 def _task(settings: Settings, job_id: str, key: str | None, after_crash: bool) -> list[str]:

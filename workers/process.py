@@ -3,7 +3,9 @@
 import logging
 import multiprocessing
 import os
+import resource
 import threading
+from contextlib import suppress
 from functools import cache
 
 from threadpoolctl import threadpool_limits
@@ -25,6 +27,7 @@ ALLOCATOR_SETTINGS = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
 }
+OPEN_FILES = 10_000
 
 
 def tune_task_processes() -> None:
@@ -32,6 +35,10 @@ def tune_task_processes() -> None:
     use_one_thread()
     for name, value in ALLOCATOR_SETTINGS.items():
         os.environ.setdefault(name, value)
+    # Each part that is mapped holds a descriptor, and a million photos have two thousand parts.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # this account may not have so many
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, OPEN_FILES), hard))
 
 
 def use_one_thread() -> None:

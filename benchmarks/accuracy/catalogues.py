@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -14,17 +13,24 @@ from benchmarks.accuracy.sets import Labelled
 from viewcone.shared.config import DEFAULT, DEFAULT_WEIGHTS, Recipe, ScorerWeights
 from viewcone.shared.context.place import estimate_place
 from viewcone.shared.features.embedding import Embedding, embed_photo
-from viewcone.shared.features.extractors import LOCAL_EXTRACTORS, global_extractor, local_extractor
+from viewcone.shared.features.extractors import (
+    LOCAL_EXTRACTORS,
+    embedding_name,
+    global_extractor,
+    local_extractor,
+)
 from viewcone.shared.features.local import Features, describe
 from viewcone.shared.features.sift import Sift
 from viewcone.shared.features.weights import fetch_weights
 from viewcone.shared.hashes import digest, landmark_id, photo_id
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.recognizer.answers import Reference
-from viewcone.shared.recognizer.current import CurrentLandmarks, LandmarkInfo, Metadata
+from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.design import Design, Snapshot
+from viewcone.shared.recognizer.metadata import FixedMetadata, LandmarkInfo
 from viewcone.shared.recognizer.model import Model
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
+from viewcone.shared.recognizer.roster import build_roster
 from viewcone.shared.recognizer.training import learn_gallery, learn_phrases
 from viewcone.shared.tensors import flattened, unflattened
 
@@ -56,7 +62,7 @@ def remembering_extractors(folder: Path):
         return extractor
 
     LOCAL_EXTRACTORS[DEFAULT.features.extractor] = sift
-    network.embed = remembering(network.name, Embedding, network.embed)
+    network.embed = remembering(embedding_name(weights.digest), Embedding, network.embed)
     return network
 
 
@@ -68,7 +74,9 @@ class Catalogue:
             {id_: name and landmark_id(name) for id_, (_, name) in self._photos.items()}
         )
         self._design = Design(recipe=Recipe(), frozen=ids, current=ids)
+        self._roster = build_roster(ids, self._design.segments())
         learnt_by = DEFAULT.model_dump(include={"features", "vocabulary", "phrases"})
+        learnt_by["first stage"] = DEFAULT.retrieval.reference_features
         stem = work / "cache" / "parts" / digest(ids.model_dump(), learnt_by)
         self._phrases = kept(
             stem / "phrases", PhraseParts, lambda: learn_phrases(self._design, self._features)
@@ -77,11 +85,11 @@ class Catalogue:
 
     def model(self, scorers: dict[str, ScorerWeights], deep: bool = True) -> Model:
         scoring = DEFAULT.scoring.model_copy(update={"scorers": scorers})
-        design = self._design.model_copy(
-            update={"config": DEFAULT.model_copy(update={"scoring": scoring})}
+        config, network = (
+            DEFAULT.model_copy(update={"scoring": scoring}),
+            self.network if deep else None,
         )
-        gallery = self._gallery if deep else replace(self._gallery, embeddings={})
-        return Model("", design, self._phrases, gallery, self.network if deep else None)
+        return Model("", config, self._roster, self._phrases, self._gallery, network)
 
     def current(
         self, keep: Callable[[str, str | None], bool] = lambda photo, name: True
@@ -90,7 +98,7 @@ class Catalogue:
         kept = [photo for photo, (_, name) in self._photos.items() if keep(photo, name)]
         references = {photo: Reference(id=photo, source="") for photo in kept}
         return CurrentLandmarks(
-            self._design.current, Metadata(landmarks=self._landmarks, references=references)
+            self._roster, FixedMetadata(landmarks=self._landmarks, references=references)
         )
 
     @cached_property

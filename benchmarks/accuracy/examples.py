@@ -19,11 +19,10 @@ from benchmarks.accuracy.sets import (
     pooled,
 )
 from viewcone.shared.features.local import describe
-from viewcone.shared.photos.tags import NO_TAGS
 from viewcone.shared.photos.views import Picture, View
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.evidence import CandidateSignals, Evidence
-from viewcone.shared.recognizer.query_context import QueryContext
+from viewcone.shared.recognizer.retrieval import Retrieval
 
 # Of a large set, about this many known photos are also asked in thinned catalogues.
 _VARIED = 150
@@ -65,14 +64,13 @@ class _Asker:
         self, path: Path, truth: str | None, kind: str, catalogue: str, current: CurrentLandmarks
     ) -> Example:
         data, gallery, network = path.read_bytes(), self._method.gallery, self.catalogue.network
-        around = QueryContext(current, NO_TAGS, gallery.config.context).neighbourhood
         features = describe(data, gallery.extractor)
-        evidence = Evidence(View(1), features, gallery, self._method.phrases, current, around)
+        evidence = Evidence(View(1), features, Retrieval(gallery, current), self._method.phrases)
         (picture := Picture(data)).paint_over(evidence.overlay(), gallery.config.overlays.painted)
         colour = np.rot90(picture.colour(network.longest_side), -evidence.found.turns)
         deep = evidence.candidates(network.embed(np.ascontiguousarray(colour)))
         signals = {"local": evidence.candidates(), "embeddings": deep, "patches": deep}
-        names = [landmark.name for landmark in current.landmarks]
+        names = [landmark.name for landmark in current.everything.landmarks]
         return Example(kind, catalogue, names.index(truth) if truth else -1, signals)
 
 
@@ -132,12 +130,12 @@ def _of_small(work: Path, name: str, photos: PhotoSet, random) -> Iterator[Examp
 
 def _of_misfiled(work: Path, name: str, photos: PhotoSet, random) -> Iterator[Example]:
     asker = _Asker(work, photos_of(photos.train))
-    current, labels = asker.whole, asker.whole.labels
+    current, labels = asker.whole, asker.whole.everything.labels
     for at in random.permutation(len(photos.test))[:_MISFILED_QUERIES]:
         # Never a landmark's only photo, which nothing could outvote.
         movable = labels.photo_counts()[labels.of_photo] > 1
         moved = movable & (random.random(len(movable)) < _MISFILED_SHARE)
-        current.labels = labels.changed(
+        current.everything.labels = labels.changed(
             moved, random.integers(labels.landmark_count, size=moved.sum())
         )
         path, truth = photos.test[at]

@@ -112,4 +112,4 @@ class Study:
         for landmark, ranked in enumerate(selections):
             wordings, own = corpus.lesson(landmark)
             classifiers.append(train_classifier(wordings, ranked, corpus.background, own, settings))
-        return PhraseScorer(build_dictionary(selections), classifiers)
+        return PhraseScorer(build_dictionary(classifiers), classifiers)

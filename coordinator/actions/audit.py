@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from viewcone.coordinator.actions.jobs import accept, identical_open_job
+from viewcone.coordinator.actions.jobs import submitting
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.records import Photo
-from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.catalogue.storage import at_one_revision
 from viewcone.shared.config import Recipe
 from viewcone.shared.context.geodesy import distances_and_bearings
 from viewcone.shared.curation.suspects import PairReason, Reason, Suspect, SuspectPair
@@ -17,6 +17,7 @@ from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.search import job_ids_of_kind
 from viewcone.shared.models.retraining import design_for
+from viewcone.shared.models.snapshots import save_design
 from viewcone.shared.names import counted
 from viewcone.shared.pipelines.audit import AuditRequest, AuditResult
 from viewcone.shared.store.store import Store
@@ -67,10 +68,10 @@ class AuditView(BaseModel):
 
 def submit_audit(store: Store) -> Job:
     """It needs no published model and changes none. The next training reuses its work."""
-    catalogue = read_catalogue(store)
-    design = design_for(store, catalogue, Recipe(), full=False)
-    request, summary = AuditRequest(design=design), counted(len(catalogue.photos), "photo")
-    return identical_open_job(store, request) or accept(store, request, summary)
+    design = at_one_revision(store, lambda it: design_for(store, it, Recipe(), full=False))
+    summary = counted(len(design.current.labels()), "photo")
+    with submitting(store) as submit:
+        return submit(AuditRequest(design=save_design(store, design)), summary)
 
 
 def latest_audit(store: Store) -> Job | None:

@@ -23,8 +23,8 @@ from viewcone.shared.photos.folders import FoundPhotos, PhotoFile, find_labelled
 from viewcone.shared.photos.sources import OnProgress, read_photo_file
 from viewcone.shared.pipelines.ingest import IngestReport, IngestRequest
 from viewcone.shared.store import keys
-from viewcone.shared.store.leases import wait_out_leases
-from viewcone.shared.store.store import Marker, Store
+from viewcone.shared.store.leases import reserving
+from viewcone.shared.store.store import Store
 from viewcone.shared.threads import in_threads
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
@@ -89,7 +89,7 @@ def preview_ingest(
     def preview(draft: Catalogue) -> IngestPreview:
         before = draft_of(draft)
         report = request.admit(draft, new_job_id(), readings)
-        offered = request.needed_photos()
+        offered = (offer.photo for offer in request.offers)
         pairs = ((before.photos.get(photo), draft.photos.get(photo)) for photo in offered)
         touched = {it.landmark for pair in pairs if pair[0] != pair[1] for it in pair if it}
         changes = [
@@ -204,16 +204,13 @@ def uploading(store: Store, job_id: str, on_file: OnProgress) -> Iterator[tuple[
 
     def on_offer() -> None:
         if next(files) % RENEW_MARK_EVERY == 0:
-            store.save(keys.UPLOADS + job_id, Marker(id=job_id))
+            renew()
         on_file()
 
     migrate(store)
-    store.save(keys.UPLOADS + job_id, Marker(id=job_id))
-    try:
-        wait_out_leases(store)
-        yield keep, on_offer
-    finally:
-        # The job may be accepted by now. A mark that stays behind expires by itself.
-        with suppress(UnavailableError):
-            erase_late_arrivals(store, job_id, offered)
-            store.backend.delete(keys.UPLOADS + job_id)
+    with reserving(store, job_id) as renew:
+        try:
+            yield keep, on_offer
+        finally:
+            with suppress(UnavailableError):  # the job may be accepted by now
+                erase_late_arrivals(store, job_id, offered)

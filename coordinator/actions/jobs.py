@@ -1,16 +1,19 @@
 """Accepting jobs, and following them to their end."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from viewcone.coordinator.service import Service
+from viewcone.shared.catalogue.edits import migrate
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.kinds import Request
 from viewcone.shared.jobs.progress import read_progress
 from viewcone.shared.jobs.records import Job, new_job_id
+from viewcone.shared.store.leases import reserving
 from viewcone.shared.store.mutable_record import Seen
 from viewcone.shared.store.store import Store
 
@@ -38,6 +41,18 @@ def accept(
     )
     ledger.accept(store, job)
     return job
+
+
+@contextmanager
+def submitting(store: Store) -> Iterator[Callable[[Request, str], Job]]:
+    """For a request that refers to snapshots: store them, then give this it and its summary."""
+    migrate(store)
+    with reserving(store, job_id := new_job_id()):
+        yield (
+            lambda request, summary: (
+                identical_open_job(store, request) or accept(store, request, summary, job_id)
+            )
+        )
 
 
 def identical_open_job(store: Store, request: Request) -> Job | None:

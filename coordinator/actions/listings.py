@@ -15,6 +15,7 @@ from viewcone.shared.errors import Failure
 from viewcone.shared.jobs.records import Job, StageProgress, State
 from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import ModelEntry, Registry
+from viewcone.shared.models.snapshots import load_design
 from viewcone.shared.store.store import Store
 
 
@@ -139,7 +140,7 @@ def job_view(store: Store, job: Job) -> JobView:
 
 
 def compare_models(store: Store, catalogue: Catalogue, before: str, after: str) -> ModelComparison:
-    old, new = (load_manifest(store, model).design for model in (before, after))
+    old, new = (load_design(store, load_manifest(store, model).design) for model in (before, after))
     changes = []
     for landmark in old.current.landmarks | new.current.landmarks:
         then, now = (design.current.landmarks.get(landmark, []) for design in (old, new))

@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
-from viewcone.coordinator.actions.jobs import accept, identical_open_job
-from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.coordinator.actions.jobs import submitting
+from viewcone.shared.catalogue.storage import at_one_revision, read_catalogue
 from viewcone.shared.config import DEFAULT_WEIGHTS, Method, Recipe
 from viewcone.shared.errors import BadInputError, NoWeightsError
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.models.retraining import design_for, photos_to_learn
+from viewcone.shared.models.retraining import design_for, require_photos
+from viewcone.shared.models.snapshots import save_design
 from viewcone.shared.names import counted
 from viewcone.shared.pipelines.train import TrainRequest
 from viewcone.shared.store.store import Store
@@ -48,7 +49,7 @@ def choose_recipe(
     was_declined = newest and not earlier[0].recipe.deep and (earlier[0].no_deep or newest.no_deep)
     if deep is False or (deep is None and was_declined):
         return RecipeChoice(plain, no_deep=True)
-    photos_to_learn(read_catalogue(store))  # a download is not worth it otherwise
+    require_photos(read_catalogue(store))  # a download is not worth it otherwise
     store.upgrade()
     used = [it.recipe.deep for it in (earlier if deep else earlier[:1]) if it.recipe.deep]
     kept = used[0] if used and not source else None
@@ -69,17 +70,18 @@ def submit_training(
     store: Store, recipe: Recipe | RecipeChoice, full: bool = False, publish: bool = True
 ) -> Job:
     recipe, no_deep, warning = recipe if isinstance(recipe, RecipeChoice) else RecipeChoice(recipe)
-    catalogue = read_catalogue(store)
-    design = design_for(store, catalogue, recipe, full)
-    request = TrainRequest(
-        design=design,
-        revision=catalogue.revision,
-        publish=publish,
-        no_deep=no_deep,
-        warning=warning,
-        checks=sorted(catalogue.checks),
-        baseline=REGISTRY.read(store).published if catalogue.checks else None,
-    )
+    catalogue, design = at_one_revision(store, lambda it: (it, design_for(store, it, recipe, full)))
+    checks = sorted(read_catalogue(store).checks)
     extent = "in full" if design.frozen == design.current else "changes only"
     summary = f"{counted(len(design.current.landmarks), 'landmark')}, {recipe.label}, {extent}"
-    return identical_open_job(store, request) or accept(store, request, summary)
+    with submitting(store) as submit:
+        request = TrainRequest(
+            design=save_design(store, design),
+            revision=catalogue.revision,
+            publish=publish,
+            no_deep=no_deep,
+            warning=warning,
+            checks=checks,
+            baseline=REGISTRY.read(store).published if checks else None,
+        )
+        return submit(request, summary)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import Failure, ViewconeError
+from viewcone.shared.store.mapped import purge_cache
 from viewcone.shared.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -73,6 +74,8 @@ def _watch(watched: weakref.ref[Store], seen: int) -> None:
         if not (store := watched()):
             return
         erasures = erasures_in(store)
+        with suppress(ViewconeError):
+            purge_cache(store, erasures or 0)
         del store
         if erasures is not None and erasures != seen:
             seen = erasures

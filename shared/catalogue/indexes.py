@@ -15,7 +15,7 @@ from viewcone.shared.context.geodesy import Position
 from viewcone.shared.context.place import Place
 from viewcone.shared.names import sort_key, words_of
 
-BY_NAME, ALBUMS, INGESTS = "order/", "album/", "ingest/"
+BY_NAME, ALBUMS, INGESTS, UNPLACED = "order/", "album/", "ingest/", "unplaced/"
 NEGATIVES = "-"
 # A landmark lies in the finest grid whose cells are as large as its surroundings.
 CELL_SIDES_M = (500, 4_000, 64_000)
@@ -31,8 +31,7 @@ def landmark_rows(id_: str, landmark: Landmark) -> Rows:
     if landmark.is_live:
         prefixes.append(f"{BY_NAME}{sort_key(landmark.name)}\0/")
         prefixes += [f"{landmark_word(word)}\0/" for word in landmark_words(landmark)]
-        if landmark.place:
-            prefixes.append(_cell_of(landmark.place))
+        prefixes.append(_cell_of(landmark.place) if landmark.place else UNPLACED)
     return {prefix + id_: 1 for prefix in prefixes}
 
 

@@ -23,7 +23,6 @@ class Dinov2:
     longest_side = 448  # enough for `_PATCHES` up to a 4:1 panorama
 
     def __init__(self, tensors: Tensors, digest: str) -> None:
-        self.name = f"dino2-{digest[:16]}"
         self._session = _session(tensors, digest)
         kernel = tensors["embeddings.patch_embeddings.projection.weight"]  # (d, 3, side, side)
         self._patch_side, width = kernel.shape[-1], len(kernel)

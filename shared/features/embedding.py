@@ -21,7 +21,6 @@ class Embedding:
 class GlobalExtractor(Protocol):
     """It knows only one way up, so a turned picture is embedded anew."""
 
-    name: str  # embeddings are stored under it, so it changes whenever they do
     longest_side: int  # of the picture that it wants
 
     def embed(self, colour: np.ndarray) -> Embedding:

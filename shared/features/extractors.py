@@ -23,3 +23,8 @@ def global_extractor(tensors: Tensors, digest: str) -> GlobalExtractor:
     from viewcone.shared.features.dinov2 import Dinov2  # ONNX is slow to import
 
     return Dinov2(tensors, digest)
+
+
+def embedding_name(digest: str) -> str:
+    """What the network with these weights stores its embeddings under. It changes when they do."""
+    return f"dino2-{digest[:16]}"

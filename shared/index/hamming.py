@@ -20,6 +20,6 @@ set_bits: Any = intrinsic(_popcount)
 
 
 @compiled(inline="always")
-def hamming(low: np.uint64, high: np.uint64, signatures: np.ndarray, row: int) -> int:
+def hamming(low: np.uint64, high: np.uint64, signatures: np.ndarray, row: int | np.uint64) -> int:
     """The bits in which a signature's two halves differ from a row of (n, 2) `signatures`."""
     return set_bits(low ^ signatures[row, 0]) + set_bits(high ^ signatures[row, 1])

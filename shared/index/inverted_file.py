@@ -1,123 +1,78 @@
-"""A selective match kernel between a query and every reference photo (Tolias et al., 2013).
-
-Features that share a word add (1 − hamming / 64)³. Bursts are damped as by Jégou et al. (2009),
-within a photo and between photos. The latter does idf's work from the photos now present, so
-nothing here is learnt or grows stale.
-"""
+"""The first stage of a search among many photos: a few features of each, listed by word."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from viewcone.shared.compiled import compiled
-from viewcone.shared.config import SearchConfig
 from viewcone.shared.features.turns import TURNS
-from viewcone.shared.index.hamming import BITS, hamming
-from viewcone.shared.index.rows import QueryFeatures, Rows
+from viewcone.shared.index.hamming import hamming
+from viewcone.shared.index.kernel import FULL_WEIGHT, Hits, Probes, burst_weights, doubled
+from viewcone.shared.index.rows import NO_ROWS, Rows
 
-_FULL_WEIGHT = 255
 
-
+@dataclass(frozen=True)
 class InvertedFile:
-    """Every reference feature, listed under its word. It takes 21 bytes a feature."""
+    """It takes 19 bytes a feature."""
 
-    def __init__(self, photos: Sequence[Rows], word_count: int, config: SearchConfig) -> None:
-        closeness = 1 - np.arange(config.farthest_bits + 1) / (BITS / 2)
-        self._selectivity = (closeness**config.selectivity).astype(np.float32)  # by distance
-        self._searched_words = config.searched_words
-        counts = np.zeros(word_count + 1, np.int64)
-        for rows in photos:
-            counts[1:] += np.bincount(rows.words, minlength=word_count)
-        self._starts = np.cumsum(counts)
-        self._slots = np.empty(self._starts[-1], np.int32)  # photo × 4 + turn
-        self._signatures = np.empty((self._starts[-1], 2), np.uint64)
-        self._weights = np.empty(self._starts[-1], np.uint8)
-        ends, lists = self._starts.copy(), (self._slots, self._signatures, self._weights)
-        masses = [
-            _append(photo, rows.words, rows.turns, rows.signatures, ends, *lists)
-            for photo, rows in enumerate(photos)
-        ]
-        self._norms = _FULL_WEIGHT * np.sqrt(np.maximum(masses, config.least_features))
+    starts: np.ndarray  # (words + 1,) int32
+    slots: np.ndarray  # (m,) uint16: photo × 4 + turn
+    signatures: np.ndarray  # (m, 2) uint64
+    weights: np.ndarray  # (m,) uint8
 
-    def scores(self, query: QueryFeatures, allowed: np.ndarray) -> np.ndarray:
-        """(photos, 4): each photo's score after 0 to 3 turns; 0 outside the (photos,) mask."""
-        votes = _vote(
-            query.words,
-            query.turns,
-            query.signatures,
-            allowed,
-            self._searched_words,
-            self._selectivity,
-            self._starts,
-            self._slots,
-            self._signatures,
-            self._weights,
-        )
-        return votes.reshape(-1, TURNS) / self._norms[:, None]
+    def hits(self, probes: Probes, similarity_at: np.ndarray, first_photo: int) -> Hits:
+        lists = self.starts, self.slots, self.signatures, self.weights
+        return Hits(*_look_up(probes, similarity_at, first_photo * TURNS, *lists))
+
+    def without(self, photos: Sequence[int]) -> "InvertedFile":
+        kept = ~np.isin(self.slots // TURNS, photos)
+        starts = np.append(0, np.cumsum(kept))[self.starts].astype(np.int32)
+        return InvertedFile(starts, self.slots[kept], self.signatures[kept], self.weights[kept])
 
 
-@compiled()
-def _append(
-    photo: int,
-    words: np.ndarray,
-    turns: np.ndarray,
-    signatures: np.ndarray,
-    ends: np.ndarray,
-    all_slots: np.ndarray,
-    all_signatures: np.ndarray,
-    all_weights: np.ndarray,
-) -> float:
-    """Add a photo's features to their words' lists, and return the sum of their weights."""
-    repeats = np.zeros((len(ends), TURNS), np.uint16)
-    for feature in range(len(words)):
-        repeats[words[feature], turns[feature]] += 1
-    mass = 0.0
-    for feature in range(len(words)):
-        entry = ends[words[feature]]
-        ends[words[feature]] += 1
-        weight = repeats[words[feature], turns[feature]] ** -0.5
-        all_slots[entry] = photo * TURNS + turns[feature]
-        all_signatures[entry, 0] = signatures[feature, 0]
-        all_signatures[entry, 1] = signatures[feature, 1]
-        all_weights[entry] = weight * _FULL_WEIGHT
-        mass += weight
-    return mass
+def invert(photos: Sequence[Rows], word_count: int) -> InvertedFile:
+    every = photos or [NO_ROWS]
+    words = np.concatenate([rows.words for rows in every])
+    order = np.argsort(words, kind="stable")
+    slots = [rows.turns.astype(np.uint16) + photo * TURNS for photo, rows in enumerate(every)]
+    weights = np.concatenate([burst_weights(rows.words, rows.turns) for rows in every])
+    return InvertedFile(
+        starts=np.searchsorted(words[order], np.arange(word_count + 1)).astype(np.int32),
+        slots=np.concatenate(slots)[order],
+        signatures=np.concatenate([rows.signatures for rows in every])[order],
+        weights=(FULL_WEIGHT * weights[order]).astype(np.uint8),
+    )
 
 
 @compiled(nogil=True)
-def _vote(
-    words: np.ndarray,
-    turns: np.ndarray,
-    signatures: np.ndarray,
-    allowed: np.ndarray,
-    searched_words: int,
-    selectivity: np.ndarray,
+def _look_up(
+    probes: Probes,
+    similarity_at: np.ndarray,
+    first_slot: int,
     starts: np.ndarray,
     all_slots: np.ndarray,
-    all_signatures: np.ndarray,
-    all_weights: np.ndarray,
-) -> np.ndarray:
-    votes = np.zeros(len(allowed) * TURNS)
-    best = np.zeros(len(votes), np.float32)  # of the feature at hand, in each photo and turn
-    touched = np.zeros(len(votes), np.int64)
-    for feature in range(len(words)):
-        count, total = 0, 0.0
-        for rank in range(min(searched_words, words.shape[1])):
-            word, turn = words[feature, rank], turns[feature, rank]
-            low, high = signatures[feature, rank, 0], signatures[feature, rank, 1]
+    signatures: np.ndarray,
+    weights: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    probe_starts, probe_features, probe_turns, probe_signatures = probes
+    features, slots = np.empty(1 << 12, np.int32), np.empty(1 << 12, np.int32)
+    found, count = np.empty(1 << 12, np.float32), 0
+    close = np.empty(np.diff(starts).max() + 1, np.uint64)
+    for word in np.flatnonzero(np.diff(probe_starts)):
+        for probe in range(probe_starts[word], probe_starts[word + 1]):
+            low, high, listed = probe_signatures[probe, 0], probe_signatures[probe, 1], 0
             for entry in range(np.uint64(starts[word]), np.uint64(starts[word + 1])):
-                distance = hamming(low, high, all_signatures, entry)
-                if distance >= len(selectivity) or not allowed[all_slots[entry] // TURNS]:
-                    continue
-                slot = all_slots[entry] // TURNS * TURNS + (turn - all_slots[entry]) % TURNS
-                similarity = selectivity[distance] * np.float32(all_weights[entry])
-                if similarity > best[slot]:
-                    if best[slot] == 0:
-                        touched[count] = slot
-                        count += 1
-                    total += similarity - best[slot]
-                    best[slot] = similarity
-        for slot in touched[:count]:
-            votes[slot] += best[slot] * np.sqrt(best[slot] / total)
-            best[slot] = 0
-    return votes
+                close[np.uint64(listed)] = entry
+                listed += hamming(low, high, signatures, entry) < len(similarity_at)
+            while count + listed > len(found):
+                features, slots, found = doubled(features), doubled(slots), doubled(found)
+            for entry in close[:listed]:
+                slot = np.int64(all_slots[entry])
+                turn = (np.int64(probe_turns[probe]) - slot) & (TURNS - 1)
+                features[count] = probe_features[probe]
+                slots[count] = first_slot + slot // TURNS * TURNS + turn
+                similarity = similarity_at[hamming(low, high, signatures, entry)]
+                found[count] = similarity * np.float32(weights[entry])
+                count += 1
+    return features[:count], slots[:count], found[:count]

@@ -16,6 +16,7 @@ class Labels:
 
     of_photo: np.ndarray  # (photos,) int: a class, or IGNORED
     landmark_count: int
+    unlisted: np.ndarray | int = 0  # (classes,) how many more photos each has elsewhere
 
     @property
     def classes(self) -> int:
@@ -29,10 +30,10 @@ class Labels:
         """These labels, with some photos ignored or given another."""
         of_photo = self.of_photo.copy()
         of_photo[photos] = label
-        return Labels(of_photo, self.landmark_count)
+        return Labels(of_photo, self.landmark_count, self.unlisted)
 
     def photo_counts(self) -> np.ndarray:
-        return np.bincount(self.of_photo[self.allowed], minlength=self.classes)
+        return np.bincount(self.of_photo[self.allowed], minlength=self.classes) + self.unlisted
 
     def best(self, photos: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
         """(classes, count) each class's best scores among these photos', and then zeros."""

@@ -79,7 +79,7 @@ def _corrected(index: Index, found: SearchResult) -> Labels | None:
     if not is_alone or labels.photo_counts()[leader] <= config.least_peers:
         return None
     photo, matched = matches[0].photo, matches[0].reference_points
-    whole = rows_as_query(index.rows[photo])
+    whole = rows_as_query(index.rows(photo))
     points, margin = whole.keypoints[:, :2], config.margin * whole.frame.max()
     inside = (points >= matched.min(axis=0) - margin) & (points <= matched.max(axis=0) + margin)
     geometry = search(index, whole.only(inside.all(axis=1)), labels.changed(photo)).geometry()

@@ -1,7 +1,7 @@
 """Watermarks, logos and a phone's stamp: marks that photos carry alike, whatever they show."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from viewcone.shared.index.verification import Match
 def overlaid(
     query: QueryFeatures,
     matches: Sequence[Match],
-    rows: Sequence[Rows],
+    rows_of: Callable[[int], Rows],
     labels: Labels,
     config: OverlayConfig,
 ) -> np.ndarray:
@@ -27,7 +27,7 @@ def overlaid(
     is_shared = len({labels.of_photo[match.photo] for match in strong}) >= config.least_landmarks
     seen: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(len(query.keypoints), int))
     for match in strong:
-        is_stamp = _lies_as_a_stamp(match, query.frame, rows[match.photo], config)
+        is_stamp = _lies_as_a_stamp(match, query.frame, rows_of(match.photo), config)
         if is_stamp or is_shared:
             copied = _copied_features(match, side, config)
             votes = seen[labels.of_photo[match.photo]]

@@ -13,13 +13,18 @@ _STEPS_PER_PIXEL = 32  # fixed point: 16 bits then reach 2,048 pixels
 
 @dataclass(frozen=True)
 class Rows:
-    """A reference photo's features in 25 bytes each, sorted by word."""
+    """A reference photo's features in 25 bytes each. A segment has them sorted by word."""
 
     words: np.ndarray  # (n,) uint16
     turns: np.ndarray  # (n,) uint8
     signatures: np.ndarray  # (n, 2) uint64
     geometry: np.ndarray  # (n, 3) uint16: x, y and size in fixed point
     frame: np.ndarray  # (2,) int32: width, height
+
+    def only(self, kept: np.ndarray | slice) -> "Rows":
+        arrays = self.words, self.turns, self.signatures, self.geometry
+        words, turns, signatures, geometry = (array[kept] for array in arrays)
+        return Rows(words, turns, signatures, geometry, self.frame)
 
     def keypoints(self, features: np.ndarray) -> np.ndarray:
         """(m, 3) float32 x, y and size in pixels of the features with these (m,) indices."""
@@ -56,12 +61,11 @@ def index_rows(
     features: Features, vocabulary: Vocabulary, extractor: LocalExtractor, config: VocabularyConfig
 ) -> Rows:
     nearest = assign(features.descriptors, extractor, vocabulary, config.reference_cells, 1)
-    order = np.argsort(nearest.words[:, 0], kind="stable")
     return Rows(
-        words=nearest.words[order, 0],
-        turns=nearest.turns[order, 0],
-        signatures=nearest.signatures[order, 0],
-        geometry=np.rint(_keypoints(features)[order] * _STEPS_PER_PIXEL).astype(np.uint16),
+        words=nearest.words[:, 0],
+        turns=nearest.turns[:, 0],
+        signatures=nearest.signatures[:, 0],
+        geometry=np.rint(_keypoints(features) * _STEPS_PER_PIXEL).astype(np.uint16),
         frame=features.frame,
     )
 
@@ -83,7 +87,7 @@ def rows_as_query(rows: Rows) -> QueryFeatures:
     words, turns, signatures = (
         array[:, None].copy() for array in (rows.words, rows.turns, rows.signatures)
     )
-    return QueryFeatures(words, turns, signatures, keypoints, rows.frame)
+    return QueryFeatures(words, turns, signatures, keypoints, rows.frame.copy())
 
 
 def _keypoints(features: Features) -> np.ndarray:

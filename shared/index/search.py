@@ -1,17 +1,18 @@
-"""From a query to verified matches: score every reference photo, then verify the best."""
+"""From a query to verified matches: score the photos at hand, then verify the best."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from viewcone.shared.config import Config, SearchConfig
-from viewcone.shared.features.turns import TURNS
+from viewcone.shared.features.embedding import Embedding
 from viewcone.shared.groups import ranks_within
-from viewcone.shared.index.inverted_file import InvertedFile
+from viewcone.shared.index.kernel import FULL_WEIGHT, Hits, probes_of, scan, similarities, votes_of
 from viewcone.shared.index.labels import Labels
 from viewcone.shared.index.overlays import overlaid
 from viewcone.shared.index.rows import QueryFeatures, Rows
+from viewcone.shared.index.segment import Segment
 from viewcone.shared.index.verification import Match, verify
 
 _CHANCE_SUPPORT = 3.0
@@ -21,22 +22,48 @@ _ROUNDING = 1e-9
 
 
 class Index:
-    """The reference photos of a model, ready to be searched: all, or those listed in `among`."""
+    """Some reference photos, ready to be searched where they lie. It copies nothing of them."""
 
     def __init__(
-        self, rows: Sequence[Rows], word_count: int, config: Config, among: np.ndarray | None = None
+        self, segments: Sequence[Segment], places: np.ndarray, word_count: int, config: Config
     ) -> None:
-        self.rows, self.word_count, self.config = rows, word_count, config
-        self._searched = np.arange(len(rows)) if among is None else among
-        self._inverted_file = InvertedFile(
-            [rows[photo] for photo in self._searched.tolist()], word_count, config.search
-        )
+        """`places` is (photos, 2): each one's segment, and its slot there."""
+        self.word_count, self.config = word_count, config
+        self._segments, self._places = segments, places
+
+    def rows(self, photo: int) -> Rows:
+        segment, slot = self._places[photo].tolist()
+        return self._segments[segment].rows(slot)
+
+    def embedding(self, photo: int) -> Embedding:
+        segment, slot = self._places[photo].tolist()
+        return self._segments[segment].embedding(slot)
+
+    def cosines(self, vector: np.ndarray) -> np.ndarray:
+        cosines = np.zeros(len(self._places), np.float32)
+        for segment, photos, slots in self._by_segment(np.arange(len(cosines))):
+            if segment.vectors.size:
+                cosines[photos] = segment.vectors[slots] @ vector
+        return cosines
 
     def scores(self, query: QueryFeatures, labels: Labels) -> np.ndarray:
         """(photos, 4) match kernel scores. They are sums over the query's features."""
-        scores = np.zeros((len(self.rows), TURNS))
-        scores[self._searched] = self._inverted_file.scores(query, labels.allowed[self._searched])
-        return scores
+        config, count, hits = self.config.search, len(query.words), []
+        probes = probes_of(query, config.searched_words, self.word_count)
+        similarity_at = similarities(config.farthest_bits, config.selectivity)
+        masses = np.zeros(len(self._places))
+        for segment, photos, slots in self._by_segment(np.flatnonzero(labels.allowed)):
+            spans, masses[photos] = segment.starts[slots[:, None] + (0, 1)], segment.masses[slots]
+            columns = segment.words, segment.turns, segment.signatures, segment.weights
+            hits.append(Hits(*scan(probes, count, similarity_at, photos, spans, *columns)))
+        norms = FULL_WEIGHT * np.sqrt(np.maximum(masses, config.least_features))
+        return votes_of(hits, count, len(masses)) / norms[:, None]
+
+    def _by_segment(self, photos: np.ndarray) -> Iterator[tuple[Segment, np.ndarray, np.ndarray]]:
+        segments = self._places[photos, 0]
+        for number in np.unique(segments).tolist():
+            own = photos[segments == number]
+            yield self._segments[number], own, self._places[own, 1]
 
 
 @dataclass(frozen=True)
@@ -46,6 +73,7 @@ class SearchResult:
     scores: np.ndarray  # (photos, 4) match kernel scores, by turns
     matches: list[Match]  # best first
     labels: Labels
+    query: QueryFeatures  # without the features on a watermark
     turns: int = 0  # anticlockwise quarter turns by which the query lies off its best matches
     # (n, 2) points of the query that lie on a watermark or a stamp.
     overlay: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))
@@ -87,7 +115,7 @@ def search(
     for rounds_left in range(config.overlays.rounds, -1, -1):
         turns = scores.argmax(axis=1)
         matches = [
-            verify(query, index.rows[photo], photo, int(turns[photo]), config.verification)
+            verify(query, index.rows(photo), photo, int(turns[photo]), config.verification)
             for photo in _shortlist(scores.max(axis=1), labels, favoured, config.search).tolist()
         ]
         if (
@@ -101,7 +129,7 @@ def search(
         query, overlay = query.only(~marked), np.vstack([overlay, query.keypoints[marked, :2]])
     matches = sorted((each for each in matches if each.support), key=lambda each: -each.support)
     by_turns = np.square(scores).sum(axis=0) * (config.search.upright_prior, 1, 1, 1)
-    return SearchResult(scores, matches, labels, int(by_turns.argmax()), overlay)
+    return SearchResult(scores, matches, labels, query, int(by_turns.argmax()), overlay)
 
 
 def _shortlist(

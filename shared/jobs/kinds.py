@@ -18,6 +18,7 @@ from viewcone.shared.catalogue.erasures import Erased
 from viewcone.shared.errors import Failure, NewerFormatError
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import Step, in_build_order
+from viewcone.shared.store.store import Store
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -79,14 +80,17 @@ class Request(BaseModel):
     failures: list[Failure] = []
 
     @abstractmethod
-    def plan(self, job_id: str, asked_at: datetime) -> Plan:
+    def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
         """Always the same, in any process. Reclaim spares its steps."""
 
-    def needed_photos(self) -> Collection[str]:
+    def needed_photos(self, store: Store) -> Collection[str]:
         """Reclaim spares these too."""
         return ()
 
     def needed_models(self) -> Collection[str]:
+        return ()
+
+    def needed_snapshots(self) -> Collection[str]:
         return ()
 
     def without(self, photo: str) -> Self | None:

@@ -106,7 +106,7 @@ def _conclude(store: Store, job: OpenJob, after_crash: bool, announce: Callable[
         result = job.plan.conclude(context)
     if job.plan.goals:  # a slow step may have written after an erasure's sweep
         result = result.cleared(Erased(context.erased()))
-    if record.request and (photos := record.request.needed_photos()):
+    if record.request and (photos := record.request.needed_photos(store)):
         erase_late_arrivals(store, record.id, photos)
     ended = ledger.end_job(store, job.seen, result, result.error, announce)
     log.info("job %s: %s", record.id, ended.state)
@@ -141,7 +141,7 @@ def _planned(store: Store, job_id: str) -> OpenJob | None:
         ledger.tidy(store, job)
         return None
     with _consequences(store, seen, None):
-        return OpenJob(seen, job.request.plan(job.id, job.created_at))
+        return OpenJob(seen, job.request.plan(store, job.id, job.created_at))
     return None
 
 
@@ -177,7 +177,7 @@ def _set_aside(store: Store, job_id: str, error: UnusablePhotoError) -> bool:
         if not (job.request and (rest := job.request.without(error.photo))):
             return job
         photo, paths = read_catalogue(store).photos.get(error.photo), dict(job.paths or {})
-        if photo and photo.id in job.request.needed_photos():
+        if photo and photo.id in job.request.needed_photos(store):
             rest.failures = [*rest.failures, Failure(photo.source, str(error))]
             paths[photo.id] = [photo.source]
         return job.revised(request=rest, paths=paths)

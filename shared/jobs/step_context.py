@@ -1,18 +1,20 @@
 """What a step may touch while it runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
+
+from pydantic import BaseModel
 
 from viewcone.shared.catalogue.cache import cached_until_erasure
 from viewcone.shared.catalogue.erasures import erased_photos
 from viewcone.shared.errors import UnreadablePhotoError, ViewconeError
 from viewcone.shared.jobs.attempts import CrashesError, counted_attempt
 from viewcone.shared.store import keys
-from viewcone.shared.store.arrays import drop_rows, load_arrays, save_arrays
+from viewcone.shared.store.arrays import load_arrays, save_arrays
 from viewcone.shared.store.mutable_record import Commit
-from viewcone.shared.store.parts import load_part, save_part
+from viewcone.shared.store.parts import drop_photos, load_part, save_part
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 
@@ -58,17 +60,22 @@ class StepContext:
     def erased(self) -> frozenset[str]:
         return erased_photos(self.store)
 
+    def unerased(self, photos: Iterable[str]) -> list[str]:
+        """For a part that holds each photo apart: an erased photo is simply not in it."""
+        erased = self.erased()
+        return [photo for photo in photos if photo not in erased]
+
     def write(self, key: str, build: Callable[["StepContext"], object]) -> None:
         erased_before = self.erased()
         part = build(self)
         save_part(self.store, key, part)
         # An erasure marks its photos and then sweeps. Looking after the write, one of us sees it.
-        erased = self.erased()
-        if isinstance(part, dict):
-            if not erased.isdisjoint(part):
-                drop_rows(self.store, key, erased)
-        elif erased != erased_before and key.startswith((keys.SAMPLES, keys.JOB_WORK)):
+        if (erased := self.erased()) == erased_before:
+            return
+        if key.startswith((keys.SAMPLES, keys.JOB_WORK)):
             self.store.backend.delete(key)  # it may hold the photo, and is built again
+        elif not isinstance(part, BaseModel):
+            drop_photos(self.store, key, erased)
 
     def read(self, step: Part[T]) -> T:
         return load_part(self.store, step.key, step.kind)
@@ -101,7 +108,7 @@ class StepContext:
                 value = derive(data or self.original(photo))
         except (UnreadablePhotoError, CrashesError) as error:
             raise UnusablePhotoError(photo, str(error)) from None
-        save_arrays(self.store, key, value)
+        save_arrays(self.store, key, value, compress=True)
         if photo in self.erased():
             self.store.backend.delete(key)
         return value

@@ -68,6 +68,8 @@ def _described(value: object, needs: list[Step[Any]]) -> object:
         return value.key
     if isinstance(value, dict):
         return [[name, _described(member, needs)] for name, member in value.items()]
+    if isinstance(value, list) and value and isinstance(value[0], str):
+        return value  # of ids, which may be a million
     if isinstance(value, list | tuple):
         return [_described(member, needs) for member in value]
     return value if isinstance(value, str) else to_jsonable_python(value)

@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from viewcone.shared.config import FORMAT_1
 from viewcone.shared.errors import NotFoundError
-from viewcone.shared.recognizer.design import Design
+from viewcone.shared.models.snapshots import StoredDesign
 from viewcone.shared.store import keys
 from viewcone.shared.store.mutable_record import read_or_restore
 from viewcone.shared.store.seal import LostObjectError
@@ -13,9 +13,8 @@ from viewcone.shared.store.store import Store, parse_record
 
 class Manifest(BaseModel):
     id: str = ""  # in format 1, only its key says
-    design: Design
-    # Keys by role. A role that every landmark has is in the order of `design.current.landmarks`.
-    parts: dict[str, list[str]]
+    design: StoredDesign
+    parts: dict[str, list[str]]  # keys, by role
 
     def part_keys(self) -> list[str]:
         return [key for role in self.parts.values() for key in role]

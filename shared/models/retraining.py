@@ -1,11 +1,14 @@
 """Whether a training keeps the frozen parts of an earlier model, or learns them again."""
 
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import Method, Recipe
+from viewcone.shared.context.geodesy import Position
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.recognizer.design import Design, Snapshot
+from viewcone.shared.models.snapshots import load_design
+from viewcone.shared.recognizer.design import Design, Segmentation, Snapshot
+from viewcone.shared.recognizer.segmenting import cut_segments
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 
@@ -16,25 +19,52 @@ OUTGROWN = 0.5
 STALE = 0.015
 
 
-def photos_to_learn(catalogue: Catalogue) -> Snapshot:
-    photos = Snapshot.of(catalogue.labels())
-    if not photos.landmarks:
+def require_photos(catalogue: Catalogue) -> None:
+    if len(catalogue.photos) == len(catalogue.photos_of(None)):
         raise ConflictError("no landmark has a photo yet: run `viewcone ingest` first")
-    return photos
+
+
+def photos_to_learn(catalogue: Catalogue) -> Snapshot:
+    require_photos(catalogue)
+    return Snapshot.of(catalogue.labels())
 
 
 def design_for(store: Store, catalogue: Catalogue, recipe: Recipe, full: bool) -> Design:
-    current = photos_to_learn(catalogue)
-    afresh = Design(recipe=recipe, frozen=current, current=current)
+    current, erased = photos_to_learn(catalogue), set(catalogue.erased_photos)
+    design, segments = Design(recipe=recipe, frozen=current, current=current), []
     earlier = None if full else _earlier(store, recipe)
     # An erased photo should leave no trace, not even in an average.
-    if not earlier or _is_outgrown(earlier.frozen, current, frozenset(catalogue.erased_photos)):
-        return afresh
-    vocabulary, seen = earlier.vocabulary, (earlier.vocabulary or earlier.frozen).labels().keys()
+    if (
+        earlier
+        and not _is_outgrown(earlier.frozen, current)
+        and erased.isdisjoint(earlier.phrase_sample())
+    ):
+        is_stale = _is_stale(earlier, design) or not erased.isdisjoint(earlier.vocabulary_sample())
+        design.frozen, design.vocabulary = (
+            earlier.frozen,
+            current if is_stale else earlier.vocabulary,
+        )
+        if not is_stale and earlier.segmentation and earlier.recipe == recipe:
+            segments = earlier.segmentation.segments
+
+    def position_of(landmark: str) -> Position | None:
+        place = catalogue.landmarks[landmark].place
+        return place.position if place else None
+
+    if recipe.method is Method.DEFAULT:
+        design.segmentation = Segmentation(
+            segments=cut_segments(current.labels(), position_of, segments)
+        )
+    return design
+
+
+def _is_stale(earlier: Design, afresh: Design) -> bool:
+    seen = earlier.vocabulary or earlier.frozen
+    # With more landmarks than it samples photos, a new one is no stranger than most old ones.
+    if len(seen.landmarks) >= afresh.config.vocabulary.photos:
+        return False
     sample = set(afresh.vocabulary_sample())
-    if len(sample - seen) > STALE * len(sample) or seen & set(catalogue.erased_photos):
-        vocabulary = current
-    return Design(recipe=recipe, frozen=earlier.frozen, current=current, vocabulary=vocabulary)
+    return len(sample - seen.labels().keys()) > STALE * len(sample)
 
 
 def _earlier(store: Store, recipe: Recipe) -> Design | None:
@@ -42,13 +72,13 @@ def _earlier(store: Store, recipe: Recipe) -> Design | None:
     for entry in REGISTRY.read(store).earlier_models():
         if (entry.recipe.method, entry.recipe.seed) == (recipe.method, recipe.seed):
             try:
-                return load_manifest(store, entry.id).design
+                return load_design(store, load_manifest(store, entry.id).design)
             except LostObjectError:
                 return None
     return None
 
 
-def _is_outgrown(frozen: Snapshot, current: Snapshot, erased: frozenset[str]) -> bool:
+def _is_outgrown(frozen: Snapshot, current: Snapshot) -> bool:
     then, now = frozen.labels(), current.labels()
     changed = {photo for photo, _ in then.items() ^ now.items()}
-    return len(changed) > OUTGROWN * len(then) or not erased.isdisjoint(then)
+    return len(changed) > OUTGROWN * len(then)

@@ -24,8 +24,9 @@ class Classifier:
     It scores a photo in standard deviations above the photos of other landmarks.
     """
 
+    phrases: np.ndarray  # (n,) int32: the landmark's own, best first
     word_weights: np.ndarray  # (words, 3) float32
-    phrase_weights: np.ndarray  # (the landmark's phrases, 3) float32, best phrase first
+    phrase_weights: np.ndarray  # (n, 3) float32
     bias: np.ndarray  # (1,) float32
 
 
@@ -40,7 +41,9 @@ def train_classifier(
     examples = Examples(photos, background, own, config)
     words, phrases = examples.word_frequencies(), examples.phrase_frequencies(ranked.phrases)
     if not words[examples.positive].any():  # blank photos would teach it to claim all that is odd
-        return Classifier(_zeros(config.words), _zeros(0), np.zeros(1, np.float32))
+        return Classifier(
+            ranked.phrases[:0], _zeros(config.words), _zeros(0), np.zeros(1, np.float32)
+        )
 
     # These phrases are a small part of any photo. Their kernel must be as large as the words'
     # on the landmark's own photos, or its weight of 0.75 would be that in name only.
@@ -55,6 +58,7 @@ def train_classifier(
     kernel = word_weight * (words @ words.T) + phrase_weight * (phrases @ phrases.T)
     duals, bias = fit_scores(kernel, positive, config.penalty)
     return Classifier(
+        phrases=ranked.phrases,
         word_weights=word_weight * (duals @ words).reshape(-1, MAP_WIDTH),
         phrase_weights=phrase_weight * (duals @ phrases).reshape(-1, MAP_WIDTH),
         bias=np.array([bias], np.float32),

@@ -1,26 +1,23 @@
 """The bag-of-phrases dictionary: every landmark's phrases together (section 3.2)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from viewcone.shared.phrases.selection import RankedPhrases
+from viewcone.shared.phrases.classifier import Classifier
+
+_AT_ONCE = 1000  # landmarks
 
 
 @dataclass(frozen=True)
 class Dictionary:
     phrases: np.ndarray  # (n,) int32 ids, sorted and distinct
-    members: np.ndarray  # int32 indices into `phrases`, landmark after landmark, best first
-    offsets: np.ndarray  # (landmarks + 1,) where each landmark's members start
-
-    def share(self, landmark: int) -> np.ndarray:
-        """Indices into `phrases` of one landmark's phrases, best first."""
-        return self.members[self.offsets[landmark] : self.offsets[landmark + 1]]
 
 
-def build_dictionary(selections: Sequence[RankedPhrases]) -> Dictionary:
-    """Landmarks are numbered in the order given."""
-    shares = [selection.phrases for selection in selections]
-    phrases, members = np.unique(np.concatenate(shares), return_inverse=True)
-    return Dictionary(phrases, members.astype(np.int32), np.cumsum([0, *map(len, shares)]))
+def build_dictionary(classifiers: Iterable[Classifier]) -> Dictionary:
+    phrases, shares = np.empty(0, np.int32), (each.phrases for each in classifiers)
+    while some := list(islice(shares, _AT_ONCE)):
+        phrases = np.union1d(phrases, np.concatenate(some))
+    return Dictionary(phrases)

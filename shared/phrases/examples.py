@@ -1,6 +1,7 @@
 """What one landmark learns from: its own photos, then the background's other photos."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,6 +10,12 @@ from viewcone.shared.phrases.background import Background
 from viewcone.shared.phrases.encoding import encode, frequencies, word_counts
 from viewcone.shared.phrases.topics import fold_in, normalised
 from viewcone.shared.phrases.words import PhotoWords
+
+T = TypeVar("T")
+
+
+def at_most(count: int, photos: Sequence[T]) -> list[T]:
+    return [photos[round(at)] for at in np.linspace(0, len(photos) - 1, min(len(photos), count))]
 
 
 class Examples:
@@ -21,8 +28,7 @@ class Examples:
         own: np.ndarray,
         config: PhraseConfig,
     ) -> None:
-        kept = np.linspace(0, len(photos) - 1, min(len(photos), config.max_photos))
-        self.photos = [photos[round(index)] for index in kept]
+        self.photos = kept = at_most(config.max_photos, photos)
         self._background = background
         self._others = np.flatnonzero(np.logical_not(own))
         self._own_words = word_counts(self.photos, config.words)

@@ -11,6 +11,7 @@ from viewcone.shared.index.links import Link
 from viewcone.shared.jobs.kinds import Plan, Report
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.pipelines.train import ModelRequest
+from viewcone.shared.store.store import Store
 
 
 class AuditResult(Report):
@@ -23,11 +24,13 @@ class AuditResult(Report):
 class AuditRequest(ModelRequest):
     kind: Literal["audit"] = "audit"
 
-    def plan(self, job_id: str, asked_at: datetime) -> Plan:
+    def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
         from viewcone.shared.curation.audit import find_pairs, find_suspects, relative_to_chance
+        from viewcone.shared.pipelines.steps.model import model_step
         from viewcone.shared.pipelines.steps.neighbours import neighbour_steps
 
-        batches = neighbour_steps(self.design)
+        model = model_step(design := self.loaded(store))
+        batches = neighbour_steps(model, design.current)
 
         def conclude(context: StepContext) -> AuditResult:
             found = {
@@ -49,4 +52,4 @@ class AuditRequest(ModelRequest):
                 photos=len(links), suspects=suspects, pairs=pairs, failures=self.failures
             )
 
-        return Plan(batches, conclude)
+        return Plan([*model.needs, *batches], conclude)

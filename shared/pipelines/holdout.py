@@ -1,13 +1,16 @@
 """The holdout job: throwaway models, each tried on the photos that it went without."""
 
 from datetime import datetime
-from typing import Literal, Self
+from typing import Literal
 
 from viewcone.shared.config import Recipe
 from viewcone.shared.curation.outcomes import Outcome
-from viewcone.shared.jobs.kinds import Plan, Report, Request
+from viewcone.shared.jobs.kinds import Plan, Report
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.recognizer.design import Design, Snapshot
+from viewcone.shared.models.snapshots import StoredSnapshot, load_snapshot
+from viewcone.shared.pipelines.train import LearningRequest
+from viewcone.shared.recognizer.design import Design
+from viewcone.shared.store.store import Store
 
 
 class HoldoutResult(Report):
@@ -17,28 +20,28 @@ class HoldoutResult(Report):
     inseparable: list[str]
 
 
-class HoldoutRequest(Request):
-    queue = "train"
+class HoldoutRequest(LearningRequest):
     kind: Literal["holdout"] = "holdout"
     recipe: Recipe
-    photos: Snapshot
+    photos: StoredSnapshot
     folds: list[list[str]]  # the photos that each training goes without
     inseparable: list[str]  # landmarks that have none in any fold
 
-    @property
-    def designs(self) -> list[Design]:
-        rests = [self.photos.without(set(fold)) for fold in self.folds]
+    def designs(self, store: Store) -> list[Design]:
+        photos = load_snapshot(store, self.photos)
+        rests = [photos.without({*fold, *self.set_aside}) for fold in self.folds]
         return [Design(recipe=self.recipe, frozen=rest, current=rest) for rest in rests]
 
-    def plan(self, job_id: str, asked_at: datetime) -> Plan:
+    def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
         from viewcone.shared.pipelines.steps.model import model_step
         from viewcone.shared.pipelines.steps.trials import gathered, trial_steps
 
+        models = list(map(model_step, self.designs(store)))
         trials = [
             step
-            for design, photos in zip(self.designs, self.folds, strict=True)
+            for model, photos in zip(models, self.folds, strict=True)
             # Landmarks were placed from these very photos, so context would flatter them.
-            for step in trial_steps(job_id, model_step(design), photos, use_context=False)
+            for step in trial_steps(job_id, model, photos, use_context=False)
         ]
 
         def conclude(context: StepContext) -> HoldoutResult:
@@ -49,10 +52,10 @@ class HoldoutRequest(Request):
                 failures=self.failures,
             )
 
-        return Plan(trials, conclude)
+        return Plan([*(part for model in models for part in model.needs), *trials], conclude)
 
-    def needed_photos(self) -> set[str]:
-        return set(self.photos.labels())
+    def needed_photos(self, store: Store) -> set[str]:
+        return load_snapshot(store, self.photos).labels().keys() - self.set_aside
 
-    def without(self, photo: str) -> Self:
-        return self.model_copy(update={"photos": self.photos.without({photo})})
+    def needed_snapshots(self) -> list[str]:
+        return [self.photos] if isinstance(self.photos, str) else []

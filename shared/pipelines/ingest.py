@@ -10,6 +10,7 @@ from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.erasures import ERASED_PATH, Erased
 from viewcone.shared.jobs.kinds import Plan, Report, Request
 from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.store.store import Store
 
 
 class IngestReport(Admitted, Report):
@@ -30,7 +31,7 @@ class IngestRequest(Request):
     restore: bool = False
     passed_over: int = 0  # files that are not photos
 
-    def plan(self, job_id: str, asked_at: datetime) -> Plan:
+    def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
         from viewcone.shared.pipelines.steps.readings import reading_steps
 
         batches = reading_steps(job_id, self.new_photos)
@@ -49,7 +50,7 @@ class IngestRequest(Request):
         admitted.failures = self.failures + admitted.failures
         return IngestReport(**dict(admitted), passed_over=self.passed_over)
 
-    def needed_photos(self) -> set[str]:
+    def needed_photos(self, store: Store) -> set[str]:
         return {offer.photo for offer in self.offers}
 
     def paths_of(self, photos: Collection[str]) -> set[str]:

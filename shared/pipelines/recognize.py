@@ -16,7 +16,7 @@ from viewcone.shared.jobs.steps import Step
 from viewcone.shared.photos.tags import NO_TAGS, Tags
 from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.store import keys
-from viewcone.shared.store.store import is_sound
+from viewcone.shared.store.store import Store, is_sound
 
 # Another job's query waits behind at most this many.
 BATCH = 4
@@ -51,7 +51,7 @@ class RecognizeRequest(Request):
     strictness: float = 1.0
     explain: bool = False
 
-    def plan(self, job_id: str, asked_at: datetime) -> Plan:
+    def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
         if len(self.queries) <= BATCH:
             # A phone is waiting: answer in the job's first task, with no step in between.
             return Plan([], partial(self._answer_all, self.queries))
@@ -82,7 +82,7 @@ class RecognizeRequest(Request):
         return Answers(answers=[self._answer(query, context) for query in queries])
 
     def _answer(self, query: QueuedPhoto, context: StepContext) -> Answer | Failure:
-        from viewcone.shared.pipelines.steps.loader import loaded_model
+        from viewcone.shared.pipelines.steps.loader import open_model
         from viewcone.shared.recognizer.method import Query
 
         if query.key is None:
@@ -91,11 +91,11 @@ class RecognizeRequest(Request):
         if not stored or not is_sound(query.key, stored.data):
             return Failure(query.name, "its stored copy is missing or damaged: send it again")
         with context.attempt(f"loading for {query.key}"):
-            model, current = loaded_model(context.store, self.model)
+            opened = open_model(context.store, self.model)
         asked = Query(stored.data, query.tags, self.use_context, self.strictness, self.explain)
         try:
             with context.attempt(query.key):
-                return model.answer(asked, current, query.name)
+                return opened.use(lambda model, current: model.answer(asked, current, query.name))
         except (UnreadablePhotoError, CrashesError) as error:
             return Failure(query.name, str(error))
 

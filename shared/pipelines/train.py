@@ -1,14 +1,19 @@
 """The training job: build every part, try the model on the check set, then publish it."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Literal, Self
 
 from viewcone.shared.curation.outcomes import Comparison, compare
 from viewcone.shared.jobs.kinds import Plan, Report, Request
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.models.registry import ModelEntry, register
-from viewcone.shared.recognizer.design import Design
+from viewcone.shared.models.manifest import load_manifest
+from viewcone.shared.models.registry import REGISTRY, ModelEntry, register
+from viewcone.shared.models.snapshots import StoredDesign, load_design
+from viewcone.shared.recognizer.design import Design, Snapshot
 from viewcone.shared.store import keys
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
 
 
 class TrainReport(Report):
@@ -26,17 +31,27 @@ class TrainReport(Report):
         return super().went_well and not self.held_back
 
 
-class ModelRequest(Request):
-    """For a job that builds one model."""
+class LearningRequest(Request):
+    """For a job that learns from stored photos, and can go on without one."""
 
     queue = "train"
-    design: Design
-
-    def needed_photos(self) -> set[str]:
-        return self.design.photos
+    set_aside: set[str] = set()
 
     def without(self, photo: str) -> Self:
-        return self.model_copy(update={"design": self.design.without({photo})})
+        return self.model_copy(update={"set_aside": self.set_aside | {photo}})
+
+
+class ModelRequest(LearningRequest):
+    design: StoredDesign
+
+    def loaded(self, store: Store) -> Design:
+        return load_design(store, self.design).without(self.set_aside)
+
+    def needed_photos(self, store: Store) -> set[str]:
+        return self.loaded(store).photos
+
+    def needed_snapshots(self) -> set[str]:
+        return self.design.snapshot_keys()
 
 
 class TrainRequest(ModelRequest):
@@ -49,22 +64,22 @@ class TrainRequest(ModelRequest):
     checks: list[str] = []
     baseline: str | None = None
 
-    def plan(self, job_id: str, asked_at: datetime) -> Plan:
+    def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
         from viewcone.shared.pipelines.steps.model import model_step
         from viewcone.shared.pipelines.steps.trials import gathered, trial_steps
 
-        model = model_step(self.design)
+        model = model_step(design := self.loaded(store))
         baseline = self.baseline if self.baseline != keys.last_name(model.key) else None
         before = trial_steps(job_id, baseline, self.checks, use_context=True) if baseline else []
         after = trial_steps(job_id, model, self.checks, use_context=True) if baseline else []
 
         def conclude(context: StepContext) -> TrainReport:
             # A damaged part raises here, and is built again before anything is published.
-            for part in model.needs:
-                context.store.intact_bytes(part.key)
+            for key in {part.key for part in model.needs} - _published_segments(context.store):
+                context.store.intact_bytes(key)
             outcomes = gathered(context, before), gathered(context, after)
             check = compare(baseline, *outcomes) if baseline else None
-            return self._publish(context, model.build(context).id, check, asked_at)
+            return self._publish(context, model.build(context).id, design.current, check, asked_at)
 
         return Plan([*model.needs, model, *before, *after], conclude, commits=True)
 
@@ -72,9 +87,14 @@ class TrainRequest(ModelRequest):
         return [self.baseline] if self.baseline else []
 
     def _publish(
-        self, context: StepContext, model: str, check: Comparison | None, asked_at: datetime
+        self,
+        context: StepContext,
+        model: str,
+        photos: Snapshot,
+        check: Comparison | None,
+        asked_at: datetime,
     ) -> TrainReport:
-        landmarks = self.design.current.landmarks
+        landmarks = photos.landmarks
         entry = ModelEntry(
             id=model,
             recipe=self.design.recipe,
@@ -96,3 +116,11 @@ class TrainRequest(ModelRequest):
             warning=self.warning,
             failures=self.failures,
         )
+
+
+def _published_segments(store: Store) -> set[str]:
+    """They are most of a large model, and were read when they were new."""
+    with suppress(LostObjectError):
+        if published := REGISTRY.read(store).published:
+            return set(load_manifest(store, published).parts.get("segments", []))
+    return set()

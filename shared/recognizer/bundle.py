@@ -11,8 +11,8 @@ from safetensors.numpy import save_file
 
 from viewcone.shared.errors import BadInputError, NewerFormatError
 from viewcone.shared.names import printable
-from viewcone.shared.recognizer.current import Metadata
 from viewcone.shared.recognizer.design import Design
+from viewcone.shared.recognizer.metadata import FixedMetadata
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
 from viewcone.shared.tensors import Tensors, flattened, grouped, unflattened
 
@@ -22,7 +22,7 @@ FORMAT = 2
 
 class Contents(BaseModel):
     design: Design
-    metadata: Metadata
+    metadata: FixedMetadata
 
 
 @dataclass(frozen=True)

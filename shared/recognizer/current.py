@@ -4,63 +4,80 @@ A moved photo keeps the label that the model learnt. Otherwise one bad table wou
 published model at once, past the check set and beyond the reach of a rollback.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
-from pydantic import BaseModel
 
-from viewcone.shared.context.place import Place
+from viewcone.shared.context.geodesy import Position
 from viewcone.shared.index.labels import IGNORED, Labels
-from viewcone.shared.recognizer.answers import Candidate, Reference
-from viewcone.shared.recognizer.design import Snapshot
+from viewcone.shared.recognizer.answers import Reference
+from viewcone.shared.recognizer.metadata import LandmarkInfo, Metadata
+from viewcone.shared.recognizer.roster import Roster
+
+_REMEMBERED = 20_000  # landmarks, and as many photos
 
 
-@dataclass(frozen=True)
-class LandmarkInfo:
-    id: str
-    name: str
-    own_id: str | None = None
-    place: Place | None = None
-    fields: dict[str, str] = field(default_factory=dict)
+@dataclass
+class Shortlist:
+    """Some of a model's photos. Its classes are the landmarks that they speak for today."""
 
-    def as_candidate(self, score: float) -> Candidate:
-        return Candidate(
-            landmark=self.name,
-            score=round(score, 4),
-            landmark_id=self.id,
-            own_id=self.own_id,
-            latitude=self.place.latitude if self.place else None,
-            longitude=self.place.longitude if self.place else None,
-        )
-
-
-class Metadata(BaseModel):
-    """By the ids that a model learnt. What was removed is missing, and what was merged repeats."""
-
-    landmarks: dict[str, LandmarkInfo]
-    references: dict[str, Reference]
+    photos: np.ndarray  # (n,) their numbers in the roster, ascending
+    labels: Labels
+    landmarks: list[LandmarkInfo]
+    albums: list[list[int]]  # for each of those, the learnt landmarks that it answers for
 
 
 class CurrentLandmarks:
-    """Numbers as classes the landmarks that still have a reference photo."""
+    """It asks for nothing until it is needed, so it holds for one revision of the metadata."""
 
-    def __init__(self, trained: Snapshot, metadata: Metadata) -> None:
-        learnt = trained.labels()
-        self.fields = {landmark.id: landmark.fields for landmark in metadata.landmarks.values()}
-        self.references = [metadata.references.get(photo) for photo in learnt]
-        # For each phrase classifier, the landmark that it now speaks for.
-        self.successors = [metadata.landmarks.get(landmark) for landmark in trained.landmarks]
-        owners = [
-            metadata.landmarks.get(landmark or "") if reference else None
-            for landmark, reference in zip(learnt.values(), self.references, strict=True)
-        ]
-        self.landmarks = list({owner.id: owner for owner in owners if owner}.values())
-        self.places = [landmark.place for landmark in self.landmarks]
-        classes = {landmark.id: label for label, landmark in enumerate(self.landmarks)}
-        of_photo, self.classifier_classes = (
-            np.array([classes.get(each.id, IGNORED) if each else IGNORED for each in listed], int)
-            for listed in (owners, self.successors)
-        )
-        for photo in range(len(learnt) - len(trained.negatives), len(learnt)):
-            of_photo[photo] = len(classes) if self.references[photo] else IGNORED
-        self.labels = Labels(of_photo, len(classes))
+    def __init__(self, roster: Roster, metadata: Metadata) -> None:
+        self._roster, self._metadata = roster, metadata
+        remembering = lru_cache(_REMEMBERED)
+        self._successor = remembering(lambda album: metadata.landmark(roster.landmark_id(album)))
+        self._has = remembering(lambda photo: metadata.has_photo(roster.photo_id(photo)))
+
+    def reference(self, photo: int) -> Reference | None:
+        return self._metadata.reference(self._roster.photo_id(photo))
+
+    def around(self, position: Position, margin_m: float) -> dict[int, LandmarkInfo]:
+        """By album, at least the landmarks that a camera here may be near."""
+        albums = self._albums(self._metadata.around(position, margin_m))
+        return {album: landmark for album in albums if (landmark := self._successor(album))}
+
+    @cached_property
+    def unplaced(self) -> list[int] | None:
+        """The albums of the landmarks that have no place, or None if they are very many."""
+        ids = self._metadata.unplaced()
+        return None if ids is None else self._albums(ids)
+
+    @cached_property
+    def successors(self) -> list[LandmarkInfo | None]:
+        """For each learnt landmark, the one that it now speaks for."""
+        return list(map(self._successor, range(len(self._roster.landmarks))))
+
+    @cached_property
+    def everything(self) -> Shortlist:
+        return self.shortlist(np.arange(len(self._roster.photos)))
+
+    def shortlist(self, photos: np.ndarray) -> Shortlist:
+        roster, negatives = self._roster, len(self._roster.landmarks)
+        albums, is_there = roster.albums_of(photos), np.array(list(map(self._has, photos.tolist())))
+        landmarks: dict[str, tuple[LandmarkInfo, list[int]]] = {}
+        for album in np.unique(albums[is_there & (albums < negatives)]).tolist():
+            if landmark := self._successor(album):
+                landmarks.setdefault(landmark.id, (landmark, []))[1].append(album)
+        members = [own for _, own in landmarks.values()]
+        classes = {album: at for at, own in enumerate([*members, [negatives]]) for album in own}
+        of_photo = np.array([classes.get(album, IGNORED) for album in albums.tolist()])
+        unlisted = np.zeros(len(members) + 1, int)
+        for album, listed in zip(*np.unique(albums, return_counts=True), strict=True):
+            if album in classes:
+                unlisted[classes[album]] += roster.albums[album + 1] - roster.albums[album] - listed
+        labels = Labels(np.where(is_there, of_photo, IGNORED), len(members), unlisted)
+        return Shortlist(photos, labels, [landmark for landmark, _ in landmarks.values()], members)
+
+    def _albums(self, landmarks: Iterable[str]) -> list[int]:
+        numbers = self._roster.landmark_numbers
+        return sorted(numbers[id_] for id_ in landmarks if id_ in numbers)

@@ -6,8 +6,9 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from viewcone.shared.config import PRESETS, Config, Recipe
+from viewcone.shared.config import PRESETS, Config, Method, Recipe
 from viewcone.shared.groups import taking_turns
+from viewcone.shared.recognizer.segmenting import cut_segments
 
 
 class Snapshot(BaseModel):
@@ -46,6 +47,12 @@ class Snapshot(BaseModel):
         )
 
 
+class Segmentation(BaseModel):
+    """The photos of each segment. One may still list a few that have since been removed."""
+
+    segments: list[list[str]]
+
+
 class Design(BaseModel):
     """Everything that a model is built from."""
 
@@ -56,12 +63,20 @@ class Design(BaseModel):
     current: Snapshot
     # The vocabulary goes stale long before the phrases do, so it may be of a later moment.
     vocabulary: Snapshot | None = None
+    segmentation: Segmentation | None = None
 
     @property
     def photos(self) -> set[str]:
         """Every photo that a part is learnt from."""
-        snapshots = self.frozen, self.current, self.vocabulary
-        return {photo for each in snapshots if each for photo in each.labels()}
+        indexed = (photo for photos in self.segments() for photo in photos)
+        return {*self.current.labels(), *self.phrase_sample(), *self.vocabulary_sample(), *indexed}
+
+    def segments(self) -> list[list[str]]:
+        if self.recipe.method is not Method.DEFAULT:
+            return []
+        return (
+            self.segmentation.segments if self.segmentation else cut_segments(self.current.labels())
+        )
 
     def vocabulary_sample(self) -> list[str]:
         """The photos that the index's vocabulary is learnt from."""
@@ -76,7 +91,14 @@ class Design(BaseModel):
 
     def without(self, photos: set[str]) -> Self:
         """Whatever was to be learnt from one of these is learnt from the photos that are left."""
-        current = self.current.without(photos)
-        older = {"frozen": self.frozen, "vocabulary": self.vocabulary}
-        spoilt = [name for name, each in older.items() if each and photos & each.labels().keys()]
-        return self.model_copy(update=dict.fromkeys(["current", *spoilt], current))
+        if not photos:
+            return self
+        changes: dict[str, object] = {"current": self.current.without(photos)}
+        if photos & self.phrase_sample().keys():
+            changes["frozen"] = changes["current"]
+        if photos.intersection(self.vocabulary_sample()):
+            changes["vocabulary" if self.vocabulary else "frozen"] = changes["current"]
+        if self.segmentation:
+            left = ([it for it in each if it not in photos] for each in self.segmentation.segments)
+            changes["segmentation"] = Segmentation(segments=list(filter(None, left)))
+        return self.model_copy(update=changes)

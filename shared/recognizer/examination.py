@@ -5,15 +5,14 @@ import numpy as np
 from viewcone.shared.features.embedding import Embedding, GlobalExtractor
 from viewcone.shared.features.local import Features
 from viewcone.shared.features.turns import TURNS, mirrored
-from viewcone.shared.index.neighbourhood import Neighbourhood
+from viewcone.shared.index.search import SearchResult
 from viewcone.shared.photos.framing import is_panorama, other_views
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.views import Picture, View
-from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.evidence import Evidence
-from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.phrase_reader import PhraseReader
 from viewcone.shared.recognizer.ranking import ViewScore, rank
+from viewcone.shared.recognizer.retrieval import Retrieval
 from viewcone.shared.scoring.scorer import damped, log_odds
 
 
@@ -21,20 +20,13 @@ class Examination:
     def __init__(
         self,
         photo: bytes,
-        gallery: Gallery,
+        retrieval: Retrieval,
         phrases: PhraseReader,
         network: GlobalExtractor | None,
-        current: CurrentLandmarks,
-        around: Neighbourhood,
     ) -> None:
-        self._width, self._picture, self._around = read_header(photo).width, Picture(photo), around
-        self._gallery, self._phrases, self._network, self._current = (
-            gallery,
-            phrases,
-            network,
-            current,
-        )
-        self._config, self._extractor = gallery.config, gallery.extractor
+        self._width, self._picture = read_header(photo).width, Picture(photo)
+        self._retrieval, self._phrases, self._network = retrieval, phrases, network
+        self._config, self._extractor = retrieval.gallery.config, retrieval.gallery.extractor
         self._grey = self._picture.grey(self._extractor.longest_side)
         self._whole = View(self._grey.shape[1] / self._grey.shape[0])
         self._embeddings: dict[tuple[View, int], Embedding] = {}
@@ -44,6 +36,8 @@ class Examination:
         features = self._extractor.extract(self._grey)
         may_stop = not is_panorama(self._grey, self._width, self._config.views)
         by_view = [self._local_scores(self._whole, features)]
+        if not by_view[0]:  # every photo has been removed
+            return []
         whole = by_view[0][0].evidence
         if (
             may_stop
@@ -63,28 +57,30 @@ class Examination:
             return every
         by_view = [
             it if self._is_settled(it, certain) else self._learned_scores(it[0].evidence, whole)
-            for it in by_view
+            for it in filter(None, by_view)
         ]
         return [score for scores in by_view for score in scores]
 
     def _is_settled(self, scores: list[ViewScore], certain: float) -> bool:
-        no_context = np.zeros(self._current.labels.classes)
-        return rank(scores, no_context, certain, self._config)[0].is_visible
+        return rank(scores, {}, certain, self._config)[0].is_visible
 
     def _has_mirror_image(self, features: Features, whole: Evidence) -> bool:
         """A building's left wing, seen in a mirror, is a clear match of its right one."""
         count = self._config.views.rough_features
         if not (flipped := mirrored(features.strongest(count), self._extractor)):
             return False
-        queries = whole.query.only(slice(count)), self._gallery.prepare(flipped)
-        ours, theirs = (self._gallery.kernel(it, self._current.labels) for it in queries)
+        gallery = self._retrieval.gallery
+        queries = whole.query.only(slice(count)), gallery.prepare(flipped)
+        shortlist = self._retrieval.rough_rivals(whole.search, queries[1])
+        index, labels = gallery.index_of(shortlist.photos), shortlist.labels
+        ours, theirs = (
+            SearchResult(index.scores(it, labels), [], labels, it).kernel() for it in queries
+        )
         others = np.delete(theirs, ours.argmax())
         return bool(others.max() > self._config.views.mirror_share * ours.max())
 
     def _local_scores(self, view: View, features: Features) -> list[ViewScore]:
-        evidence = Evidence(
-            view, features, self._gallery, self._phrases, self._current, self._around
-        )
+        evidence = Evidence(view, features, self._retrieval, self._phrases)
         self._picture.paint_over(evidence.overlay(), self._config.overlays.painted / view.zoom)
         return self._scored(evidence)
 
@@ -104,6 +100,9 @@ class Examination:
         return self._embeddings[key]
 
     def _scored(self, evidence: Evidence, embedding: Embedding | None = None) -> list[ViewScore]:
+        evidence = evidence.widened(embedding) if embedding else evidence
+        if not evidence.found.labels.allowed.any():
+            return []
         found, view, config = evidence.candidates(embedding), evidence.view, self._config.views
         prior = config.mirrored_odds if view.is_mirrored else config.odds if view.project else 1
         scoring = self._config.scoring

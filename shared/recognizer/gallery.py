@@ -5,41 +5,61 @@ import numpy as np
 from viewcone.shared.config import Config
 from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.local import Features
-from viewcone.shared.index.labels import Labels
-from viewcone.shared.index.links import Link
-from viewcone.shared.index.rows import NO_ROWS, QueryFeatures, prepare_query
-from viewcone.shared.index.search import Index, SearchResult, search
-from viewcone.shared.recognizer.design import Snapshot
+from viewcone.shared.groups import ranks_within
+from viewcone.shared.index.kernel import probes_of, similarities, votes_of
+from viewcone.shared.index.rows import QueryFeatures, prepare_query
+from viewcone.shared.index.search import Index
 from viewcone.shared.recognizer.parts import GalleryParts
-
-_LEAST_LINK_SUPPORT = 2.0
+from viewcone.shared.recognizer.roster import Roster
 
 
 class Gallery:
-    def __init__(self, parts: GalleryParts, photos: Snapshot, config: Config) -> None:
-        self.photos, self.extractor = list(photos.labels()), local_extractor(config.features)
-        self._vocabulary, self.config = parts.vocabulary, config
-        # An erased photo has lost its rows and its embedding, but keeps its number.
-        rows = [parts.rows.get(photo, NO_ROWS) for photo in self.photos]
-        self.index = Index(rows, len(parts.vocabulary.words), config)
-        embeddings = [parts.embeddings.get(photo) for photo in self.photos]
-        self.patches = [each.patches if each and each.patches.size else None for each in embeddings]
-        self.has_patches = any(each is not None for each in self.patches)  # format 1 has none
-        blank = next((0 * each.vector for each in embeddings if each), np.empty(0))
-        self.vectors = np.array([each.vector if each else blank for each in embeddings], np.float32)
+    def __init__(self, parts: GalleryParts, roster: Roster, config: Config) -> None:
+        self.roster, self.config, self.extractor = roster, config, local_extractor(config.features)
+        self._vocabulary, self._segments = parts.vocabulary, parts.segments
+        self._word_count = len(parts.vocabulary.words)
 
     def prepare(self, features: Features) -> QueryFeatures:
         return prepare_query(features, self._vocabulary, self.extractor, self.config.vocabulary)
 
-    def kernel(self, query: QueryFeatures, labels: Labels) -> np.ndarray:
-        """(classes,) match kernel scores, with nothing verified."""
-        return SearchResult(self.index.scores(query, labels), [], labels).kernel()
+    def index_of(self, photos: np.ndarray) -> Index:
+        return Index(self._segments, self.roster.places(photos), self._word_count, self.config)
 
-    def links(self, photo: str, features: Features, labels: Labels) -> list[Link]:
-        """A reference photo's verified matches among the others, best first."""
-        found = search(self.index, self.prepare(features), labels.changed(self.photos.index(photo)))
-        return [
-            Link(self.photos[match.photo], match.support)
-            for match in found.matches
-            if match.support >= _LEAST_LINK_SUPPORT
+    def most_alike(self, query: QueryFeatures, among: np.ndarray | None = None) -> np.ndarray:
+        """A shortlist of photos by the first stage, which reads only the segments that it needs."""
+        config, starts = self.config.retrieval, self.roster.segments.tolist()
+        query = query.only(slice(config.query_features))
+        probes = probes_of(query, config.searched_words, self._word_count)
+        similarity_at = similarities(config.farthest_bits, self.config.search.selectivity)
+        needed = range(len(self._segments)) if among is None else {*self.roster.places(among)[:, 0]}
+        hits = [
+            self._segments[each].first_stage.hits(probes, similarity_at, starts[each])
+            for each in sorted(needed)
         ]
+        by_turns = votes_of(hits, len(query.words), starts[-1]).T
+        return self._leading(np.maximum.reduce(list(by_turns)), among)
+
+    def nearest(self, vector: np.ndarray) -> np.ndarray:
+        """A shortlist of photos by their embeddings."""
+        cosines = [segment.cosines(vector) for segment in self._segments]
+        return self._leading(np.concatenate(cosines), None)
+
+    def _leading(self, by_address: np.ndarray, among: np.ndarray | None) -> np.ndarray:
+        """A few photos of many landmarks, and many of the first few landmarks."""
+        config, roster = self.config.retrieval, self.roster
+        scores = by_address[roster.addresses if among is None else roster.addresses[among]]
+        best = _best(scores, config.considered)
+        best = best if among is None else among[best]
+        albums = roster.albums_of(best)
+        ranks = ranks_within(albums)
+        chosen = [best[ranks < config.photos_per_landmark][: config.photos]]
+        for album in albums[ranks == 0][: config.leaders]:
+            own = roster.photos_in([album])
+            chosen.append(own[_best(by_address[roster.addresses[own]], config.photos_per_leader)])
+        return np.unique(np.concatenate(chosen))
+
+
+def _best(scores: np.ndarray, count: int) -> np.ndarray:
+    """Indices of the highest, in order."""
+    some = np.sort(np.argpartition(-scores, min(count, len(scores)) - 1)[:count])
+    return some[np.argsort(-scores[some], kind="stable")]

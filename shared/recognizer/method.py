@@ -1,5 +1,6 @@
 """What every method of recognition is given, and what it finds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -25,6 +26,7 @@ class MethodResult(NamedTuple):
     context: str
     context_report: ContextReport
     explanation: Explanation | None = None
+    fields: Mapping[str, str] = {}  # the first candidate's
 
 
 class RecognitionMethod(Protocol):

@@ -4,17 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from viewcone.shared.config import Config
 from viewcone.shared.features.embedding import GlobalExtractor
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.tags import NO_TAGS
 from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.default import DefaultMethod
-from viewcone.shared.recognizer.design import Design
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.method import CANDIDATES, Query, RecognitionMethod
 from viewcone.shared.recognizer.paper import PaperMethod
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
+from viewcone.shared.recognizer.roster import Roster
 
 # An answer repeats these of the candidate that it names.
 _OF_THE_NAMED = ("landmark", "landmark_id", "own_id", "reference", "matches", "outline")
@@ -24,17 +25,18 @@ class Model:
     def __init__(
         self,
         id_: str,
-        design: Design,
+        config: Config,
+        roster: Roster,
         phrases: PhraseParts,
         gallery: GalleryParts | None,
         network: GlobalExtractor | None,
     ) -> None:
-        self.id, self.design, config = id_, design, design.config
-        self.gallery = gallery and Gallery(gallery, design.current, config)
+        self.id, self.config, self.roster = id_, config, roster
+        self.gallery = Gallery(gallery, roster, config) if gallery else None
         self.method: RecognitionMethod = (
             DefaultMethod(phrases, self.gallery, network)
             if self.gallery
-            else PaperMethod(phrases, config)
+            else PaperMethod(phrases, roster, config)
         )
 
     def answer(self, query: Query, current: CurrentLandmarks, name: str = "") -> Answer:
@@ -60,5 +62,4 @@ class Model:
         if not answer.visible:
             return answer
         named = {field: getattr(candidates[0], field) for field in _OF_THE_NAMED}
-        fields = current.fields[candidates[0].landmark_id]
-        return answer.model_copy(update={**named, "fields": dict(fields)})
+        return answer.model_copy(update={**named, "fields": dict(found.fields)})

@@ -13,11 +13,12 @@ from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.method import MethodResult, Query
 from viewcone.shared.recognizer.parts import PhraseParts
 from viewcone.shared.recognizer.phrase_reader import PhraseReader
+from viewcone.shared.recognizer.roster import Roster
 
 
 class PaperMethod:
-    def __init__(self, parts: PhraseParts, config: Config) -> None:
-        self._phrases, self._config = PhraseReader(parts, config), config
+    def __init__(self, parts: PhraseParts, roster: Roster, config: Config) -> None:
+        self._phrases, self._config = PhraseReader(parts, roster, config), config
 
     def find(self, query: Query, current: CurrentLandmarks) -> MethodResult:
         features = describe(query.photo, local_extractor(self._config.features))
@@ -26,8 +27,10 @@ class PaperMethod:
         scores = self._phrases.scores(words, shortlist)
         chances = confidences(scores, self._config.phrases).tolist()
         best: dict[str, Candidate] = {}  # landmarks that were merged appear once
+        fields = None
         for index in np.argsort(-scores, kind="stable"):
             if shortlist[index] and (landmark := current.successors[index]):
+                fields = landmark.fields if fields is None else fields
                 best.setdefault(landmark.id, landmark.as_candidate(chances[index]))
         explanation = None
         if query.explain:
@@ -42,6 +45,7 @@ class PaperMethod:
             context,
             ContextReport(effect=effect),
             explanation,
+            fields or {},
         )
 
     def _shortlist(self, current: CurrentLandmarks, tags: Tags) -> tuple[np.ndarray, Effect, str]:

@@ -1,26 +1,32 @@
-"""The arrays that a training learns."""
+"""The arrays that a training learns. A sequence of them may read each one when it is first used."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from viewcone.shared.features.embedding import Embedding
-from viewcone.shared.index.rows import Rows
+from viewcone.shared.index.segment import Segment
 from viewcone.shared.index.vocabulary import Vocabulary
 from viewcone.shared.phrases.classifier import Classifier
 from viewcone.shared.phrases.dictionary import Dictionary
 from viewcone.shared.phrases.words import Codebook
+
+Pack = dict[str, Classifier]  # by landmark
 
 
 @dataclass(frozen=True)
 class PhraseParts:
     codebook: Codebook
     dictionary: Dictionary
-    classifiers: dict[str, Classifier]  # by landmark, in the dictionary's order
+    packs: Sequence[Pack]
 
 
 @dataclass(frozen=True)
 class GalleryParts:
-    """The reference photos, by id. The papers' methods have none."""
+    """The reference photos. The papers' methods have none."""
 
     vocabulary: Vocabulary
-    rows: dict[str, Rows]
-    embeddings: dict[str, Embedding] = field(default_factory=dict)
+    segments: Sequence[Segment]
+
+
+def pack_of(landmark: str, packs: int) -> int:
+    """By id rather than by rank, so that one more landmark changes only one pack."""
+    return int(landmark, 16) % packs

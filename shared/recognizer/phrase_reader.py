@@ -3,14 +3,21 @@
 from viewcone.shared.config import Config
 from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.local import Features
+from viewcone.shared.groups import Lazy
+from viewcone.shared.phrases.classifier import Classifier
 from viewcone.shared.phrases.scorer import PhraseScorer
 from viewcone.shared.phrases.words import PhotoWords, photo_words
-from viewcone.shared.recognizer.parts import PhraseParts
+from viewcone.shared.recognizer.parts import PhraseParts, pack_of
+from viewcone.shared.recognizer.roster import Roster
 
 
 class PhraseReader(PhraseScorer):
-    def __init__(self, parts: PhraseParts, config: Config) -> None:
-        super().__init__(parts.dictionary, list(parts.classifiers.values()))
+    def __init__(self, parts: PhraseParts, roster: Roster, config: Config) -> None:
+        def classifier(number: int) -> Classifier:
+            landmark = roster.landmark_id(number)
+            return parts.packs[pack_of(landmark, len(parts.packs))][landmark]
+
+        super().__init__(parts.dictionary, Lazy(len(roster.landmarks), classifier))
         self._codebook, self._config = parts.codebook, config.phrases
         self._extractor = local_extractor(config.features)
 

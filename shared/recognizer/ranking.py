@@ -1,6 +1,7 @@
 """From every view's scores to one ranking, and which of its landmarks are named."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -9,15 +10,24 @@ import numpy as np
 from viewcone.shared.config import Config, ScoringConfig, ViewConfig
 from viewcone.shared.index.outline import rivals_among
 from viewcone.shared.recognizer.evidence import Evidence
+from viewcone.shared.recognizer.metadata import LandmarkInfo
 from viewcone.shared.scoring.scorer import probabilities
 
 
 class ViewScore(NamedTuple):
-    """That a class is in a view."""
+    """That a class is in a view. Each view numbers its own classes."""
 
     label: int
     log_odds: float
     evidence: Evidence
+
+    @property
+    def landmark(self) -> LandmarkInfo | None:
+        return self.evidence.landmark(self.label)
+
+    @property
+    def landmark_id(self) -> str | None:
+        return self.landmark.id if self.landmark else None
 
 
 class RankedLandmark(NamedTuple):
@@ -27,12 +37,13 @@ class RankedLandmark(NamedTuple):
 
 
 def rank(
-    scores: Sequence[ViewScore], fit: np.ndarray, threshold: float, config: Config
+    scores: Sequence[ViewScore], fits: Mapping[str | None, float], threshold: float, config: Config
 ) -> list[RankedLandmark]:
-    """The visible first, then the likeliest. `fit` is (classes,), and `threshold` is odds."""
+    """The visible first, then the likeliest. `fits` is by landmark, and `threshold` is odds."""
     best = _by_class(_by_handedness(scores, config.views), config.scoring)
     regions = [each.evidence.region(each.label) for each in best]
-    rivals, fit = rivals_among(regions, config.outlines), fit[[each.label for each in best]]
+    rivals = rivals_among(regions, config.outlines)
+    fit = np.array([fits.get(each.landmark_id, 0.0) for each in best])
     # Context lifts a landmark a little against "no landmark", and much more against a look-alike.
     lifted = [each.log_odds for each in best] + fit * np.log(config.context.odds)
     chances = probabilities(lifted, rivals * config.context.rival_odds ** (fit - fit[:, None]))
@@ -71,13 +82,15 @@ def _by_handedness(scores: Sequence[ViewScore], config: ViewConfig) -> list[View
 
 def _by_class(scores: Sequence[ViewScore], config: ScoringConfig) -> list[ViewScore]:
     """Each class's best odds, with the view that shows most of it among those that are sure."""
-    merged = []
-    for label in dict.fromkeys(score.label for score in scores):
-        own = [score for score in scores if score.label == label]
+    by_landmark, merged = defaultdict(list), []
+    for score in scores:
+        by_landmark[score.landmark_id].append(score)
+    for own in by_landmark.values():
         best = max(score.log_odds for score in own)
-        sure = [score.evidence for score in own if score.log_odds >= min(best, config.damped_from)]
-        evidence = max(sure, key=lambda each: _area(each.outline(label))) if sure[1:] else sure[0]
-        merged.append(ViewScore(label, best, evidence))
+        sure = [score for score in own if score.log_odds >= min(best, config.damped_from)]
+        if sure[1:]:
+            sure.sort(key=lambda each: -_area(each.evidence.outline(each.label)))
+        merged.append(sure[0]._replace(log_odds=best))
     return merged
 
 

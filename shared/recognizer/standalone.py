@@ -23,10 +23,13 @@ from viewcone.shared.photos.sources import PhotoInput, Source, source_of
 from viewcone.shared.photos.tags import Tags, given_tags
 from viewcone.shared.recognizer.answers import Answer, Reference
 from viewcone.shared.recognizer.bundle import Bundle, Contents, load_bundle, save_bundle
-from viewcone.shared.recognizer.current import CurrentLandmarks, LandmarkInfo, Metadata
-from viewcone.shared.recognizer.design import Design, Snapshot
+from viewcone.shared.recognizer.current import CurrentLandmarks
+from viewcone.shared.recognizer.design import Design, Segmentation, Snapshot
+from viewcone.shared.recognizer.metadata import FixedMetadata, LandmarkInfo
 from viewcone.shared.recognizer.method import Query
 from viewcone.shared.recognizer.model import Model
+from viewcone.shared.recognizer.roster import build_roster
+from viewcone.shared.recognizer.segmenting import cut_segments
 from viewcone.shared.recognizer.training import learn_gallery, learn_phrases
 from viewcone.shared.tensors import Tensors
 from viewcone.shared.threads import in_threads
@@ -43,11 +46,9 @@ class Recognizer:
         design, weights = bundle.contents.design, bundle.contents.design.recipe.deep
         network = global_extractor(bundle.weights, weights.digest) if weights else None
         id_ = digest(design.model_dump(mode="json"))[:12]
-        self._bundle, self._current = (
-            bundle,
-            CurrentLandmarks(design.current, bundle.contents.metadata),
-        )
-        self._model = Model(id_, design, bundle.phrases, bundle.gallery, network)
+        roster = build_roster(design.current, design.segments())
+        self._bundle, self._current = bundle, CurrentLandmarks(roster, bundle.contents.metadata)
+        self._model = Model(id_, design.config, roster, bundle.phrases, bundle.gallery, network)
 
     @classmethod
     def fit(
@@ -148,11 +149,13 @@ def _learn(sources: list[tuple[Source, str | None]], recipe: Recipe, tensors: Te
             embeddings |= {id_: embedding} if embedding else {}
             tags[name].append(recorded)
     photos = Snapshot.of({id_: name and landmark_id(name) for id_, name in names.items()})
-    design = Design(recipe=recipe, frozen=photos, current=photos)
+    # Recorded, so that a later release finds each photo where this one put it.
+    segmentation = Segmentation(segments=cut_segments(photos.labels()))
+    design = Design(recipe=recipe, frozen=photos, current=photos, segmentation=segmentation)
     landmarks = [
         LandmarkInfo(landmark_id(it), it, place=estimate_place(tags[it])) for it in tags if it
     ]
-    metadata = Metadata(landmarks={each.id: each for each in landmarks}, references=references)
+    metadata = FixedMetadata(landmarks={each.id: each for each in landmarks}, references=references)
     gallery = (
         learn_gallery(design, features, embeddings) if recipe.method is Method.DEFAULT else None
     )

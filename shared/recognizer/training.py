@@ -8,6 +8,7 @@ from viewcone.shared.features.embedding import Embedding
 from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.local import Features
 from viewcone.shared.index.rows import index_rows
+from viewcone.shared.index.segment import IndexedPhoto, build_segment
 from viewcone.shared.index.vocabulary import learn_vocabulary
 from viewcone.shared.phrases.background import learn_background
 from viewcone.shared.phrases.classifier import train_classifier
@@ -25,12 +26,12 @@ def learn_phrases(design: Design, features: Mapping[str, Features]) -> PhrasePar
     words = {id_: photo_words(each, extractor, codebook, config) for id_, each in features.items()}
     labels = list(sample.values())
     background = learn_background([words[photo] for photo in sample], labels, config, seed)
-    selections, classifiers = [], {}
+    classifiers = {}
     for landmark, ids in design.current.landmarks.items():
         photos, own = [words[photo] for photo in ids], np.isin(labels, [landmark])
-        selections.append(select_phrases(photos, background, own, config))
-        classifiers[landmark] = train_classifier(photos, selections[-1], background, own, config)
-    return PhraseParts(codebook, build_dictionary(selections), classifiers)
+        ranked = select_phrases(photos, background, own, config)
+        classifiers[landmark] = train_classifier(photos, ranked, background, own, config)
+    return PhraseParts(codebook, build_dictionary(classifiers.values()), [classifiers])
 
 
 def learn_gallery(
@@ -39,5 +40,11 @@ def learn_gallery(
     config, extractor = design.config.vocabulary, local_extractor(design.config.features)
     sample = [features[photo] for photo in design.vocabulary_sample()]
     vocabulary = learn_vocabulary(sample, extractor, config, design.recipe.seed)
-    rows = {id_: index_rows(each, vocabulary, extractor, config) for id_, each in features.items()}
-    return GalleryParts(vocabulary, rows, embeddings)
+    indexed = {
+        id_: IndexedPhoto(index_rows(each, vocabulary, extractor, config), embeddings.get(id_))
+        for id_, each in features.items()
+    }
+    sizes = len(vocabulary.words), design.config.retrieval.reference_features
+    return GalleryParts(
+        vocabulary, [build_segment(it, indexed, *sizes) for it in design.segments()]
+    )

@@ -1,11 +1,10 @@
-"""Dataclasses of arrays, stored as safetensors.
+"""Dataclasses of arrays, stored as safetensors."""
 
-Whatever belongs to one photo is stored as a *row*, whose tensors are named `<photo>/<field>`.
-That is how an erasure finds it in any part of any model.
-"""
-
-from collections.abc import Collection
-from typing import TypeVar
+import json
+import math
+from collections.abc import Callable
+from mmap import mmap
+from typing import Any, TypeVar
 
 import numpy as np
 import safetensors.numpy
@@ -16,9 +15,13 @@ from viewcone.shared.tensors import Tensors, flattened, unflattened
 
 T = TypeVar("T")
 
+_LENGTH_BYTES = 8  # of the header, which follows
+_KINDS = {"U": "u", "I": "i", "F": "f"}
 
-def save_arrays(store: Store, key: str, value: object) -> None:
-    store.backend.put(key, _encoded(flattened(value)))
+
+def save_arrays(store: Store, key: str, value: object, compress: bool = False) -> None:
+    data = encoded(flattened(value))
+    store.backend.put(key, seal.compressed(data) if compress else data)
 
 
 def load_arrays(store: Store, key: str, kind: type[T]) -> T:
@@ -26,28 +29,34 @@ def load_arrays(store: Store, key: str, kind: type[T]) -> T:
 
 
 def load_tensors(store: Store, key: str) -> Tensors:
-    tensors = safetensors.numpy.load(store.intact_bytes(key))
-    tensors.pop("", None)
-    return tensors
+    return decoded(seal.expanded(store.intact_bytes(key)))
 
 
-def drop_rows(store: Store, key: str, photos: Collection[str]) -> bool:
-    """Rewrite an array file without these photos' rows, and say whether it had any."""
-    while stored := store.backend.get(key):
-        if not seal.is_intact(key, stored.data):
-            store.backend.delete(key)
-            break
-        tensors = {} if seal.is_record(stored.data) else safetensors.numpy.load(stored.data)
-        kept = {name: each for name, each in tensors.items() if name.split("/")[0] not in photos}
-        if len(kept) == len(tensors):
-            break
-        # Conditional, or this could put back the rows that another erasure has just dropped.
-        if store.backend.put_if(key, _encoded(kept), stored.version):
-            return True
-    return False
-
-
-def _encoded(tensors: Tensors) -> bytes:
+def encoded(tensors: Tensors) -> bytes:
     # safetensors writes an unreadable header for a file with no tensor at all.
     data = safetensors.numpy.save(tensors or {"": np.empty(0)}, metadata={"seal": seal.BLANK})
     return seal.sealed(data)
+
+
+def decoded(data: bytes) -> Tensors:
+    return {name: tensor for name, tensor in safetensors.numpy.load(data).items() if name}
+
+
+def tensors_in(data: bytes | mmap) -> Tensors:
+    """Read-only views of a file's bytes. safetensors' own reader would copy them."""
+    tensors = {}
+    for name, (start, entry) in header_of(lambda at, size: data[at : at + size]).items():
+        kind = np.dtype(f"{_KINDS[entry['dtype'][0]]}{int(entry['dtype'][1:]) // 8}")
+        tensors[name] = np.frombuffer(data, kind, math.prod(entry["shape"]), start)
+        tensors[name] = tensors[name].reshape(entry["shape"])
+    return tensors
+
+
+def header_of(read: Callable[[int, int], bytes]) -> dict[str, tuple[int, Any]]:
+    """Where each tensor starts, and what it is. `read` takes an offset and a size."""
+    length = int.from_bytes(read(0, _LENGTH_BYTES)[:4], "little")
+    return {
+        name: (_LENGTH_BYTES + length + entry["data_offsets"][0], entry)
+        for name, entry in json.loads(read(_LENGTH_BYTES, length)).items()
+        if name not in ("", "__metadata__")
+    }

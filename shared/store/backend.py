@@ -31,6 +31,9 @@ class Backend(Protocol):
 
     def get(self, key: str) -> Versioned | None: ...
 
+    def get_range(self, key: str, start: int, size: int) -> bytes:
+        """As much of these bytes as there is."""
+
     def version(self, key: str) -> str | None:
         """A token that changes whenever the object does, or None if there is no object."""
 

@@ -38,8 +38,14 @@ class FolderBackend:
             return Versioned(file.read(), _version_of(os.fstat(file.fileno())))
         return None
 
+    def get_range(self, key: str, start: int, size: int) -> bytes:
+        with self._reaching(), suppress(FileNotFoundError), self._path(key).open("rb") as file:
+            file.seek(start)
+            return file.read(min(size, os.fstat(file.fileno()).st_size))
+        return b""
+
     def version(self, key: str) -> str | None:
-        with self._reaching(), suppress(FileNotFoundError):
+        with self._reaching(), suppress(FileNotFoundError, NotADirectoryError):
             return _version_of(self._path(key).stat())
         return None
 
@@ -75,7 +81,7 @@ class FolderBackend:
         shutil.rmtree(self._path(prefix), ignore_errors=True)
 
     def entries(self, prefix: str) -> Iterator[Entry]:
-        with self._reaching(), suppress(FileNotFoundError):
+        with self._reaching(), suppress(FileNotFoundError, NotADirectoryError):
             for child in sorted(os.scandir(self._path(prefix)), key=lambda found: found.name):
                 if not keys.is_safe(child.name):
                     continue

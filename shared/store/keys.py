@@ -21,6 +21,9 @@ PER_PHOTO = "derived/"  # features and the like, by recipe and photo
 PARTS = "parts/"  # what training builds, by stage and a hash of its inputs
 # These parts hold a histogram of each sampled photo, but no rows. No model needs them to answer.
 SAMPLES = f"{PARTS}topics/"
+SEGMENTS = f"{PARTS}segments/"
+# The many parts that are known to hold nothing of any one photo. An erasure looks in all others.
+BLENDED = tuple(f"{PARTS}{stage}/" for stage in ("features", "phrases", "classifiers"))
 WEIGHTS = "weights/"  # of networks, by digest
 MANIFESTS = "models/"
 SNAPSHOTS = "snapshots/"  # lists of photos that jobs and models refer to, by hash
@@ -28,7 +31,7 @@ JOBS = "jobs/records/"
 OPEN_JOBS = "jobs/open/"
 DONE_JOBS = "jobs/done/"  # for each, an empty object whose name sums it up
 JOB_WORK = "jobs/work/"
-UPLOADS = "jobs/uploads/"  # a mark for each ingest that is still uploading
+UPLOADS = "jobs/uploads/"  # a mark for each job that is storing what it will refer to
 INCOMING = "incoming/"  # writes in progress
 LEASES = "leases/"  # one for each reclaim that is deleting
 

@@ -6,12 +6,13 @@ the deletions. The backend enforces a lease's end, so a deleter that was paused 
 """
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
+from viewcone.shared.errors import UnavailableError
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import LEASE_S, Entry
-from viewcone.shared.store.store import Store
+from viewcone.shared.store.store import Marker, Store
 
 # For a deletion that the server began just in time.
 GRACE_S = 2
@@ -27,6 +28,25 @@ def lease(store: Store) -> Iterator[Entry]:
     yield written[0]
     # After an error a deletion may still be on its way, so the lease is left to run out.
     store.backend.delete_under(folder)
+
+
+@contextmanager
+def reserving(store: Store, job_id: str) -> Iterator[Callable[[], None]]:
+    """Keep from reclaim the photos and snapshots that no record mentions yet.
+
+    Gives what renews the mark, which otherwise expires some hours after its process has died.
+    """
+
+    def mark() -> None:
+        store.save(keys.UPLOADS + job_id, Marker(id=job_id))
+
+    mark()
+    try:
+        wait_out_leases(store)
+        yield mark
+    finally:
+        with suppress(UnavailableError):
+            store.backend.delete(keys.UPLOADS + job_id)
 
 
 def wait_out_leases(store: Store) -> None:

@@ -4,7 +4,6 @@ A page is named after the revision that it was written for, and no name is used 
 that the tree of that revision or a later one lacks is of no more use, and anyone may delete it.
 """
 
-import zlib
 from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import lru_cache
@@ -19,7 +18,6 @@ from viewcone.shared.store.tree import Node, PageGoneError, PageRef, PageSource,
 from viewcone.shared.threads import in_threads
 
 CACHED_PAGES = 2048  # about 40 MB
-_HEAD = b'{"seal":"%b"}' % seal.BLANK.encode()
 
 
 def page_reader(store: Store) -> PageSource:
@@ -33,13 +31,9 @@ def page_reader(store: Store) -> PageSource:
             data = read_or_restore(store, key, keys.spare(key)).data
         except NotFoundError:
             raise PageGoneError(key) from None
-        return Node(*from_json(page_json(data)))
+        return Node(*from_json(seal.expanded(data)))
 
     return load
-
-
-def page_json(data: bytes) -> bytes:
-    return zlib.decompress(data[len(_HEAD) :])
 
 
 def save_pages(store: Store, root: Node, revision: int, written: list[PageRef]) -> Node:
@@ -61,7 +55,7 @@ def save_pages(store: Store, root: Node, revision: int, written: list[PageRef]) 
 
     def save(page: tuple[str, Node]) -> None:
         name, node = page
-        data = seal.sealed(_HEAD + zlib.compress(to_json([node.height, node.keys, node.values])))
+        data = seal.compressed(to_json([node.height, node.keys, node.values]))
         for key in (keys.PAGES + name, keys.spare(keys.PAGES + name)):
             store.backend.put(key, data)
 

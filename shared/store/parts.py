@@ -1,20 +1,27 @@
-"""Storing what a step returns, by its type.
+"""Storing what a step returns, by its type, and taking a photo out of it again.
 
-| Type | Stored as |
-|---|---|
-| a pydantic model | a JSON record |
-| a dataclass of arrays | safetensors |
-| `dict[photo id, dataclass of arrays]` | safetensors, a row for each photo |
+| Type | Stored as | An erasure |
+|---|---|---|
+| a pydantic model | a JSON record | |
+| a dataclass of arrays | safetensors | |
+| `dict[photo id, dataclass of arrays]` | tensors named `<photo>/<field>` | drops the photo's |
+| a `Segment` | safetensors | empties the photo's slot |
 """
 
+from collections.abc import Collection
+from functools import partial
 from typing import TypeVar, cast, get_origin
 
 from pydantic import BaseModel
 
-from viewcone.shared.store.arrays import load_arrays, save_arrays
+from viewcone.shared.store import keys, seal
+from viewcone.shared.store.arrays import decoded, encoded, header_of, load_arrays, save_arrays
 from viewcone.shared.store.store import Store
+from viewcone.shared.tensors import Tensors, flattened, unflattened
 
 T = TypeVar("T")
+
+_ID_BYTES = 16
 
 
 def save_part(store: Store, key: str, value: object) -> None:
@@ -28,3 +35,40 @@ def load_part(store: Store, key: str, kind: type[T]) -> T:
     if not get_origin(kind) and issubclass(kind, BaseModel):
         return cast(T, store.load(key, kind))
     return load_arrays(store, key, kind)
+
+
+def drop_photos(store: Store, key: str, photos: Collection[str]) -> bool:
+    """Rewrite a part without these photos, and say whether it had any."""
+    while _may_hold(store, key, photos) and (stored := store.backend.get(key)):
+        if not seal.is_intact(key, stored.data):
+            store.backend.delete(key)
+            break
+        if seal.is_record(stored.data):
+            break
+        data = encoded(_without(key, decoded(stored.data), photos))
+        # Conditional, or this could put back what another erasure has just dropped.
+        if store.backend.put_if(key, data, stored.version):
+            return True
+    return False
+
+
+def _may_hold(store: Store, key: str, photos: Collection[str]) -> bool:
+    """From the start of the file alone. One that cannot be read so may hold anything."""
+    read = partial(store.backend.get_range, key)
+    try:
+        header = header_of(read)
+        held = {name.partition("/")[0] for name in header}
+        if key.startswith(keys.SEGMENTS):
+            start, entry = header["photos"]
+            held = set(read(start, entry["shape"][0] * _ID_BYTES).hex(" ", _ID_BYTES).split())
+    except (ValueError, LookupError):
+        return True
+    return not held.isdisjoint(photos)
+
+
+def _without(key: str, tensors: Tensors, photos: Collection[str]) -> Tensors:
+    from viewcone.shared.index.segment import Segment  # it loads numba
+
+    if key.startswith(keys.SEGMENTS):
+        return flattened(unflattened(Segment, tensors).without(photos))
+    return {name: each for name, each in tensors.items() if name.partition("/")[0] not in photos}

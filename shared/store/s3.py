@@ -43,25 +43,33 @@ class S3Backend:
 
     def names(self, prefix: str) -> Iterator[str]:
         impatient = _client(self._settings, Connections(FIRST_CONTACT_SILENCE_S))
-        with self._reaching(ignoring="NoSuchBucket"):
+        with self._reaching("NoSuchBucket"):
             for found in impatient.list_objects(self._bucket, self._name(prefix)):
                 # A console's empty folder is an object that has the prefix for its name.
                 if name := (found.object_name or "").removeprefix(self._name(prefix)):
                     yield name.removesuffix("/")
 
     def prepare(self) -> None:
-        with self._reaching(ignoring="BucketAlreadyOwnedByYou"):
+        with self._reaching("BucketAlreadyOwnedByYou"):
             if not self._client.bucket_exists(self._bucket):
                 self._client.make_bucket(self._bucket)
 
     def get(self, key: str) -> Versioned | None:
-        with self._reaching(ignoring="NoSuchKey"):
+        with self._reaching("NoSuchKey"):
             response = self._client.get_object(self._bucket, self._name(key))
             return Versioned(response.data, response.headers["ETag"].strip('"'))
         return None
 
+    def get_range(self, key: str, start: int, size: int) -> bytes:
+        with self._reaching("NoSuchKey", "InvalidRange"):
+            # To the client, a size of 0 means all the rest.
+            return self._client.get_object(self._bucket, self._name(key), start, size or 1).data[
+                :size
+            ]
+        return b""
+
     def version(self, key: str) -> str | None:
-        with self._reaching(ignoring="NoSuchKey"):
+        with self._reaching("NoSuchKey"):
             return self._client.stat_object(self._bucket, self._name(key)).etag
         return None
 
@@ -119,12 +127,12 @@ class S3Backend:
         return self._prefix + keys.checked(key)
 
     @contextmanager
-    def _reaching(self, ignoring: str | None = None) -> Iterator[None]:
+    def _reaching(self, *ignored: str) -> Iterator[None]:
         # The client's errors cannot cross between processes, and may quote a signed URL.
         try:
             yield
         except S3Error as error:
-            if error.code != ignoring:
+            if error.code not in ignored:
                 raise self._outage(f"{error.message} ({error.code})") from None
         except ServerError as error:
             raise self._outage(f"it answered {error.status_code}") from None

@@ -32,8 +32,6 @@ class CheckReport(BaseModel):
 
 
 def check_store(store: Store, on_object: Callable[[], object] = lambda: None) -> CheckReport:
-    with suppress(LostObjectError):  # which is reported below
-        migrate(store)
     every = [key for prefix in keys.CHECKED for key in store.keys_under(prefix)]
     faults: dict[str, Fault] = {}
     for key in every:
@@ -42,6 +40,7 @@ def check_store(store: Store, on_object: Callable[[], object] = lambda: None) ->
             faults[key] = _mend(store, key)
         on_object()
     with suppress(LostObjectError):  # the catalogue or the registry, which is a fault by now
+        migrate(store)
         faults |= {fault.key: fault for fault in _missing_pages(store)}
         sweep_pages(store)
         faults |= {fault.key: fault for fault in _unfinished_erasures(store)}

@@ -5,7 +5,7 @@ the next takes the photo up again. Other code has three rules to keep:
 
 - A step writes through its `StepContext`, which looks for tombstones after each write.
 - A request or a result that says anything of a photo takes it out in its `cleared`.
-- A process keeps what it loads only through `cached_until_erasure`.
+- A process keeps what it loads only through `cached_until_erasure`, and `map_arrays` on disk.
 """
 
 import time
@@ -15,12 +15,13 @@ from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.erasures import Erased, erased_photos
 from viewcone.shared.catalogue.records import Trace
-from viewcone.shared.catalogue.storage import at_one_revision, sweep_pages
+from viewcone.shared.catalogue.storage import at_one_revision, read_catalogue, sweep_pages
 from viewcone.shared.jobs.traces import clear_jobs
 from viewcone.shared.store import keys
-from viewcone.shared.store.arrays import drop_rows
 from viewcone.shared.store.leases import wait_out_leases
+from viewcone.shared.store.mapped import purge_cache
 from viewcone.shared.store.mutable_record import refresh_spare
+from viewcone.shared.store.parts import drop_photos
 from viewcone.shared.store.store import Store
 
 # A staged file that is still there after this long was left by a crash.
@@ -53,6 +54,7 @@ def finish_erasures(store: Store) -> frozenset[str]:
 
     edit_catalogue(store, conclude)
     sweep_pages(store)  # those of the revisions that still had the photos' paths
+    purge_cache(store, read_catalogue(store).erasures)  # other machines see to their own
     return photos
 
 
@@ -75,12 +77,12 @@ def erase_leftovers(store: Store) -> list[str]:
     photos = erased_photos(store)
     if not photos:
         return []
-    parts = [key for key in store.keys_under(keys.PARTS) if drop_rows(store, key, photos)]
+    parts = [key for key in _parts_with_photos(store) if drop_photos(store, key, photos)]
     return _delete_files(store, photos) + parts
 
 
 def _delete_files(store: Store, photos: Collection[str]) -> list[str]:
-    recipes = [name for name in store.backend.names(keys.PER_PHOTO) if keys.is_safe(name)]
+    recipes = filter(keys.is_safe, store.backend.names(keys.PER_PHOTO))
     folders = [keys.ORIGINALS, keys.DAMAGED, *(keys.per_photo(recipe, "") for recipe in recipes)]
     found = sorted(store.existing(folder + photo for folder in folders for photo in photos))
     for key in found:
@@ -88,12 +90,19 @@ def _delete_files(store: Store, photos: Collection[str]) -> list[str]:
     return found
 
 
+def _parts_with_photos(store: Store) -> list[str]:
+    stages = [
+        f"{keys.PARTS}{name}/" for name in store.backend.names(keys.PARTS) if keys.is_safe(name)
+    ]
+    return [key for it in sorted(stages) if it not in keys.BLENDED for key in store.keys_under(it)]
+
+
 def _clear_parts(store: Store, photos: Collection[str]) -> None:
-    for key in store.keys_under(keys.PARTS):
+    for key in _parts_with_photos(store):
         if key.startswith(keys.SAMPLES):
             store.backend.delete(key)
         else:
-            drop_rows(store, key, photos)
+            drop_photos(store, key, photos)
 
 
 def _delete_leftover_writes(store: Store) -> None:

@@ -94,5 +94,6 @@ def _mentioned(records: dict[str, bytes], copy: Store) -> set[str]:
         for model in parse_record(registry, Registry).models:
             found.add(manifest_key(model))
             with suppress(LostObjectError):
-                found.update(load_manifest(copy, model).part_keys())
+                manifest = load_manifest(copy, model)
+                found.update(manifest.part_keys(), manifest.design.snapshot_keys())
     return found

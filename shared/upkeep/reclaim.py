@@ -20,6 +20,7 @@ from viewcone.shared.jobs.search import unfinished_job_ids
 from viewcone.shared.jobs.steps import in_build_order
 from viewcone.shared.models.manifest import Manifest, load_manifest, manifest_key
 from viewcone.shared.models.registry import REGISTRY, Registry
+from viewcone.shared.models.snapshots import load_design
 from viewcone.shared.pipelines.steps.model import model_step
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
@@ -38,6 +39,8 @@ RECLAIMABLE = (
     keys.PARTS,
     keys.MANIFESTS,
     keys.spare(keys.MANIFESTS),
+    keys.SNAPSHOTS,
+    keys.spare(keys.SNAPSHOTS),
     keys.INCOMING,
 )
 
@@ -69,7 +72,7 @@ class InUse:
         # Failed and cancelled ones too, as they can be retried.
         for job in ledger.read_jobs(store, unfinished_job_ids(store)):
             if self._is_new((job.id, job.revision)):
-                self._add_job(job)
+                self._add_job(store, job)
         self.catalogue, self.erased = read_catalogue(store), erased_photos(store)
         if self._is_new(keys.CATALOGUE):  # later surveys ask only about what this did not list
             self.originals |= self.catalogue.labels().keys()
@@ -78,13 +81,11 @@ class InUse:
         kept = REGISTRY.read(store).models
         for model in sorted(filter(self._is_new, {*kept, *self.models})):
             try:
-                manifest = load_manifest(store, model)
+                self._add_model(store, load_manifest(store, model))
             except LostObjectError:
                 if model in REGISTRY.read(store).models:
                     raise
                 self._counted.remove(model)  # another reclaim has dropped it
-            else:
-                self._add_model(manifest)
 
     def _keeps(self, photo: str) -> bool:
         holders = self.originals, self.catalogue.photos, self.catalogue.checks
@@ -95,18 +96,24 @@ class InUse:
         self._counted.add(thing)
         return is_new
 
-    def _add_model(self, manifest: Manifest) -> None:
+    def _add_model(self, store: Store, manifest: Manifest) -> None:
+        design = load_design(store, manifest.design)
         # Every step, and not just the model's parts: the next training goes on from them.
-        self.keys |= {step.key for step in in_build_order([model_step(manifest.design)])}
-        self.keys |= {manifest_key(manifest.id), *manifest.part_keys()}
-        self.features |= manifest.design.photos
+        self.keys |= {step.key for step in in_build_order([model_step(design)])}
+        self.keys |= {
+            manifest_key(manifest.id),
+            *manifest.part_keys(),
+            *manifest.design.snapshot_keys(),
+        }
+        self.features |= design.photos
 
-    def _add_job(self, job: Job) -> None:
+    def _add_job(self, store: Store, job: Job) -> None:
         if job.request:
-            self.originals.update(job.request.needed_photos())
             self.models.update(job.request.needed_models())
-            with suppress(ConflictError):  # it has no photo left, and can only fail
-                self.keys.update(job.request.plan(job.id, job.created_at).steps)
+            self.keys.update(job.request.needed_snapshots())
+            with suppress(ConflictError, LostObjectError):  # it can only fail
+                self.originals.update(job.request.needed_photos(store))
+                self.keys.update(job.request.plan(store, job.id, job.created_at).steps)
 
     def covers(self, entry: Entry) -> bool:
         photo = keys.last_name(entry.key)
@@ -118,7 +125,8 @@ class InUse:
             return self.uploading or self._keeps(photo)
         if entry.key.startswith(keys.PER_PHOTO):
             return photo in self.features or self._keeps(photo)
-        return entry.key.removeprefix(keys.SPARES) in self.keys
+        key = entry.key.removeprefix(keys.SPARES)
+        return key in self.keys or (self.uploading and key.startswith(keys.SNAPSHOTS))
 
 
 def reclaim(store: Store, settings: Settings, keep_models: int) -> ReclaimReport:

@@ -43,7 +43,8 @@ def test_a_polled_job_is_its_owners_and_keeps_no_photo_or_position(served, admin
     admin.new_app().refusal("GET", f"/v1/jobs/{job['id']}", 404)
     assert admin.call("GET", f"/v1/jobs/{job['id']}")["state"] == "done"
     admin.recognize(view)  # by its answer, the one process has tidied up after the first
-    [left] = [key for key in job_keys(served) if job["id"] in key]
+    summary, left = [key for key in job_keys(served) if job["id"] in key]
+    assert served.viewcone.store().backend.get(summary).data == b""
     assert b"12.3456" not in served.viewcone.store().backend.get(left).data
 
 

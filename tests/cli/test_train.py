@@ -7,6 +7,7 @@ from tests.conftest import TOWN_SIZE
 from viewcone.coordinator.demo.town import plan_town, write_town
 from viewcone.shared.config import DEFAULT, PRESETS, Method, Recipe
 from viewcone.shared.models.manifest import load_manifest, save_manifest
+from viewcone.shared.models.snapshots import load_design
 from viewcone.shared.store import keys
 
 FROZEN_STAGES = {"codebook", "topics"}
@@ -42,7 +43,8 @@ def test_new_landmarks_join_until_the_frozen_parts_are_outgrown(trained, tmp_pat
     def train_with(buildings, folder):
         write_town(folder, buildings, train=5, test=1, size=TOWN_SIZE)
         trained.run("ingest", folder / "train")
-        return load_manifest(trained.store(), trained.json("train")[0]["model"]).design
+        store, model = trained.store(), trained.json("train")[0]["model"]
+        return load_design(store, load_manifest(store, model).design)
 
     newcomer, *later = plan_town(7)[4:]
     assert len(train_with([newcomer], tmp_path / "one").frozen.landmarks) == 4

@@ -13,8 +13,7 @@ from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import Recipe
 from viewcone.shared.jobs import ledger, runner
 from viewcone.shared.photos.sources import file_source
-from viewcone.shared.store import keys
-from viewcone.shared.store.pages import page_json
+from viewcone.shared.store import seal
 
 
 def finish(store, job):
@@ -69,11 +68,11 @@ def smaller(picture):
     return picture.resize((picture.width * 3 // 4, picture.height * 3 // 4))
 
 
-def readable(key, data):
-    """Pages are compressed, and a search for a text must see into them."""
-    return page_json(data) if key.removeprefix(keys.SPARES).startswith(keys.PAGES) else data
+def readable(data):
+    """Pages and features are compressed, and a search for a trace must see into them."""
+    return seal.expanded(data) if seal.is_intact("", data) else data
 
 
 def contents(store):
     every = (entry.key for entry in store.backend.entries(""))
-    return {key: readable(key, store.backend.get(key).data) for key in every}
+    return {key: readable(store.backend.get(key).data) for key in every}

@@ -32,7 +32,7 @@ from viewcone.shared.config import Recipe
 from viewcone.shared.errors import NotFoundError, UnavailableError
 from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR
 from viewcone.shared.features.local import Features
-from viewcone.shared.index.rows import Rows
+from viewcone.shared.index.segment import Segment
 from viewcone.shared.jobs import ledger, runner
 from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import REGISTRY
@@ -42,6 +42,7 @@ from viewcone.shared.photos.tags import Tags
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_arrays
 from viewcone.shared.store.store import backend_at
+from viewcone.shared.store.tree import Node
 from viewcone.shared.upkeep import erasure
 from viewcone.shared.upkeep.check import check_store
 from viewcone.shared.upkeep.export import copy_store
@@ -53,9 +54,12 @@ def traces_of(store, path):
     """Byte strings that only this photo can have put anywhere."""
     photo, data = read_catalogue(store).photos[id_of(path)], path.read_bytes()
     features = load_arrays(store, keys.per_photo(DEFAULT_EXTRACTOR.name, photo.id), Features)
-    parts = load_manifest(store, REGISTRY.read(store).published).parts["rows"]
+    parts = load_manifest(store, REGISTRY.read(store).published).parts["segments"]
     [rows] = [
-        row for key in parts if (row := load_arrays(store, key, dict[str, Rows]).get(photo.id))
+        segment.rows(slot)
+        for segment in (load_arrays(store, key, Segment) for key in parts)
+        for slot, id_ in enumerate(segment.photos)
+        if id_.tobytes().hex() == photo.id
     ]
     return {
         "bytes": data[len(data) // 2 :][:64],
@@ -75,11 +79,11 @@ def found_in(objects, traces):
 
 
 def held_in_memory(traces):
-    """What every array and every position that this process still holds gives away."""
+    """What every array, position and page that this process still holds gives away."""
     gc.collect()
     everything = gc.get_objects()
     arrays = {id(each): each for each in gc.get_referents(*everything) if type(each) is np.ndarray}
-    tags = [repr(each).encode() for each in everything if type(each) is Tags]
+    tags = [repr(each).encode() for each in everything if type(each) in (Tags, Node)]
     return found_in([*(array.tobytes() for array in arrays.values()), *tags], traces)
 
 
@@ -172,7 +176,7 @@ def test_repeating_finishes_the_erasure_of_a_removed_photo(town_store, town, mon
         raise UnavailableError("the disk is gone")
 
     with monkeypatch.context() as patch, pytest.raises(UnavailableError):
-        patch.setattr(erasure, "drop_rows", outage)
+        patch.setattr(erasure, "drop_photos", outage)
         erase_photos(town_store, by_author)
     assert "signature" in found_in(contents(town_store).values(), traces)
     assert ask(town_store, known(town / "test")[:1])[0].landmark == path.parent.name
@@ -197,7 +201,7 @@ def test_an_ingest_under_way_keeps_nothing_of_an_erased_photo(store, town):
 def test_a_training_under_way_goes_on_without_an_erased_photo(town_store, town):
     path = known(town / "train")[0]
     traces, job = traces_of(town_store, path), submit_training(town_store, Recipe(seed=1))
-    for _ in range(2):  # up to each photo's rows
+    for _ in range(2):  # up to the segments
         for key in runner.advance(town_store, job.id):
             runner.run_step(town_store, job.id, key)
     erase_photos(town_store, Selection([id_of(path)]))

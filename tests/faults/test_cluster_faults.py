@@ -70,7 +70,7 @@ def test_a_worker_is_killed_at_every_stage(cluster, worker, town, trained_once, 
         kill_once_there_is(keys.PER_PHOTO)
         assert results_of(ingest)[0]["added"] == 20
     with waiting(cluster, "train", "--no-deep") as train:
-        for stage in ("features", "words", "phrases", "classifiers"):
+        for stage in ("segments", "phrases", "classifiers"):
             kill_once_there_is(f"{keys.PARTS}{stage}/")
         [report] = results_of(train)
     assert_same_model(cluster, trained_once, report["model"])
@@ -106,7 +106,7 @@ def test_redis_comes_back_empty_while_a_task_runs(
         redis_server.restart_empty()
         assert results_of(ingest)[0]["added"] == 20
     with waiting(cluster, "train", "--no-deep") as train:
-        until(lambda: store.keys_under(f"{keys.PARTS}words/"))
+        until(lambda: store.keys_under(f"{keys.PARTS}codebook/"))
         redis_server.restart_empty()
         [report] = results_of(train)
     assert not worker.has_exited()

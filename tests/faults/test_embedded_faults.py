@@ -24,7 +24,7 @@ def test_after_ctrl_c_or_a_kill_the_same_command_goes_on(tmp_path, town, town_an
     assert set(extracted) <= set(store.backend.entries(keys.PER_PHOTO))
 
     train = viewcone.start("train", "--no-deep")
-    until(lambda: store.keys_under(f"{keys.PARTS}words/"))
+    until(lambda: store.keys_under(f"{keys.PARTS}codebook/"))
     pool = psutil.Process(train.pid).children()
     train.kill()
     train.communicate()

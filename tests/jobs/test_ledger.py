@@ -36,7 +36,8 @@ def test_a_job_ends_once_and_its_query_photos_go(store, job):
     ledger.end_job(store, seen, Answers(answers=[]))
     ended = ledger.end_job(store, seen, error="a late duplicate")
     assert (ended.state, ended.error, ended.request) == (State.DONE, None, None)
-    assert store.keys_under("jobs/") == [keys.JOBS + job.id]
+    [summary] = store.keys_under(keys.DONE_JOBS)
+    assert store.keys_under("jobs/") == [summary, keys.JOBS + job.id]
     with pytest.raises(ConflictError, match="already ended"):
         ledger.cancel_job(store, job.id)
     with pytest.raises(ConflictError, match="nothing to retry"):
@@ -77,7 +78,8 @@ def test_ended_jobs_and_abandoned_uploads_expire_but_queued_jobs_never(store, jo
 def test_with_no_workers_the_next_command_clears_up_after_a_killed_one(store, job):
     ledger.change_job(store, job.id, lambda job: job.model_copy(update={"state": State.DONE}))
     expire_jobs(store, Settings(broker=None))
-    assert store.keys_under("jobs/") == [keys.JOBS + job.id]
+    [summary] = store.keys_under(keys.DONE_JOBS)
+    assert store.keys_under("jobs/") == [summary, keys.JOBS + job.id]
 
 
 def test_a_slow_training_does_not_publish_over_a_newer_one(store):

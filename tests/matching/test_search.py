@@ -2,15 +2,14 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.matching.conftest import CLEAR
+from tests.matching.conftest import CLEAR, index_of
 from viewcone.shared.config import DEFAULT
 from viewcone.shared.index.affine import consensus
 from viewcone.shared.index.labels import Labels
 from viewcone.shared.index.misfiled import relabelled
-from viewcone.shared.index.neighbourhood import Neighbourhood, search_nearby_first
 from viewcone.shared.index.outline import outline
 from viewcone.shared.index.patches import patch_support
-from viewcone.shared.index.search import Index, search
+from viewcone.shared.index.search import search
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -50,11 +49,25 @@ def test_sideways_references_are_found(indexed, unseen):
 def test_ignoring_photos_is_the_same_as_not_having_them(indexed, unseen):
     query, references = indexed.query(unseen[0]), indexed.references
     masked = references.scores(query, indexed.labels.changed(np.arange(3)))
-    fewer = Index(references.rows[3:], references.word_count, DEFAULT)
+    fewer = index_of(list(map(references.rows, range(3, 20))), references.word_count, 5)
     assert not masked[:3].any()
     assert np.allclose(masked[3:], fewer.scores(query, Labels(indexed.labels.of_photo[3:], 4)))
-    some = Index(references.rows, references.word_count, DEFAULT, np.arange(3, 20))
-    assert np.allclose(masked, some.scores(query, indexed.labels))
+
+
+def test_the_kernel_is_what_its_definition_says(indexed, unseen):
+    query, references = indexed.query(unseen[0]).only(slice(60)), indexed.references
+    best, masses = np.zeros((60, 20, 4)), []
+    for photo in range(20):
+        rows = references.rows(photo)
+        alike = (rows.words == rows.words[:, None]) & (rows.turns == rows.turns[:, None])
+        masses.append((weights := alike.sum(axis=1) ** -0.5).sum())
+        for feature, rank, row in np.argwhere(query.words[:, :5, None] == rows.words):
+            bits = np.bitwise_count(query.signatures[feature, rank] ^ rows.signatures[row]).sum()
+            at = feature, photo, (int(query.turns[feature, rank]) - int(rows.turns[row])) % 4
+            best[at] = max(best[at], (bits <= 48) * (1 - bits / 64) ** 3 * weights[row])
+    votes = (best * np.sqrt(best / best.sum(axis=(1, 2), keepdims=True).clip(1e-9))).sum(axis=0)
+    expected = votes / np.sqrt(np.maximum(masses, 100))[:, None]
+    assert np.allclose(references.scores(query, indexed.labels), expected, rtol=0.02)
 
 
 def test_scores_are_sums_over_the_querys_features(indexed, unseen):
@@ -76,7 +89,7 @@ def test_a_lone_misfiled_witness_speaks_for_the_landmark_that_it_shows(indexed, 
     query, references = indexed.query(unseen[0]), indexed.references
     found = search(references, query, indexed.labels)
     labels = indexed.labels.changed(found.matches[0].photo, 3)
-    alone = type(found)(found.scores, found.matches[:1], labels)
+    alone = type(found)(found.scores, found.matches[:1], labels, query)
     corrected = relabelled(references, alone).labels
     assert corrected.of_photo.tolist() == indexed.labels.of_photo.tolist()
 
@@ -99,32 +112,6 @@ def test_two_landmarks_in_one_photo_get_an_outline_each(indexed, unseen):
     found = indexed.examine(np.hstack([unseen[0], unseen[3]]))
     left, right = (outline(found.matches_of(label), DEFAULT.outlines) for label in (0, 3))
     assert left[:, 0].max() < 320 < right[:, 0].min()
-
-
-def test_a_neighbourhood_is_left_when_it_holds_no_clear_match(indexed, unseen):
-    others = indexed.references.rows[5:] * 50
-    references = Index(
-        [*indexed.references.rows[:5], *others], indexed.references.word_count, DEFAULT
-    )
-    labels = Labels(np.r_[[0] * 5, np.tile(indexed.labels.of_photo[5:], 50)], 4)
-    hint = Neighbourhood(np.arange(5) % 4 == 0, nearby=np.arange(5) == 0)
-    near, far = (
-        search_nearby_first(references, indexed.query(unseen[each]), labels, hint)
-        for each in (0, 2)
-    )
-    assert (near.geometry().argmax(), far.geometry().argmax()) == (0, 2)
-    assert near.scores.any(axis=1).sum() < 60 < far.scores.any(axis=1).sum()
-
-
-@pytest.mark.parametrize("rival", [4, 3], ids=["negatives", "a landmark with no place"])
-def test_a_neighbourhood_includes_what_has_no_position(indexed, unseen, rival):
-    rows = indexed.references.rows
-    references = Index([*rows[:5], *rows[5:15] * 75], indexed.references.word_count, DEFAULT)
-    # The nearby landmark has one photo of this building, and its rival has four.
-    labels = Labels(np.r_[0, [rival] * 4, np.tile(indexed.labels.of_photo[5:15], 75)], 4)
-    hint = Neighbourhood(np.isin(range(5), [0, rival, 4]), nearby=np.arange(5) == 0)
-    found = search_nearby_first(references, indexed.query(unseen[0]), labels, hint)
-    assert found.geometry().argmax() == rival
 
 
 def test_patches_support_a_shifted_picture_and_not_a_shuffled_one():

@@ -16,13 +16,13 @@ from viewcone.shared.config import PAPER_2012, PAPER_2014
 from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR as SIFT
 from viewcone.shared.features.local import Features
 from viewcone.shared.phrases.background import learn_background
-from viewcone.shared.phrases.classifier import train_classifier
+from viewcone.shared.phrases.classifier import Classifier, train_classifier
 from viewcone.shared.phrases.dictionary import build_dictionary
 from viewcone.shared.phrases.encoding import encode, phrase_ids, word_counts
 from viewcone.shared.phrases.kernel import chi2_map
 from viewcone.shared.phrases.scorer import PhraseScorer
 from viewcone.shared.phrases.scorer import confidences as softmax
-from viewcone.shared.phrases.selection import RankedPhrases, select_phrases
+from viewcone.shared.phrases.selection import select_phrases
 from viewcone.shared.phrases.words import Codebook, learn_words, photo_words
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -71,7 +71,7 @@ def train(albums, frozen=None, settings=SETTINGS):
         own = labels == landmark
         selections.append(select_phrases(album, background, own, settings))
         classifiers.append(train_classifier(album, selections[-1], background, own, settings))
-    return build_dictionary(selections), classifiers
+    return build_dictionary(classifiers), classifiers
 
 
 def answers(scorer, landmarks, settings=SETTINGS):
@@ -183,9 +183,8 @@ def test_the_same_photos_and_seed_give_the_same_bytes(model):
 
 def test_the_dictionary_is_the_union_and_keeps_each_share_in_order():
     shares = [[9, 4], [], [4, 1, 7]]
-    dictionary = build_dictionary([RankedPhrases(np.array(share, np.int32)) for share in shares])
+    dictionary = build_dictionary(Classifier(np.array(it, np.int32), *[None] * 3) for it in shares)
     assert dictionary.phrases.tolist() == [1, 4, 7, 9]
-    assert [dictionary.phrases[dictionary.share(each)].tolist() for each in range(3)] == shares
 
 
 def test_the_feature_map_is_scikit_learns_and_gives_the_chi2_kernel():

@@ -29,6 +29,9 @@ class Bucket:
     def get(self, key):
         return self.objects[key][0] if key in self.objects else None
 
+    def get_range(self, key, start, size):
+        return self.objects[key][0].data[start : start + size] if key in self.objects else b""
+
     def version(self, key):
         return self.objects[key][0].version if key in self.objects else None
 

@@ -7,7 +7,7 @@ from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import State
 from viewcone.shared.models.manifest import load_manifest, manifest_key
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.pipelines.steps.loader import loaded_model
+from viewcone.shared.pipelines.steps.loader import open_model
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
 from viewcone.shared.upkeep.check import check_store
@@ -43,11 +43,13 @@ def _check_whole(store, which):
     registry = REGISTRY.read(store)
     for model in registry.models:
         needed = [manifest_key(model)]
-        needed += load_manifest(store, model).part_keys() if store.has(needed[0]) else []
+        if store.has(needed[0]):
+            manifest = load_manifest(store, model)
+            needed += [*manifest.part_keys(), *manifest.design.snapshot_keys()]
         lost = set(needed) - store.existing(needed)
         assert not lost, f"{which} has lost part of a model: {lost}"
     if registry.published:
-        loaded_model(store, registry.published)
+        open_model(store, registry.published)
 
 
 def _check_facts(world, store):
@@ -74,7 +76,9 @@ def _check_erased(bucket, erased, which):
     for photo, paths in erased.items():
         traces = [photo.data, f'"{photo.id}/'.encode(), *(path.encode() for path in paths)]
         for key, (stored, _) in bucket.objects.items():
-            data = readable(key, stored.data)
+            data = readable(stored.data)
+            if key.startswith(keys.SEGMENTS):
+                assert bytes.fromhex(photo.id) not in data, f"{which} keeps erased {photo} in {key}"
             is_a_new_query = ledger.QUERY_PHOTOS in key and key.startswith(keys.JOB_WORK)
             found = photo.id in key or any(trace in data for trace in traces)
             assert is_a_new_query or not found, f"{which} keeps erased {photo} in {key}"

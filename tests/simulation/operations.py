@@ -66,7 +66,7 @@ def _may_run_again(world, job, span):
     if job.kind == "train":
         world.facts.maybe(span, ("published",), ANYTHING)
     for photo in world.photos:
-        if job.kind == "ingest" and job.request and photo.id in job.request.needed_photos():
+        if job.kind == "ingest" and job.request and photo.id in job.request.needed_photos(None):
             world.facts.maybe(span, ("present", photo), True)
             world.facts.maybe(span, ("label", photo), photo.landmark)
             world.facts.maybe(span, ("live", photo.landmark), True)

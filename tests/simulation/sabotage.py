@@ -4,8 +4,8 @@ from contextlib import contextmanager, nullcontext
 from unittest.mock import patch
 
 from tests.simulation.backends import Bucket
-from viewcone.coordinator.actions import ingest
 from viewcone.shared.jobs import runner
+from viewcone.shared.store import leases
 from viewcone.shared.store.keys import token
 from viewcone.shared.store.mutable_record import Commit
 from viewcone.shared.upkeep import reclaim
@@ -27,7 +27,7 @@ def without_leases():
         once(reclaim.InUse.add_models),
         patch.object(reclaim, "lease", nullcontext),
         patch.object(Bucket, "delete_leased", lambda bucket, key, _: bucket.delete(key) or True),
-        patch.object(ingest, "wait_out_leases", lambda store: None),
+        patch.object(leases, "wait_out_leases", lambda store: None),
         patch.object(runner, "wait_out_leases", lambda store: None),
     ):
         yield

@@ -6,7 +6,8 @@ import pytest
 from viewcone.shared import hashes
 from viewcone.shared.errors import NewerFormatError
 from viewcone.shared.store import keys, seal
-from viewcone.shared.store.arrays import drop_rows, load_arrays, save_arrays
+from viewcone.shared.store.arrays import load_arrays, save_arrays
+from viewcone.shared.store.parts import drop_photos
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Marker, Store
 
@@ -34,11 +35,11 @@ def test_rows_can_be_dropped_down_to_none(store):
     save_arrays(
         store, "rows", {photo: Inner(np.frombuffer(photo.encode() * 9, "u1")) for photo in "ab"}
     )
-    assert drop_rows(store, "rows", {"a"})
-    assert not drop_rows(store, "rows", {"a"})
+    assert drop_photos(store, "rows", {"a"})
+    assert not drop_photos(store, "rows", {"a"})
     assert b"a" * 9 not in store.intact_bytes("rows")
     assert list(load_arrays(store, "rows", dict[str, Inner])) == ["b"]
-    drop_rows(store, "rows", {"b"})
+    drop_photos(store, "rows", {"b"})
     assert load_arrays(store, "rows", dict[str, Inner]) == {}
 
 

@@ -65,7 +65,7 @@ def test_reclaim_frees_only_what_nothing_uses(trained, town):
     kept = {photo["id"] for photo in trained.json("photos")}
     for prefix in (keys.ORIGINALS, keys.PER_PHOTO):
         assert set(map(keys.last_name, store.keys_under(prefix))) == kept
-    assert len(store.keys_under(f"{keys.PARTS}classifiers/")) == 3
+    assert len(store.keys_under(f"{keys.PARTS}phrases/")) == 3
     assert store.has("holiday/photo.jpg")
     trained.run("store", "check")
     assert trained.json("recognize", town / "test") == answers

@@ -1,17 +1,22 @@
 """The steps whose results are a model's parts, and building a lost part again."""
 
+from itertools import starmap
 from typing import Any
+
+from pydantic import BaseModel
 
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import Method
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
-from viewcone.shared.jobs.steps import Step, in_build_order, missing_steps
+from viewcone.shared.jobs.steps import Step, in_build_order, missing_steps, stage
 from viewcone.shared.models.manifest import Manifest, manifest_key, save_manifest
+from viewcone.shared.models.snapshots import load_design, save_snapshot, stored_form
 from viewcone.shared.pipelines.steps.gallery import gallery_steps
 from viewcone.shared.pipelines.steps.phrases import phrase_steps
-from viewcone.shared.recognizer.design import Design
+from viewcone.shared.recognizer.design import Design, Snapshot
+from viewcone.shared.recognizer.roster import Roster, build_roster
 from viewcone.shared.store.seal import LostObjectError
 
 StepsByRole = dict[str, list[Step[Any]]]  # by role
@@ -21,21 +26,36 @@ def steps_by_role(design: Design) -> StepsByRole:
     if not design.current.landmarks:
         raise ConflictError("no landmark has a usable photo: run `viewcone ingest` first")
     gallery = gallery_steps(design) if design.recipe.method is Method.DEFAULT else {}
-    return gallery | phrase_steps(design)
+    return gallery | phrase_steps(design) | {"roster": [roster(design.current, design.segments())]}
+
+
+@stage("roster", version=1)
+def roster(context: StepContext, photos: Snapshot, segments: list[list[str]]) -> Roster:
+    return build_roster(photos, segments)
 
 
 def model_step(design: Design) -> Step[Manifest]:
     """The step after which a model can be loaded. It stays out of the registry."""
     by_role = steps_by_role(design)
     parts = _keys_of(by_role)
-    id_ = hashes.digest(parts, design.model_dump(include={"current", "config"}))[:12]
-    manifest = Manifest(id=id_, design=design, parts=parts)
+    stored, snapshots = stored_form(design)
+    id_ = hashes.digest(parts, stored.model_dump(include={"current", "config"}))[:12]
+    manifest = Manifest(id=id_, design=stored, parts=parts)
+    needs = [*_steps_of(by_role), *starmap(_snapshot_step, snapshots.items())]
 
     def build(context: StepContext) -> Manifest:
         save_manifest(context.store, manifest)
         return manifest
 
-    return Step("model", manifest_key(id_), build, Manifest, tuple(_steps_of(by_role)))
+    return Step("model", manifest_key(id_), build, Manifest, tuple(needs))
+
+
+def _snapshot_step(key: str, snapshot: BaseModel) -> Step[BaseModel]:
+    def build(context: StepContext) -> BaseModel:
+        save_snapshot(context.store, snapshot)
+        return snapshot
+
+    return Step("snapshots", key, build, type(snapshot))
 
 
 def mended(context: StepContext, manifest: Manifest) -> Manifest:
@@ -46,21 +66,21 @@ def mended(context: StepContext, manifest: Manifest) -> Manifest:
     """
     if context.store.existing(manifest.part_keys()) == set(manifest.part_keys()):
         return manifest
-    design = manifest.design
+    design = load_design(context.store, manifest.design)
     damaged: set[str] = set()
     while True:
         by_role = steps_by_role(design)
         try:
             for step in missing_steps(context.store, _steps_of(by_role)):
                 step.run(context)
-            return Manifest(id=manifest.id, design=design, parts=_keys_of(by_role))
+            return Manifest(id=manifest.id, design=manifest.design, parts=_keys_of(by_role))
         except (LostObjectError, UnusablePhotoError) as error:
             made = {step.key for step in in_build_order(_steps_of(by_role))} - damaged
             if isinstance(error, LostObjectError) and error.key in made:
                 damaged.add(error.key)
                 continue
             # A photo that has left the catalogue speaks for no landmark, and is not missed.
-            gone = design.photos - read_catalogue(context.store).photos.keys()
+            gone = design.photos - read_catalogue(context.store).labels().keys()
             design = design.without(gone)
             if not (gone and design.current.landmarks):
                 raise ConflictError(

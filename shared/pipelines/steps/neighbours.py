@@ -1,17 +1,21 @@
 """Matching each reference photo against the others."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from viewcone.shared.groups import runs_of
 from viewcone.shared.index.links import Link
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import Step, stage
 from viewcone.shared.models.manifest import Manifest
-from viewcone.shared.pipelines.steps.features import features_by_photo, in_batches
-from viewcone.shared.pipelines.steps.loader import loaded_model
-from viewcone.shared.pipelines.steps.model import model_step
-from viewcone.shared.recognizer.design import Design
+from viewcone.shared.pipelines.steps.features import BATCH, features_of
+from viewcone.shared.pipelines.steps.loader import open_model
+from viewcone.shared.recognizer.current import CurrentLandmarks
+from viewcone.shared.recognizer.design import Snapshot
+from viewcone.shared.recognizer.model import Model
+from viewcone.shared.recognizer.retrieval import Retrieval
 from viewcone.shared.store import keys
 
 
@@ -27,21 +31,20 @@ class Neighbours:
         return list(map(Link, ids, self.supports.tolist()))
 
 
-def neighbour_steps(design: Design) -> list[Step[dict[str, Neighbours]]]:
-    model = model_step(design)
-    return [neighbours(model, batch) for batch in in_batches(sorted(design.current.labels()))]
+def neighbour_steps(model: Step[Manifest], photos: Snapshot) -> list[Step[dict[str, Neighbours]]]:
+    return [neighbours(model, batch) for batch in runs_of(BATCH, list(photos.labels()))]
 
 
 @stage("neighbours", version=1, decodes_photos=True)
 def neighbours(
     context: StepContext, model: Step[Manifest], photos: list[str]
 ) -> dict[str, Neighbours]:
-    loaded, current = loaded_model(context.store, keys.last_name(model.key))
-    assert loaded.gallery
-    found = {}
-    for photo, features in features_by_photo(context, photos, loaded.design.config.features):
-        links = loaded.gallery.links(photo, features, current.labels)
+    def of(photo: str, model: Model, current: CurrentLandmarks) -> Neighbours:
+        assert model.gallery
+        query = model.gallery.prepare(features_of(context, photo, model.config.features))
+        links = Retrieval(model.gallery, current).links(photo, query)
         ids = np.frombuffer(bytes.fromhex("".join(link.photo for link in links)), np.uint8)
-        supports = np.array([link.support for link in links], np.float32)
-        found[photo] = Neighbours(ids.reshape(-1, 16), supports)
-    return found
+        return Neighbours(ids.reshape(-1, 16), np.array([it.support for it in links], np.float32))
+
+    opened = open_model(context.store, keys.last_name(model.key))
+    return {photo: opened.use(partial(of, photo)) for photo in context.unerased(photos)}

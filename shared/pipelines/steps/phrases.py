@@ -1,34 +1,30 @@
 """The steps that build a bag of phrases.
 
-    features ─► codebook ─► words ─► topics ─► per landmark: phrases ─► classifier
-                                                                └─► dictionary
+    features ─► codebook ─► topics ─► per landmark: phrases and classifier ─► packs ─► dictionary
 
-The codebook and the topics are frozen. The rest depends on one landmark's photos alone, except
-the dictionary, which is cheap.
+The codebook and the topics are frozen. A landmark's step depends on its own photos alone.
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from viewcone.shared.config import PhraseConfig
 from viewcone.shared.features.extractors import local_extractor
-from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
+from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import Step, stage
 from viewcone.shared.phrases.background import Background, learn_background
 from viewcone.shared.phrases.classifier import Classifier, train_classifier
 from viewcone.shared.phrases.dictionary import Dictionary, build_dictionary
-from viewcone.shared.phrases.selection import RankedPhrases, select_phrases
+from viewcone.shared.phrases.examples import at_most
+from viewcone.shared.phrases.selection import select_phrases
 from viewcone.shared.phrases.words import Codebook, PhotoWords, learn_words, photo_words
-from viewcone.shared.pipelines.steps.features import (
-    Batch,
-    batches_holding,
-    batches_of,
-    features_by_photo,
-    features_of,
-)
+from viewcone.shared.pipelines.steps.features import Described, described
 from viewcone.shared.recognizer.design import Design
+from viewcone.shared.recognizer.parts import Pack, pack_of
+
+LANDMARKS_A_PACK = 128  # at most about so many
 
 
 @dataclass(frozen=True)
@@ -37,117 +33,75 @@ class SampledBackground:
     photo_ids: np.ndarray  # (photos, 32) uint8: the id of each of its rows, in ASCII
 
 
-class LandmarkPhotos(NamedTuple):
-    photos: list[str]
-    words: list[Step[dict[str, PhotoWords]]]
-    # Its photos in the background's sample, then or now. They are not its negatives.
-    sampled: list[str]
-
-
 def phrase_steps(design: Design) -> dict[str, list[Step[Any]]]:
     seed, config, features = design.recipe.seed, design.config.phrases, design.config.features
-    sample = design.phrase_sample()
-    sampled_batches = batches_holding(list(sample), design.frozen, features)
-    words = codebook(list(sample), sampled_batches, config, seed)
-    sampled_words = [quantised(batch, words, config) for batch in sampled_batches]
-    background = topics(sample, sampled_words, config, seed)
+    labels = design.phrase_sample()
+    sample = described(list(labels), features)
+    words = codebook(sample, config, seed)
+    background = topics(sample, list(labels.values()), words, config, seed)
 
-    selections, classifiers = [], []
+    count = 1 << ((len(design.current.landmarks) - 1) // LANDMARKS_A_PACK).bit_length()
+    members: list[dict[str, Step[Classifier]]] = [{} for _ in range(count)]
     for landmark, ids in design.current.landmarks.items():
-        ever_its_own = {*ids, *design.frozen.landmarks.get(landmark, [])}
-        own = LandmarkPhotos(
-            ids,
-            [quantised(batch, words, config) for batch in batches_of(ids, features)],
-            sorted(ever_its_own.intersection(sample)),
-        )
-        selections.append(ranked_phrases(own, background, config))
-        classifiers.append(classifier(own, selections[-1], background, config))
-    return {"codebook": [words], "dictionary": [dictionary(selections)], "classifiers": classifiers}
+        ever_its_own = (*ids, *design.frozen.landmarks.get(landmark, []))
+        sampled = sorted(labels.keys() & ever_its_own)
+        own = described(at_most(config.max_photos, ids), features)
+        step = classifier(own, sampled, words, background, config)
+        members[pack_of(landmark, count)][landmark] = step
+    packs = list(map(pack, members))
+    return {"codebook": [words], "classifiers": packs, "dictionary": [dictionary(packs)]}
 
 
 @stage("codebook", version=1)
-def codebook(
-    context: StepContext,
-    photos: list[str],
-    batches: list[Batch],
-    config: PhraseConfig,
-    seed: int,
-) -> Codebook:
-    features = (features_of(context, photo, batches[0].config) for photo in photos)
-    return learn_words(features, local_extractor(batches[0].config), config, seed)
-
-
-@stage("words", version=1)
-def quantised(
-    context: StepContext, batch: Batch, codebook: Step[Codebook], config: PhraseConfig
-) -> dict[str, PhotoWords]:
-    words, extractor = context.recall(codebook), local_extractor(batch.config)
-    return {
-        photo: photo_words(features, extractor, words, config)
-        for photo, features in features_by_photo(context, batch.photos, batch.config)
-    }
+def codebook(context: StepContext, sample: Described, config: PhraseConfig, seed: int) -> Codebook:
+    features = (sample.features(context, photo) for photo in sample.photos)
+    return learn_words(features, local_extractor(sample.config), config, seed)
 
 
 @stage("topics", version=1)
 def topics(
     context: StepContext,
-    labels: dict[str, str],
-    words: list[Step[dict[str, PhotoWords]]],
+    sample: Described,
+    labels: list[str],
+    codebook: Step[Codebook],
     config: PhraseConfig,
     seed: int,
 ) -> SampledBackground:
-    sampled = _words_of(context, list(labels), words)
-    background = learn_background(sampled, list(labels.values()), config, seed)
-    return SampledBackground(background, np.array([list(id_.encode()) for id_ in labels], np.uint8))
+    background = learn_background(_words(context, sample, codebook, config), labels, config, seed)
+    ids = np.array([list(id_.encode()) for id_ in sample.photos], np.uint8)
+    return SampledBackground(background, ids)
 
 
-@stage("phrases", version=1)
-def ranked_phrases(
-    context: StepContext,
-    landmark: LandmarkPhotos,
-    topics: Step[SampledBackground],
-    config: PhraseConfig,
-) -> RankedPhrases:
-    words = _words_of(context, landmark.photos, landmark.words)
-    return select_phrases(words, *_background_for(landmark, context.recall(topics)), config)
-
-
-@stage("dictionary", version=1)
-def dictionary(context: StepContext, selections: list[Step[RankedPhrases]]) -> Dictionary:
-    return build_dictionary([context.read(selection) for selection in selections])
-
-
-@stage("classifiers", version=1)
+@stage("phrases", version=2)
 def classifier(
     context: StepContext,
-    landmark: LandmarkPhotos,
-    phrases: Step[RankedPhrases],
+    landmark: Described,
+    sampled: list[str],
+    codebook: Step[Codebook],
     topics: Step[SampledBackground],
     config: PhraseConfig,
 ) -> Classifier:
-    words = _words_of(context, landmark.photos, landmark.words)
-    background, own = _background_for(landmark, context.recall(topics))
-    return train_classifier(words, context.read(phrases), background, own, config)
+    """`sampled` are its photos in the background, then or now. They are not its negatives."""
+    words, frozen = _words(context, landmark, codebook, config), context.recall(topics)
+    own = np.isin([row.tobytes().decode() for row in frozen.photo_ids], sampled)
+    ranked = select_phrases(words, frozen.background, own, config)
+    return train_classifier(words, ranked, frozen.background, own, config)
 
 
-def _words_of(
-    context: StepContext, photos: list[str], batches: list[Step[dict[str, PhotoWords]]]
+@stage("classifiers", version=2)
+def pack(context: StepContext, classifiers: dict[str, Step[Classifier]]) -> Pack:
+    return {landmark: context.read(step) for landmark, step in classifiers.items()}
+
+
+@stage("dictionary", version=2)
+def dictionary(context: StepContext, packs: list[Step[Pack]]) -> Dictionary:
+    return build_dictionary(each for step in packs for each in context.read(step).values())
+
+
+def _words(
+    context: StepContext, batch: Described, codebook: Step[Codebook], config: PhraseConfig
 ) -> list[PhotoWords]:
-    wanted = set(photos)
-    found = {
-        photo: wording
-        for batch in batches
-        for photo, wording in context.read(batch).items()
-        if photo in wanted
-    }
-    for photo in (wanted - found.keys()) | (wanted & context.erased()):
-        raise UnusablePhotoError(photo, "it was erased")
-    return [found[photo] for photo in photos]
-
-
-def _background_for(
-    landmark: LandmarkPhotos, sampled: SampledBackground
-) -> tuple[Background, np.ndarray]:
-    """The background, and the mask of its photos that show this landmark."""
-    ids = [row.tobytes().decode() for row in sampled.photo_ids]
-    return sampled.background, np.isin(ids, landmark.sampled)
+    words, extractor = context.recall(codebook), local_extractor(batch.config)
+    return [
+        photo_words(batch.features(context, it), extractor, words, config) for it in batch.photos
+    ]

@@ -13,7 +13,7 @@ from viewcone.shared.jobs.attempts import CrashesError
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import Step
 from viewcone.shared.models.manifest import Manifest
-from viewcone.shared.pipelines.steps.loader import loaded_model
+from viewcone.shared.pipelines.steps.loader import open_model
 from viewcone.shared.recognizer.method import Query
 from viewcone.shared.store import keys
 from viewcone.shared.store.seal import LostObjectError
@@ -74,14 +74,14 @@ def _outcome(
 ) -> Outcome | None:
     """None for a photo that cannot be read, or whose landmark was removed."""
     with context.attempt(model_id):
-        model, current = loaded_model(context.store, model_id)
+        opened = open_model(context.store, model_id)
     truth = read_catalogue(context.store).successor(photo.landmark)
     if photo.landmark and not truth:
         return None
     try:
         with context.attempt(photo.id):
             query = Query(context.store.original(photo.id), photo.tags, use_context)
-            answer = model.answer(query, current)
+            answer = opened.use(lambda model, current: model.answer(query, current))
     except (LostObjectError, UnreadablePhotoError, CrashesError):
         return None
     return Outcome(

@@ -1,0 +1,48 @@
+"""The catalogue, as the recogniser asks about it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from viewcone.shared.catalogue import indexes
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.tables import names_under
+from viewcone.shared.context.geodesy import Position
+from viewcone.shared.recognizer.answers import Reference
+from viewcone.shared.recognizer.metadata import LandmarkInfo
+
+MOST_UNPLACED = 1000
+
+
+@dataclass(frozen=True)
+class CatalogueMetadata:
+    catalogue: Catalogue
+
+    def landmark(self, id_: str) -> LandmarkInfo | None:
+        now = self.catalogue.successor(id_)
+        return LandmarkInfo(now.id, now.name, now.own_id, now.place, now.fields) if now else None
+
+    def has_photo(self, id_: str) -> bool:
+        return not self.catalogue.has_left(id_)
+
+    def reference(self, id_: str) -> Reference | None:
+        if not (photo := self.catalogue.photos.get(id_)):
+            return None
+        details = photo.details
+        return Reference(
+            id=photo.id,
+            own_id=details.own_id,
+            source=photo.source,
+            author=details.author,
+            licence=details.licence,
+            showable=details.showable,
+        )
+
+    def around(self, position: Position, margin_m: float) -> Iterator[str]:
+        return self._learnt(each.id for each in self.catalogue.landmarks_around(position, margin_m))
+
+    def unplaced(self) -> Iterator[str] | None:
+        ids = names_under(self.catalogue.tree, indexes.UNPLACED)
+        return self._learnt(ids) if len(ids) <= MOST_UNPLACED else None
+
+    def _learnt(self, live: Iterable[str]) -> Iterator[str]:
+        return (learnt for id_ in live for learnt in self.catalogue.lineage(id_))

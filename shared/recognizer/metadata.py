@@ -1,0 +1,67 @@
+"""What is known today of the landmarks and photos that a model learnt."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from pydantic import BaseModel
+
+from viewcone.shared.context.geodesy import Position
+from viewcone.shared.context.place import Place
+from viewcone.shared.recognizer.answers import Candidate, Reference
+
+
+@dataclass(frozen=True)
+class LandmarkInfo:
+    id: str
+    name: str
+    own_id: str | None = None
+    place: Place | None = None
+    fields: dict[str, str] = field(default_factory=dict)
+
+    def as_candidate(self, score: float) -> Candidate:
+        return Candidate(
+            landmark=self.name,
+            score=round(score, 4),
+            landmark_id=self.id,
+            own_id=self.own_id,
+            latitude=self.place.latitude if self.place else None,
+            longitude=self.place.longitude if self.place else None,
+        )
+
+
+class Metadata(Protocol):
+    """Every id is one that a model may have learnt."""
+
+    def landmark(self, id_: str) -> LandmarkInfo | None:
+        """The one that answers for it: None if it was removed, and another if it was merged."""
+
+    def has_photo(self, id_: str) -> bool: ...
+
+    def reference(self, id_: str) -> Reference | None: ...
+
+    def around(self, position: Position, margin_m: float) -> Iterable[str]:
+        """At least the landmarks whose surroundings come within the margin."""
+
+    def unplaced(self) -> Iterable[str] | None:
+        """None if they are too many to list."""
+
+
+class FixedMetadata(BaseModel):
+    landmarks: dict[str, LandmarkInfo]
+    references: dict[str, Reference]
+
+    def landmark(self, id_: str) -> LandmarkInfo | None:
+        return self.landmarks.get(id_)
+
+    def has_photo(self, id_: str) -> bool:
+        return id_ in self.references
+
+    def reference(self, id_: str) -> Reference | None:
+        return self.references.get(id_)
+
+    def around(self, position: Position, margin_m: float) -> list[str]:
+        return [id_ for id_, landmark in self.landmarks.items() if landmark.place]
+
+    def unplaced(self) -> list[str]:
+        return [id_ for id_, landmark in self.landmarks.items() if not landmark.place]

@@ -1,0 +1,56 @@
+"""A model's photos and landmarks by number, and where each photo lies among the segments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from viewcone.shared.recognizer.design import Snapshot
+from viewcone.shared.tensors import ids_as_rows
+
+
+@dataclass(frozen=True)
+class Roster:
+    """Photos are numbered landmark by landmark. The negatives are last, as one more album."""
+
+    landmarks: np.ndarray  # (landmarks, 6) uint8: their ids
+    albums: np.ndarray  # (landmarks + 2,) the number of each album's first photo
+    photos: np.ndarray  # (photos, 16) uint8: their ids
+    addresses: np.ndarray  # (photos,) among the slots of all segments in turn
+    segments: np.ndarray  # (segments + 1,) the address of each one's first slot
+
+    def photo_id(self, photo: int) -> str:
+        return self.photos[photo].tobytes().hex()
+
+    def landmark_id(self, landmark: int) -> str:
+        return self.landmarks[landmark].tobytes().hex()
+
+    def albums_of(self, photos: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.albums, photos, side="right") - 1
+
+    def photos_in(self, albums: Sequence[int]) -> np.ndarray:
+        spans = (np.arange(self.albums[each], self.albums[each + 1]) for each in albums)
+        return np.concatenate([np.empty(0, int), *spans])
+
+    def places(self, photos: np.ndarray) -> np.ndarray:
+        """(n, 2): each photo's segment, and its slot there."""
+        addresses = self.addresses[photos]
+        segments = np.searchsorted(self.segments, addresses, side="right") - 1
+        return np.column_stack([segments, addresses - self.segments[segments]])
+
+    @cached_property
+    def landmark_numbers(self) -> dict[str, int]:
+        return {self.landmark_id(number): number for number in range(len(self.landmarks))}
+
+
+def build_roster(photos: Snapshot, segments: Sequence[Sequence[str]]) -> Roster:
+    ids = list(photos.labels())
+    address = {id_: at for at, id_ in enumerate(id_ for each in segments for id_ in each)}
+    return Roster(
+        landmarks=ids_as_rows(list(photos.landmarks)),
+        albums=np.cumsum([0, *map(len, photos.groups())]),
+        photos=ids_as_rows(ids),
+        addresses=np.array([address[id_] for id_ in ids] if segments else [], np.int32),
+        segments=np.cumsum([0, *map(len, segments)]),
+    )
