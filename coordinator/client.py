@@ -1,7 +1,9 @@
 """`viewcone.Client`: asking a server that `viewcone serve` runs."""
 
 import time
+from collections.abc import Sequence
 from typing import Any
+from urllib.parse import quote
 
 import urllib3
 
@@ -12,6 +14,15 @@ from viewcone.shared.errors import (
     UnavailableError,
     UnreadablePhotoError,
     ViewconeError,
+)
+from viewcone.shared.field.replies import (
+    Decision,
+    Description,
+    FieldReport,
+    InboxItem,
+    Nearby,
+    Receipt,
+    ReviewReport,
 )
 from viewcone.shared.photos.sources import PhotoInput, source_of
 from viewcone.shared.photos.tags import given_tags
@@ -26,6 +37,7 @@ _ERRORS = {
 _BUSY = 429, 503
 _POLL_S = 0.25
 _LONGEST_WAIT_S = 30
+_LONGEST_PAGE = 1000
 
 
 class Client:
@@ -49,6 +61,7 @@ class Client:
         accuracy: float | None = None,
         heading: float | None = None,
         context: bool = True,
+        language: str | None = None,
     ) -> Answer:
         """Given tags beat the photo's own, and `context=False` ignores both."""
         given_tags(latitude, longitude, accuracy, heading)
@@ -58,17 +71,78 @@ class Client:
             "longitude": longitude,
             "accuracy": accuracy,
             "heading": heading,
+            "language": language,
         }
         given |= {"context": context, "wait": min(self._timeout / 2, _LONGEST_WAIT_S)}
-        fields: dict[str, Any] = {name: str(it) for name, it in given.items() if it is not None}
+        fields = _form(**given)
         with source.opened() as data:
             fields["photo"] = "photo", data  # its path is nothing that the server needs
-            reply = self._call("POST", "/v1/recognize", deadline, fields)
+            reply = self._call("POST", "/v1/recognize", deadline, fields=fields)
             if "state" in reply:
                 reply = self._result(reply["id"], deadline)
             if "error" in reply:
                 raise UnreadablePhotoError(reply["error"])
         return Answer.model_validate(reply | {"photo": source.name})
+
+    def landmark(self, reference: str, *, language: str | None = None) -> Description:
+        """By its id, its own id or its name."""
+        path = f"/v1/landmarks/{quote(reference, safe='')}"
+        return Description(**self._call("GET", path, fields=_form(language=language)))
+
+    def nearby(
+        self,
+        latitude: float,
+        longitude: float,
+        *,
+        radius: float | None = None,
+        limit: int | None = None,
+        language: str | None = None,
+    ) -> list[Nearby]:
+        """Nearest first. The radius is in metres."""
+        asked = _form(
+            latitude=latitude, longitude=longitude, radius=radius, limit=limit, language=language
+        )
+        return [
+            Nearby(**it) for it in self._call("POST", "/v1/landmarks:nearby", json=asked)["items"]
+        ]
+
+    def feedback(
+        self,
+        answer_id: str | None,
+        *,
+        right: bool,
+        landmark: str | None = None,
+        photo: PhotoInput | None = None,
+    ) -> Receipt:
+        """`landmark` is what the photo really shows. The server keeps `photo` for a curator."""
+        if not answer_id:
+            raise BadInputError("this answer has no id: only a server's answers take feedback")
+        fields = _form(right=right, landmark=landmark)
+        if photo is not None:
+            with source_of(photo).opened() as data:
+                fields["photo"] = "photo", data
+        path = f"/v1/answers/{quote(answer_id, safe='')}/feedback"
+        return Receipt(**self._call("POST", path, fields=fields))
+
+    def inbox(self) -> list[InboxItem]:
+        """Most useful first. This and the following need an administrator's key."""
+        page = self._call("GET", "/v1/inbox", fields=_form(limit=_LONGEST_PAGE))
+        return [InboxItem(**it) for it in page["items"]]
+
+    def inbox_thumbnail(self, photo_id: str) -> bytes:
+        return self._call("GET", f"/v1/inbox/{quote(photo_id, safe='')}/thumbnail")
+
+    def review(
+        self, photos: str | Sequence[str], decision: Decision, *, landmark: str | None = None
+    ) -> ReviewReport:
+        ids = [photos] if isinstance(photos, str) else list(photos)
+        asked = {"photos": ids, "decision": decision, "landmark": landmark}
+        return ReviewReport(**self._call("POST", "/v1/inbox:review", json=asked))
+
+    def field_report(self, *, weeks: int | None = None, offset: int = 0) -> FieldReport:
+        """Up to 1,000 landmarks, those most in need first."""
+        asked = _form(weeks=weeks, offset=offset, limit=_LONGEST_PAGE)
+        return FieldReport(**self._call("GET", "/v1/field", fields=asked))
 
     def _result(self, job_id: str, deadline: float) -> Any:
         while not (job := self._call("GET", f"/v1/jobs/{job_id}", deadline))["result"]:
@@ -77,12 +151,13 @@ class Client:
             time.sleep(_POLL_S)
         return job["result"]["answers"][0]
 
-    def _call(
-        self, method: str, path: str, deadline: float, fields: dict[str, Any] | None = None
-    ) -> Any:
+    def _call(self, method: str, path: str, deadline: float | None = None, **content: Any) -> Any:
+        deadline = deadline or time.monotonic() + self._timeout
         while (left := deadline - time.monotonic()) > 0:
             try:
-                reply = self._http.request(method, self._url + path, fields=fields, timeout=left)
+                reply = self._http.request(method, self._url + path, timeout=left, **content)
+                if reply.status == 200 and reply.headers.get("Content-Type") == "image/jpeg":
+                    return reply.data
                 body = reply.json()
                 if reply.status < 300:
                     return body
@@ -98,3 +173,7 @@ class Client:
                 raise _ERRORS.get(reply.status, ViewconeError)(message)
             time.sleep(int(pause))
         raise UnavailableError(f"{self._url} gave no answer within {self._timeout:g} s")
+
+
+def _form(**given: object) -> dict[str, Any]:
+    return {name: str(value) for name, value in given.items() if value is not None}

@@ -1,11 +1,21 @@
 """Every setting, read from the environment."""
 
 import os
+import re
 from pathlib import Path
+from typing import Annotated
 
 from platformdirs import user_cache_dir, user_data_dir
-from pydantic import AliasChoices, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    AliasChoices,
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from viewcone.shared.errors import BadInputError
 
@@ -16,6 +26,19 @@ def _usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def _origins(given: str | list[str]) -> list[str]:
+    """As browsers spell them: in lower case, with neither a slash nor the usual port."""
+    listed = given.replace(",", " ").split() if isinstance(given, str) else given
+    origins = [
+        re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", it.lower().rstrip("/"))
+        for it in listed
+    ]
+    for origin in origins:
+        if not re.fullmatch(r"[a-z][a-z0-9+.-]*://[\w.:\[\]-]+", origin, re.ASCII):
+            raise ValueError(f"'{origin}' is not an origin such as https://guide.example.org")
+    return origins
 
 
 class Settings(BaseSettings):
@@ -57,8 +80,15 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     # How many photos a server lets wait for an answer before it refuses more.
     queue_limit: PositiveInt = 64
-    # A folder in which a server keeps each query's photo and position. Unset: none is kept.
+    # A folder in which a server keeps each query's photo, position and answer. Unset: none is kept.
     keep_queries: Path | None = None
+    # The sites whose pages may call the API, with commas between them.
+    origins: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_origins)] = ()
+    # How often one key may send feedback to one server.
+    feedback_per_minute: PositiveInt = 120
+    # How long visitors' photos wait for review, and how much room they may take.
+    inbox_days: float = Field(default=30, gt=0, le=3650)
+    inbox_mb: PositiveFloat = 1000
 
 
 def read_settings() -> Settings:

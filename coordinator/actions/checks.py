@@ -44,8 +44,8 @@ def add_checks(
         request, readings = read_delivery(catalogue, delivery, True, on_offer, keep)
 
         def edit(draft: Catalogue) -> ChecksReport:
-            report = ChecksReport(failures=request.failures)
-            _admit(draft, request.offers, readings, change, report)
+            report = admit_checks(draft, request.offers, readings, change)
+            report.failures[:0] = request.failures
             return report
 
         return edit_catalogue(store, edit)
@@ -82,14 +82,10 @@ def regressions(catalogue: Catalogue, comparison: Comparison) -> list[Regression
     return sorted(found, key=lambda each: (each.landmark is None, each.landmark, each.photo))
 
 
-def _admit(
-    draft: Catalogue,
-    offers: Sequence[Offer],
-    readings: dict[str, Reading],
-    change: str,
-    report: ChecksReport,
-) -> None:
-    directory = LandmarkDirectory(draft)
+def admit_checks(
+    draft: Catalogue, offers: Sequence[Offer], readings: dict[str, Reading], change: str
+) -> ChecksReport:
+    directory, report = LandmarkDirectory(draft), ChecksReport()
     prints = {id_: reading.fingerprint for id_, reading in readings.items() if reading.fingerprint}
     twins = near_duplicates(list(prints.values()), list(draft.photos.values()))
     references = dict(zip(prints, twins, strict=True))
@@ -111,6 +107,7 @@ def _admit(
             recorded=reading.recorded,
             fingerprint=reading.fingerprint,
         )
+    return report
 
 
 def _usable_reading(

@@ -15,6 +15,7 @@ from viewcone.shared.catalogue.records import Trace
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.near_copies import Appearance, appearance_of, near_copies
 from viewcone.shared.errors import BadInputError, NotFoundError, UnreadablePhotoError
+from viewcone.shared.field.inbox import photo_bytes, waiting_photos
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.search import unfinished_job_ids
 from viewcone.shared.names import clean_name
@@ -64,7 +65,7 @@ def erase_photos(store: Store, selection: Selection, dry_run: bool = False) -> E
 
 
 def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict[str, Trace]:
-    """Every photo that may be meant: in use, taken out, or still on its way in."""
+    """Every photo that may be meant: in use, taken out, in the inbox or on its way in."""
     arriving = {
         offer.photo: Trace(offer.source, offer.own_id, offer.author)
         for job in ledger.read_jobs(store, unfinished_job_ids(store))
@@ -83,8 +84,8 @@ def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict
     ]
     # The catalogue has the last word on a photo that is in it.
     in_use += filter(None, map(catalogue.photos.get, arriving))
-    erased = dict.fromkeys(catalogue.erased_photos, Trace())
-    return arriving | erased | dict(catalogue.departed) | {it.id: Trace.of(it) for it in in_use}
+    nameless = dict.fromkeys([*catalogue.erased_photos, *waiting_photos(store)], Trace())
+    return arriving | nameless | dict(catalogue.departed) | {it.id: Trace.of(it) for it in in_use}
 
 
 def _selected(
@@ -111,6 +112,8 @@ def _selected(
 
 
 def _likeness(store: Store, photo: str, data: bytes | None = None) -> Appearance | None:
+    with suppress(NotFoundError):
+        data = data or photo_bytes(store, photo)
     with suppress(LostObjectError, UnreadablePhotoError):
         return appearance_of(store, photo, data)
     return None

@@ -30,6 +30,7 @@ class QueryOptions:
     model: str | None = None  # None: the published one
     strictness: float = field(default_factory=lambda: read_settings().strictness)
     explain: bool = False
+    languages: Sequence[str] = ()
 
 
 def sources_of(found: FoundPhotos) -> list[Source]:
@@ -71,6 +72,7 @@ def submit_recognition(
             use_context=options.use_context,
             strictness=options.strictness,
             explain=options.explain,
+            languages=list(options.languages),
         )
         summary = counted(len(queries), "photo")
         job = accept(store, request, summary, job_id, owner, paths)

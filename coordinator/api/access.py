@@ -22,8 +22,10 @@ SECURITY_SCHEMES = {"key": {"type": "http", "scheme": "bearer"}}
 ENVIRONMENT_KEY = Key(id="environment", name="VIEWCONE_API_KEY", role=Role.ADMIN)
 
 
-def guarded_router(tag: str, role: Role, body_limit: int = MIB, queues: bool = False) -> APIRouter:
-    """Routes for keys of this role or above. `queues`: they need room in the query queue."""
+def guarded_router(
+    tag: str, role: Role, body_limit: int = MIB, gate: Callable[[Server, Key], None] | None = None
+) -> APIRouter:
+    """Routes for keys of this role or above. `gate` may refuse a request too."""
 
     class GuardedRoute(APIRoute):
         def __init__(self, *arguments: Any, **options: Any) -> None:
@@ -37,8 +39,8 @@ def guarded_router(tag: str, role: Role, body_limit: int = MIB, queues: bool = F
             async def guarded(request: Request) -> Response:
                 server = await _server(request)
                 await _admit(server, request, role)
-                if queues:
-                    server.queries.require_room(1)
+                if gate:
+                    gate(server, request.state.key)
                 with server.intake.limited(request, body_limit) as limited:
                     return await handle(limited)
 
@@ -53,8 +55,8 @@ def guarded_router(tag: str, role: Role, body_limit: int = MIB, queues: bool = F
 async def _admit(server: Server, request: Request, role: Role) -> None:
     key = request.state.key = await _key_of(server, request)
     if role is Role.ADMIN and key.role is not Role.ADMIN:
-        raise HTTPException(403, "an app's key can only recognise and read its own results")
-    server.allowances.spend(key)
+        raise HTTPException(403, "this needs an administrator's key, and yours is an app's")
+    server.allowances.spend(key, key.per_minute)
 
 
 async def _key_of(server: Server, request: Request) -> Key:

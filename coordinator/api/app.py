@@ -4,6 +4,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
@@ -11,6 +12,7 @@ from viewcone.coordinator.api.errors import handle_errors
 from viewcone.coordinator.api.middleware import Recording
 from viewcone.coordinator.api.routes import (
     curation,
+    field,
     google,
     jobs,
     keys,
@@ -19,12 +21,25 @@ from viewcone.coordinator.api.routes import (
     photos,
     recognition,
     status,
+    visitors,
 )
 from viewcone.coordinator.api.server import Server
 from viewcone.coordinator.service import Service
 
 PAGE = Path(__file__).parents[1] / "web"
-SUBJECTS = (recognition, google, jobs, landmarks, photos, models, curation, keys, status)
+SUBJECTS = (
+    recognition,
+    google,
+    visitors,
+    jobs,
+    landmarks,
+    photos,
+    models,
+    curation,
+    field,
+    keys,
+    status,
+)
 
 
 def create_app(service: Service) -> FastAPI:
@@ -42,6 +57,14 @@ def create_app(service: Service) -> FastAPI:
     )
     app.state.server = server
     handle_errors(app)
+    if origins := service.settings.origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["ETag", "Location", "Retry-After"],
+        )
     app.add_middleware(Recording, metrics=server.metrics)
     for subject in SUBJECTS:
         for router in subject.ROUTERS:

@@ -10,6 +10,7 @@ import numpy as np
 
 from viewcone.coordinator.service import Service
 from viewcone.shared.errors import NotFoundError, UnreadablePhotoError
+from viewcone.shared.field.inbox import photo_bytes
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
@@ -42,6 +43,10 @@ class DecoderPool:
             return load_arrays(self._service.store, key, Thumbnail).jpeg.tobytes()
         return self.act(_make_thumbnail, photo)
 
+    def inbox_thumbnail(self, photo: str) -> bytes:
+        """Never stored, so that it cannot outlast its photo."""
+        return self.act(_make_inbox_thumbnail, photo)
+
     def act(self, action: Callable[..., T], *arguments: object) -> T:
         """Run an action that decodes photos. Its first argument will be the store."""
         return self.run(_on_store, self._service.settings, action, *arguments)
@@ -61,11 +66,19 @@ def _on_store(settings: Settings, action: Callable[..., T], *arguments: object) 
     return action(store_of(settings), *arguments)
 
 
-def _make_thumbnail(store: Store, photo: str) -> bytes:
+def _reduced(data: bytes) -> bytes:
     from viewcone.shared.photos.pixels import thumbnail  # the server itself needs no decoder
 
+    return thumbnail(data, LONGEST_SIDE)
+
+
+def _make_inbox_thumbnail(store: Store, photo: str) -> bytes:
+    return _reduced(photo_bytes(store, photo))
+
+
+def _make_thumbnail(store: Store, photo: str) -> bytes:
     def derive(data: bytes) -> Thumbnail:
-        return Thumbnail(np.frombuffer(thumbnail(data, LONGEST_SIDE), np.uint8))
+        return Thumbnail(np.frombuffer(_reduced(data), np.uint8))
 
     try:
         made = StepContext(store, RECIPE).derived(photo, RECIPE, Thumbnail, derive)

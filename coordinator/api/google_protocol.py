@@ -11,6 +11,7 @@ from viewcone.shared.context.geodesy import distances_and_bearings
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.photos.tags import Tags, given_tags
 from viewcone.shared.recognizer.answers import Answer, Candidate, Outline
+from viewcone.shared.recognizer.languages import lookup_order
 
 LANDMARK_DETECTION = ("LANDMARK_DETECTION", 2)  # Google's clients send the number
 MOST_IMAGES = 16
@@ -56,6 +57,7 @@ class LatLongRect(Message):
 
 class ImageContext(Message):
     lat_long_rect: LatLongRect | None = None
+    language_hints: list[str] = []
 
 
 class Image(Message):
@@ -90,6 +92,9 @@ class AnnotateImageRequest(Message):
     def tags(self) -> Tags:
         area = self.image_context.lat_long_rect if self.image_context else None
         return area.tags() if area and area != LatLongRect() else Tags()
+
+    def languages(self) -> list[str]:
+        return lookup_order(self.image_context.language_hints if self.image_context else [])
 
 
 class BatchAnnotateImagesRequest(Message):

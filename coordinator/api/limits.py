@@ -25,17 +25,18 @@ MOST_COMMAS = 100_000
 class Allowances:
     """A token bucket for each key, which holds one minute's requests."""
 
-    def __init__(self) -> None:
+    def __init__(self, what: str) -> None:
+        self._what = what
         self._left: dict[str, tuple[float, float]] = {}  # by key: requests, and as of when
 
-    def spend(self, key: Key) -> None:
-        if key.per_minute is None:
+    def spend(self, key: Key, per_minute: int | None) -> None:
+        if per_minute is None:
             return
-        now, per_second = time.monotonic(), key.per_minute / 60
-        left, then = self._left.get(key.id, (key.per_minute, now))
-        left = min(key.per_minute, left + (now - then) * per_second)
+        now, per_second = time.monotonic(), per_minute / 60
+        left, then = self._left.get(key.id, (per_minute, now))
+        left = min(per_minute, left + (now - then) * per_second)
         if left < 1:
-            cause = f"this key may make {key.per_minute:,} requests a minute"
+            cause = f"this key may make {per_minute:,} {self._what} a minute"
             raise too_many(cause, math.ceil((1 - left) / per_second))
         self._left[key.id] = left - 1, now
 

@@ -2,6 +2,9 @@
 
 from collections import Counter as Tally
 from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from statistics import fmean
 
 from prometheus_client import (
@@ -12,13 +15,18 @@ from prometheus_client import (
     ProcessCollector,
     generate_latest,
 )
+from prometheus_client.core import GaugeMetricFamily
 
+from viewcone.shared.field.inbox import read_inbox
+from viewcone.shared.field.report import field_report
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.kinds import QUEUES
+from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.store.store import Store
 
 LATENCY_BUCKETS_S = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 RECENT_ANSWERS = 1000
+REPORTED_LANDMARKS = 200  # those most in need: each is some twenty time series
 
 
 class Metrics:
@@ -55,4 +63,44 @@ class Metrics:
         for queue in QUEUES:
             self._depth.labels(queue).set(waiting[queue])
         self._unknown_share.set(fmean(list(self._recent) or [0]))
-        return generate_latest(self._registry)
+        return generate_latest(self._registry) + generate_latest(StoreMetrics(store))
+
+
+@dataclass
+class StoreMetrics:
+    """The same on every server of a store."""
+
+    store: Store
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        yield from self._model()
+        yield from self._field()
+        waiting = len(read_inbox(self.store))
+        yield GaugeMetricFamily("viewcone_inbox_photos", "Photos that wait for review.", waiting)
+
+    def _model(self) -> Iterator[GaugeMetricFamily]:
+        if (registry := REGISTRY.read(self.store)).published:
+            model = registry.find(None)
+            age = GaugeMetricFamily(
+                "viewcone_model_age_seconds",
+                "Since the published one was trained.",
+                labels=["model"],
+            )
+            age.add_metric([model.id], (datetime.now(UTC) - model.trained_at).total_seconds())
+            yield age
+
+    def _field(self) -> Iterator[GaugeMetricFamily]:
+        names = ["landmark_id", "landmark"]
+        counts = GaugeMetricFamily(
+            "viewcone_landmark_answers", "The field report.", labels=[*names, "week", "outcome"]
+        )
+        advice = GaugeMetricFamily(
+            "viewcone_landmark_advice", "What a landmark needs.", labels=[*names, "advice"]
+        )
+        for row in field_report(self.store).items[:REPORTED_LANDMARKS]:
+            for week, outcomes in row.weeks.items():
+                for outcome, count in outcomes:
+                    counts.add_metric([row.landmark_id, row.landmark, str(week), outcome], count)
+            if row.advice:
+                advice.add_metric([row.landmark_id, row.landmark, row.advice], 1)
+        yield from (counts, advice)

@@ -18,7 +18,7 @@ from starlette.exceptions import HTTPException
 from viewcone.coordinator.actions.keys import Key
 from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.api.errors import too_many
-from viewcone.coordinator.api.kept_queries import keep_query
+from viewcone.coordinator.api.kept_queries import keep_answer, keep_query
 from viewcone.coordinator.api.metrics import Metrics
 from viewcone.coordinator.api.watchdog import StoreWatchdog
 from viewcone.coordinator.service import Service
@@ -29,6 +29,8 @@ from viewcone.shared.errors import (
     UnavailableError,
     ViewconeError,
 )
+from viewcone.shared.field.answer_ids import Signer
+from viewcone.shared.field.counts import Tally
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.photos.sources import Source
@@ -60,9 +62,16 @@ class Ticket:
 
 
 class QueryQueue:
-    def __init__(self, service: Service, metrics: Metrics, watchdog: StoreWatchdog) -> None:
+    def __init__(
+        self,
+        service: Service,
+        metrics: Metrics,
+        watchdog: StoreWatchdog,
+        tally: Tally,
+        signer: Signer,
+    ) -> None:
         self._service, self._store, self._metrics = service, service.store, metrics
-        self._watchdog = watchdog
+        self._watchdog, self._tally, self._signer = watchdog, tally, signer
         self._open: dict[str, Ticket] = {}
         # Queries that nobody waits for, but which an outage has kept in the store.
         self._unwanted: set[str] = set()
@@ -170,13 +179,19 @@ class QueryQueue:
         if self._open.pop(job_id, None):
             self._latencies_s.append(time.monotonic() - ticket.accepted_at)
             match ticket.job.result:
-                case Answers(answers=[Answer(landmark=landmark)]):
-                    self._metrics.count_answer(landmark is None, self._latencies_s[-1])
+                case Answers(answers=[Answer() as answer]):
+                    await self._record(ticket.job, answer)
                 case _:
                     if ticket.job.error:
                         log.warning("query %s failed: %s", job_id, ticket.job.error)
                     self._metrics.queries.labels("failed").inc()
             ticket.ended.set()
+
+    async def _record(self, job: Job, answer: Answer) -> None:
+        self._metrics.count_answer(answer.landmark is None, self._latencies_s[-1])
+        self._tally.count_answer(job.created_at.timestamp(), answer)
+        if folder := self._service.settings.keep_queries:
+            await asyncio.to_thread(keep_answer, folder, job, self._signer.with_id(answer, job))
 
     async def _forget(self, job_id: str) -> None:
         if self._open.pop(job_id, None):

@@ -3,11 +3,13 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from anyio import CapacityLimiter
 
+from viewcone.coordinator.actions.keys import Key
 from viewcone.coordinator.api.decoder_pool import DecoderPool
 from viewcone.coordinator.api.limits import Allowances, Intake
 from viewcone.coordinator.api.metrics import Metrics
@@ -16,6 +18,9 @@ from viewcone.coordinator.api.readiness import Readiness
 from viewcone.coordinator.api.watchdog import StoreWatchdog
 from viewcone.coordinator.service import Service
 from viewcone.shared.errors import ViewconeError
+from viewcone.shared.field.answer_ids import Signer
+from viewcone.shared.field.counts import Tally
+from viewcone.shared.field.expiry import expire_field
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.expiry import expire_jobs
 from viewcone.shared.models.registry import REGISTRY
@@ -25,22 +30,36 @@ from viewcone.workers.reconciler import EXPIRY_INTERVAL_S
 log = logging.getLogger(__name__)
 
 ROUND_S = 1.0
+# A server that is killed loses the counts of at most this long.
+SAVE_INTERVAL_S = 10
 
 
 class Server:
     def __init__(self, service: Service) -> None:
         self.service, self.store = service, service.store
-        self.allowances, self.intake, self.metrics = Allowances(), Intake(), Metrics()
+        self.allowances, self.intake, self.metrics = Allowances("requests"), Intake(), Metrics()
+        self._feedback_allowances = Allowances("feedback requests")
+        self.signer, self.tally = Signer(self.store), Tally(self.store)
         self.watchdog = StoreWatchdog(self.store)
         self.readiness = Readiness(service, self.watchdog)
-        self.queries = QueryQueue(service, self.metrics, self.watchdog)
+        self.queries = QueryQueue(service, self.metrics, self.watchdog, self.tally, self.signer)
         self.decoders = DecoderPool(service)
         # Threads of their own, or a page full of new thumbnails would take those of the queries.
         self.decoder_threads = CapacityLimiter(4)
 
+    def allow_query(self, key: Key) -> None:
+        self.queries.require_room(1)
+
+    def allow_feedback(self, key: Key) -> None:
+        self._feedback_allowances.spend(key, self.service.settings.feedback_per_minute)
+
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        duties = [asyncio.create_task(self.queries.watch())]
+        duties = [
+            asyncio.create_task(self.queries.watch()),
+            asyncio.create_task(_repeat(self._keep_in_step, SAVE_INTERVAL_S)),
+            asyncio.create_task(_repeat(partial(expire_field, self.store), EXPIRY_INTERVAL_S)),
+        ]
         if isinstance(engine := self.service.engine, LocalEngine):
             for job in ledger.read_jobs(self.store, ledger.open_job_ids(self.store)):
                 engine.start(job, after_crash=True)
@@ -50,8 +69,14 @@ class Server:
         finally:
             for duty in duties:
                 duty.cancel()
+            with suppress(ViewconeError):
+                await self.watchdog.run(self.tally.save)
             self.decoders.close()
             engine.close()
+
+    def _keep_in_step(self) -> None:
+        self.tally.save()
+        self.signer.refresh()  # another server may have replaced a damaged secret
 
     async def _keep_house(self, engine: LocalEngine) -> None:
         """With no workers, the server loads each new model ahead of queries, and expires jobs."""
@@ -68,3 +93,12 @@ class Server:
             except ViewconeError as error:
                 log.warning("%s", error)
             await asyncio.sleep(ROUND_S)
+
+
+async def _repeat(duty: Callable[[], object], interval_s: float) -> None:
+    while True:
+        try:
+            await asyncio.to_thread(duty)
+        except ViewconeError as error:
+            log.warning("%s", error)
+        await asyncio.sleep(interval_s)

@@ -17,6 +17,8 @@ COMMANDS = {
     "evaluate": "Score a model on labelled photos.",
     "audit": "Find reference photos that look misfiled.",
     "checks": "Keep photos that each new model must do well on.",
+    "inbox": "Review the photos that visitors sent.",
+    "field": "Show which landmarks fail visitors.",
     "inspect": "Show what is read from each photo.",
     "landmarks": "List and change landmarks.",
     "photos": "List and change reference photos.",

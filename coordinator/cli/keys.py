@@ -39,7 +39,7 @@ def add(
     ] = keys.REQUESTS_PER_MINUTE,
     as_json: AsJson = False,
 ) -> None:
-    """Make a key and print it. An app's key can only recognise and read its own results."""
+    """Make a key and print it. An app's key can recognise, read landmarks and send feedback."""
     key = keys.add_key(
         Service(create=True).store, name, Role.ADMIN if admin else Role.APP, per_minute
     )

@@ -14,6 +14,7 @@ from viewcone.shared.names import counted
 from viewcone.shared.photos.folders import find_photos, no_photos_in
 from viewcone.shared.photos.tags import given_tags
 from viewcone.shared.pipelines.recognize import Answers
+from viewcone.shared.recognizer.languages import given_languages
 
 
 def command(
@@ -28,6 +29,10 @@ def command(
     ] = None,
     no_context: options.NoContext = False,
     model: options.ModelId = None,
+    language: Annotated[
+        str | None,
+        typer.Option(metavar="TAG", help="Use fields such as name:fr, where they exist."),
+    ] = None,
     explain: Annotated[
         Path | None,
         typer.Option(metavar="DIR", file_okay=False, help="Draw the reasons for each answer here."),
@@ -43,6 +48,7 @@ def command(
     """
     with options.as_usage_error():
         tags = given_tags(latitude, longitude, accuracy, heading)
+        languages = given_languages(language)
         if detach and (csv or explain):
             raise BadInputError("--csv and --explain need the answers, and --detach has none")
     sources = sources_of(find_photos(paths))
@@ -53,7 +59,9 @@ def command(
         explain.mkdir(mode=0o700, parents=True, exist_ok=True)
     with service_for_jobs() as service:
         with counting("upload", len(sources)) as on_photo:
-            asked = QueryOptions(tags, not no_context, model, explain=explain is not None)
+            asked = QueryOptions(
+                tags, not no_context, model, explain=explain is not None, languages=languages
+            )
             job = submit_recognition(service.store, sources, asked, on_photo)
         if detach:
             detach_job(service, job, as_json)

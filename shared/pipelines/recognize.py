@@ -50,6 +50,7 @@ class RecognizeRequest(Request):
     use_context: bool = True
     strictness: float = 1.0
     explain: bool = False
+    languages: list[str] = []  # in the order in which they are tried
 
     def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
         if len(self.queries) <= BATCH:
@@ -95,7 +96,9 @@ class RecognizeRequest(Request):
         asked = Query(stored.data, query.tags, self.use_context, self.strictness, self.explain)
         try:
             with context.attempt(query.key):
-                return opened.use(lambda model, current: model.answer(asked, current, query.name))
+                return opened.use(
+                    lambda model, current: model.answer(asked, current, query.name, self.languages)
+                )
         except (UnreadablePhotoError, CrashesError) as error:
             return Failure(query.name, str(error))
 

@@ -8,6 +8,10 @@ from pydantic import BaseModel
 # Corners in the upright photo's own pixels.
 Outline = list[tuple[float, float]]
 Effect = Literal["not used", "too rough", "nothing nearby", "weighed", "shortlisted"]
+Reason = Literal["too dark", "blurred", "nothing nearby", "no match"]
+
+# A candidate with this score is worth offering, though it is not named.
+LIKELY = 0.1
 
 
 class Reference(BaseModel):
@@ -43,6 +47,12 @@ class Candidate(BaseModel):
     outline: Outline | None = None
 
 
+class Suggestion(Candidate):
+    """What an "unknown" may have been. Its score is 0 if it was no candidate."""
+
+    nearby: bool
+
+
 class ContextReport(BaseModel):
     """What the photo's position and heading did."""
 
@@ -54,11 +64,15 @@ class ContextReport(BaseModel):
 
 
 class Answer(BaseModel):
+    id: str | None = None  # what feedback refers to. Only a server gives one
     photo: str
     landmark: str | None  # None: unknown
     confidence: float  # the chance that the first candidate is right
     candidates: list[Candidate]
     visible: list[Candidate] = []  # every landmark that is named in the photo, the answer first
+    # These two are of an "unknown".
+    reason: Reason | None = None
+    suggestions: list[Suggestion] = []
     model: str
     landmark_id: str | None = None
     own_id: str | None = None
@@ -71,10 +85,13 @@ class Answer(BaseModel):
     outline: Outline | None = None
     explanation: Explanation | None = None  # only where it was asked for
 
+    def every_candidate(self) -> list[Candidate]:
+        return [*self.candidates, *self.visible, *self.suggestions]
+
     def screened(self, screen: Callable[[Reference], Reference | None]) -> Self:
         """A copy in which each reference, wherever it stands, is what `screen` leaves of it."""
         answer = self.model_copy(deep=True)
-        holders: list[Answer | Candidate] = [answer, *answer.candidates, *answer.visible]
+        holders: list[Answer | Candidate] = [answer, *answer.every_candidate()]
         for holder in holders:
             holder.reference = holder.reference and screen(holder.reference)
         return answer

@@ -33,23 +33,23 @@ class CurrentLandmarks:
     """It asks for nothing until it is needed, so it holds for one revision of the metadata."""
 
     def __init__(self, roster: Roster, metadata: Metadata) -> None:
-        self._roster, self._metadata = roster, metadata
+        self._roster, self.metadata = roster, metadata
         remembering = lru_cache(_REMEMBERED)
         self._successor = remembering(lambda album: metadata.landmark(roster.landmark_id(album)))
         self._has = remembering(lambda photo: metadata.has_photo(roster.photo_id(photo)))
 
     def reference(self, photo: int) -> Reference | None:
-        return self._metadata.reference(self._roster.photo_id(photo))
+        return self.metadata.reference(self._roster.photo_id(photo))
 
     def around(self, position: Position, margin_m: float) -> dict[int, LandmarkInfo]:
         """By album, at least the landmarks that a camera here may be near."""
-        albums = self._albums(self._metadata.around(position, margin_m))
+        albums = self._albums(self.metadata.around(position, margin_m))
         return {album: landmark for album in albums if (landmark := self._successor(album))}
 
     @cached_property
     def unplaced(self) -> list[int] | None:
         """The albums of the landmarks that have no place, or None if they are very many."""
-        ids = self._metadata.unplaced()
+        ids = self.metadata.unplaced()
         return None if ids is None else self._albums(ids)
 
     @cached_property

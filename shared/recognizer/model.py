@@ -1,5 +1,6 @@
 """A trained model in memory: from a photo to its answer."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,10 +13,12 @@ from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.default import DefaultMethod
 from viewcone.shared.recognizer.gallery import Gallery
+from viewcone.shared.recognizer.languages import translated
 from viewcone.shared.recognizer.method import CANDIDATES, Query, RecognitionMethod
 from viewcone.shared.recognizer.paper import PaperMethod
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
 from viewcone.shared.recognizer.roster import Roster
+from viewcone.shared.recognizer.unknown import nearby_landmarks, reason_for, suggestions_of
 
 # An answer repeats these of the candidate that it names.
 _OF_THE_NAMED = ("landmark", "landmark_id", "own_id", "reference", "matches", "outline")
@@ -39,7 +42,9 @@ class Model:
             else PaperMethod(phrases, roster, config)
         )
 
-    def answer(self, query: Query, current: CurrentLandmarks, name: str = "") -> Answer:
+    def answer(
+        self, query: Query, current: CurrentLandmarks, name: str = "", languages: Sequence[str] = ()
+    ) -> Answer:
         header = read_header(query.photo)
         tags = query.tags.over(header.tags) if query.use_context else NO_TAGS
         found = self.method.find(replace(query, tags=tags), current)
@@ -60,6 +65,14 @@ class Model:
             explanation=found.explanation,
         )
         if not answer.visible:
+            nearby = nearby_landmarks(current.metadata, tags, self.config.context)
+            answer.reason = reason_for(query.photo, found.context_report, nearby)
+            answer.suggestions = suggestions_of(answer.candidates, nearby)
+        for each in answer.every_candidate() if languages else ():
+            if landmark := current.metadata.landmark(each.landmark_id):
+                each.landmark, _ = translated(landmark.name, landmark.fields, languages)
+        if not answer.visible:
             return answer
         named = {field: getattr(candidates[0], field) for field in _OF_THE_NAMED}
-        return answer.model_copy(update={**named, "fields": dict(found.fields)})
+        _, fields = translated("", found.fields, languages)
+        return answer.model_copy(update={**named, "fields": fields})

@@ -18,6 +18,10 @@ _LEAST_LINK_SUPPORT = 2.0
 _ERRORS, _MOST_MARGIN_M = 2.1, 1500
 
 
+def margin_of(tags: Tags) -> float:
+    return min(_ERRORS * max(tags.accuracy_m or 0, USUAL_GPS_ERROR_M), _MOST_MARGIN_M)
+
+
 class Search:
     """One shortlist, searched."""
 
@@ -39,8 +43,7 @@ class Retrieval:
 
     def __init__(self, gallery: Gallery, current: CurrentLandmarks, tags: Tags = NO_TAGS) -> None:
         self.gallery, self.current, self._config = gallery, current, gallery.config.retrieval
-        margin_m = min(_ERRORS * max(tags.accuracy_m or 0, USUAL_GPS_ERROR_M), _MOST_MARGIN_M)
-        self.around = current.around(tags.position, margin_m) if tags.position else {}
+        self.around = current.around(tags.position, margin_of(tags)) if tags.position else {}
         self.nearby = QueryContext(self.around.values(), tags, gallery.config.context).nearby
         self._count = len(gallery.roster.photos)
 

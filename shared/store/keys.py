@@ -34,10 +34,25 @@ JOB_WORK = "jobs/work/"
 UPLOADS = "jobs/uploads/"  # a mark for each job that is storing what it will refer to
 INCOMING = "incoming/"  # writes in progress
 LEASES = "leases/"  # one for each reclaim that is deleting
+INBOX = "inbox/"  # visitors' photos that wait for review. No export has them
+FEEDBACK = "feedback/"  # a mark for each answer that has had some
+COUNTS = "counts/"  # of the field report, by week and run of a server
+SIGNING = "secrets/answers"  # signs answers' ids
 
 # What makes up a store's content.
-LASTING = (ORIGINALS, PER_PHOTO, PARTS, WEIGHTS, MANIFESTS, SNAPSHOTS, PAGES, SPARES, RECORDS)
-CHECKED = (*LASTING, JOBS, OPEN_JOBS, JOB_WORK)
+LASTING = (
+    ORIGINALS,
+    PER_PHOTO,
+    PARTS,
+    WEIGHTS,
+    MANIFESTS,
+    SNAPSHOTS,
+    PAGES,
+    SPARES,
+    RECORDS,
+    COUNTS,
+)
+CHECKED = (*LASTING, JOBS, OPEN_JOBS, JOB_WORK, INBOX, FEEDBACK)
 
 _HASH, _TOKEN, _JOB = "[0-9a-f]{32}", "[0-9a-f]{16}", r"\d{6}-\d{6}-[0-9a-f]{12}"
 # Every key that Viewcone writes. A store may share its folder with files that are not its own.
@@ -52,6 +67,10 @@ _OWN_KEYS = (
     f"{JOB_WORK}{_JOB}/.+",
     f"{INCOMING}{_TOKEN}",
     rf"{LEASES}{_TOKEN}/\w+",
+    SIGNING,
+    rf"{INBOX}{_HASH}/\d+\.\d+\.\w+\.\w*\.\d+\.[01]\.\w*",
+    f"{FEEDBACK}{_JOB}",
+    rf"{COUNTS}\d{{4}}-\d\d-\d\d-{_TOKEN}",
 )
 _OWN_KEY = re.compile("|".join(_OWN_KEYS), re.ASCII)
 _SAFE_KEY = re.compile(r"(\w[\w.-]*(/|$))*", re.ASCII)
@@ -77,6 +96,10 @@ def original(photo: str) -> str:
 
 def per_photo(recipe: str, photo: str) -> str:
     return f"{PER_PHOTO}{recipe}/{photo}"
+
+
+def inbox(photo: str) -> str:
+    return f"{INBOX}{photo}/"
 
 
 def weights(digest: str) -> str:

@@ -155,8 +155,8 @@ class Store:
 
 
 def is_sound(key: str, data: bytes) -> bool:
-    """A photo's key ends with its own hash, and everything else carries a seal."""
-    return seal.is_intact(key, data) or keys.last_name(key) == hashes.photo_id(data)
+    """A photo's key holds its own hash, and everything else carries a seal."""
+    return seal.is_intact(key, data) or hashes.photo_id(data) in key.split("/")
 
 
 def open_store(settings: Settings, create: bool = True) -> Store:

@@ -16,6 +16,7 @@ from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.erasures import Erased, erased_photos
 from viewcone.shared.catalogue.records import Trace
 from viewcone.shared.catalogue.storage import at_one_revision, read_catalogue, sweep_pages
+from viewcone.shared.field import inbox
 from viewcone.shared.jobs.traces import clear_jobs
 from viewcone.shared.store import keys
 from viewcone.shared.store.leases import wait_out_leases
@@ -87,7 +88,9 @@ def _delete_files(store: Store, photos: Collection[str]) -> list[str]:
     found = sorted(store.existing(folder + photo for folder in folders for photo in photos))
     for key in found:
         store.backend.delete(key)
-    return found
+    waiting = sorted(inbox.waiting_photos(store).intersection(photos))
+    inbox.remove_photos(store, waiting)
+    return [*found, *map(keys.inbox, waiting)]
 
 
 def _parts_with_photos(store: Store) -> list[str]:

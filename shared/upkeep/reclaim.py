@@ -13,6 +13,7 @@ from viewcone.shared.catalogue.edits import migrate
 from viewcone.shared.catalogue.erasures import erased_photos
 from viewcone.shared.catalogue.storage import read_catalogue, sweep_pages
 from viewcone.shared.errors import ConflictError
+from viewcone.shared.field.expiry import expire_field
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.expiry import expire_jobs
 from viewcone.shared.jobs.records import Job
@@ -133,6 +134,7 @@ def reclaim(store: Store, settings: Settings, keep_models: int) -> ReclaimReport
     """Keep the published model, and `keep_models` others: earlier publications, then the newest."""
     migrate(store)
     expire_jobs(store, settings)
+    expire_field(store)
     finish_erasures(store)
     wait_out_leases(store)  # and so clear away those of a reclaim that crashed
     unused = deque(entry for prefix in RECLAIMABLE for entry in store.entries(prefix))

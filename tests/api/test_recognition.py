@@ -8,6 +8,10 @@ from viewcone.shared.photos.declination import declination
 from viewcone.shared.photos.header import read_header
 
 
+def without_id(answer):
+    return answer | {"id": None}
+
+
 def job_keys(served):
     return served.viewcone.store().keys_under("jobs/")
 
@@ -15,7 +19,7 @@ def job_keys(served):
 def test_answers_are_those_of_the_command_line(admin, town, town_answers):
     for expected in town_answers:
         answer = admin.recognize(town / expected["photo"])
-        assert answer | {"photo": ""} == expected | {"photo": ""}
+        assert answer | {"photo": "", "id": None} == expected | {"photo": ""}
     assert any(answer["landmark"] for answer in town_answers)
 
 
@@ -29,7 +33,7 @@ def test_fields_beat_exif(admin, view):
     far_away = admin.recognize(view, latitude=-33.9, longitude=151.2)
     assert far_away["context"] != admin.recognize(view)["context"]
     ignored = admin.recognize(view, latitude=-33.9, longitude=151.2, context=False)
-    assert ignored == admin.recognize(view, context=False)
+    assert without_id(ignored) == without_id(admin.recognize(view, context=False))
 
 
 def test_a_magnetic_heading_is_turned_to_true_north():
@@ -63,7 +67,8 @@ def test_bad_fields_are_named(admin, view, fields, cause):
 
 
 def test_empty_fields_count_as_absent(admin, view):
-    assert admin.recognize(view, latitude="", longitude="", heading="") == admin.recognize(view)
+    empty = admin.recognize(view, latitude="", longitude="", heading="")
+    assert without_id(empty) == without_id(admin.recognize(view))
 
 
 def test_what_is_no_photo_is_refused_with_its_cause(admin):

@@ -16,7 +16,8 @@ def served(trained_once, tmp_path_factory):
 def test_it_gives_the_commands_answer(served, town_answers, monkeypatch, wait_s):
     monkeypatch.setattr("viewcone.coordinator.client._LONGEST_WAIT_S", wait_s)
     client = Client(served.address + "/", served.admin.key)
-    assert client.recognize(town_answers[0]["photo"]).model_dump(mode="json") == town_answers[0]
+    answer = client.recognize(town_answers[0]["photo"])
+    assert answer.id and answer.model_dump(mode="json") | {"id": None} == town_answers[0]
     assert client.recognize(town_answers[0]["photo"], context=False).context == "not used"
     with pytest.raises(UnreadablePhotoError, match=r"test_client\.py: not a JPEG"):
         client.recognize(__file__)

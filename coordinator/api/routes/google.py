@@ -15,11 +15,12 @@ from viewcone.coordinator.api.google_protocol import (
 )
 from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.queries import Ticket
+from viewcone.coordinator.api.server import Server
 from viewcone.shared.errors import BadInputError, Failure
 from viewcone.shared.photos.sources import Source
 
 # JSON is held in memory, unlike a form's file.
-for_apps = guarded_router("Recognition", Role.APP, body_limit=40 * MIB, queues=True)
+for_apps = guarded_router("Recognition", Role.APP, body_limit=40 * MIB, gate=Server.allow_query)
 ROUTERS = (for_apps,)
 
 PATIENCE_S = 60
@@ -38,7 +39,10 @@ async def annotate_images(
         try:
             if asked.landmark_feature:
                 source = Source(f"image {index}", partial(bytes, asked.image.data()))
-                photos[index] = source, QueryOptions(asked.tags(), strictness=strictness)
+                photos[index] = (
+                    source,
+                    QueryOptions(asked.tags(), strictness=strictness, languages=asked.languages()),
+                )
         except BadInputError as error:
             responses[index] = _refusal(protocol.INVALID_ARGUMENT, str(error))
     async with server.queries.holding(list(photos.values()), caller) as tickets:

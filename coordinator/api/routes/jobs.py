@@ -59,7 +59,10 @@ def read_job(job_id: str, server: TheServer, caller: Caller) -> JobDetail:
     if isinstance(job.result, Answers):
         answers = job.result.answers
         detail.result = Answers(
-            answers=[as_seen_by(caller, it) if isinstance(it, Answer) else it for it in answers]
+            answers=[
+                as_seen_by(caller, server.signer.with_id(it, job)) if isinstance(it, Answer) else it
+                for it in answers
+            ]
         )
     if job.error and caller.role is not Role.ADMIN:
         detail.error = "the query failed; the server's log says why"

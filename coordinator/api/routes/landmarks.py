@@ -11,7 +11,8 @@ from viewcone.coordinator.actions.listings import (
     landmark_rows,
     landmark_view,
 )
-from viewcone.coordinator.api.access import TheServer, guarded_router
+from viewcone.coordinator.actions.nearby import describe
+from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import table_in
 from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.shapes import Body, Page, Paging
@@ -27,12 +28,15 @@ from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.field.replies import Description
 from viewcone.shared.photos.tags import given_tags
+from viewcone.shared.recognizer.languages import given_languages
 from viewcone.shared.store.store import Store
 
 for_admins = guarded_router("Landmarks", Role.ADMIN)
 for_tables = guarded_router("Landmarks", Role.ADMIN, body_limit=MAX_TABLE_BYTES + MIB)
-ROUTERS = for_admins, for_tables
+for_apps = guarded_router("Landmarks", Role.APP)
+ROUTERS = for_admins, for_tables, for_apps
 
 EXPORTS = {
     "csv": (landmarks_as_csv, "text/csv"),
@@ -61,11 +65,17 @@ def list_landmarks(server: TheServer, window: Paging, search: str = "") -> Page[
     return window.of(found, lambda page: [landmark_view(catalogue, each) for each in page])
 
 
-@for_admins.get("/v1/landmarks/{landmark:path}")
-def read_landmark(landmark: str, server: TheServer) -> LandmarkView:
-    """By its id, its own id or its name."""
+@for_apps.get("/v1/landmarks/{landmark:path}")
+def read_landmark(
+    landmark: str, server: TheServer, caller: Caller, language: str = ""
+) -> LandmarkView | Description:
+    """By its id, its own id or its name. An app's key gets only its description."""
     catalogue = read_catalogue(server.store)
-    return landmark_view(catalogue, LandmarkDirectory(catalogue).find(landmark))
+    found = LandmarkDirectory(catalogue).find(landmark)
+    description = describe(catalogue, found, given_languages(language))
+    if caller.role is not Role.ADMIN:
+        return description
+    return landmark_view(catalogue, found).model_copy(update=dict(description))
 
 
 @for_admins.patch("/v1/landmarks/{landmark:path}")

@@ -14,13 +14,15 @@ from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.privacy import as_seen_by
 from viewcone.coordinator.api.routes.jobs import JobDetail, location_of
+from viewcone.coordinator.api.server import Server
 from viewcone.coordinator.api.shapes import TagFields
 from viewcone.shared.errors import Failure, UnreadablePhotoError
 from viewcone.shared.names import MAX_NAME_CHARACTERS, printable
 from viewcone.shared.photos.sources import Source
 from viewcone.shared.recognizer.answers import Answer
+from viewcone.shared.recognizer.languages import given_languages
 
-for_apps = guarded_router("Recognition", Role.APP, body_limit=100 * MIB, queues=True)
+for_apps = guarded_router("Recognition", Role.APP, body_limit=100 * MIB, gate=Server.allow_query)
 ROUTERS = (for_apps,)
 
 
@@ -28,6 +30,8 @@ class QueryForm(TagFields):
     photo: UploadFile
     context: bool = True
     """False ignores position and heading, the photo's own too."""
+    language: str | None = None
+    """Such as `fr` or `pt-BR, es`: names and fields come from `name:fr` and the like."""
     model: str | None = None
     """A model's id, instead of the published one. Only for the administrator."""
     wait: Annotated[float, Field(ge=0, le=120)] = 30
@@ -51,7 +55,11 @@ async def recognize(
     name = printable((form.photo.filename or "photo")[:MAX_NAME_CHARACTERS])
     source = Source(name, partial(_whole, form.photo))
     options = QueryOptions(
-        form.tags(), form.context, form.model, server.service.settings.strictness
+        form.tags(),
+        form.context,
+        form.model,
+        server.service.settings.strictness,
+        languages=given_languages(form.language),
     )
     async with server.queries.holding([(source, options)], caller) as [ticket]:
         if form.wait:
@@ -62,7 +70,7 @@ async def recognize(
             return JSONResponse(detail, 202, {"Location": location_of(ticket.job)})
     if isinstance(outcome := ticket.outcome(), Failure):
         raise UnreadablePhotoError(f"{name}: {outcome.error}")
-    return as_seen_by(caller, outcome)
+    return as_seen_by(caller, server.signer.with_id(outcome, ticket.job))
 
 
 def _whole(upload: UploadFile) -> bytes:

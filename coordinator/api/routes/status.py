@@ -38,7 +38,8 @@ async def check_readiness(server: TheServer) -> Health:
 
 @for_admins.get("/metrics", response_class=Response)
 def read_metrics(server: TheServer) -> Response:
-    """Queue depth, latency and the share of "unknown", for Prometheus."""
+    """Queue depth, latency, the published model and the field report, for Prometheus."""
+    server.tally.save()
     return Response(server.metrics.exposition(server.store), media_type=CONTENT_TYPE_LATEST)
 
 

@@ -1,0 +1,60 @@
+"""What a curator learns from visitors: the inbox of their photos, and the field report."""
+
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import Query, Response
+from pydantic import Field
+
+from viewcone.coordinator.actions.inbox import review_photos
+from viewcone.coordinator.actions.keys import Role
+from viewcone.coordinator.api.access import TheServer, guarded_router
+from viewcone.coordinator.api.shapes import Body, Page, Paging
+from viewcone.shared.field.counts import KEPT_WEEKS
+from viewcone.shared.field.inbox import MOST_PHOTOS, read_inbox
+from viewcone.shared.field.replies import Decision, FieldReport, InboxItem, ReviewReport
+from viewcone.shared.field.report import WEEKS, field_report
+
+for_admins = guarded_router("Field", Role.ADMIN)
+ROUTERS = (for_admins,)
+
+
+class Review(Body):
+    photos: Annotated[list[str], Field(min_length=1, max_length=MOST_PHOTOS)]
+    decision: Decision
+    landmark: str | None = None
+    """For a reference or a check, instead of the one that the visitor gave."""
+
+
+@for_admins.get("/v1/inbox")
+def list_inbox(server: TheServer, window: Paging) -> Page[InboxItem]:
+    """Visitors' photos that wait for review, most useful first."""
+    return window.of(read_inbox(server.store), list)
+
+
+@for_admins.get(
+    "/v1/inbox/{photo_id}/thumbnail",
+    response_class=Response,
+    responses={200: {"content": {"image/jpeg": {}}}},
+)
+async def read_inbox_thumbnail(photo_id: str, server: TheServer) -> Response:
+    """A waiting photo, reduced and with no EXIF."""
+    make, limiter = server.decoders.inbox_thumbnail, server.decoder_threads
+    jpeg = await to_thread.run_sync(make, photo_id, limiter=limiter)
+    return Response(jpeg, media_type="image/jpeg")
+
+
+@for_admins.post("/v1/inbox:review")
+def review_inbox(review: Review, server: TheServer) -> ReviewReport:
+    """Accept photos as references, checks or negatives, or reject them. None becomes showable."""
+    return server.decoders.act(review_photos, review.photos, review.decision, review.landmark)
+
+
+@for_admins.get("/v1/field")
+def read_field_report(
+    server: TheServer, window: Paging, weeks: Annotated[int, Query(ge=1, le=KEPT_WEEKS)] = WEEKS
+) -> FieldReport:
+    """How each landmark has fared with visitors, those most in need first."""
+    server.tally.save()
+    report = field_report(server.store, weeks)
+    return FieldReport(answers=report.answers, **dict(window.of(report.items, list)))

@@ -1,0 +1,1 @@
+"""Learning from use: visitors' feedback, the inbox of their photos, and the field report."""

@@ -1,0 +1,84 @@
+"""An answer's id holds what feedback needs to know, under a signature. Nothing is stored for it."""
+
+import hmac
+import secrets
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from pydantic import BaseModel, TypeAdapter
+
+from viewcone.shared.errors import NotFoundError
+from viewcone.shared.jobs.records import Job
+from viewcone.shared.recognizer.answers import Answer
+from viewcone.shared.store import keys
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store, record_bytes
+
+DAY_S = 86_400
+LIFETIME_DAYS = 7
+
+
+class Asked(NamedTuple):
+    """One query, and what the model made of it."""
+
+    job: str
+    at: int  # seconds since the epoch
+    photo: str  # the start of its id
+    model: str
+    candidate: str  # the id of the first one, if there was any
+    per_mille: int  # its confidence
+    is_named: int
+
+
+class Secret(BaseModel):
+    hex: str
+
+
+_ASKED = TypeAdapter(Asked)
+
+
+class Signer:
+    """All servers of a store share its secret."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.refresh()
+
+    def refresh(self) -> None:
+        while True:
+            with suppress(LostObjectError):
+                self._secret = bytes.fromhex(self._store.load(keys.SIGNING, Secret).hex)
+                return
+            fresh = record_bytes(Secret(hex=secrets.token_hex(32)))
+            self._store.backend.put_if(keys.SIGNING, fresh, None)
+
+    def with_id(self, answer: Answer, job: Job) -> Answer:
+        """The answer of a job that a key asked for, with an id that only that key can use."""
+        if not job.owner:
+            return answer
+        asked = Asked(
+            job=job.id,
+            at=int(job.created_at.timestamp()),
+            photo=next(iter(job.paths or {}), "")[:16],
+            model=answer.model,
+            candidate=answer.candidates[0].landmark_id if answer.candidates else "",
+            per_mille=round(1000 * answer.confidence),
+            is_named=int(answer.landmark is not None),
+        )
+        return answer.model_copy(update={"id": self._signed(".".join(map(str, asked)), job.owner)})
+
+    def read(self, answer_id: str, key_id: str) -> Asked:
+        text = answer_id.rpartition(".")[0]
+        if not (answer_id.isascii() and hmac.compare_digest(answer_id, self._signed(text, key_id))):
+            raise NotFoundError("this key was given no answer with that id")
+        asked = _ASKED.validate_python(text.split("."))
+        if asked.at < time.time() - LIFETIME_DAYS * DAY_S:
+            raise NotFoundError(
+                f"that answer has expired: it takes feedback for {LIFETIME_DAYS} days"
+            )
+        return asked
+
+    def _signed(self, text: str, key_id: str) -> str:
+        signature = hmac.digest(self._secret, f"{key_id} {text}".encode(), "sha256")
+        return f"{text}.{signature[:16].hex()}"

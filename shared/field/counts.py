@@ -1,0 +1,86 @@
+"""How each landmark fares, by week. A server counts in memory, and saves now and then.
+
+Each run of a server writes its own object for each week, whole. So no two writers meet, and a write
+that is repeated adds nothing.
+"""
+
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+
+from pydantic import BaseModel
+
+from viewcone.shared.field.answer_ids import LIFETIME_DAYS
+from viewcone.shared.recognizer.answers import Answer
+from viewcone.shared.store import keys
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store
+
+KEPT_WEEKS = 53
+ALL = ""  # stands for a landmark's id, in the counts of all answers
+
+
+class WeekCounts(BaseModel):
+    counts: dict[str, dict[str, int]]  # by landmark, then by what happened
+
+
+def week_of(seconds: float) -> date:
+    """Its Monday."""
+    day = datetime.fromtimestamp(seconds, UTC).date()
+    return day - timedelta(days=day.weekday())
+
+
+class Tally:
+    """Threads may share one."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._name = store, keys.token()
+        self._weeks: dict[date, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        self._unsaved: set[date] = set()
+        self._counting, self._saving = threading.Lock(), threading.Lock()
+
+    def count_answer(self, at: float, answer: Answer) -> None:
+        events = [(each.landmark_id, "named") for each in answer.visible]
+        if answer.reason == "no match":  # no landmark is to blame for a dark or blurred photo
+            events += [(each.landmark_id, "nearby") for each in answer.suggestions if each.nearby]
+        self.add(at, [*events, (ALL, answer.reason or "named")])
+
+    def add(self, at: float, events: Iterable[tuple[str, str]]) -> None:
+        with self._counting:
+            for landmark, what in events:
+                self._weeks[week_of(at)][landmark][what] += 1
+                self._unsaved.add(week_of(at))
+
+    def save(self) -> None:
+        with self._saving:
+            with self._counting:
+                unsaved, self._unsaved = self._unsaved, set()
+                copies = {it: {k: dict(v) for k, v in self._weeks[it].items()} for it in unsaved}
+            try:
+                for week, counts in copies.items():
+                    self._store.save(f"{keys.COUNTS}{week}-{self._name}", WeekCounts(counts=counts))
+            except BaseException:
+                with self._counting:
+                    self._unsaved |= unsaved
+                raise
+            self._forget_closed_weeks()
+
+    def _forget_closed_weeks(self) -> None:
+        """Those whose answers no longer take feedback."""
+        closed = datetime.now(UTC).date() - timedelta(days=LIFETIME_DAYS + 14)
+        with self._counting:
+            for week in [it for it in self._weeks if it < closed and it not in self._unsaved]:
+                del self._weeks[week]
+
+
+def read_counts(store: Store, since: date) -> Iterator[tuple[date, WeekCounts]]:
+    for key in store.keys_under(keys.COUNTS):
+        if (week := week_in(key)) >= since:
+            with suppress(LostObjectError):
+                yield week, store.load(key, WeekCounts)
+
+
+def week_in(key: str) -> date:
+    return date.fromisoformat(keys.last_name(key).rpartition("-")[0])

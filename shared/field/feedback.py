@@ -1,0 +1,90 @@
+"""A visitor's word on an answer. It counts once, however often and wherever it is sent."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from viewcone.shared import hashes
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.directory import LandmarkDirectory
+from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.errors import BadInputError, ConflictError
+from viewcone.shared.field import inbox
+from viewcone.shared.field.answer_ids import Asked
+from viewcone.shared.field.counts import Tally
+from viewcone.shared.field.inbox import NO_LANDMARK
+from viewcone.shared.field.replies import Receipt
+from viewcone.shared.names import UNKNOWN_FOLDER
+from viewcone.shared.settings import Settings
+from viewcone.shared.store import keys
+from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.store import Store, record_bytes
+
+
+class Feedback(NamedTuple):
+    right: bool
+    landmark: str | None = None  # an id, an own id, a name or `_unknown`
+    photo: bytes | None = None
+
+
+class Mark(BaseModel):
+    """That an answer has had its feedback. It says neither what that was, nor of which photo."""
+
+    digest: str
+    writer: str  # by which a write whose reply was lost knows itself
+    photo_kept: bool = False
+
+
+def take_feedback(
+    store: Store, settings: Settings, tally: Tally, asked: Asked, feedback: Feedback
+) -> Receipt:
+    """The same feedback may come again, and bring the photo then. Another is refused."""
+    if feedback.photo is not None and hashes.photo_id(feedback.photo)[:16] != asked.photo:
+        raise BadInputError("the photo is not the one that was asked about: send the same bytes")
+    catalogue = read_catalogue(store)
+    named = asked.candidate if asked.is_named else NO_LANDMARK
+    label = _label(catalogue, named, feedback)
+    key, mine = (
+        keys.FEEDBACK + asked.job,
+        Mark(digest=hashes.digest(asked, label), writer=keys.token()),
+    )
+    mark = _first_mark(store, key, mine)
+    if mark.digest != mine.digest:
+        raise ConflictError("this answer has already had other feedback")
+    if is_first := mark == mine:
+        outcome = "confirmed" if feedback.right else "corrected"
+        missed = [] if feedback.right else [(label, "missed")]
+        tally.add(
+            asked.at, [it for it in [(named, outcome), *missed] if it[0] not in ("", NO_LANDMARK)]
+        )
+    # Marked, so that a replay cannot bring back a photo that a curator has rejected.
+    if feedback.photo and not mark.photo_kept:
+        mark.photo_kept = inbox.add_photo(store, settings, feedback.photo, asked, label)
+        if mark.photo_kept:
+            store.save(key, mark)
+    return Receipt(counted=is_first, photo_kept=mark.photo_kept)
+
+
+def _label(catalogue: Catalogue, named: str, feedback: Feedback) -> str:
+    """What the visitor says that the photo shows."""
+    if not feedback.landmark:
+        return named if feedback.right else ""
+    label = NO_LANDMARK
+    if feedback.landmark.strip().casefold() != UNKNOWN_FOLDER:
+        label = LandmarkDirectory(catalogue).find(feedback.landmark).id
+    successor = catalogue.successor(named)
+    if feedback.right != (label == (successor.id if successor else named)):
+        raise BadInputError(
+            "`right` is true, but `landmark` is not what the answer named"
+            if feedback.right
+            else "`right` is false, but `landmark` is what the answer named"
+        )
+    return named if feedback.right else label
+
+
+def _first_mark(store: Store, key: str, mine: Mark) -> Mark:
+    while not store.backend.put_if(key, record_bytes(mine), None):
+        with suppress(LostObjectError):
+            return store.load(key, Mark)
+    return mine

@@ -1,0 +1,188 @@
+"""Visitors' photos that wait for a curator.
+
+Each is one object, whose name holds all that is known of it. So it comes and goes in one write,
+and one listing tells the whole inbox.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cache
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from viewcone.shared import hashes
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.errors import NotFoundError
+from viewcone.shared.field.answer_ids import DAY_S, Asked
+from viewcone.shared.field.replies import InboxItem, ModelOpinion, Opinion
+from viewcone.shared.names import printable
+from viewcone.shared.recognizer.answers import LIKELY
+from viewcone.shared.settings import Settings
+from viewcone.shared.store import keys
+from viewcone.shared.store.backend import Entry
+from viewcone.shared.store.store import Store
+
+MOST_PHOTOS = 1000
+NO_LANDMARK = "none"
+_LEAST_SURPRISE = 0.05  # another view of what the model knows well is still worth a little
+
+
+class Note(NamedTuple):
+    received: int  # seconds since the epoch
+    expires: int
+    model: str
+    candidate: str
+    per_mille: int
+    is_named: int
+    label: str  # the visitor's: a landmark's id, NO_LANDMARK, or empty if they gave none
+
+
+_NOTE = TypeAdapter(Note)
+
+
+def add_photo(store: Store, settings: Settings, data: bytes, asked: Asked, label: str) -> bool:
+    """Say whether it now waits. In a full inbox, the least useful make room."""
+    photo, now, room = hashes.photo_id(data), time.time(), settings.inbox_mb * 1e6
+    if len(data) > room or _is_settled(read_catalogue(store), photo):
+        return False
+    store.upgrade()  # an earlier release would not erase it
+    if not any(map(_is_current, _entries_of(store, photo))):
+        expires = int(now + settings.inbox_days * DAY_S)
+        note = Note(
+            int(now), expires, asked.model, asked.candidate, asked.per_mille, asked.is_named, label
+        )
+        store.backend.put(keys.inbox(photo) + ".".join(map(str, note)), data)
+    # Only after the write, so that neither an erasure nor another server's photo is missed.
+    unwanted = [photo] if _is_settled(read_catalogue(store), photo) else _overflow(store, room)
+    remove_photos(store, unwanted)
+    return photo not in unwanted
+
+
+def read_inbox(store: Store) -> list[InboxItem]:
+    """Most useful first."""
+    return _ranked(read_catalogue(store), store.entries(keys.INBOX))
+
+
+def find_items(store: Store, references: Iterable[str]) -> list[InboxItem]:
+    """By their ids, whole or as lists shorten them."""
+    items = {id_: item for item in read_inbox(store) for id_ in (item.id, item.id[:8])}
+    try:
+        return list({items[each].id: items[each] for each in references}.values())
+    except KeyError as missing:
+        raise _not_waiting(missing.args[0]) from None
+
+
+def photo_bytes(store: Store, photo: str) -> bytes:
+    for entry in filter(_is_current, _entries_of(store, photo)):
+        if (stored := store.backend.get(entry.key)) and hashes.photo_id(stored.data) == photo:
+            return stored.data
+    raise _not_waiting(photo)
+
+
+def waiting_photos(store: Store) -> set[str]:
+    return {_photo_of(entry) for entry in store.entries(keys.INBOX)}
+
+
+def remove_photos(store: Store, photos: Iterable[str]) -> None:
+    for photo in photos:
+        store.backend.delete_under(keys.inbox(photo))
+
+
+def expire_inbox(store: Store) -> None:
+    entries, catalogue = store.entries(keys.INBOX), read_catalogue(store)
+    wanted = {_photo_of(it) for it in entries if _is_waiting(catalogue, it)}
+    remove_photos(store, set(map(_photo_of, entries)) - wanted)
+    for entry in entries:
+        if _photo_of(entry) in wanted and not _is_current(entry):  # it was sent again since
+            store.backend.delete(entry.key)
+
+
+def _overflow(store: Store, room: float) -> list[str]:
+    entries = store.entries(keys.INBOX)
+    if len(entries) <= MOST_PHOTOS and sum(entry.size for entry in entries) <= room:
+        return []
+    kept: set[str] = set()
+    for item in _ranked(read_catalogue(store), entries):
+        if len(kept) < MOST_PHOTOS and item.bytes <= room:
+            kept.add(item.id)
+            room -= item.bytes
+    return sorted(set(map(_photo_of, entries)) - kept)
+
+
+def _ranked(catalogue: Catalogue, entries: Iterable[Entry]) -> list[InboxItem]:
+    """A photo is worth what it surprises the model, shared among its landmark's other photos."""
+    first = {_photo_of(it): it for it in reversed(list(entries)) if _is_waiting(catalogue, it)}
+    items = [_item(catalogue, entry) for entry in first.values()]
+    items.sort(key=lambda item: (-item.usefulness, item.received_at, item.id))
+    held = cache(lambda landmark: len(catalogue.photo_ids_of(landmark)))
+    ahead: Counter[str | None] = Counter()
+    for item in items:
+        subject = (item.visitor and item.visitor.landmark_id) or item.model.landmark_id
+        ahead[subject] += 1
+        item.usefulness = round(item.usefulness / (held(subject) + ahead[subject]), 6)
+    return sorted(items, key=lambda item: -item.usefulness)
+
+
+def _item(catalogue: Catalogue, entry: Entry) -> InboxItem:
+    """Its usefulness is still the model's surprise alone."""
+
+    def opinion(id_: str) -> Opinion | None:
+        landmark = catalogue.successor(id_)
+        return Opinion(landmark=landmark.name, landmark_id=landmark.id) if landmark else None
+
+    note = _note_of(entry)
+    first, confidence = opinion(note.candidate) or Opinion(), note.per_mille / 1000
+    visitor = Opinion() if note.label == NO_LANDMARK else opinion(note.label)
+    # The model has an opinion on one landmark at most. If that is unlikely, it sees none.
+    agrees = visitor == (first if note.is_named or confidence >= LIKELY else Opinion())
+    if visitor and visitor.landmark_id:
+        surprise = 1 - confidence if visitor == first else 1
+    else:
+        surprise = confidence
+    return InboxItem(
+        id=_photo_of(entry),
+        received_at=datetime.fromtimestamp(note.received, UTC),
+        expires_at=datetime.fromtimestamp(note.expires, UTC),
+        bytes=entry.size,
+        model=ModelOpinion(
+            **dict(first), model=note.model, confidence=confidence, named=bool(note.is_named)
+        ),
+        visitor=visitor,
+        agrees=agrees,
+        usefulness=max(surprise, _LEAST_SURPRISE),
+    )
+
+
+def _is_waiting(catalogue: Catalogue, entry: Entry) -> bool:
+    return _is_current(entry) and not _is_settled(catalogue, _photo_of(entry))
+
+
+def _is_settled(catalogue: Catalogue, photo: str) -> bool:
+    """A curator has already taken it in, or thrown it out."""
+    places = catalogue.photos, catalogue.checks, catalogue.removed_photos, catalogue.erased_photos
+    return any(photo in place for place in places)
+
+
+def _is_current(entry: Entry) -> bool:
+    return _note_of(entry).expires > time.time()
+
+
+def _entries_of(store: Store, photo: str) -> list[Entry]:
+    return store.entries(keys.inbox(photo)) if keys.is_own(keys.original(photo)) else []
+
+
+def _photo_of(entry: Entry) -> str:
+    return entry.key.split("/")[1]
+
+
+def _note_of(entry: Entry) -> Note:
+    return _NOTE.validate_python(keys.last_name(entry.key).split("."))
+
+
+def _not_waiting(reference: str) -> NotFoundError:
+    shown = printable(reference[:40])
+    return NotFoundError(f"the inbox has no photo '{shown}': it may be reviewed, or have expired")

@@ -1,0 +1,91 @@
+"""What the server says of the field, as the Python client reads it too."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+Decision = Literal["reference", "check", "negative", "reject"]
+Advice = Literal["add photos", "check its photos"]
+
+
+class Description(BaseModel):
+    """A landmark, as an app may see it."""
+
+    id: str
+    name: str
+    own_id: str | None
+    photos: int
+    latitude: float | None
+    longitude: float | None
+    fields: dict[str, str]
+
+
+class Nearby(Description):
+    distance_m: float
+    bearing: float  # degrees clockwise from true north
+
+
+class Receipt(BaseModel):
+    counted: bool  # False: the same feedback came before
+    photo_kept: bool
+
+
+class Opinion(BaseModel):
+    landmark: str | None = None  # None: no landmark
+    landmark_id: str | None = None
+
+
+class ModelOpinion(Opinion):
+    """Its first candidate when the photo was asked about."""
+
+    model: str
+    confidence: float
+    named: bool  # False: the answer was "unknown"
+
+
+class InboxItem(BaseModel):
+    id: str  # the photo's
+    received_at: datetime
+    expires_at: datetime
+    bytes: int
+    model: ModelOpinion
+    visitor: Opinion | None  # None: they only said that the answer was wrong
+    agrees: bool
+    usefulness: float
+
+
+class Refusal(BaseModel):
+    id: str
+    error: str
+
+
+class ReviewReport(BaseModel):
+    reviewed: list[str]
+    failures: list[Refusal] = []  # these stay in the inbox
+    ingest: str | None = None  # undoing this takes back the references and negatives
+
+
+class Counts(BaseModel):
+    named: int = 0
+    confirmed: int = 0  # named, and a visitor said that it was right
+    corrected: int = 0  # named, and a visitor said that it was wrong
+    missed: int = 0  # not named, and a visitor said that it was this one
+    nearby: int = 0  # offered as nearby, when a usable photo was "unknown"
+
+
+class LandmarkReport(Counts):
+    landmark: str
+    landmark_id: str
+    own_id: str | None
+    photos: int
+    advice: Advice | None
+    weeks: dict[date, Counts]  # by Monday, in UTC
+
+
+class FieldReport(BaseModel):
+    # By week: how many answers were "named", and how many were "unknown" for each reason.
+    answers: dict[date, dict[str, int]]
+    items: list[LandmarkReport]  # those most in need first
+    total: int
+    next_offset: int | None = None

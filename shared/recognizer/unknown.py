@@ -1,0 +1,45 @@
+"""What an "unknown" can still tell a visitor: why, and what they may have meant."""
+
+from collections.abc import Sequence
+
+from viewcone.shared.config import ContextConfig
+from viewcone.shared.photos import quality
+from viewcone.shared.photos.pixels import decode_grey
+from viewcone.shared.photos.tags import Tags
+from viewcone.shared.recognizer.answers import LIKELY, Candidate, ContextReport, Reason, Suggestion
+from viewcone.shared.recognizer.metadata import LandmarkInfo, Metadata
+from viewcone.shared.recognizer.query_context import QueryContext
+from viewcone.shared.recognizer.retrieval import margin_of
+
+SUGGESTIONS = 5
+
+
+def nearby_landmarks(metadata: Metadata, tags: Tags, config: ContextConfig) -> list[LandmarkInfo]:
+    """Those that the camera was near, learnt or not. The one that it faced best is first."""
+    if not tags.position:
+        return []
+    found = map(metadata.landmark, metadata.around(tags.position, margin_of(tags)))
+    around = {each.id: each for each in found if each}
+    context = QueryContext(around.values(), tags, config)
+    return [around[it] for it in sorted(context.nearby, key=lambda it: (-context.fit[it], it))]
+
+
+def suggestions_of(
+    candidates: Sequence[Candidate], nearby: Sequence[LandmarkInfo]
+) -> list[Suggestion]:
+    """The likely candidates, then what was nearby."""
+    known, near = {each.landmark_id: each for each in candidates}, {each.id for each in nearby}
+    likely = [each for each in candidates if each.score >= LIKELY]
+    others = [known.get(each.id) or each.as_candidate(0) for each in nearby[:SUGGESTIONS]]
+    chosen = {each.landmark_id: each for each in [*likely, *others]}
+    offered = [Suggestion(**dict(each), nearby=id_ in near) for id_, each in chosen.items()]
+    return offered[:SUGGESTIONS]
+
+
+def reason_for(photo: bytes, report: ContextReport, nearby: Sequence[LandmarkInfo]) -> Reason:
+    grey = decode_grey(photo, quality.LONGEST_SIDE)
+    if quality.is_dark(grey):
+        return "too dark"
+    if quality.is_blurred(grey):
+        return "blurred"
+    return "nothing nearby" if report.effect == "nothing nearby" and not nearby else "no match"
