@@ -73,15 +73,15 @@ class Catalogue:
         ids = Snapshot.of(
             {id_: name and landmark_id(name) for id_, (_, name) in self._photos.items()}
         )
-        self._design = Design(recipe=Recipe(), frozen=ids, current=ids)
-        self._roster = build_roster(ids, self._design.segments())
+        self.design = Design(recipe=Recipe(), frozen=ids, current=ids)
+        self._roster = build_roster(ids, self.design.segments())
         learnt_by = DEFAULT.model_dump(include={"features", "vocabulary", "phrases"})
         learnt_by["first stage"] = DEFAULT.retrieval.reference_features
         stem = work / "cache" / "parts" / digest(ids.model_dump(), learnt_by)
-        self._phrases = kept(
-            stem / "phrases", PhraseParts, lambda: learn_phrases(self._design, self._features)
+        self.phrases = kept(
+            stem / "phrases", PhraseParts, lambda: learn_phrases(self.design, self.features)
         )
-        self._gallery = kept(stem / "gallery", GalleryParts, self._learn_gallery)
+        self.gallery = kept(stem / "gallery", GalleryParts, self._learn_gallery)
 
     def model(self, scorers: dict[str, ScorerWeights], deep: bool = True) -> Model:
         scoring = DEFAULT.scoring.model_copy(update={"scorers": scorers})
@@ -89,7 +89,7 @@ class Catalogue:
             DEFAULT.model_copy(update={"scoring": scoring}),
             self.network if deep else None,
         )
-        return Model("", config, self._roster, self._phrases, self._gallery, network)
+        return Model("", config, self._roster, self.phrases, self.gallery, network)
 
     def current(
         self, keep: Callable[[str, str | None], bool] = lambda photo, name: True
@@ -104,7 +104,7 @@ class Catalogue:
     @cached_property
     def albums(self) -> dict[str, list[str]]:
         return {
-            self._landmarks[id_].name: ids for id_, ids in self._design.current.landmarks.items()
+            self._landmarks[id_].name: ids for id_, ids in self.design.current.landmarks.items()
         }
 
     @cached_property
@@ -113,10 +113,10 @@ class Catalogue:
             tags = [read_header(self._photos[photo][0].read_bytes()).tags for photo in photos]
             return LandmarkInfo(id_, self._photos[photos[0]][1], place=estimate_place(tags))
 
-        return {id_: info(id_, photos) for id_, photos in self._design.current.landmarks.items()}
+        return {id_: info(id_, photos) for id_, photos in self.design.current.landmarks.items()}
 
     @cached_property
-    def _features(self) -> dict[str, Features]:
+    def features(self) -> dict[str, Features]:
         extractor = local_extractor(DEFAULT.features)
         return {
             id_: describe(path.read_bytes(), extractor) for id_, (path, _) in self._photos.items()
@@ -127,4 +127,4 @@ class Catalogue:
             id_: embed_photo(path.read_bytes(), self.network)
             for id_, (path, _) in self._photos.items()
         }
-        return learn_gallery(self._design, self._features, embeddings)
+        return learn_gallery(self.design, self.features, embeddings)

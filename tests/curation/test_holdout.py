@@ -66,7 +66,7 @@ def test_a_holdout_scores_unseen_photos_and_leaves_models_alone(trained, monkeyp
         return REGISTRY.read(store), design_for(store, read_catalogue(store), Recipe(), full=False)
 
     before, job = state(), submit_holdout(store)
-    [design], [fold] = job.request.designs, job.request.folds
+    [design], [fold] = job.request.designs(store), job.request.folds
     assert design.frozen.labels().keys() == read_catalogue(store).photos.keys() - fold
     finish(store, job)
     [scores] = trained.json("jobs", "wait", job.id)

@@ -12,6 +12,8 @@ from viewcone.shared.upkeep.reclaim import reclaim
 
 def test_erasure_reads_only_the_jobs_that_know_the_photo(trained, town, monkeypatch):
     store, queries = trained.store(), known(town / "test")
+    for job_id in job_ids_of_kind(store, "recognize"):  # of other tests
+        ledger.forget_job(store, job_id)
     for query in queries:
         ask(store, [query])
     asked = job_ids_of_kind(store, "recognize")[::-1]

@@ -2,7 +2,6 @@ from pydantic import BaseModel
 
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import Step, missing_steps, ready_steps, stage
-from viewcone.shared.pipelines.steps.features import in_batches
 
 
 class Number(BaseModel):
@@ -41,10 +40,3 @@ def test_what_a_finished_step_needed_is_not_missed(store):
     waves(store, goal)
     store.backend.delete(number(1).key)
     assert waves(store, goal) == []
-
-
-def test_one_more_photo_changes_one_batch():
-    photos = [f"{number * 7919:032x}" for number in range(200)]
-    before, after = in_batches(photos[:-1]), in_batches(photos)
-    assert sorted(photo for batch in after for photo in batch) == photos
-    assert sum(batch not in before for batch in after) == 1

@@ -99,7 +99,7 @@ def test_unseen_views_are_recognised(preset, sizes):
 def test_the_best_phrases_are_the_facade_and_not_the_clutter(model):
     dictionary, _ = model
     facade = phrase_ids(*np.random.default_rng(2).permutation(2 * LANDMARK_PAIRS).reshape(-1, 2).T)
-    assert np.isin(dictionary.phrases[dictionary.share(2)[:15]], facade).all()
+    assert np.isin(classifiers[2].phrases[:15], facade).all()
 
 
 def test_a_landmark_that_comes_after_freezing_is_recognised_and_changes_no_other_score(scorer):
@@ -119,7 +119,7 @@ def test_a_score_is_the_hyperplane_applied_to_the_histograms(model, scorer):
     (dictionary, classifiers), query = model, photo(3, 99)
     words = word_counts([query], len(KINDS))[0]
     for landmark, classifier in enumerate(classifiers):
-        (counts,), (total,) = encode([query], dictionary.phrases[dictionary.share(landmark)])
+        (counts,), (total,) = encode([query], classifiers[landmark].phrases)
         expected = classifier.bias[0] + np.vdot(classifier.phrase_weights, chi2_map(counts / total))
         expected += np.vdot(classifier.word_weights, chi2_map(words / words.sum()))
         assert scorer.scores(query)[landmark] == pytest.approx(expected, abs=1e-3)
