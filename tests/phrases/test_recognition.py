@@ -97,7 +97,7 @@ def test_unseen_views_are_recognised(preset, sizes):
 
 
 def test_the_best_phrases_are_the_facade_and_not_the_clutter(model):
-    dictionary, _ = model
+    _, classifiers = model
     facade = phrase_ids(*np.random.default_rng(2).permutation(2 * LANDMARK_PAIRS).reshape(-1, 2).T)
     assert np.isin(classifiers[2].phrases[:15], facade).all()
 
@@ -116,7 +116,7 @@ def test_photos_past_the_cap_are_thinned_evenly():
 
 
 def test_a_score_is_the_hyperplane_applied_to_the_histograms(model, scorer):
-    (dictionary, classifiers), query = model, photo(3, 99)
+    (_, classifiers), query = model, photo(3, 99)
     words = word_counts([query], len(KINDS))[0]
     for landmark, classifier in enumerate(classifiers):
         (counts,), (total,) = encode([query], classifiers[landmark].phrases)
