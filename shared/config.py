@@ -245,6 +245,18 @@ class ViewConfig(Immutable):
     sphere_tiles: PositiveInt = 10
 
 
+class GlanceConfig(Immutable):
+    """A first look at the preview that a file holds, which may settle an easy query."""
+
+    longest_side: PositiveInt = 320  # that of an iPhone's embedded preview
+    features: PositiveInt = 500
+    # The best landmark needs this support, so many times the next one's...
+    least_support: float = 12.0
+    lead: float = 3.0
+    # ...and an outline of this share of the width.
+    least_width: float = 0.5
+
+
 ScorerWeights = list[dict[str, float]]  # for each term, the weight of each signal
 
 # Written by `python -m benchmarks.accuracy WORK --ship`.
@@ -330,6 +342,7 @@ class Config(Immutable):
         narrowing=(1.5, 1.2, 1.0),
         drift=0.3,
     )
+    glance: GlanceConfig = GlanceConfig()
     views: ViewConfig = ViewConfig()
     scoring: ScoringConfig = ScoringConfig()
     outlines: OutlineConfig = OutlineConfig()

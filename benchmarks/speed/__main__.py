@@ -11,10 +11,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from benchmarks.speed.colmap import Colmap
 from benchmarks.speed.floor import floor
+from benchmarks.speed.phone import as_from_a_phone
 from benchmarks.timing import Row, ask, measured, photos_in, print_table, seconds
 from tests.product import Viewcone, Worker
 from tests.servers import MinioServer, RedisServer
@@ -23,11 +25,14 @@ from viewcone.coordinator.actions.jobs import run_to_end
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.coordinator.service import Service
 from viewcone.shared.config import Recipe
+from viewcone.shared.features.sift_keypoints import find_keypoints
+from viewcone.shared.photos.pixels import decode_grey
 from viewcone.shared.upkeep.export import copy_store
 from viewcone.workers.process import tune_task_processes
 
 WARM_UP_QUERIES = 5
 STARTS = 20
+PHONE_PHOTOS_APART = 7
 
 
 @dataclass
@@ -35,9 +40,8 @@ class Bench:
     set: Path
     scratch: Path
 
-    @property
-    def embedded(self) -> Viewcone:
-        return Viewcone.embedded(self.scratch / "store")
+    def embedded(self, deep: bool = True) -> Viewcone:
+        return Viewcone.embedded(self.scratch / f"store-{deep}")
 
 
 def row(measure: str, ours: float, other: float, name: str, faster: bool = False) -> Row:
@@ -48,23 +52,33 @@ def row(measure: str, ours: float, other: float, name: str, faster: bool = False
     return measure, shown(ours), f"{name}: {shown(other)}", ratio
 
 
-def learn(bench: Bench) -> None:
-    bench.embedded.run("ingest", bench.set / "train", timeout=None)
-    bench.embedded.run("train", timeout=None)
+def learn(bench: Bench, deep: bool = True) -> None:
+    bench.embedded(deep).run("ingest", bench.set / "train", timeout=None)
+    bench.embedded(deep).run("train", "--deep" if deep else "--no-deep", timeout=None)
 
 
 def against_colmap(bench: Bench) -> Iterator[Row]:
-    peer = Colmap(bench.set, bench.scratch)
-    yield row("Ingest and train", seconds(learn, bench), seconds(peer.learn), "COLMAP", True)
-    with measured() as ours:
-        answers = bench.embedded.json("recognize", bench.set / "test", "--no-context")
+    peer, known = Colmap(bench.set, bench.scratch), len(photos_in(bench.set / "test"))
+    learning = seconds(peer.learn)
     with measured() as theirs:
         nearest = peer.recognise()
-    yield row("Recognise the test folder", ours.seconds, theirs.seconds, "COLMAP", True)
-    known = len(photos_in(bench.set / "test"))
-    we = sum(Path(a["photo"]).parent.name == a["candidates"][0]["landmark"] for a in answers)
     they = sum(Path(query).parts[1] == Path(best).parts[1] for query, best in nearest.items())
-    yield "Top-1 in that run", f"{we / known:.1%}", f"COLMAP: {they / known:.1%}", ""
+    for title, deep in (("", True), (", `--no-deep`", False)):
+        yield row(f"Ingest and train{title}", seconds(learn, bench, deep), learning, "COLMAP", True)
+        with measured() as ours:
+            answers = bench.embedded(deep).json("recognize", bench.set / "test", "--no-context")
+        yield row(f"Recognise the test folder{title}", ours.seconds, theirs.seconds, "COLMAP", True)
+        we = sum(Path(a["photo"]).parent.name == a["candidates"][0]["landmark"] for a in answers)
+        yield "Top-1 in that run", f"{we / known:.1%}", f"COLMAP: {they / known:.1%}", ""
+
+
+def keypoints(bench: Bench) -> Iterator[Row]:
+    """OpenCV's detector is given the same threshold of contrast."""
+    cv2.setNumThreads(1)
+    theirs = cv2.SIFT.create(1500, contrastThreshold=0.02)
+    pictures = [decode_grey(photo.read_bytes(), 640) for photo in photos_in(bench.set / "test")]
+    times = [(seconds(find_keypoints, it, 1500), seconds(theirs.detect, it)) for it in pictures]
+    yield row("Finding keypoints, median", *np.median(times, axis=0), "OpenCV", faster=True)
 
 
 def warm_queries(bench: Bench) -> Iterator[Row]:
@@ -76,9 +90,11 @@ def warm_queries(bench: Bench) -> Iterator[Row]:
         plain = stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
         servers = [stack.enter_context(kind(bench.scratch)) for kind in (RedisServer, MinioServer)]
         cluster = Viewcone.on_servers(*servers)
-        copy_store(bench.embedded.store().backend, cluster.store().backend)
+        copy_store(bench.embedded().store().backend, cluster.store().backend)
         stack.enter_context(Worker(cluster, bench.scratch / "worker", "--concurrency", 1))
-        here, there = (stack.enter_context(Service(v.settings)) for v in (bench.embedded, cluster))
+        here, there = (
+            stack.enter_context(Service(v.settings)) for v in (bench.embedded(), cluster)
+        )
 
         def times(photos: list[Path]) -> np.ndarray:
             """(3, photos): the floor, embedded, and through the servers."""
@@ -96,11 +112,17 @@ def warm_queries(bench: Bench) -> Iterator[Row]:
         times(photos_in(bench.set / "test")[:WARM_UP_QUERIES])
         known = times(photos_in(bench.set / "test") * 2)
         strangers = times(photos_in(bench.set / "test", strangers=True))
+        some = photos_in(bench.set / "test")[::PHONE_PHOTOS_APART]
+        jpegs, heics = map(
+            times, zip(*(as_from_a_phone(it, bench.scratch) for it in some), strict=True)
+        )
     least, embedded, remote = np.median(known, axis=1)
     yield row("Warm query, known photos, median", embedded, least, "floor")
     yield row("The same, 95th percentile", *np.percentile(known[1::-1], 95, axis=1), "floor")
     if strangers.size:
         yield row("Warm query, strangers, median", *np.median(strangers[1::-1], axis=1), "floor")
+    for title, large in (("JPEG", jpegs), ("HEIC", heics)):
+        yield row(f"A 12-megapixel {title}, mean", *large[1::-1].mean(axis=1), "floor")
     yield row("Known photos through Redis and MinIO", remote, embedded, "embedded")
 
 
@@ -125,7 +147,7 @@ def second_worker(bench: Bench) -> Iterator[Row]:
 
 def start_up(bench: Bench) -> Iterator[Row]:
     def run(*line: object) -> None:
-        subprocess.run(line, check=True, capture_output=True, env=bench.embedded.environment)
+        subprocess.run(line, check=True, capture_output=True, env=bench.embedded().environment)
 
     viewcone = Path(sys.executable).with_name("viewcone")
     times = [
@@ -138,6 +160,7 @@ def start_up(bench: Bench) -> Iterator[Row]:
 PARTS = {
     "colmap": against_colmap,
     "queries": warm_queries,
+    "keypoints": keypoints,
     "workers": second_worker,
     "help": start_up,
 }

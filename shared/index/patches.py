@@ -25,8 +25,9 @@ def patch_support(query: np.ndarray, reference: np.ndarray, config: Verification
 
 
 def _keypoints(patches: np.ndarray, grid: np.ndarray) -> np.ndarray:
-    rows, columns = np.divmod(patches, grid.shape[1])
-    return np.column_stack([columns, rows, np.ones(len(patches))]).astype(np.float32)
+    keypoints = np.ones((len(patches), 3), np.float32)
+    keypoints[:, 1], keypoints[:, 0] = np.divmod(patches, grid.shape[1])
+    return keypoints
 
 
 @compiled(nogil=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from viewcone.shared.compiled import compiled
 from viewcone.shared.config import VocabularyConfig
 from viewcone.shared.features.codebook import learn_codebook, nearest_words, recentred
 from viewcone.shared.features.local import Features, LocalExtractor, sample_descriptors
@@ -72,8 +73,29 @@ def assign(
     best = np.argsort(distances.reshape(shape), axis=1, kind="stable")[:, :words]
     chosen = np.take_along_axis(ids.reshape(shape), best, axis=1)
     rows = np.arange(len(vectors))[:, None] * cells + best // per_cell
-    signs = np.packbits(projected[rows] > vocabulary.words[chosen], axis=2)
-    return Assignment(chosen.astype(np.uint16), turns[rows].astype(np.uint8), signs.view(np.uint64))
+    signatures = _signs(projected, rows, vocabulary.words, chosen)
+    return Assignment(chosen.astype(np.uint16), turns[rows].astype(np.uint8), signatures)
+
+
+@compiled(nogil=True)
+def _signs(
+    vectors: np.ndarray, rows: np.ndarray, words: np.ndarray, chosen: np.ndarray
+) -> np.ndarray:
+    """(n, k, 2): `np.packbits(vectors[rows] > words[chosen])`, without copying either."""
+    signs, above = np.empty((*rows.shape, 2), np.uint64), np.empty(BITS, np.uint8)
+    packed, eights = signs.view(np.uint8), above.view(np.uint64)
+    for feature in range(rows.shape[0]):
+        for rank in range(rows.shape[1]):
+            vector, word = vectors[rows[feature, rank]], words[chosen[feature, rank]]
+            for bit in range(BITS):
+                above[bit] = vector[bit] > word[bit]
+            for byte in range(
+                BITS // 8
+            ):  # the product gathers eight bytes' low bits in its top one
+                packed[feature, rank, byte] = eights[byte] * np.uint64(
+                    0x8040201008040201
+                ) >> np.uint64(56)
+    return signs
 
 
 def _learn_cells(

@@ -33,6 +33,21 @@ def decode_colour(data: bytes, longest_side: int) -> NDArray[np.uint8]:
     return np.array(_decode(data, "RGB", longest_side))
 
 
+def decode_preview(data: bytes, longest_side: int) -> NDArray[np.uint8] | None:
+    """Like `decode_grey`, but only from a HEIF's embedded preview, which is far quicker."""
+    with opened(data) as image:
+        has_preview = image.format == "HEIF" and image.draft(
+            None, _fitted(image.size, longest_side)
+        )
+    return decode_grey(data, longest_side) if has_preview else None
+
+
+def is_slow_to_decode(data: bytes) -> bool:
+    """Whether a smaller or a grey picture takes as long as the whole."""
+    with opened(data) as image:
+        return image.format in ("HEIF", "AVIF")
+
+
 def thumbnail(data: bytes, longest_side: int) -> bytes:
     """An upright JPEG that carries none of the photo's metadata."""
     jpeg = BytesIO()

@@ -2,15 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from viewcone.shared.photos.pixels import decode_colour, decode_grey
+from viewcone.shared.photos.pixels import (
+    decode_colour,
+    decode_grey,
+    decode_preview,
+    is_slow_to_decode,
+)
 
 # From (..., 2) points of a view to those of its photo, both in shares of width and height.
 Projection = Callable[[np.ndarray], np.ndarray]
+Decoder = Callable[[bytes, int], np.ndarray]
 
 _LONGEST_DECODED = 4096
 _GRID_STEP = 8  # a projection is smooth, so it is worked out for every eighth pixel
@@ -36,7 +43,7 @@ class Picture:
     """A photo's pixels, decoded once for all the views that need the same detail."""
 
     def __init__(self, photo: bytes) -> None:
-        self._decoded = cache(lambda decode, side: decode(photo, side))
+        self._photo, self._decoded = photo, cache(partial(_decoded, photo, {}))
         self._marks: list[tuple[np.ndarray, float]] = []
         self._painted: dict[tuple[object, int], np.ndarray] = {}
 
@@ -49,13 +56,17 @@ class Picture:
             self._marks += [(point, reach) for point in mark]
             self._painted.clear()
 
+    def preview(self, longest_side: int) -> np.ndarray | None:
+        """In grey, if the file holds one."""
+        return decode_preview(self._photo, longest_side)
+
     def grey(self, longest_side: int, view: View | None = None) -> np.ndarray:
         return self._rendered(decode_grey, longest_side, view)
 
     def colour(self, longest_side: int, view: View | None = None) -> np.ndarray:
         return self._rendered(decode_colour, longest_side, view)
 
-    def _rendered(self, decode: object, longest_side: int, view: View | None) -> np.ndarray:
+    def _rendered(self, decode: Decoder, longest_side: int, view: View | None) -> np.ndarray:
         if not (view and view.project):
             return self._unmarked(decode, longest_side)
         whole = self._unmarked(decode, min(round(longest_side * view.zoom), _LONGEST_DECODED))
@@ -74,11 +85,24 @@ class Picture:
             borderValue=cv2.mean(whole),
         )
 
-    def _unmarked(self, decode: object, longest_side: int) -> np.ndarray:
+    def _unmarked(self, decode: Decoder, longest_side: int) -> np.ndarray:
         pixels = self._decoded(decode, longest_side)
         if self._marks and (decode, longest_side) not in self._painted:
             self._painted[decode, longest_side] = _inpainted(pixels, self._marks)
         return self._painted.get((decode, longest_side), pixels)
+
+
+def _decoded(
+    photo: bytes, colours: dict[int, np.ndarray], decode: Decoder, side: int
+) -> np.ndarray:
+    """`colours` keeps what a slow format has given, so that lesser pictures can be made of it."""
+    if not is_slow_to_decode(photo):
+        return decode(photo, side)
+    if side > max(colours, default=0):
+        colours[side] = decode_colour(photo, side)
+    image = Image.fromarray(colours[max(colours)])
+    image.thumbnail((side, side))
+    return np.array(image.convert("L" if decode is decode_grey else "RGB"))
 
 
 def _inpainted(pixels: np.ndarray, marks: list[tuple[np.ndarray, float]]) -> np.ndarray:

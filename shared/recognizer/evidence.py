@@ -44,6 +44,7 @@ class Evidence:
         self.search = retrieval.search(self.query)
         # Phrases and embeddings know only one way up, which the search has just found.
         self._words = phrases.words(turned(features, self._gallery.extractor, -self.found.turns))
+        self._scored_albums = np.full(len(self._gallery.roster.landmarks), -np.inf)
 
     @property
     def found(self) -> SearchResult:
@@ -140,7 +141,9 @@ class Evidence:
         albums = [[*self.search.shortlist.albums, []][label] for label in classes]
         wanted = np.zeros(len(self._gallery.roster.landmarks), bool)
         wanted[[album for own in albums for album in own]] = True
-        scores = self._phrases.scores(self._words, wanted)
+        new = wanted & np.isinf(self._scored_albums)
+        self._scored_albums[new] = self._phrases.scores(self._words, new)[new]
+        scores = np.where(wanted, self._scored_albums, -np.inf)
         # Negatives have no phrases, which must not count against them. A classifier can be far off.
         return np.arcsinh([scores[own].max() if own else scores.max(initial=0) for own in albums])
 

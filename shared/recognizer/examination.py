@@ -1,8 +1,9 @@
-"""Examining one query: the photo as it is, then other views, then the network, while in doubt."""
+"""Examining one query while in doubt: its preview, the photo, other views, the network."""
 
 import numpy as np
 
 from viewcone.shared.features.embedding import Embedding, GlobalExtractor
+from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.local import Features
 from viewcone.shared.features.turns import TURNS, mirrored
 from viewcone.shared.index.search import SearchResult
@@ -27,15 +28,16 @@ class Examination:
         self._width, self._picture = read_header(photo).width, Picture(photo)
         self._retrieval, self._phrases, self._network = retrieval, phrases, network
         self._config, self._extractor = retrieval.gallery.config, retrieval.gallery.extractor
-        self._grey = self._picture.grey(self._extractor.longest_side)
-        self._whole = View(self._grey.shape[1] / self._grey.shape[0])
         self._embeddings: dict[tuple[View, int], Embedding] = {}
 
     def scores(self, certain: float) -> list[ViewScore]:
         """It stops once a landmark has `certain` odds, unless a panorama may hold more."""
-        features = self._extractor.extract(self._grey)
-        may_stop = not is_panorama(self._grey, self._width, self._config.views)
-        by_view = [self._local_scores(self._whole, features)]
+        if glance := self._glance(certain):
+            return glance
+        full = self._picture.grey(self._extractor.longest_side)
+        features, as_it_is = self._extractor.extract(full), View(full.shape[1] / full.shape[0])
+        may_stop = not is_panorama(full, self._width, self._config.views)
+        by_view = [self._local_scores(as_it_is, features)]
         if not by_view[0]:  # every photo has been removed
             return []
         whole = by_view[0][0].evidence
@@ -48,8 +50,8 @@ class Examination:
         if len(whole.overlay()):  # a stamp in a mirror is not known for one
             features = self._extractor.extract(self._picture.grey(self._extractor.longest_side))
         if flipped := mirrored(features, self._extractor):
-            by_view.append(self._local_scores(self._whole.mirrored(), flipped))
-        for view in other_views(self._grey, self._width, self._config.views):
+            by_view.append(self._local_scores(as_it_is.mirrored(), flipped))
+        for view in other_views(full, self._width, self._config.views):
             grey = self._picture.grey(self._extractor.longest_side, view)
             by_view.append(self._local_scores(view, self._extractor.extract(grey)))
         every = [score for scores in by_view for score in scores]
@@ -60,6 +62,37 @@ class Examination:
             for it in filter(None, by_view)
         ]
         return [score for scores in by_view for score in scores]
+
+    def _glance(self, certain: float) -> list[ViewScore] | None:
+        """The scores of the file's preview, if one landmark plainly fills it.
+
+        Without a preview, the glances that fail would cost about what the others save.
+        """
+        config = self._config.glance
+        grey = self._picture.preview(config.longest_side)
+        if grey is None or is_panorama(grey, self._width, self._config.views):
+            return None
+        small = {
+            "longest_side": config.longest_side,
+            "max_features": config.features,
+            "least_side": 0,
+        }
+        features = local_extractor(self._config.features.model_copy(update=small)).extract(grey)
+        evidence = Evidence(
+            View(grey.shape[1] / grey.shape[0]), features, self._retrieval, self._phrases
+        )
+        supports = evidence.found.supports(1)[:, 0]
+        *_, rival, best = np.sort(np.append(supports, 0))
+        corners = evidence.outline(int(supports.argmax()))
+        if best < max(config.least_support, config.lead * rival) or len(evidence.overlay()):
+            return None
+        if corners is None or np.ptp(corners[:, 0]) < config.least_width:
+            return None
+        scores = self._scored(evidence)
+        is_clear = self._is_settled(scores, certain) and not self._has_mirror_image(
+            features, evidence
+        )
+        return scores if is_clear else None
 
     def _is_settled(self, scores: list[ViewScore], certain: float) -> bool:
         return rank(scores, {}, certain, self._config)[0].is_visible

@@ -3,11 +3,13 @@
 import shutil
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
 from tests.product import Viewcone
 from viewcone.coordinator.demo.town import plan_town, write_town
+from viewcone.shared.photos import views
 
 
 def shown(answer):
@@ -99,3 +101,22 @@ def test_a_catalogue_of_one_blank_photo_trains_and_names_nothing(viewcone, town,
     viewcone.run("ingest", tmp_path / "blank.png", "--landmark", "Fog")
     viewcone.run("train", "--no-deep")
     assert {answer["landmark"] for answer in viewcone.json("recognize", town / "test")} == {None}
+
+
+def test_a_heic_is_settled_by_its_preview_or_else_decoded_once(
+    trained_once, town, tmp_path, monkeypatch
+):
+    sides, decode = [], views.decode_colour
+    monkeypatch.setattr(
+        views, "decode_colour", lambda data, side: sides.append(side) or decode(data, side)
+    )
+    name = plan_town(1)[0].name
+    for folder, decoded in ((name, []), ("_unknown", [640])):
+        heif = pillow_heif.from_pillow(
+            Image.open(town / "test" / folder / "00.jpg").resize((800, 600))
+        )
+        heif.info["thumbnails"] = [320]
+        heif.save(tmp_path / "photo.heic", quality=70, enc_params={"preset": "ultrafast"})
+        [answer] = trained_once.json("recognize", tmp_path / "photo.heic")
+        assert (answer["landmark"] or "_unknown", sides) == (folder, decoded)
+        assert not answer["landmark"] or np.ptp(answer["outline"], axis=0)[0] > 400
