@@ -3,20 +3,22 @@
     python -m benchmarks.load --queries 2000
 
 The photos are of the synthetic town. The load generator shares the server's cores.
-It exits with 1 if a target is missed.
+It exits with 1 if a target is missed. With --against, it only compares its throughput with that of
+another checkout.
 """
 
 import argparse
 import http.client
 import json
 import os
+import shutil
 import sys
 import tempfile
 import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +27,7 @@ import psutil
 from urllib3 import encode_multipart_formdata
 
 from tests.api.serving import Served
-from tests.product import Viewcone
+from tests.product import REPOSITORY, Viewcone
 from viewcone.coordinator.demo.town import plan_town, write_town
 
 LANDMARKS, REFERENCE_VIEWS, NEW_VIEWS, STRANGERS = 6, 8, 3, 2
@@ -36,6 +38,7 @@ OVERLOAD_CLIENTS = 160
 # On a slow machine a full queue outlasts the default, and the reply would be a job to poll.
 WAIT_S = 120
 LEAST_SHARE, MOST_GROWTH = 0.8, 1.05
+TURNS, MOST_SLOWDOWN = 8, 0.03
 
 
 class Reply(NamedTuple):
@@ -169,13 +172,44 @@ def measure(folder: Path, queries: int, overload_s: int) -> dict[str, bool]:
     }
 
 
+def compare(folder: Path, queries: int, other: Path) -> dict[str, bool]:
+    """The two servers take turns, so that a drift in the machine's speed falls on both."""
+    viewcone, photos, _ = prepare(folder)
+    clients, rates, replies = CLIENTS_PER_PROCESS * viewcone.settings.processes, [[], []], []
+    with ExitStack() as stack:
+        sides = []
+        for side, checkout in enumerate([REPOSITORY, other.resolve()]):
+            store = shutil.copytree(folder / "store", folder / str(side) / "store")
+            variables = {"VIEWCONE_STORE": str(store), "PYTHONPATH": str(checkout)}
+            server = Served(Viewcone(variables), store.parent, PYTHONSAFEPATH="1")
+            sides.append(Phones(stack.enter_context(server), photos))
+            steady_load(sides[side], 2 * len(photos), clients)  # until its processes are up
+        for turn in range(TURNS):
+            for side in (0, 1) if turn % 2 else (1, 0):
+                answered, rate = steady_load(sides[side], queries // TURNS, clients)
+                rates[side].append(rate)
+                replies += answered
+    changes = np.divide(*rates) - 1
+    print(f"this checkout {np.mean(rates[0]):.1f} a second, the other {np.mean(rates[1]):.1f}")
+    error = changes.std(ddof=1) / TURNS**0.5
+    print(f"change        {changes.mean():+.1%}, with a standard error of {error:.1%}")
+    return {
+        f"under {MOST_SLOWDOWN:.0%} slower": bool(changes.mean() > -MOST_SLOWDOWN),
+        "no error": all(reply.status == 200 for reply in replies),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--queries", type=int, default=2000)
     parser.add_argument("--overload-seconds", type=int, default=30)
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="viewcone-load-") as folder:
-        targets = measure(Path(folder), arguments.queries, arguments.overload_seconds)
+        if arguments.against:
+            targets = compare(Path(folder), arguments.queries, arguments.against)
+        else:
+            targets = measure(Path(folder), arguments.queries, arguments.overload_seconds)
     for target, met in targets.items():
         print(f"{'met   ' if met else 'MISSED'}  {target}")
     sys.exit(0 if all(targets.values()) else 1)

@@ -84,8 +84,15 @@ def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict
     ]
     # The catalogue has the last word on a photo that is in it.
     in_use += filter(None, map(catalogue.photos.get, arriving))
-    nameless = dict.fromkeys([*catalogue.erased_photos, *waiting_photos(store)], Trace())
-    return arriving | nameless | dict(catalogue.departed) | {it.id: Trace.of(it) for it in in_use}
+    waiting = dict.fromkeys(waiting_photos(store), Trace())
+    erased = dict.fromkeys(catalogue.erased_photos, Trace())
+    return (
+        waiting
+        | arriving
+        | erased
+        | dict(catalogue.departed)
+        | {it.id: Trace.of(it) for it in in_use}
+    )
 
 
 def _selected(

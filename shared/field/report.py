@@ -4,6 +4,7 @@ import math
 import time
 from collections import Counter, defaultdict
 from datetime import date, timedelta
+from functools import cache
 
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.storage import read_catalogue
@@ -24,9 +25,10 @@ def field_report(store: Store, weeks: int = WEEKS) -> FieldReport:
     """Of this week and those before it. Merged landmarks count as one."""
     catalogue, since = read_catalogue(store), week_of(time.time()) - timedelta(weeks=weeks - 1)
     sums: dict[str, ByWeek] = defaultdict(lambda: defaultdict(Counter))
+    successor = cache(catalogue.successor)
     for week, saved in read_counts(store, since):
         for id_, counts in saved.counts.items():
-            landmark = catalogue.successor(id_)
+            landmark = successor(id_)
             if landmark or id_ == ALL:
                 sums[landmark.id if landmark else ALL][week].update(counts)
     answers = {week: dict(counts) for week, counts in sums.pop(ALL, {}).items()}

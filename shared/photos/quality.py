@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-LONGEST_SIDE = 480
+LONGEST_SIDE = 320  # an iPhone's embedded preview then does
 # Even the brightest twentieth is darker than this, of 255. A floodlit building at night is not.
 DARK = 40
-# Ordinary photos have a sharpness near 3, and those with a blur of two pixels near 1.25.
-BLURRED = 1.4
+# Ordinary photos have a sharpness near 3, and those with a blur of two pixels near 1.3.
+BLURRED = 1.5
 _FAINTEST_EDGE = 8  # grey levels: a blank wall is not blurred
 _DIRECTIONS = (0, 1), (1, 0), (1, 1), (1, -1)
 _SPAN = 6

@@ -2,7 +2,11 @@
 
 import json
 import os
+import re
+import shutil
 import signal
+import subprocess
+import sys
 import time
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +19,7 @@ from tests.api.serving import Client as RawClient
 from tests.api.serving import Served, new_view
 from tests.curation.curator import readable
 from tests.field.conftest import ORIGIN
-from tests.product import until
+from tests.product import REPOSITORY, until
 from viewcone import Client
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.storage import read_catalogue
@@ -279,6 +283,30 @@ def test_erasure_reaches_the_inbox_and_no_export_has_it(
     deployment.viewcone.run("store", "export", tmp_path / "copy")
     copied = {path.name for path in (tmp_path / "copy").iterdir()}
     assert "counts" in copied and not copied & {"inbox", "feedback", "secrets"}
+
+
+@pytest.mark.parametrize("language", ["sh", "js", "python"])
+def test_the_docs_walk_through_the_loop(deployment, store, view, stranger, tmp_path, language):
+    page = (REPOSITORY / "docs" / "http.md").read_text(encoding="utf-8")
+    code = re.search(rf"## An app's loop.*?```{language}\n(.*?)```", page, re.DOTALL)[1]
+    photo = (stranger if language == "js" else view).read_bytes() + language.encode()
+    (tmp_path / "photo.jpg").write_bytes(photo)
+    url, key = deployment.roomy.address, deployment.roomy.admin.new_app().key
+    given = f"url='{url}'; key='{key}'; admin_key='{deployment.roomy.admin.key}';"
+    browser = f"""let url, key, admin_key; {given} const navigator = {{ language: "fr" }};
+        const photo = new Blob([(await import("fs")).readFileSync("photo.jpg")]);
+        const didYouMean = () => ({{ landmark_id: "{view.parent.name}" }});"""
+    *command, start = {
+        "sh": ("bash", "-ec", f"URL={url} KEY={key}"),
+        "js": ("node", "--input-type=module", "-e", browser),
+        "python": (sys.executable, "-c", f"import viewcone; {given}"),
+    }[language]
+    if not all(map(shutil.which, ["curl", "jq"] if language == "sh" else command[:1])):
+        pytest.skip(f"this machine cannot run the {language} example")
+    environment = deployment.viewcone.environment | {"no_proxy": "*"}
+    subprocess.run([*command, f"{start}\n{code}"], cwd=tmp_path, env=environment, check=True)
+    taken = read_catalogue(store).photos if language == "python" else inbox.waiting_photos(store)
+    assert hashes.photo_id(photo) in taken
 
 
 def test_a_kept_query_has_its_answer(deployment, view):

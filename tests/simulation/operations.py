@@ -8,6 +8,7 @@ from tests.simulation.facts import ANYTHING
 from tests.simulation.photos import VIEWS
 from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.erasure import Selection, erase_photos
+from viewcone.coordinator.actions.inbox import review_photos
 from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
 from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.training import submit_training
@@ -16,7 +17,12 @@ from viewcone.shared.catalogue import landmark_edits
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import Failure
+from viewcone.shared.field.answer_ids import Asked
+from viewcone.shared.field.counts import Tally
+from viewcone.shared.field.feedback import Feedback, take_feedback
+from viewcone.shared.field.inbox import read_inbox
 from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.models import registry
 from viewcone.shared.photos.sources import Source
 from viewcone.shared.settings import Settings
@@ -173,6 +179,24 @@ def query(world, store, span):
             assert not shown & gone, "an answer shows an erased photo"
 
 
+def feedback(world, store, span):
+    """Of every photo, as the inbox takes only those that are out of the catalogue."""
+    for photo in world.photos:
+        asked = Asked(new_job_id(), int(span.start), photo.id[:16], "model", "", 0, 0)
+        sent = Feedback(False, photo=photo.data)
+        receipts = [take_feedback(store, CLUSTER, Tally(store), asked, sent) for _ in "12"]
+        assert [it.counted for it in receipts] == [True, False], "feedback did not count once"
+
+
+def review(world, store, span):
+    for item in read_inbox(store)[:1]:
+        [photo] = [each for each in world.photos if each.id == item.id]
+        world.facts.maybe(span, ("present", photo), True)
+        world.facts.maybe(span, ("label", photo), photo.landmark)
+        if review_photos(store, [photo.id], "reference", photo.landmark).reviewed:
+            world.facts.surely(span, ("present", photo), True)
+
+
 OPERATIONS = [
     ingest,
     undo,
@@ -187,5 +211,7 @@ OPERATIONS = [
     reclaim,
     export,
     query,
+    feedback,
+    review,
     cancel_and_retry,
 ]

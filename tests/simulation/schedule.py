@@ -26,6 +26,7 @@ COMPANIES = [
     [operations.ingest, operations.undo, operations.reclaim],
     [operations.train, operations.reclaim],
     [operations.train, operations.remove_photo, operations.erase],
+    [operations.undo, operations.feedback, operations.review, operations.erase],
 ]
 
 

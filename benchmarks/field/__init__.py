@@ -1,0 +1,1 @@
+"""Simulated visitors: what their feedback teaches a model, and what the field report finds."""
