@@ -71,6 +71,10 @@ class Settings(BaseSettings):
     stall_seconds: PositiveFloat = 30
     # How long an ended job stays, with its results and any query photos kept for a retry.
     job_days: PositiveFloat = 7
+    # How often a cluster reclaims space. Unset: only when asked.
+    reclaim_hours: PositiveFloat | None = None
+    # How many models reclaim keeps for rollback, beside the published one.
+    keep_models: int = Field(default=2, ge=0)
 
     # Where this machine keeps a bucket's large parts, and how much of them beside those in use.
     cache: Path = Field(default_factory=lambda: Path(user_cache_dir("viewcone")) / "parts")

@@ -45,6 +45,7 @@ def run_worker(settings: Settings, queues: Sequence[Queue], processes: int) -> b
         repeating(lambda: engine.probe(node.name for node in nodes), pause_s),
         repeating(reconciler.restart_stalled, pause_s),
         repeating(reconciler.expire, pause_s),
+        repeating(reconciler.reclaim, pause_s),
     ):
         multiprocessing.connection.wait([process.sentinel for process in running])
     _stop(running)

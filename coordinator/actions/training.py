@@ -51,6 +51,7 @@ def choose_recipe(
         return RecipeChoice(plain, no_deep=True)
     require_photos(read_catalogue(store))  # a download is not worth it otherwise
     store.upgrade()
+    store.go_live()
     used = [it.recipe.deep for it in (earlier if deep else earlier[:1]) if it.recipe.deep]
     kept = used[0] if used and not source else None
     try:

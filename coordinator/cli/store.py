@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -10,8 +11,9 @@ from viewcone.shared.names import counted
 from viewcone.shared.settings import read_settings
 from viewcone.shared.store.store import backend_at
 from viewcone.shared.upkeep.check import check_store
-from viewcone.shared.upkeep.export import copy_store
+from viewcone.shared.upkeep.export import copy_store, export_store
 from viewcone.shared.upkeep.reclaim import reclaim as reclaim_space
+from viewcone.shared.upkeep.transfer import CopyReport
 from viewcone.workers.process import use_one_thread
 
 command = typer.Typer(help="Check, clean up, export and import the store.", no_args_is_help=True)
@@ -41,13 +43,17 @@ def check(as_json: AsJson = False) -> None:
 @command.command()
 def reclaim(
     keep_models: Annotated[
-        int, typer.Option(min=0, help="Models to keep for rollback, beside the published one.")
-    ] = 2,
+        int | None,
+        typer.Option(
+            min=0, help="Models to keep for rollback.  [default: VIEWCONE_KEEP_MODELS, else 2]"
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Delete old models, removed photos and expired jobs. It is safe while jobs run."""
     service = Service()
-    report = reclaim_space(service.store, service.settings, keep_models)
+    kept = service.settings.keep_models if keep_models is None else keep_models
+    report = reclaim_space(service.store, service.settings, kept)
     if as_json:
         print_json(report)
     else:
@@ -57,24 +63,29 @@ def reclaim(
 
 @command.command()
 def export(place: Location, as_json: AsJson = False) -> None:
-    """Copy the catalogue, photos and models to PLACE, which is then a store itself."""
-    _copy(read_settings().store, place, as_json)
+    """Copy the catalogue, photos and models to PLACE, which is then a store itself.
+
+    If PLACE is an earlier export of this store, it is brought up to date.
+    """
+    _copy(export_store, read_settings().store, place, as_json)
 
 
 @command.command("import")
 def import_store(place: Location, as_json: AsJson = False) -> None:
     """Copy an export, or any other store, into this one, which must be empty."""
-    _copy(place, read_settings().store, as_json)
+    _copy(copy_store, place, read_settings().store, as_json)
 
 
-def _copy(source: str, target: str, as_json: bool) -> None:
+def _copy(copy: Callable[..., CopyReport], source: str, target: str, as_json: bool) -> None:
     settings = read_settings()
     with counting("copy") as on_object:
-        report = copy_store(backend_at(source, settings), backend_at(target, settings), on_object)
+        report = copy(backend_at(source, settings), backend_at(target, settings), on_object)
     if as_json:
         print_json(report)
     else:
         say(f"Copied {counted(report.objects, 'object')} ({decimal(report.bytes)}) to {target}.")
+        if report.deleted:
+            say(f"Deleted {counted(report.deleted, 'object')} that the store no longer has.")
     for key in report.damaged:
         complain(
             f"{key} is damaged or missing, and was left out: run `viewcone store check` on both"

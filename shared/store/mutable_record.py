@@ -64,6 +64,7 @@ class MutableRecord(Generic[R]):
     ) -> T:
         """Apply `edit`, which returns the new record and a result, again if another writer won."""
         store.upgrade()
+        store.go_live()
         receipt, before = commit.receipt if commit else keys.token(), self._current(store)
         while True:
             if commit:

@@ -30,6 +30,9 @@ class Marker(BaseModel):
     """Says that this is a store, in which format, and tells it from others on the same broker."""
 
     id: str
+    # Only in an export: its store's id, and a token of the one process that may update it.
+    export_of: str | None = None
+    exporter: str | None = None
 
 
 class Envelope(BaseModel, Generic[R]):
@@ -57,11 +60,19 @@ def envelope_of(kind: type[R]) -> type[Envelope[R]]:
 
 
 class Store:
-    def __init__(self, backend: Backend, create: bool = True) -> None:
+    def __init__(self, backend: Backend, create: bool = True, export_of: str | None = None) -> None:
         self.backend = backend
-        marker = self._marker(create)
-        self.id = parse_record(marker, Marker).id
+        marker = self._marker(create, export_of)
+        record = parse_record(marker, Marker)
+        self.id, self.export_of = record.id, record.export_of
         self._is_upgraded = marker == seal.resealed(marker)
+
+    def go_live(self) -> None:
+        """An export that is served or changed is a store of its own, which no export may update."""
+        if self.export_of:
+            log.warning("This export is now a store of its own: no later export will update it.")
+            self.save(keys.MARKER, Marker(id=self.id))
+            self.export_of = None
 
     def upgrade(self) -> None:
         """Shut out earlier releases, which would not keep to this one's rules.
@@ -128,7 +139,7 @@ class Store:
     def keys_under(self, prefix: str) -> list[str]:
         return [entry.key for entry in self.entries(prefix)]
 
-    def _marker(self, create: bool) -> bytes:
+    def _marker(self, create: bool, export_of: str | None) -> bytes:
         backend = self.backend
         while True:
             # Looked for first: the marker comes before whatever else a new store is given.
@@ -150,7 +161,9 @@ class Store:
             if not stranger:
                 backend.prepare()
             suitability.require_conditional_writes(backend)
-            marker = record_bytes(Marker(id=keys.token()))
+            marker = record_bytes(
+                Marker(id=keys.token(), export_of=None if stranger else export_of)
+            )
             backend.put_if(keys.MARKER, marker, stored.version if stored else None)
 
 
@@ -160,7 +173,10 @@ def is_sound(key: str, data: bytes) -> bool:
 
 
 def open_store(settings: Settings, create: bool = True) -> Store:
-    return Store(backend_at(settings.store, settings), create)
+    store = Store(backend_at(settings.store, settings), create)
+    if create:
+        store.go_live()
+    return store
 
 
 def backend_at(location: str, settings: Settings) -> Backend:

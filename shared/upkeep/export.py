@@ -1,99 +1,149 @@
-"""Copying a store's content to another, between folders and buckets alike."""
+"""Exporting a store, and importing one, between folders and buckets alike. Jobs stay behind.
 
+An export is updated in three moves: new objects, then the records, then deletions. So wherever it
+is cut off, it has all that its records mention. Its marker names the one process that may make the
+last two, and names none once the export has gone live.
+"""
+
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
-from pydantic import BaseModel
-
-from viewcone.shared.catalogue.storage import Head, draft_at, pages_of, sweep_pages
+from viewcone.shared.catalogue.storage import HEAD, Head, sweep_pages
 from viewcone.shared.errors import ConflictError, NotFoundError
-from viewcone.shared.models.manifest import load_manifest, manifest_key
-from viewcone.shared.models.registry import Registry
+from viewcone.shared.jobs import ledger
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import Backend
-from viewcone.shared.store.mutable_record import read_or_restore
-from viewcone.shared.store.pages import pages_under
+from viewcone.shared.store.leases import lease, wait_out_leases
+from viewcone.shared.store.mapped import purge_cache
+from viewcone.shared.store.mutable_record import refresh_spare
 from viewcone.shared.store.seal import LostObjectError
-from viewcone.shared.store.store import Store, is_sound, parse_record
-from viewcone.shared.store.tree import PageGoneError
-from viewcone.shared.threads import in_threads
-from viewcone.shared.upkeep.erasure import finish_erasures
-
-
-class CopyReport(BaseModel):
-    objects: int = 0
-    bytes: int = 0
-    damaged: list[str] = []  # damaged or missing in the source, and so left out
+from viewcone.shared.store.store import Marker, Store, parse_record, record_bytes
+from viewcone.shared.upkeep.erasure import erase_leftovers
+from viewcone.shared.upkeep.transfer import CopyReport, Records, Transfer, mentioned_by, records_of
 
 
 def copy_store(
     source: Backend, target: Backend, on_object: Callable[[], object] = lambda: None
 ) -> CopyReport:
-    """Copy everything but jobs. The source may be in use, and a cut-off copy can be repeated."""
-    origin = Store(source, create=False)
-    if not origin.has(keys.CATALOGUE):
-        raise NotFoundError(f"{source.location} has no catalogue yet, so there is nothing to copy")
-    occupied = ConflictError("the target already has a catalogue: give an empty folder or prefix")
-    destination = Store(target)
-    if destination.has(keys.CATALOGUE):
-        raise occupied
-    finish_erasures(origin)
-    sizes: dict[str, int] = {}
-    damaged: set[str] = set()
+    """Fill a store that has no catalogue. A cut-off copy can be repeated."""
+    origin, destination = _with_catalogue(source), Store(target)
 
-    def copy(key: str) -> None:
-        stored = source.get(key)
-        if stored and is_sound(key, stored.data):
-            target.put(key, stored.data)
-            sizes[key] = len(stored.data)
-        elif stored:
-            damaged.add(key)
+    def require_empty() -> None:
+        if destination.has(keys.CATALOGUE):
+            raise ConflictError(
+                "the target already has a catalogue: give an empty folder or prefix"
+            )
 
-    # Read first and written last, so that all that they mention has been copied.
-    records = _records(origin)
-    while True:
-        wanted = {key for prefix in keys.LASTING for key in origin.keys_under(prefix)}
-        wanted -= {*sizes, *keys.EVERY_RECORD, *map(keys.spare, keys.EVERY_RECORD)}
-        for _ in in_threads(copy, sorted(wanted)):
-            on_object()
-        missing = _mentioned(records, destination) - sizes.keys()
-        # What was deleted during the copy is not missed by the records as they are now.
-        if not missing or (latest := _records(origin)) == records:
-            break
-        records = latest
-    for key, data in records.items():
-        if not target.put_if(key, data, None if key == keys.CATALOGUE else target.version(key)):
-            raise occupied
-        target.put(keys.spare(key), data)
-        sizes[key] = len(data)
-    if not missing:
-        for entry in sweep_pages(destination):  # of revisions that passed during the copy
-            sizes.pop(entry.key, None)
-    left_out = sorted((damaged | missing) - sizes.keys())
-    return CopyReport(objects=len(sizes), bytes=sum(sizes.values()), damaged=left_out)
+    require_empty()
+    destination.go_live()
+    transfer = Transfer(origin, destination, on_object)
+    records = transfer.copy_objects()
+    _drop_stale_samples(transfer)
+    _write_records(transfer, records, require_empty)
+    _drop_erased(destination)
+    return transfer.report
 
 
-def _records(store: Store) -> dict[str, bytes]:
-    """The catalogue comes last, so it knows every landmark of the registry's models."""
-    records = {}
-    for key in keys.EVERY_RECORD:
-        with suppress(NotFoundError):
-            records[key] = read_or_restore(store, key, keys.spare(key)).data
-    return records
-
-
-def _mentioned(records: dict[str, bytes], copy: Store) -> set[str]:
-    head = parse_record(records[keys.CATALOGUE], Head)
+def export_store(
+    source: Backend, target: Backend, on_object: Callable[[], object] = lambda: None
+) -> CopyReport:
+    """Make an export, or bring an earlier one of the same store up to date."""
+    origin = _with_catalogue(source)
+    export = Store(target, export_of=origin.id)
+    confirm = _take_turn(export, origin)
+    before = HEAD.read(export)
+    if before.revision > HEAD.read(origin).revision:
+        raise ConflictError(f"{target.location} is newer than this store: export to a new place")
+    transfer = Transfer(origin, export, on_object)
+    records = transfer.copy_objects()
+    _drop_stale_samples(transfer)
     try:
-        found = {keys.PAGES + name for name in pages_under(head.root, pages_of(copy, head))}
-        catalogue = draft_at(copy, head)
-        found |= set(map(keys.original, [*catalogue.labels(), *catalogue.checks]))
-    except PageGoneError as gone:
-        found = {str(gone)}
-    if registry := records.get(keys.REGISTRY):
-        for model in parse_record(registry, Registry).models:
-            found.add(manifest_key(model))
-            with suppress(LostObjectError):
-                manifest = load_manifest(copy, model)
-                found.update(manifest.part_keys(), manifest.design.snapshot_keys())
-    return found
+        confirm()
+        for key in transfer.report.damaged if before.revision else ():
+            if key.startswith(keys.PAGES):  # a whole catalogue is not given up for a torn one
+                raise LostObjectError(key)
+        if parse_record(records[keys.CATALOGUE], Head).erasures != before.erasures:
+            for job in ledger.job_ids(export):  # queries that tried it out, which name photos
+                ledger.forget_job(export, job)
+        _write_records(transfer, records, confirm)
+        _delete_surplus(transfer, confirm)
+    except ConflictError:
+        _drop_erased(export)  # it may have been copied here after the other process had looked
+        raise
+    _drop_erased(export)
+    return transfer.report
+
+
+def _with_catalogue(backend: Backend) -> Store:
+    store = Store(backend, create=False)
+    if not store.has(keys.CATALOGUE):
+        raise NotFoundError(f"{backend.location} has no catalogue yet, so there is nothing to copy")
+    return store
+
+
+def _take_turn(export: Store, origin: Store) -> Callable[[], object]:
+    """Shut out any earlier exporter. Gives what raises once this one is shut out in its turn."""
+    place, mine = export.backend.location, keys.token()
+
+    def marker() -> tuple[Marker, str]:
+        stored = export.backend.get(keys.MARKER)
+        if stored and (found := parse_record(stored.data, Marker)).export_of == origin.id:
+            return found, stored.version
+        raise ConflictError(
+            f"{place} is not an export of this store, or has been served or changed since: "
+            "export to a new place"
+        )
+
+    def confirm() -> None:
+        if marker()[0].exporter != mine:
+            raise ConflictError(f"a later export to {place} has taken over from this one")
+
+    claim = record_bytes(Marker(id=export.id, export_of=origin.id, exporter=mine))
+    while not export.backend.put_if(keys.MARKER, claim, marker()[1]):
+        pass
+    wait_out_leases(export)
+    return confirm
+
+
+def _write_records(transfer: Transfer, records: Records, confirm: Callable[[], object]) -> None:
+    target = transfer.target
+    # A first catalogue says that the copy is whole. A later one must know new models' landmarks.
+    for key in reversed(records) if target.has(keys.CATALOGUE) else records:
+        while not (held := target.backend.get(key)) or held.data != records[key]:
+            confirm()  # after the read, so that whatever follows makes the write fail
+            if target.backend.put_if(key, records[key], held.version if held else None):
+                transfer.count(records[key])
+                break
+        refresh_spare(target, key)
+
+
+def _delete_surplus(transfer: Transfer, confirm: Callable[[], object]) -> None:
+    export = transfer.target
+    # What the store has lost and still needs stays, as this may be its last copy.
+    needed = mentioned_by(records_of(export), export)
+    unused = deque(
+        key
+        for key in [*sorted(transfer.surplus()), *export.keys_under(keys.INCOMING)]
+        if key.removeprefix(keys.SPARES) not in needed and not key.startswith(keys.WEIGHTS)
+    )
+    transfer.report.deleted = len(unused)
+    while unused:
+        with lease(export) as held:
+            confirm()
+            while unused and export.backend.delete_leased(unused[0], held):
+                unused.popleft()
+
+
+def _drop_stale_samples(transfer: Transfer) -> None:
+    """An erasure deletes these whole, so `erase_leftovers` does not look into them."""
+    held = transfer.target.keys_under(keys.SAMPLES)
+    for key in sorted(set(held) - transfer.source.existing(held)):
+        transfer.target.backend.delete(key)
+
+
+def _drop_erased(copy: Store) -> None:
+    with suppress(LostObjectError):  # a page, which the report names
+        erase_leftovers(copy)
+        sweep_pages(copy)
+        purge_cache(copy, HEAD.read(copy).erasures)

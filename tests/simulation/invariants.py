@@ -1,6 +1,7 @@
 """What must hold once a schedule has run, and the jobs that it left open have been finished."""
 
 from tests.curation.curator import readable
+from tests.simulation.backends import Bucket
 from tests.simulation.photos import VIEWS
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.jobs import ledger
@@ -11,6 +12,8 @@ from viewcone.shared.pipelines.steps.loader import open_model
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
 from viewcone.shared.upkeep.check import check_store
+from viewcone.shared.upkeep.export import copy_store, export_store
+from viewcone.shared.upkeep.transfer import records_of
 
 # A job may rightly end with these.
 FAIR_ERRORS = ("no landmark has a usable photo", "some files did not go in", "kept crashing")
@@ -32,9 +35,22 @@ def check_world(world):
     if world.erased and world.weather.has_struck:
         check_store(store)  # the documented way to finish what was cut short
     _check_erased(world.bucket, world.erased, "the store")
-    for copy, erased in world.exports:
-        _check_whole(Store(copy), "an export")
-        _check_erased(copy, erased, "an export")
+    if world.backup.objects:
+        _check_backup(world, store)
+
+
+def _check_backup(world, store):
+    """As the schedule left it, then restored, then after one more export."""
+    if not world.weather.has_struck:
+        _check_erased(world.backup, world.erased_from_backup, "the export")
+    if world.backup.version(keys.CATALOGUE):
+        restored = Bucket()
+        assert not copy_store(world.backup, restored).damaged, "the export is torn"
+        _check_whole(Store(restored), "the restored export")
+        _check_erased(restored, world.erased_from_backup, "the restored export")
+    assert not export_store(world.bucket, world.backup).damaged, "the last export missed something"
+    assert records_of(Store(world.backup)) == records_of(store), "the export is out of date"
+    _check_erased(world.backup, world.erased, "the last export")
 
 
 def _check_whole(store, which):

@@ -3,7 +3,6 @@
 To add an operation, write a function here and list it in `OPERATIONS`.
 """
 
-from tests.simulation.backends import Bucket
 from tests.simulation.facts import ANYTHING
 from tests.simulation.photos import VIEWS
 from viewcone.coordinator.actions import photos
@@ -26,7 +25,7 @@ from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.models import registry
 from viewcone.shared.photos.sources import Source
 from viewcone.shared.settings import Settings
-from viewcone.shared.upkeep.export import copy_store
+from viewcone.shared.upkeep.export import export_store
 from viewcone.shared.upkeep.reclaim import reclaim as reclaim_space
 
 CLUSTER = Settings(broker="redis://unused")
@@ -160,10 +159,11 @@ def reclaim(world, store, span):
 
 
 def export(world, store, span):
-    copy, erased = Bucket(), {photo: set(paths) for photo, paths in world.erased.items()}
-    report = copy_store(store.backend, world.link("export", copy))
+    """Always to one place, so that exports update, overtake and clear up after each other."""
+    erased = {photo: set(paths) for photo, paths in world.erased.items()}
+    report = export_store(store.backend, world.link("export", world.backup))
     assert not report.damaged, f"an export missed {report.damaged}"
-    world.exports.append((copy, erased))
+    world.erased_from_backup |= erased
 
 
 def query(world, store, span):

@@ -15,6 +15,7 @@ from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError, 
 from viewcone.shared.jobs import ledger, runner
 from viewcone.shared.store import tree
 from viewcone.shared.store.store import Store
+from viewcone.shared.upkeep.export import export_store
 
 # Schedules share this many histories, each made once.
 HISTORIES = 60
@@ -28,6 +29,8 @@ COMPANIES = [
     [operations.train, operations.remove_photo, operations.erase],
     [operations.undo, operations.feedback, operations.review, operations.erase],
 ]
+# In every seventh schedule an earlier export is updated, while photos and models come and go.
+BACKUPS = [operations.export] * 2 + [operations.erase, operations.train, operations.reclaim]
 
 
 class Simulation:
@@ -56,6 +59,9 @@ class Simulation:
         # Few kinds of operation at a time meet each other more often than many would.
         kinds = world.random.sample(OPERATIONS, choice([0, 0, 1, 2, 4]))
         kinds += choice(COMPANIES)
+        if seed % 7 == 6:
+            kinds = BACKUPS
+            export_store(world.bucket, world.backup)
         for person in range(choice([2, 3])):
             world.scheduler.spawn(self._person, f"person {person}", [choice(kinds) for _ in "1234"])
         world.scheduler.run()

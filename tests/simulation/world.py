@@ -23,7 +23,8 @@ class World:
     jobs: list = field(default_factory=list)  # that were acknowledged
     erased: dict = field(default_factory=dict)  # by photo, every path that must be gone
     asked: list = field(default_factory=list)  # queries: the photo, and the path that it went by
-    exports: list = field(default_factory=list)  # with the photos that were erased before each
+    backup: Bucket = field(default_factory=Bucket)
+    erased_from_backup: dict = field(default_factory=dict)  # before an export that ended well
     merges: set = field(default_factory=set)  # that may have been made
     cancelled: set = field(default_factory=set)
     has_begun_erasing: bool = False
