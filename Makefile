@@ -1,4 +1,4 @@
-# Needs Python 3.11 or newer. To choose one: make demo PYTHON=python3.12
+# Needs Python 3.11 to 3.14. To choose one: make demo PYTHON=python3.12
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check
@@ -45,5 +45,5 @@ lock: | $(BIN)/pip
 	@touch $@ .venv/installed
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Viewcone needs Python 3.11 or newer: name one with PYTHON=")'
+	@$(PYTHON) deploy/platforms.py
 	$(PYTHON) -m venv .venv

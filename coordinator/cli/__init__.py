@@ -32,6 +32,8 @@ COMMANDS = {
 
 
 def main() -> None:
+    if sys.platform == "win32":  # it has no process groups, and no flock
+        sys.exit("error: Viewcone does not run on Windows: use WSL or a container")
     warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # of broken metadata
     try:
         _app(sys.argv[1] if sys.argv[1:] else None)(prog_name="viewcone")
