@@ -8,8 +8,13 @@ RUN apt-get update \
     && useradd --uid 10001 --user-group --no-create-home viewcone \
     && install --directory --owner viewcone --group viewcone /home/viewcone
 
-RUN --mount=type=bind,target=/source --mount=type=cache,target=/root/.cache/pip \
-    pip install --constraint /source/constraints.txt /source
+# The dependencies are a layer of their own, so that a change to the source rebuilds in seconds.
+COPY pyproject.toml constraints.txt /source/
+RUN python -c 'import sys, tomllib; print(*tomllib.load(sys.stdin.buffer)["project"]["dependencies"], sep="\n")' \
+        < /source/pyproject.toml > /source/requirements.txt \
+    && pip install --no-cache-dir --constraint /source/constraints.txt --requirement /source/requirements.txt
+COPY . /source
+RUN pip install --no-cache-dir --no-deps /source
 
 # numba keeps compiled code beside the source unless told otherwise, and that is read-only here.
 ENV NUMBA_CACHE_DIR=/home/viewcone/.cache/numba PYTHONUNBUFFERED=1

@@ -6,8 +6,10 @@ import subprocess
 
 import pytest
 
+from deploy.check.deployment import services_in
 from deploy.services import LOOPBACK, REPOSITORY
 from tests.deploy.home import PORTS, SECRETS, Home
+from tests.servers import require
 from viewcone.shared.jobs.kinds import QUEUES
 
 
@@ -51,6 +53,17 @@ def test_containers_reach_the_servers_by_name_even_from_a_shell_that_points_at_l
         environment = containers[name]["environment"]
         assert environment["VIEWCONE_BROKER"].endswith(f"@redis:{home['REDIS_PORT']}/0")
         assert environment["AWS_ENDPOINT_URL"] == f"http://minio:{home['MINIO_PORT']}"
+
+
+def test_the_single_container_is_as_confined_as_the_clusters(home):
+    require("docker-compose")
+    [alone] = services_in(REPOSITORY / "deploy" / "alone.yml", home.folder).values()
+    serve = home.containers()["serve"]
+    for rule in ("cap_drop", "security_opt", "read_only", "tmpfs", "init", "restart"):
+        assert alone[rule] == serve[rule]
+    assert [port["host_ip"] for port in alone["ports"]] == [LOOPBACK]
+    [volume] = alone["volumes"]
+    assert alone["environment"]["VIEWCONE_STORE"].startswith(volume["target"] + "/")
 
 
 def test_make_cluster_runs_what_compose_would(home):
