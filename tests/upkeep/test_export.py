@@ -146,6 +146,15 @@ def test_what_the_store_has_lost_stays_in_its_export(trained, backup):
     assert lasting(Store(backup)) == before
 
 
+def test_a_photo_that_has_rotted_in_the_export_is_replaced_after_a_check(trained, backup):
+    key = trained.store().keys_under(keys.ORIGINALS)[0]
+    data = backup.get(key).data
+    backup.put(key, data[::-1])
+    installed_on(backup).run("store", "check", status=1)
+    assert trained.json("store", "export", backup.root)[0]["objects"] == 1
+    assert backup.get(key).data == data
+
+
 def test_a_torn_catalogue_does_not_replace_a_whole_one(trained, backup, town):
     store, before = trained.store(), records_of(Store(backup))
     ingest(store, town / "test")
