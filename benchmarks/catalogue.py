@@ -18,10 +18,12 @@ from benchmarks.timing import Row, print_table
 from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.listings import landmark_view, photo_views
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.admission import Admission, Offer, Reading
+from viewcone.shared.catalogue.admission import Admission
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.landmark_edits import LandmarkRow, import_landmarks, rename_landmark
+from viewcone.shared.catalogue.landmark_edits import rename_landmark
+from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
 from viewcone.shared.catalogue.metadata import CatalogueMetadata
+from viewcone.shared.catalogue.offers import Offer, Reading
 from viewcone.shared.catalogue.photo_edits import Credit, credit_photos
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.photos.tags import Tags

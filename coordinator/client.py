@@ -64,13 +64,13 @@ class Client:
         language: str | None = None,
     ) -> Answer:
         """Given tags beat the photo's own, and `context=False` ignores both."""
-        given_tags(latitude, longitude, accuracy, heading)
         deadline, source = time.monotonic() + self._timeout, source_of(photo)
+        tags = given_tags(latitude, longitude, accuracy, heading).over(source.tags)
         given = {
-            "latitude": latitude,
-            "longitude": longitude,
-            "accuracy": accuracy,
-            "heading": heading,
+            "latitude": tags.latitude,
+            "longitude": tags.longitude,
+            "accuracy": tags.accuracy_m,
+            "heading": tags.heading,
             "language": language,
         }
         given |= {"context": context, "wait": min(self._timeout / 2, _LONGEST_WAIT_S)}

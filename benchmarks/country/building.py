@@ -17,9 +17,10 @@ from benchmarks.timing import Cost, measured
 from tests.product import Viewcone
 from viewcone.coordinator.actions.training import choose_recipe
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.admission import Admission, Offer, Reading
+from viewcone.shared.catalogue.admission import Admission
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.landmark_edits import LandmarkRow, import_landmarks
+from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
+from viewcone.shared.catalogue.offers import Offer, Reading
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import DEFAULT
 from viewcone.shared.context.geodesy import Position, destination

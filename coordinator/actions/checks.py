@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from viewcone.coordinator.actions.ingest import Delivery, read_delivery, uploading
-from viewcone.shared.catalogue.admission import Offer, Reading, with_offer
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory, find_checks
 from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.offers import Offer, Reading, with_offer
 from viewcone.shared.catalogue.records import Details, Photo, Trace
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.fingerprints import near_duplicates

@@ -67,7 +67,7 @@ def erase_photos(store: Store, selection: Selection, dry_run: bool = False) -> E
 def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict[str, Trace]:
     """Every photo that may be meant: in use, taken out, in the inbox or on its way in."""
     arriving = {
-        offer.photo: Trace(offer.source, offer.own_id, offer.author)
+        offer.photo: Trace(offer.source, offer.own_id, offer.author or offer.sidecar.author)
         for job in ledger.read_jobs(store, unfinished_job_ids(store))
         if isinstance(job.request, IngestRequest)
         for offer in job.request.offers
@@ -107,7 +107,7 @@ def _selected(
         found = by_reference[reference]
         if not found:
             raise NotFoundError(f"the store has no photo '{reference}', so nothing was erased")
-        require_one_photo(reference, found)
+        require_one_photo(reference, [it for it in found if known[it].replaced_by not in found])
         photos += found
     for author in map(clean_name, selection.authors):
         if not by_author[author.casefold()]:
@@ -115,6 +115,11 @@ def _selected(
         photos += by_author[author.casefold()]
     if not photos:
         raise BadInputError("give the photos to erase, or their author")
+    older = defaultdict(list)
+    for photo, trace in known.items():
+        older[trace.replaced_by].append(photo)
+    for photo in photos:  # the versions that a sync replaced go too
+        photos += older.pop(photo, [])
     return {photo: known.get(photo, Trace()) for photo in photos}
 
 

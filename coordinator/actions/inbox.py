@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from viewcone.coordinator.actions.checks import admit_checks
 from viewcone.coordinator.actions.ingest import uploading
-from viewcone.shared.catalogue.admission import Admission, Offer, Reading
+from viewcone.shared.catalogue.admission import Admission
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.offers import Offer, Reading
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.field import inbox

@@ -1,68 +1,89 @@
-"""Turning folders and tables into an ingest job."""
+"""Turning a delivery into an ingest job."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from viewcone.coordinator.actions.deliveries import Delivery, photos_in, stamp_of
 from viewcone.coordinator.actions.jobs import accept, identical_open_job
 from viewcone.coordinator.actions.listings import LandmarkChange
-from viewcone.coordinator.inputs.photo_table import read_photo_table
+from viewcone.coordinator.actions.sync import Survey
+from viewcone.coordinator.inputs.notes import NO_OPTIONS, TableOptions
+from viewcone.coordinator.inputs.photo_table import read_photo_table, split_tables
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.admission import Offer, Reading
+from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.edits import draft_of, migrate
+from viewcone.shared.catalogue.edits import draft_of, edit_catalogue, migrate
 from viewcone.shared.catalogue.erasures import ERASED_PATH
+from viewcone.shared.catalogue.offers import Offer, Reading
+from viewcone.shared.catalogue.records import Trace
 from viewcone.shared.catalogue.storage import at_one_revision, read_catalogue
-from viewcone.shared.errors import Failure, UnavailableError, UnreadablePhotoError
+from viewcone.shared.errors import (
+    BadInputError,
+    ConflictError,
+    Failure,
+    UnavailableError,
+    UnreadablePhotoError,
+)
 from viewcone.shared.jobs.records import Job, new_job_id
 from viewcone.shared.jobs.traces import erase_late_arrivals
 from viewcone.shared.names import counted, printable, sort_key
+from viewcone.shared.photos.files import is_zip
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile, find_labelled, no_photos_in
-from viewcone.shared.photos.sources import OnProgress, read_photo_file
+from viewcone.shared.photos.layout import has_video_suffix
+from viewcone.shared.photos.sidecars import read_sidecars
+from viewcone.shared.photos.sources import OnProgress
 from viewcone.shared.pipelines.ingest import IngestReport, IngestRequest
 from viewcone.shared.store import keys
 from viewcone.shared.store.leases import reserving
 from viewcone.shared.store.store import Store
 from viewcone.shared.threads import in_threads
 
-TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
 RENEW_MARK_EVERY = 500
 
 Keep = Callable[[str, bytes], None]  # takes a photo's id and bytes
 
 
-@dataclass(frozen=True)
-class Delivery:
-    """What an ingest is given."""
-
-    folders: FoundPhotos
-    tables: FoundPhotos
-    # How a file is recorded as a photo's source.
-    name_of: Callable[[Path], str] = lambda path: printable(path.absolute())
-
-    def files(self) -> list[tuple[PhotoFile, bool]]:
-        """Each file, and whether a table listed it."""
-        listed = [(file, True) for file in self.tables.photos]
-        return listed + [(file, False) for file in self.folders.photos]
-
-
 class IngestPreview(IngestReport):
     changes: list[LandmarkChange]
+    removals: list[str] = []  # the paths of the photos that a sync would take out
 
 
-def find_delivery(paths: Sequence[Path], landmark: str | None) -> Delivery:
-    tables = [path for path in paths if path.suffix.lower() in TABLE_SUFFIXES and path.is_file()]
-    listed = FoundPhotos()
+def find_delivery(
+    paths: Sequence[Path], landmark: str | None, options: TableOptions = NO_OPTIONS
+) -> Delivery:
+    (tables, others), listed = split_tables(paths), FoundPhotos()
     for table in tables:
-        found = read_photo_table(table, landmark)
-        listed.photos += found.photos
-        listed.problems += found.problems
-    folders = find_labelled([path for path in paths if path not in tables], landmark)
+        listed.extend(read_photo_table(table, landmark, options))
+    folders = find_labelled(others, landmark, videos=True)
     if not (folders.photos or folders.problems or listed.photos or listed.problems):
         raise no_photos_in(paths)
     return Delivery(folders, listed)
+
+
+def find_sync(folders: Sequence[Path], landmark: str | None, force: bool = False) -> Delivery:
+    for folder in folders:
+        if not (folder.is_dir() or is_zip(folder)):
+            cause = "is no folder" if folder.exists() else "is not there"
+            raise BadInputError(f"{printable(folder)} {cause}, so nothing was synced")
+    found = find_labelled(folders, landmark, videos=True)
+    return Delivery(found, FoundPhotos(), synced=folders, force=force)
+
+
+def idle_sync(store: Store, delivery: Delivery, restore: bool = False) -> IngestReport | None:
+    """The report of a sync that finds nothing changed, and so needs no job. Else None."""
+    survey = Survey(read_catalogue(store), delivery, restore)
+    if survey.has_news:
+        return None
+    ingest = new_job_id()
+
+    def count_as_last(draft: Catalogue) -> None:  # or `--undo last` would take back an earlier one
+        draft.last_ingest = max(draft.last_ingest or "", ingest)
+
+    edit_catalogue(store, count_as_last)
+    return IngestReport(already_in=survey.unchanged, passed_over=delivery.folders.passed_over)
 
 
 def submit_ingest(
@@ -72,8 +93,14 @@ def submit_ingest(
     job_id = new_job_id()
     with uploading(store, job_id, on_file) as (keep, on_offer):
         request = ingest_request(read_catalogue(store), delivery, restore, keep, on_offer)
-        summary = counted(len(request.offers) + len(request.failures), "file")
-        return identical_open_job(store, request) or accept(store, request, summary, job_id)
+        if request.sync and request.sync.objection and not delivery.force:
+            raise ConflictError(request.sync.objection)
+        summary = counted(len(request.offers) + len(request.failures) + request.unchanged, "file")
+        try:
+            return identical_open_job(store, request) or accept(store, request, summary, job_id)
+        finally:
+            with suppress(UnavailableError):  # the record also names photos that were not uploaded
+                erase_late_arrivals(store, job_id, request.named_photos())
 
 
 def preview_ingest(
@@ -89,7 +116,8 @@ def preview_ingest(
     def preview(draft: Catalogue) -> IngestPreview:
         before = draft_of(draft)
         report = request.admit(draft, new_job_id(), readings)
-        offered = (offer.photo for offer in request.offers)
+        vacated = request.sync.vacated if request.sync else {}
+        offered = request.named_photos()
         pairs = ((before.photos.get(photo), draft.photos.get(photo)) for photo in offered)
         touched = {it.landmark for pair in pairs if pair[0] != pair[1] for it in pair if it}
         changes = [
@@ -100,7 +128,14 @@ def preview_ingest(
             )
             for id_ in sorted(touched, key=lambda id_: (not id_, sort_key(draft.label_of(id_))))
         ]
-        return IngestPreview(**dict(report), changes=changes)
+        removals = [
+            source
+            for photo, source in vacated.items()
+            if photo not in draft.photos and not draft.departed.get(photo, Trace()).replaced_by
+        ]
+        if request.sync and request.sync.objection and not delivery.force:
+            report.notes = [*report.notes, f"{request.sync.objection}."]
+        return IngestPreview(**dict(report), changes=changes, removals=sorted(removals))
 
     return at_one_revision(store, preview) if store else preview(catalogue)
 
@@ -142,28 +177,42 @@ def ingest_request(
             not restore and photo in catalogue.removed_photos
         )
 
-    def offer(entry: tuple[PhotoFile, bool]) -> Offer | Failure:
+    def offers_of(entry: tuple[PhotoFile, bool]) -> list[Offer] | Failure:
         file, from_table = entry
+        name = delivery.name_of(file.path)
+        # Before the file is read, so that a change meanwhile shows the next time.
+        stamp = stamp_of(file) if delivery.uploads is None else None
         try:
-            data = read_photo_file(file.path)
+            photos = photos_in(file.path, name)
         except UnreadablePhotoError as error:
-            return Failure(delivery.name_of(file.path), str(error))
-        photo = hashes.photo_id(data)
-        if photo in catalogue.erased_photos:
-            return Offer(photo, ERASED_PATH)  # nothing that is said of it is stored
-        if is_barred(photo):
-            return Offer(photo, delivery.name_of(file.path), file.landmark, file.landmark_own_id)
-        keep(photo, data)
-        return _offer(photo, delivery.name_of(file.path), file, from_table)
+            return Failure(name, str(error))
+        offers = []
+        for source, data in photos:
+            bare = Offer(
+                photo := hashes.photo_id(data), source, file.landmark, file.landmark_own_id
+            )
+            bare = (
+                replace(bare, file_key=indexes.file_key(name), file_stamp=stamp) if stamp else bare
+            )
+            if photo in catalogue.erased_photos:
+                offers.append(Offer(photo, ERASED_PATH))  # nothing that is said of it is stored
+            elif is_barred(photo):
+                offers.append(bare)
+            else:
+                keep(photo, data)
+                offers.append(_described(bare, file, from_table))
+        return offers
 
+    survey = Survey(catalogue, delivery, restore) if delivery.synced else None
+    files = [(file, False) for file in survey.to_read] if survey else delivery.files()
     problems = delivery.tables.problems + delivery.folders.problems
     offers, failures = [], [Failure(delivery.name_of(path), cause) for path, cause in problems]
-    for outcome in in_threads(offer, delivery.files()):
+    for outcome in in_threads(offers_of, files):
         on_file()
-        if isinstance(outcome, Offer):
-            offers.append(outcome)
-        else:
+        if isinstance(outcome, Failure):
             failures.append(outcome)
+        else:
+            offers += outcome
     offered = dict.fromkeys(offer.photo for offer in offers)
     return IngestRequest(
         offers=offers,
@@ -171,21 +220,22 @@ def ingest_request(
         restore=restore,
         passed_over=delivery.folders.passed_over,
         failures=failures,
+        notes=delivery.tables.notes,
+        sync=survey.sync(offers, failures) if survey else None,
+        unchanged=survey.unchanged if survey else 0,
     )
 
 
-def _offer(photo: str, source: str, file: PhotoFile, from_table: bool) -> Offer:
-    return Offer(
-        photo,
-        source,
-        file.landmark,
-        file.landmark_own_id,
-        file.tags,
-        file.own_id,
-        file.author,
-        file.licence,
-        file.showable,
-        from_table,
+def _described(offer: Offer, file: PhotoFile, from_table: bool) -> Offer:
+    return replace(
+        offer,
+        tags=file.tags,
+        own_id=None if has_video_suffix(file.path) else file.own_id,  # it would fit every frame
+        author=file.author,
+        licence=file.licence,
+        showable=file.showable,
+        from_table=from_table,
+        sidecar=read_sidecars(file.path, file.sidecars),
     )
 
 

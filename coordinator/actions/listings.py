@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from viewcone.coordinator.actions.jobs import with_progress
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.landmark_edits import LandmarkRow
+from viewcone.shared.catalogue.landmark_import import LandmarkRow, exported_row
 from viewcone.shared.catalogue.records import Landmark, Photo
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import Failure
@@ -93,12 +93,7 @@ def landmark_view(catalogue: Catalogue, landmark: Landmark) -> LandmarkView:
 
 
 def landmark_rows(catalogue: Catalogue) -> list[LandmarkRow]:
-    return [
-        LandmarkRow(
-            each.name, each.own_id, each.place.position if each.place else None, each.fields
-        )
-        for each in catalogue.live_landmarks()
-    ]
+    return list(map(exported_row, catalogue.live_landmarks()))
 
 
 def photo_views(catalogue: Catalogue, photos: Iterable[Photo]) -> list[PhotoView]:

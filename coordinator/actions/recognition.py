@@ -36,7 +36,7 @@ class QueryOptions:
 def sources_of(found: FoundPhotos) -> list[Source]:
     """The photos found, then a source that fails for each path that could not be searched."""
     failing = [Source(printable(path), partial(_refuse, cause)) for path, cause in found.problems]
-    return [file_source(file.path) for file in found.photos] + failing
+    return [file_source(file.path, file.given_tags()) for file in found.photos] + failing
 
 
 def submit_recognition(
@@ -57,7 +57,9 @@ def submit_recognition(
             return QueuedPhoto(source.name, None, error=str(error))
         key = keys.job_work(job_id, ledger.QUERY_PHOTOS + hashes.photo_id(data))
         store.backend.put(key, data)
-        return QueuedPhoto(source.name, key, options.tags if options.use_context else NO_TAGS)
+        return QueuedPhoto(
+            source.name, key, options.tags.over(source.tags) if options.use_context else NO_TAGS
+        )
 
     try:
         queries, paths = [], defaultdict(list)

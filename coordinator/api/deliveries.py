@@ -11,15 +11,17 @@ from pathlib import Path, PurePosixPath
 
 from fastapi import UploadFile
 
-from viewcone.coordinator.actions.ingest import Delivery
+from viewcone.coordinator.actions.deliveries import Delivery
 from viewcone.coordinator.api.shapes import TagFields
+from viewcone.coordinator.inputs.notes import TableOptions, errors_at
 from viewcone.coordinator.inputs.photo_table import parse_photo_table
-from viewcone.coordinator.inputs.tables import MAX_TABLE_BYTES, errors_at
+from viewcone.coordinator.inputs.sheets import check_table_size
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import clean_name, printable
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile
 from viewcone.shared.photos.formats import SIGNATURE_BYTES
 from viewcone.shared.photos.layout import is_junk, is_photo, landmark_named
+from viewcone.shared.photos.sidecars import SidecarNames, is_sidecar
 
 LONGEST_PATH = 1000
 
@@ -30,7 +32,11 @@ class DeliveryForm(TagFields):
     landmark: str | None = None
     """File every photo under this landmark, or `_unknown`."""
     table: UploadFile | None = None
-    """A CSV of the uploaded photos, as `viewcone ingest` reads it."""
+    """A table of the uploaded photos, as `viewcone ingest` reads it."""
+    column: list[str] = []
+    """COLUMN=HEADING, such as `path=Datei`."""
+    crs: str | None = None
+    encoding: str | None = None
     author: str | None = None
     licence: str | None = None
     showable: bool | None = None
@@ -46,7 +52,7 @@ class _Spool:
         self._by_file_name: dict[str, list[tuple[PurePosixPath, Path]]] = defaultdict(list)
 
     def add(self, relative: PurePosixPath, upload: UploadFile) -> Path:
-        path = self._reserve(str(relative))
+        path = self._reserve(str(relative), relative.suffix if is_sidecar(relative.name) else "")
         with path.open("wb") as file:
             shutil.copyfileobj(upload.file, file)
         self._by_file_name[relative.name].append((relative, path))
@@ -63,8 +69,8 @@ class _Spool:
             raise BadInputError(f"'{written}' fits {len(found)} uploads: name each with its folder")
         return found[0] if found else self._reserve(written)
 
-    def _reserve(self, name: str) -> Path:
-        path = Path(self._folder, str(len(self.names)))
+    def _reserve(self, name: str, suffix: str = "") -> Path:
+        path = Path(self._folder, f"{len(self.names)}{suffix}")
         self.names[path] = printable(name)
         return path
 
@@ -74,9 +80,13 @@ def delivery_of(form: DeliveryForm) -> Iterator[Delivery]:
     with tempfile.TemporaryDirectory(prefix="viewcone-upload-") as folder:
         spool, loose, listed = _Spool(folder), FoundPhotos(), FoundPhotos()
         files = {spool.add(relative, upload): relative for relative, upload in _photos(form)}
+        sidecars = _sidecars(form, files, spool)
         if form.table:
+            options = TableOptions.typed(form.column, form.crs, form.encoding)
             with errors_at(printable(form.table.filename or "the table")):
-                listed = parse_photo_table(table_in(form.table), spool.locate, form.landmark)
+                listed = parse_photo_table(
+                    table_in(form.table), spool.locate, form.landmark, options
+                )
             unlisted = files.keys() - {file.path for file in listed.photos}
             loose.problems = [(path, "the table has no row for it") for path in sorted(unlisted)]
         else:
@@ -85,13 +95,15 @@ def delivery_of(form: DeliveryForm) -> Iterator[Delivery]:
             raise BadInputError("none of the files is a photo")
         loose.passed_over = len(form.photos) - len(files)
         for found in (loose, listed):
-            found.photos = [_with_fields(file, form) for file in found.photos]
-        yield Delivery(loose, listed, spool.names.__getitem__)
+            found.photos = [
+                _with_fields(replace(file, sidecars=sidecars.get(file.path, ())), form)
+                for file in found.photos
+            ]
+        yield Delivery(loose, listed, spool.names)
 
 
 def table_in(upload: UploadFile) -> bytes:
-    if (upload.size or 0) > MAX_TABLE_BYTES:
-        raise BadInputError(f"the table is over the limit of {MAX_TABLE_BYTES // 2**20} MiB")
+    check_table_size(upload.size or 0)
     return upload.file.read()
 
 
@@ -101,6 +113,22 @@ def _photos(form: DeliveryForm) -> Iterator[tuple[PurePosixPath, UploadFile]]:
         upload.file.seek(0)
         if not is_junk(relative) and is_photo(relative, start):
             yield relative, upload
+
+
+def _sidecars(
+    form: DeliveryForm, files: dict[Path, PurePosixPath], spool: _Spool
+) -> dict[Path, tuple[Path, ...]]:
+    """Those that were uploaded beside each photo."""
+    folders: dict[PurePosixPath, dict[str, Path]] = defaultdict(dict)
+    for upload in form.photos:
+        relative = _relative(upload.filename or "")
+        if is_sidecar(relative.name) and not is_junk(relative):
+            folders[relative.parent][relative.name] = spool.add(relative, upload)
+    names = {it: SidecarNames(folders[it]) for it in {file.parent for file in files.values()}}
+    return {
+        path: tuple(folders[it.parent][name] for name in names[it.parent].of(it.name))
+        for path, it in files.items()
+    }
 
 
 def _relative(name: str) -> PurePosixPath:

@@ -15,7 +15,8 @@ from viewcone.coordinator.cli.photos import by_content
 from viewcone.coordinator.cli.results import finish, print_failures
 from viewcone.coordinator.evaluation.contact_sheet import contact_sheet
 from viewcone.coordinator.evaluation.fix_table import fixes_as_csv, read_fixes
-from viewcone.coordinator.inputs.tables import errors_at, table_bytes
+from viewcone.coordinator.inputs.notes import errors_at
+from viewcone.coordinator.inputs.tables import table_bytes
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import ConflictError, NotFoundError

@@ -4,17 +4,20 @@ from typing import Annotated
 
 import typer
 
+from viewcone.coordinator.actions.deliveries import Delivery
 from viewcone.coordinator.actions.ingest import (
-    Delivery,
     find_delivery,
+    find_sync,
+    idle_sync,
     preview_ingest,
     submit_ingest,
 )
 from viewcone.coordinator.actions.undo import undo_ingest
 from viewcone.coordinator.cli.job_progress import detach_job, run_job, service_for_jobs
-from viewcone.coordinator.cli.options import AsJson, Detach
-from viewcone.coordinator.cli.output import counting, print_json, print_table, say
+from viewcone.coordinator.cli.options import AsJson, Columns, Crs, Detach, Encoding, as_usage_error
+from viewcone.coordinator.cli.output import counting, note, print_json, print_table, say
 from viewcone.coordinator.cli.results import finish, print_failures, print_ingest
+from viewcone.coordinator.inputs.notes import TableOptions
 from viewcone.coordinator.service import Service
 from viewcone.shared.names import counted
 from viewcone.shared.store.store import NoStoreError
@@ -23,7 +26,9 @@ from viewcone.shared.store.store import NoStoreError
 def command(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="PATH...", help="Folders of <landmark>/<photos>, or CSV tables."),
+        typer.Argument(
+            metavar="PATH...", help="Folders or zips of <landmark>/<photos>, or tables."
+        ),
     ] = None,
     landmark: Annotated[
         str | None, typer.Option(metavar="NAME", help="File every photo under this landmark.")
@@ -31,31 +36,50 @@ def command(
     restore: Annotated[
         bool, typer.Option("--restore", help="Bring back what was removed or moved since.")
     ] = False,
+    sync: Annotated[
+        bool, typer.Option("--sync", help="Also follow deleted, moved and re-saved files.")
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Let a sync remove a large share of a folder.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would change, and store nothing.")
     ] = False,
     undo: Annotated[
         str | None, typer.Option(metavar="JOB", help="Take back one ingest: its job's id, or last.")
     ] = None,
+    columns: Columns = None,
+    crs: Crs = None,
+    encoding: Encoding = None,
     detach: Detach = False,
     as_json: AsJson = False,
 ) -> None:
     """Add reference photos to the catalogue.
 
     A photo is known by its content, so ingesting a folder again adds only what is new.
-    Photos in a folder called _unknown show no landmark.
+    Photos in a folder called _unknown show no landmark. A video gives its distinct frames.
     """
-    if undo and (paths or landmark or restore or dry_run or detach):
+    if undo and (paths or landmark or restore or sync or dry_run or detach):
         raise typer.BadParameter("--undo takes no paths and no other option")
     if dry_run and detach:
         raise typer.BadParameter("--dry-run starts no job, so there is nothing to detach")
+    if force and not sync:
+        raise typer.BadParameter("--force goes with --sync")
     if undo:
         return _undo(undo, as_json)
     if not paths:
-        raise typer.BadParameter("give folders of <landmark>/<photos>, or CSV tables")
-    delivery = find_delivery(paths, landmark)
+        raise typer.BadParameter("give folders of <landmark>/<photos>, or tables")
+    with as_usage_error():
+        options = TableOptions.typed(columns, crs, encoding)
+    delivery = (
+        find_sync(paths, landmark, force) if sync else find_delivery(paths, landmark, options)
+    )
+    for line in delivery.tables.notes:
+        note(line)
     if dry_run:
         return _preview(delivery, restore, as_json)
+    if sync and (report := idle_sync(Service(create=True).store, delivery, restore)):
+        return print_json({"job": None, **report.model_dump()}) if as_json else print_ingest(report)
     with service_for_jobs(create=True) as service:
         with counting("upload", len(delivery.files())) as on_file:
             job = submit_ingest(service.store, delivery, restore, on_file)
@@ -76,7 +100,11 @@ def _preview(delivery: Delivery, restore: bool, as_json: bool) -> None:
         rows = [(each.landmark, each.photos_before, each.photos_after) for each in preview.changes]
         if rows:
             print_table(["Landmark", ">Photos now", ">Afterwards"], rows)
+        for source in preview.removals:
+            say(f"Would remove {source}")
         print_ingest(preview, "Would add")
+        for line in preview.notes[len(delivery.tables.notes) :]:
+            note(line, "yellow")
     print_failures(preview.failures)
     raise typer.Exit(1 if preview.failures else 0)
 
@@ -88,4 +116,5 @@ def _undo(job: str, as_json: bool) -> None:
         return
     taken = f"{counted(report.withdrawn, 'photo')} and {counted(len(report.landmarks), 'landmark')}"
     reverted = f", and changed {counted(report.reverted, 'photo')} back" if report.reverted else ""
-    say(f"Undid ingest {report.ingest}: took out {taken}{reverted}.")
+    restored = f" Brought back {counted(report.restored, 'photo')}." if report.restored else ""
+    say(f"Undid ingest {report.ingest}: took out {taken}{reverted}.{restored}")

@@ -1,13 +1,14 @@
 import typer
 
-from viewcone.coordinator.actions.recognition import sources_of
 from viewcone.coordinator.cli.options import AsJson, Photos
 from viewcone.coordinator.cli.output import position_text, print_json, print_table
 from viewcone.coordinator.cli.results import print_failures
 from viewcone.shared.errors import Failure, UnreadablePhotoError
-from viewcone.shared.photos.folders import find_photos, no_photos_in
+from viewcone.shared.names import printable
+from viewcone.shared.photos.files import read_photo_file
+from viewcone.shared.photos.folders import PhotoFile, find_photos, no_photos_in
 from viewcone.shared.photos.header import Header, read_header
-from viewcone.shared.photos.sources import Source
+from viewcone.shared.photos.sidecars import read_sidecars
 
 
 class Inspection(Header):
@@ -15,8 +16,10 @@ class Inspection(Header):
 
 
 def command(paths: Photos, as_json: AsJson = False) -> None:
-    """Show each photo's upright size, position and heading, as Viewcone reads them."""
-    outcomes = [_inspect(source) for source in sources_of(find_photos(paths))]
+    """Show each photo's upright size, position and heading, from it and its sidecars."""
+    found = find_photos(paths)
+    outcomes = list(map(_inspect, found.photos))
+    outcomes += [Failure(printable(path), cause) for path, cause in found.problems]
     if not outcomes:
         raise no_photos_in(paths)
     if as_json:
@@ -28,11 +31,21 @@ def command(paths: Photos, as_json: AsJson = False) -> None:
         raise typer.Exit(1)
 
 
-def _inspect(source: Source) -> Inspection | Failure:
+def _inspect(file: PhotoFile) -> Inspection | Failure:
     try:
-        return Inspection(photo=source.name, **dict(read_header(source.read())))
+        header = read_header(read_photo_file(file.path))
     except UnreadablePhotoError as error:
-        return Failure(source.name, str(error))
+        return Failure(printable(file.path), str(error))
+    sidecar, read = read_sidecars(file.path, file.sidecars), dict(header)
+    if sidecar.tags.position:
+        read |= sidecar.tags.model_dump(exclude={"heading"})
+    if sidecar.tags.heading is not None:
+        read |= {"heading": sidecar.tags.heading, "heading_ref": "T"}
+    read |= {
+        "author": sidecar.author or header.author,
+        "licence": sidecar.licence or header.licence,
+    }
+    return Inspection(photo=printable(file.path), **read)
 
 
 def _row(read: Inspection) -> tuple[str | None, ...]:

@@ -1,9 +1,11 @@
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from viewcone.coordinator.actions.landmark_lists import import_list
 from viewcone.coordinator.actions.listings import (
     LandmarkView,
     landmark_rows,
@@ -11,6 +13,9 @@ from viewcone.coordinator.actions.listings import (
 )
 from viewcone.coordinator.cli.options import (
     AsJson,
+    Columns,
+    Crs,
+    Encoding,
     Latitude,
     Limit,
     Longitude,
@@ -19,20 +24,20 @@ from viewcone.coordinator.cli.options import (
     as_usage_error,
 )
 from viewcone.coordinator.cli.output import note, position_text, print_json, print_table, say
-from viewcone.coordinator.inputs.landmark_table import (
-    landmarks_as_csv,
-    landmarks_as_geojson,
-    read_landmark_table,
-)
+from viewcone.coordinator.inputs.landmark_export import landmarks_as_csv, landmarks_as_geojson
+from viewcone.coordinator.inputs.landmark_table import read_landmark_table
+from viewcone.coordinator.inputs.notes import TableNotes, TableOptions, quoted
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue import landmark_edits as edits
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.landmark_import import ImportChange
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import counted
 from viewcone.shared.photos.tags import given_tags
+from viewcone.shared.store.store import NoStoreError
 
 command = typer.Typer(help="List and change landmarks. Alone, it lists them.")
 
@@ -118,17 +123,32 @@ def remove(landmark: Reference, as_json: AsJson = False) -> None:
 
 
 @command.command("import")
-def import_table(file: TableFile, as_json: AsJson = False) -> None:
-    """Add or update names, own ids, positions and free fields from CSV or GeoJSON."""
-    rows = read_landmark_table(file)
-    report = edit_catalogue(
-        Service(create=True).store, lambda draft: edits.import_landmarks(draft, rows)
-    )
+def import_table(
+    file: Annotated[Path, typer.Argument(help="CSV, a workbook, GeoJSON, KML or GPX.")],
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would change, and store nothing.")
+    ] = False,
+    columns: Columns = None,
+    crs: Crs = None,
+    encoding: Encoding = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add or update names, own ids, positions and free fields from a list."""
+    with as_usage_error():
+        options = TableOptions.typed(columns, crs, encoding)
+    listed, store = read_landmark_table(file, options), None
+    with suppress(NoStoreError):
+        store = Service(create=not dry_run).store
+    report = import_list(store, listed, dry_run)
+    for line in TableNotes(report.columns, report.warnings).lines():
+        note(line, "yellow")
     if as_json:
         print_json(report)
         return
-    added = counted(report.added, "landmark")
-    say(f"Added {added}; {report.updated} updated; {report.unchanged} unchanged.")
+    for change in report.changes:
+        say(f"{'+' if change.added else '~'} {change.landmark}{_differences(change)}")
+    added = f"{'Would add' if dry_run else 'Added'} {counted(report.added, 'landmark')}"
+    say(f"{added}; {report.updated} updated; {report.unchanged} unchanged.")
     for name in report.left_removed:
         say(f"  '{name}' was removed or merged, and stays so")
 
@@ -150,6 +170,19 @@ def _change(edit: Callable[[Catalogue], Landmark], done: str, as_json: bool) -> 
         print_json(landmark_view(catalogue, catalogue.landmarks[landmark.id]))
     else:
         say(f"{done} '{landmark.name}'.")
+
+
+def _differences(change: ImportChange) -> str:
+    if change.added:
+        return f" at {position}" if (position := change.after.get("position")) else ""
+
+    def shown(value: str | None) -> str:
+        return quoted(value) if value else "none"
+
+    changed = (
+        f"{it} {shown(change.before[it])} → {shown(change.after[it])}" for it in change.after
+    )
+    return f": {'; '.join(changed)}"
 
 
 def _row(view: LandmarkView) -> tuple[object, ...]:

@@ -22,7 +22,17 @@ CsvFile = Annotated[
     Path | None,
     typer.Option("--csv", metavar="FILE", dir_okay=False, help="Also write the answers as CSV."),
 ]
-Photos = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Photos or folders.")]
+Photos = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Photos, folders or zips.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="COLUMN=HEADING", help="Read a table's column from here."),
+]
+Crs = Annotated[
+    str | None, typer.Option("--crs", metavar="EPSG:CODE", help="The grid of a table's positions.")
+]
+Encoding = Annotated[
+    str | None, typer.Option("--encoding", metavar="NAME", help="A table's, such as cp1250.")
+]
 Latitude = Annotated[float | None, typer.Option("--lat", help="Latitude in degrees.")]
 Longitude = Annotated[float | None, typer.Option("--lon", help="Longitude in degrees.")]
 

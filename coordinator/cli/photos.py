@@ -5,16 +5,20 @@ from typing import Annotated
 import typer
 
 from viewcone.coordinator.actions import photos
+from viewcone.coordinator.actions.deliveries import source_name
 from viewcone.coordinator.actions.listings import PhotoView, photo_views
 from viewcone.coordinator.cli.options import AsJson, Limit, Offset, Search
 from viewcone.coordinator.cli.output import note, print_json, print_table, say
 from viewcone.coordinator.service import Service
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.directory import SHORTEST_PHOTO_ID
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.directory import SHORTEST_PHOTO_ID, photos_called, photos_in_folder
 from viewcone.shared.catalogue.photo_edits import Credit
+from viewcone.shared.catalogue.records import Trace
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.names import UNKNOWN_FOLDER, counted
-from viewcone.shared.photos.sources import read_photo_file
+from viewcone.shared.names import UNKNOWN_FOLDER, counted, printable
+from viewcone.shared.photos.files import read_photo_file
+from viewcone.shared.photos.layout import has_video_suffix
 from viewcone.shared.store.store import Store
 
 command = typer.Typer(help="List and change reference photos. Alone, it lists them.")
@@ -118,13 +122,14 @@ def erase(
 
     if not (references or authors):
         raise typer.BadParameter("give the photos to erase, or --author NAME")
-    files = list(filter(os.path.isfile, references or []))
+    store, files = Service().store, list(filter(_is_photo_file, references or []))
+    named = [name for name in references or [] if name not in files]
     selection = Selection(
-        references=[name for name in references or [] if name not in files],
+        references=by_path(read_catalogue(store), named, departed=True),
         authors=authors or [],
         files=(read_photo_file(Path(name)) for name in files),
     )
-    report = erase_photos(Service().store, selection, dry_run)
+    report = erase_photos(store, selection, dry_run)
     if as_json:
         print_json(report)
         return
@@ -142,16 +147,43 @@ def print_photos(views: list[PhotoView]) -> None:
 
 
 def by_content(store: Store, references: list[str]) -> list[str]:
-    """A file stands for the photo that it holds, wherever that was ingested from."""
+    """A file stands for the photo that it holds, or else for those that came from its path."""
     catalogue = read_catalogue(store)
+
     held = {
         reference: hashes.photo_id(read_photo_file(Path(reference)))
-        for reference in filter(os.path.isfile, references)
+        for reference in filter(_is_photo_file, references)
     }
     known = {
         name: it for name, it in held.items() if it in catalogue.photos or it in catalogue.checks
     }
-    return [known.get(name, name) for name in references]
+    return by_path(catalogue, [known.get(name, name) for name in references])
+
+
+def by_path(catalogue: Catalogue, references: list[str], departed: bool = False) -> list[str]:
+    """A path, however it is typed, as the catalogue has it. A video's stands for its frames."""
+    others = [
+        *map(Trace.of, catalogue.checks.values()),
+        *(catalogue.departed.values() if departed else ()),
+    ]
+    sources = {trace.source for trace in others if trace.source}
+
+    def meant(reference: str) -> list[str]:
+        path = Path(reference)
+        paths = [source_name(path), printable(path.absolute()), printable(os.path.realpath(path))]
+        for name in (reference, *paths):
+            if name in sources or photos_called(catalogue, name):
+                return [name]
+        if not has_video_suffix(path):
+            return [reference]
+        frames = [photo.source for photo in photos_in_folder(catalogue, paths[0])]
+        return frames + sorted(it for it in sources if it.startswith(f"{paths[0]}/")) or [reference]
+
+    return [each for reference in references for each in meant(reference)]
+
+
+def _is_photo_file(reference: str) -> bool:
+    return os.path.isfile(reference) and not has_video_suffix(Path(reference))  # noqa: PTH113
 
 
 def _row(view: PhotoView) -> tuple[str, ...]:

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -7,18 +8,26 @@ from viewcone.coordinator.actions.recognition import QueryOptions, sources_of, s
 from viewcone.coordinator.cli import options
 from viewcone.coordinator.cli.job_progress import detach_job, run_job, service_for_jobs
 from viewcone.coordinator.cli.output import counting, note
-from viewcone.coordinator.cli.results import finish
-from viewcone.coordinator.evaluation.answer_table import answers_as_csv
-from viewcone.shared.errors import BadInputError
-from viewcone.shared.names import counted
-from viewcone.shared.photos.folders import find_photos, no_photos_in
+from viewcone.coordinator.cli.results import finish, print_failures
+from viewcone.coordinator.evaluation.answer_table import answers_as_csv, answers_as_geojson
+from viewcone.coordinator.inputs.notes import TableOptions
+from viewcone.coordinator.inputs.photo_table import find_queries
+from viewcone.coordinator.service import Service
+from viewcone.shared.errors import BadInputError, Failure
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.names import counted, printable
+from viewcone.shared.photos.folders import PhotoFile, no_photos_in
+from viewcone.shared.photos.layout import has_photo_suffix
 from viewcone.shared.photos.tags import given_tags
 from viewcone.shared.pipelines.recognize import Answers
+from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.recognizer.languages import given_languages
 
 
 def command(
-    paths: options.Photos,
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Photos, folders, zips or tables.")
+    ],
     latitude: options.Latitude = None,
     longitude: options.Longitude = None,
     accuracy: Annotated[
@@ -38,23 +47,55 @@ def command(
         typer.Option(metavar="DIR", file_okay=False, help="Draw the reasons for each answer here."),
     ] = None,
     csv: options.CsvFile = None,
+    geojson: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="Also write the answers as GeoJSON."),
+    ] = None,
+    xmp: Annotated[
+        bool, typer.Option("--xmp", help="Write each landmark into a sidecar, as 1.jpg.xmp.")
+    ] = False,
+    xmp_short: Annotated[
+        bool, typer.Option("--xmp-short", help="The same, but call a new sidecar 1.xmp.")
+    ] = False,
+    skip_done: Annotated[
+        bool, typer.Option("--skip-done", help="Pass over photos whose sidecar has an answer.")
+    ] = False,
+    columns: options.Columns = None,
+    crs: options.Crs = None,
+    encoding: options.Encoding = None,
     detach: options.Detach = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Name the landmark in each photo, or say "unknown".
 
-    Position and heading come from each photo's EXIF, unless they are given here.
+    Position and heading come from here, or else a photo's row, its sidecars or its own tags.
     VIEWCONE_STRICTNESS above 1 names fewer strangers, and below 1 misses fewer landmarks.
     """
+    xmp |= xmp_short
     with options.as_usage_error():
         tags = given_tags(latitude, longitude, accuracy, heading)
         languages = given_languages(language)
-        if detach and (csv or explain):
-            raise BadInputError("--csv and --explain need the answers, and --detach has none")
-    sources = sources_of(find_photos(paths))
-    if not sources:
+        table_options = TableOptions.typed(columns, crs, encoding)
+        if detach and (csv or geojson or xmp or explain):
+            raise BadInputError(
+                "--csv, --geojson, --xmp and --explain need the answers, and --detach has none"
+            )
+        if skip_done and not xmp:
+            raise BadInputError("--skip-done goes with --xmp, whose sidecars tell what is done")
+        for output in filter(None, [csv, geojson]):
+            if output.resolve() in map(Path.resolve, paths) or has_photo_suffix(output):
+                raise BadInputError(f"the answers would be written over {printable(output)}")
+    found = find_queries(paths, table_options)
+    for line in found.notes:
+        note(line)
+    if not (found.photos or found.problems):
         raise no_photos_in(paths)
+    if skip_done:
+        found.photos = _not_done(found.photos, model)
+    if not (sources := sources_of(found)):
+        return
     options.require_writable(csv)
+    options.require_writable(geojson)
     if explain:
         explain.mkdir(mode=0o700, parents=True, exist_ok=True)
     with service_for_jobs() as service:
@@ -69,6 +110,11 @@ def command(
         job = run_job(service, job)
     if csv and isinstance(job.result, Answers):
         csv.write_bytes(answers_as_csv(job.result.answers))
+    if geojson and isinstance(job.result, Answers):
+        geojson.write_bytes(answers_as_geojson(job.result.answers))
+    unwritten = []
+    if xmp and isinstance(job.result, Answers):
+        unwritten = _write_sidecars(found.photos, job.result.answers, xmp_short, skip_done)
     if explain and isinstance(job.result, Answers):
         from viewcone.coordinator.explanation.sheets import (
             write_sheets,  # matplotlib is slow to import
@@ -76,4 +122,33 @@ def command(
 
         drawn = write_sheets(service.store, sources, job.result.answers, asked, explain)
         note(f"Drew {counted(drawn, 'picture')} in {explain}.")
+    print_failures(unwritten)
     finish(job, as_json)
+    if unwritten:
+        raise typer.Exit(1)
+
+
+def _not_done(files: list[PhotoFile], model: str | None) -> list[PhotoFile]:
+    from viewcone.coordinator.evaluation.answer_sidecars import is_done
+
+    model = REGISTRY.read(Service().store).find(model).id
+    left = [file for file in files if not is_done(file, model)]
+    note(f"Passed over {counted(len(files) - len(left), 'photo')} as done.")
+    return left
+
+
+def _write_sidecars(
+    files: Sequence[PhotoFile], answers: Sequence[Answer | Failure], short: bool, mark_unknown: bool
+) -> list[Failure]:
+    from viewcone.coordinator.evaluation.answer_sidecars import write_sidecar
+
+    written, failures = 0, []
+    for file, answer in zip(files, answers, strict=False):
+        try:
+            written += isinstance(answer, Answer) and write_sidecar(
+                file, answer, short, mark_unknown
+            )
+        except BadInputError as error:
+            failures.append(Failure(answer.photo, str(error)))
+    note(f"Wrote {counted(written, 'sidecar')}.")
+    return failures

@@ -43,7 +43,7 @@ def print_result(job: Job, as_json: bool) -> None:
             print_json({"job": job.id, **report.model_dump(mode="json")})
         case IngestReport() as report:
             print_ingest(report)
-            if report.added or report.updated:
+            if report.added or report.updated or report.removed or report.moved or report.replaced:
                 note(f"To take it back: viewcone ingest --undo {job.id}")
         case TrainReport() as report:
             print_training(report)
@@ -78,12 +78,19 @@ def print_ingest(report: IngestReport, verb: str = "Added") -> None:
     news = f" and {counted(len(report.new_landmarks), 'landmark')}" if report.new_landmarks else ""
     counts = {
         "updated": report.updated,
+        "replaced": report.replaced,
+        "moved": report.moved,
+        "removed": report.removed,
         "already in": report.already_in,
         "passed over as not photos": report.passed_over,
         "failed": len(report.failures),
     }
     others = "".join(f"; {count:,} {what}" for what, count in counts.items() if count)
     say(f"{verb} {counted(report.added, 'photo')}{news}{others}.")
+    for old, new in report.renamed.items():
+        say(f"  '{old}' follows its folder, as '{new}'")
+    for name in report.removed_landmarks:
+        say(f"  '{name}' goes with its folder")
     for what, count in report.respected.items():
         say(f"  {counted(count, 'file')} {what}")
     if report.respected:

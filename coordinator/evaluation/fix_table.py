@@ -4,8 +4,10 @@ from collections import Counter
 
 from viewcone.coordinator.actions.audit import AuditView
 from viewcone.coordinator.actions.fixes import Action, Fix
+from viewcone.coordinator.inputs.columns import Columns
+from viewcone.coordinator.inputs.notes import errors_at, quoted
 from viewcone.coordinator.inputs.spreadsheet import csv_bytes
-from viewcone.coordinator.inputs.tables import Columns, errors_at, quoted, read_rows
+from viewcone.coordinator.inputs.tables import read_rows
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.errors import BadInputError
 

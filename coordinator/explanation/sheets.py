@@ -44,7 +44,9 @@ def write_sheets(
                 query=decode_colour(data, LONGEST_SIDE),
                 size=(header.width, header.height),
                 reference=_reference_pixels(store, answer),
-                tags=options.tags.over(header.tags) if options.use_context else NO_TAGS,
+                tags=options.tags.over(source.tags.over(header.tags))
+                if options.use_context
+                else NO_TAGS,
                 landmarks=landmarks,
             )
             draw_sheet(

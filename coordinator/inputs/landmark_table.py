@@ -1,124 +1,198 @@
-"""Reads and writes lists of landmarks, as CSV or GeoJSON."""
+"""Reads lists of landmarks: tables, and map files."""
 
-import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from unicodedata import normalize
 
-from viewcone.coordinator.inputs.cells import POSITION_COLUMNS, tags_in
-from viewcone.coordinator.inputs.geojson import read_features
-from viewcone.coordinator.inputs.spreadsheet import csv_bytes
-from viewcone.coordinator.inputs.tables import (
+from viewcone.coordinator.inputs.cells import tags_in
+from viewcone.coordinator.inputs.columns import (
+    POSITION_COLUMNS,
     Columns,
     assign_columns,
-    errors_at,
+    chosen_columns,
     heading_key,
+)
+from viewcone.coordinator.inputs.geometry import Position, middle_of
+from viewcone.coordinator.inputs.map_files import MapFile, read_map_file
+from viewcone.coordinator.inputs.notes import (
+    NO_OPTIONS,
+    TableNotes,
+    TableOptions,
+    errors_at,
     quoted,
-    read_rows,
+)
+from viewcone.coordinator.inputs.tables import (
+    Cells,
+    Row,
+    Table,
+    read_table,
+    samples_of,
+    settle_position,
     table_bytes,
 )
-from viewcone.shared.catalogue.landmark_edits import LandmarkRow
+from viewcone.shared.catalogue.landmark_import import LandmarkRow
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import UNKNOWN_FOLDER, clean_name, printable
 from viewcone.shared.photos.layout import landmark_named
 
-_COLUMNS: Columns = {
-    "name": ("name", "landmark", "landmarkname", "title", "label", "building", "place"),
-    "id": ("id", "landmarkid"),
+ID_PREFIX = "landmark:"  # or a spreadsheet would round an id that looks like a number
+FIELD_PREFIX = "field:"
+_NAMES = (
+    *("name", "landmark", "landmarkname", "title", "label"),
+    *("namn", "navn", "naam", "nom", "nombre", "nome", "nazwa", "bezeichnung"),
+)
+_OSM_NAMES = "name", "nameen", "officialname", "intname"  # its `building` is a kind, as "church"
+COLUMNS: Columns = {
+    "name": (*_NAMES, "building", "place"),
+    "id": ("id", "landmarkid", "fullid", "osmid"),
     **POSITION_COLUMNS,
+    # An export has these, by which an edited one finds its way back.
+    "viewcone_id": ("viewconeid",),
+    "viewcone_estimate": ("viewconeestimate",),
 }
-_RESERVED_HEADINGS = {"name", "id", *POSITION_COLUMNS["latitude"], *POSITION_COLUMNS["longitude"]}
-_JSON_START = re.compile(rb"(\xef\xbb\xbf)?\s*(\{|\[\s*[{\]])")
+_OSM_HEADINGS = {"@id", "@lat", "osm_id", "full_id"}
+_OSM_ID = re.compile(r"(node|way|relation)/\d+")
+_WIKIDATA_ITEM = re.compile(r"^<?https?://www\.wikidata\.org/(?:entity|wiki)/(Q\d+)>?$")
+_NO_NAME = re.compile(r"yes|<?https?://\S+")
 
 
-def read_landmark_table(path: Path) -> list[LandmarkRow]:
+@dataclass(frozen=True)
+class LandmarkList:
+    rows: list[LandmarkRow]
+    notes: TableNotes
+
+
+def read_landmark_table(path: Path, options: TableOptions = NO_OPTIONS) -> LandmarkList:
     with errors_at(printable(path)):
-        return parse_landmarks(table_bytes(path))
+        return parse_landmarks(table_bytes(path), options)
 
 
-def parse_landmarks(data: bytes) -> list[LandmarkRow]:
-    """Every landmark in a CSV or GeoJSON file, or a BadInputError that names the row at fault."""
-    entries = _geojson_entries(data) if _JSON_START.match(data) else _csv_entries(data)
-    first_seen: dict[tuple[str | None, str | None], tuple[str, LandmarkRow]] = {}
-    for place, landmark in entries:
-        identity = (landmark.own_id, None) if landmark.own_id else (None, landmark.name)
-        first_place, first = first_seen.setdefault(identity, (place, landmark))
-        if first != landmark:
-            raise BadInputError(
-                f"{place}: {quoted(landmark.own_id or landmark.name or '')} is also in "
-                f"{first_place}, with other values. If they are two landmarks, give each its own id"
-            )
-    return [landmark for _, landmark in first_seen.values()]
+def parse_landmarks(data: bytes, options: TableOptions = NO_OPTIONS) -> LandmarkList:
+    """A bad cell fails a table, as its whole column is in doubt. A bad feature fails alone."""
+    if map_file := read_map_file(data, options):
+        notes, entries = map_file.notes, list(_features(map_file, options))
+    else:
+        table = read_table(data, COLUMNS, ["name", "id"], options, _dialect)
+        notes, entries = table.notes, list(_rows(table, options))
+    usable = [entry for entry in entries if isinstance(entry, LandmarkRow)]
+    rows = _distinct(usable, map_file is not None, notes)
+    unusable = [entry for entry in entries if isinstance(entry, str)]
+    if unusable and not rows:
+        raise BadInputError(f"{unusable[0]}. No other entry can be used either")
+    notes.warnings += [f"{entry}, so it was left out" for entry in unusable]
+    return LandmarkList(rows, notes)
 
 
-def landmarks_as_csv(rows: Sequence[LandmarkRow]) -> bytes:
-    headings = list(dict.fromkeys(heading for row in rows for heading in row.fields))
-    return csv_bytes(
-        [*_COLUMNS, *map(_escaped, headings)],
-        (
-            [row.name, row.own_id, *(row.position or (None, None)), *map(row.fields.get, headings)]
-            for row in rows
-        ),
+def _dialect(headings: Collection[str]) -> tuple[Columns, Cells]:
+    """OpenStreetMap's tags, or Wikidata's pairs such as `item` and `itemLabel`."""
+    spelled = {heading_key(heading): heading for heading in headings}
+    if "name" not in spelled:
+        for item in (key for key in [*spelled, "item"] if key and f"{key}label" in spelled):
+            own_id = {"id": spelled[item]} if item in spelled else {}
+            return COLUMNS, {"name": spelled[f"{item}label"], **own_id}
+    return COLUMNS if _OSM_HEADINGS.isdisjoint(headings) else {**COLUMNS, "name": _OSM_NAMES}, {}
+
+
+def _rows(table: Table, options: TableOptions) -> Iterator[LandmarkRow | str]:
+    fields = [it for it in table.headings if it and it not in table.notes.columns.values()]
+    for row in table.rows:
+        with errors_at(place := f"row {row.number}"):
+            position = tags_in(row.cells, options.crs).position
+            entry = _landmark(place, row, position, table.notes.columns, fields)
+        yield entry
+
+
+def _features(file: MapFile, options: TableOptions) -> Iterator[LandmarkRow | str]:
+    headings = list(dict.fromkeys(key for each in file.features for key in each.properties))
+    is_osm = not _OSM_HEADINGS.isdisjoint(headings) or any(
+        _OSM_ID.fullmatch(each.own_id or each.properties.get("id", "")) for each in file.features
     )
-
-
-def landmarks_as_geojson(rows: Sequence[LandmarkRow]) -> bytes:
-    collection = {"type": "FeatureCollection", "features": [_feature(row) for row in rows]}
-    return (json.dumps(collection, ensure_ascii=False, indent=2) + "\n").encode()
-
-
-def _feature(row: LandmarkRow) -> dict[str, object]:
-    fields = {_escaped(heading): value for heading, value in row.fields.items()}
-    return {
-        "type": "Feature",
-        "geometry": {"type": "Point", "coordinates": row.position[::-1]} if row.position else None,
-        "properties": {"name": row.name, "id": row.own_id, **fields},
-    }
-
-
-def _escaped(heading: str) -> str:
-    """A free field called `name` or `id` is written as `field:name`, to keep it apart."""
-    taken = heading_key(heading) in _RESERVED_HEADINGS or heading.startswith("field:")
-    return f"field:{heading}" if taken else heading
-
-
-def _csv_entries(data: bytes) -> Iterator[tuple[str, LandmarkRow]]:
-    for row in read_rows(data, _COLUMNS, needed=["name", "id"]):
-        place = f"row {row.number}"
-        with errors_at(place):
-            landmark = _landmark(row.cells, row.others, tags_in(row.cells).position)
-        yield place, landmark
-
-
-def _geojson_entries(data: bytes) -> Iterator[tuple[str, LandmarkRow]]:
-    for number, feature in enumerate(read_features(data), start=1):
+    columns = {**COLUMNS, "name": _OSM_NAMES if is_osm else _NAMES}
+    chosen = {**_dialect(headings)[1], **chosen_columns(headings, columns, options.columns)}
+    if any(each.geometry for each in file.features) or "viewcone_id" in headings:
+        file.notes.columns["position"] = "geometry"
+    else:
+        known = {heading_key(it): it for it in headings}.values()
+        found = TableNotes(assign_columns(known, columns, chosen))
+        settle_position(samples_of(it.properties for it in file.features), columns, options, found)
+        chosen |= {name: it for name, it in found.columns.items() if name in POSITION_COLUMNS}
+        file.notes.warnings += found.warnings
+    assigned_in = cache(lambda keys: assign_columns(keys, columns, chosen))
+    for number, feature in enumerate(file.features, start=1):
         place = f"feature {number}"
-        with errors_at(place):
-            known = assign_columns(feature.properties, _COLUMNS)
-            filled = {heading: value for heading, value in feature.properties.items() if value}
-            cells = {known[heading]: filled.pop(heading) for heading in known if heading in filled}
-            if feature.own_id:
-                cells.setdefault("id", feature.own_id)
-            landmark = _landmark(cells, filled, feature.position or tags_in(cells).position)
-        yield place, landmark
+        try:
+            assigned = assigned_in(tuple(feature.properties))
+            row = Row.of(number, feature.properties, assigned)
+            if feature.own_id and "id" not in chosen:
+                row.cells.setdefault("id", feature.own_id)
+            position = middle_of(feature.geometry, file.crs)
+            unused = POSITION_COLUMNS if position else {}
+            file.notes.columns |= {
+                name: assigned.get(name, name)
+                for name in row.cells
+                if name not in unused and name not in file.notes.columns
+            }
+            position = position or tags_in(row.cells, options.crs).position
+            fields = (heading for heading in headings if heading not in assigned.values())
+            yield _landmark(place, row, position, assigned | {"latitude": "geometry"}, fields)
+        except BadInputError as error:
+            yield f"{place}: {error}"
 
 
 def _landmark(
-    cells: dict[str, str], others: dict[str, str], position: tuple[float, float] | None
-) -> LandmarkRow:
-    if "name" not in cells and "id" not in cells:
-        raise BadInputError("a landmark needs a name or an id")
-    if "name" in cells and landmark_named(cells["name"]) is None:
+    place: str, row: Row, position: Position | None, columns: Cells, fields: Iterable[str]
+) -> LandmarkRow | str:
+    """A row's landmark, or why it has none. `columns` and `fields` are all that it could fill."""
+    name, store_id = row.cells.get("name"), row.cells.get("viewcone_id")
+    own_id = row.cells.get("id", "")
+    if heading_key(columns.get("name", "")).endswith("label"):
+        own_id = _WIKIDATA_ITEM.sub(r"\1", own_id)
+    # Wikidata labels an item that has no name by its number.
+    if name and not store_id and (_NO_NAME.fullmatch(name) or name == own_id != row.cells["id"]):
+        name = None
+    if not (name or own_id or store_id):
+        return f"{place}: a landmark needs a name or an id"
+    if name and landmark_named(name) is None:
         raise BadInputError(f"{UNKNOWN_FOLDER} is kept for photos of no landmark")
-    return LandmarkRow(
-        name=clean_name(cells["name"]) if "name" in cells else None,
-        own_id=clean_name(cells["id"]) if "id" in cells else None,
+    others = dict.fromkeys(fields if store_id else (), "") | row.others
+    landmark = LandmarkRow(
+        name=clean_name(name) if name else None,
+        own_id=clean_name(own_id) if own_id else None,
         position=position,
         fields={
-            clean_name(heading.removeprefix("field:")): normalize("NFC", value).replace(
+            clean_name(heading.removeprefix(FIELD_PREFIX)): normalize("NFC", value).replace(
                 "\r\n", "\n"
             )
             for heading, value in others.items()
         },
+        place=place,
     )
+    if not store_id:
+        return landmark
+    return replace(
+        landmark,
+        landmark_id=store_id.removeprefix(ID_PREFIX),
+        estimate=tags_in({"position": row.cells.get("viewcone_estimate", "")}).position,
+        clears_own_id="id" in columns and not own_id,
+        clears_position="latitude" in columns and not position,
+    )
+
+
+def _distinct(rows: list[LandmarkRow], is_map: bool, notes: TableNotes) -> list[LandmarkRow]:
+    firsts: dict[tuple[str | None, ...], LandmarkRow] = {}
+    for row in rows:
+        identity = row.landmark_id or row.own_id
+        first = firsts.setdefault((identity, None) if identity else (None, row.name), row)
+        if first == row:
+            continue
+        clash = f"{row.place}: {quoted(row.own_id or row.name or '')} is also in {first.place}"
+        # A query's result has a row for each of an item's values.
+        if is_map or (identity and row.name == first.name and not row.landmark_id):
+            notes.warnings.append(f"{clash}, so it was left out")
+        else:
+            remedy = "empty one's viewcone_id" if row.landmark_id else "give each its own id"
+            raise BadInputError(f"{clash}, with other values. If they are two landmarks, {remedy}")
+    return list(firsts.values())

@@ -1,26 +1,48 @@
-"""The one reader of CSV tables, as spreadsheets save them and as people type them."""
+"""The one reader of tables, as spreadsheets save them and as people type them."""
 
-import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from viewcone.coordinator.inputs.spreadsheet import unguarded
+from viewcone.coordinator.inputs.cells import has_value
+from viewcone.coordinator.inputs.columns import (
+    Columns,
+    Samples,
+    assign_columns,
+    chosen_columns,
+    guessed_position,
+    heading_key,
+    unused_warnings,
+)
+from viewcone.coordinator.inputs.notes import (
+    NO_OPTIONS,
+    TableNotes,
+    TableOptions,
+    errors_at,
+    quoted,
+)
+from viewcone.coordinator.inputs.sheets import MAX_TABLE_BYTES, Sheet, sheets_of
 from viewcone.shared.errors import BadInputError
-from viewcone.shared.names import printable
+from viewcone.shared.photos.files import cause_of, read_start
 
-MAX_TABLE_BYTES = 64 * 2**20  # half a million photos at 130 bytes a row
-_DELIMITERS = ",;\t|"
 _HEADER_SEARCH_ROWS = 50
-_UNIT = re.compile(r"(?<=.)(in)?((decimal)?deg(rees)?|decimal|dd|wgs84|metres|meters)$")
+_SAMPLED_CELLS = 20
+_TOTAL = re.compile(
+    r"(grand |sub ?)?(totals?|totalt|totale|totaal|sum|summe|summa|suma|somme|gesamt(summe)?"
+    r"|average|count)\b[\W\d]*(rows|items|landmarks|photos)?\W*",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(
+    r"```|# |(source|notes?|generated|exported|printed)( on| at| by|:)", re.IGNORECASE
+)
 
-# For each column, the headings that it may go by. The first wins where a table has several.
-Columns = Mapping[str, tuple[str, ...]]
+Cells = Mapping[str, str]
+# The columns that a table's headings leave open to it, and any that they settle.
+Dialect = Callable[[Collection[str]], tuple[Columns, Cells]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,126 +53,131 @@ class Row:
     cells: dict[str, str]
     others: dict[str, str]
 
+    @classmethod
+    def of(cls, number: int, by_heading: Cells, assigned: Cells) -> "Row":
+        filled = {heading: cell for heading, cell in by_heading.items() if heading and cell}
+        cells = {column: filled[it] for column, it in assigned.items() if it in filled}
+        used = set(assigned.values())
+        return cls(number, cells, {it: cell for it, cell in filled.items() if it not in used})
 
-def read_rows(data: bytes, columns: Columns, needed: Collection[str]) -> Iterator[Row]:
+
+@dataclass(frozen=True)
+class Table:
+    headings: list[str]
+    rows: list[Row]
+    notes: TableNotes
+
+
+def read_table(
+    data: bytes,
+    columns: Columns,
+    needed: Collection[str],
+    options: TableOptions = NO_OPTIONS,
+    dialect: Dialect | None = None,
+) -> Table:
     """The rows under the header, which is the line that names one of the `needed` columns."""
-    text = _text(data)
-    delimiter, header_number, headings = _find_header(text, columns, needed)
+    notes, dialect = TableNotes(), dialect or (lambda headings: (columns, {}))
+    sheets = sheets_of(data, options.encoding, notes)
+    sheet, header_number, headings = _find_header(sheets, dialect, needed, options, notes)
+    records = dict(_body(sheet, header_number, headings, notes))
     with errors_at(f"row {header_number}"):
-        known = assign_columns(headings, columns)
-    for number, cells in islice(_records(text, delimiter), header_number, None):
-        if cells == headings:  # the header comes again in joined files
-            continue
-        row = Row(number, {}, {})
-        for index, cell in enumerate(cells):
-            heading = headings[index] if index < len(headings) else None
-            if cell and heading is None:
-                raise BadInputError(
-                    f"row {number}: {quoted(cell)} lies past the header's last column. "
-                    f"Give it a heading, or put double quotes around values with {delimiter!r}"
-                )
-            if cell and heading in known:
-                row.cells[known[heading]] = cell
-            elif cell and heading:
-                row.others[heading] = cell
-        if row.cells or row.others:
-            yield row
+        columns, settled = dialect(headings)
+        chosen = {**settled, **chosen_columns(headings, columns, options.columns)}
+        notes.columns = assign_columns(headings, columns, chosen)
+    if "latitude" in columns:
+        settle_position(samples_of(records.values()), columns, options, notes)
+    rows = (Row.of(number, cells, notes.columns) for number, cells in records.items())
+    return Table(headings, [row for row in rows if row.cells or row.others], notes)
 
 
-def assign_columns(headings: Collection[str], columns: Columns) -> dict[str, str]:
-    """The known column that each heading stands for. Other headings are left out."""
-    for heading, count in Counter(filter(None, headings)).items():
-        if count > 1:
-            raise BadInputError(f"two columns are headed {quoted(heading)}")
-    keys = {heading: heading_key(heading) for heading in headings}
-    known = {}
-    for column, aliases in columns.items():
-        for alias in aliases:
-            matches = [heading for heading, key in keys.items() if key == alias]
-            if len(matches) > 1:
-                raise BadInputError(
-                    f"both {quoted(matches[0])} and {quoted(matches[1])} give the {column}"
-                )
-            if matches:
-                known[matches[0]] = column
-                break
-    return known
+def read_rows(data: bytes, columns: Columns, needed: Collection[str]) -> list[Row]:
+    return read_table(data, columns, needed).rows
 
 
-def heading_key(heading: str) -> str:
-    """A heading without case, punctuation or unit: "GPS_Lat (deg)" gives "gpslat"."""
-    return _UNIT.sub("", re.sub(r"[\W_]", "", heading.casefold()))
+def settle_position(
+    samples: Samples, columns: Columns, options: TableOptions, notes: TableNotes
+) -> None:
+    """Find the position if no heading named it, and tell of what looks like one and is left."""
+
+    def unused() -> Samples:
+        return {it: cells for it, cells in samples.items() if it not in notes.columns.values()}
+
+    if {"latitude", "longitude", "position", "lonlat"}.isdisjoint(
+        [*notes.columns, *options.columns]
+    ):
+        notes.columns |= guessed_position(unused(), options.crs)
+    notes.warnings += unused_warnings(unused(), notes.columns, columns)
+
+
+def samples_of(records: Iterable[Cells]) -> Samples:
+    samples: dict[str, list[str]] = defaultdict(list)
+    for record in records:
+        for heading, cell in record.items():
+            if heading and len(samples[heading]) < _SAMPLED_CELLS and has_value(cell):
+                samples[heading].append(cell)
+    return dict(samples)
 
 
 def table_bytes(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            return file.read(MAX_TABLE_BYTES + 1)
+        return read_start(path, MAX_TABLE_BYTES + 1)
     except OSError as error:
-        raise BadInputError((error.strerror or "cannot be read").lower()) from error
+        raise BadInputError(cause_of(error)) from error
 
 
-def check_table_size(size_bytes: int) -> None:
-    if size_bytes > MAX_TABLE_BYTES:
-        raise BadInputError(f"the table is over the limit of {MAX_TABLE_BYTES // 2**20} MiB")
+def _body(
+    sheet: Sheet, header_number: int, headings: list[str], notes: TableNotes
+) -> Iterator[tuple[int, Cells]]:
+    for number, cells in islice(sheet.records(), header_number, None):
+        if not cells or cells == headings:  # the header comes again in joined files
+            continue
+        if _is_total(cells):
+            notes.warnings.append(f"row {number}: left out, as it is a total")
+        elif len(cells) == 1 and _REMARK.match(cells[0]):
+            notes.warnings.append(f"row {number}: left out, as it is a remark")
+        elif len(cells) > len(headings) and sheet.delimiter:
+            stray = next(filter(None, cells[len(headings) :]))
+            raise BadInputError(
+                f"row {number}: {quoted(stray)} lies past the header's last column. "
+                f"Give it a heading, or put double quotes around values with {sheet.delimiter!r}"
+            )
+        else:
+            yield number, dict(zip(headings, cells, strict=False))
 
 
-@contextmanager
-def errors_at(place: str) -> Iterator[None]:
-    """Puts `place` before the message of any BadInputError in the block."""
-    try:
-        yield
-    except BadInputError as error:
-        raise BadInputError(f"{place}: {error}") from error
-
-
-def quoted(value: str) -> str:
-    """A cell's text as an error message shows it."""
-    return f"'{printable(value[:80])}{'…' if len(value) > 80 else ''}'"
-
-
-def _text(data: bytes) -> str:
-    check_table_size(len(data))
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise BadInputError(
-            f"line {line} is not UTF-8 text. Save the table as 'CSV UTF-8'"
-        ) from error
-
-
-def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    # Strict, or else a quote left open would swallow all later rows without a word.
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = 0
-    try:
-        for number, cells in enumerate(reader, start=1):
-            cells = [unguarded(cell.strip()).strip() for cell in cells]
-            while cells and not cells[-1]:
-                cells.pop()
-            yield number, cells
-    except csv.Error as error:
-        raise BadInputError(
-            f"row {number + 1}: a double quote is unclosed or misplaced ({printable(str(error))})"
-        ) from error
+def _is_total(cells: list[str]) -> bool:
+    """A word such as "Total", with nothing but numbers beside it."""
+    words = list(islice((cell for cell in cells if re.search(r"[^\W\d]{2}|^[A-Z]\d", cell)), 2))
+    return len(words) == 1 and _TOTAL.fullmatch(words[0]) is not None
 
 
 def _find_header(
-    text: str, columns: Columns, needed: Collection[str]
-) -> tuple[str, int, list[str]]:
-    """The delimiter, row number and headings of the early row that names most columns."""
-    column_of = {alias: column for column, aliases in columns.items() for alias in aliases}
+    sheets: list[Sheet],
+    dialect: Dialect,
+    needed: Collection[str],
+    options: TableOptions,
+    notes: TableNotes,
+) -> tuple[Sheet, int, list[str]]:
+    """The sheet, row number and headings of the early row that names most columns."""
     candidates = []
-    for delimiter in _DELIMITERS:
+    for sheet in sheets:
         with suppress(BadInputError):  # quotes look misplaced under the wrong delimiter
-            for number, cells in islice(_records(text, delimiter), _HEADER_SEARCH_ROWS):
-                named = {column_of.get(heading_key(cell)) for cell in cells} - {None}
+            for number, cells in islice(sheet.records(), _HEADER_SEARCH_ROWS):
+                columns, settled = dialect(cells)
+                keys = set(map(heading_key, cells))
+                named = {*settled, *(it for it, known in columns.items() if keys & set(known))}
+                named |= {it for it, own in options.columns.items() if heading_key(own) in keys}
                 if not named.isdisjoint(needed):
                     rank = len(named), sum(map(bool, cells)) > 1, -number  # a title is one cell
-                    candidates.append((rank, delimiter, number, cells))
+                    candidates.append((rank, sheet, number, cells))
     if not candidates:
-        wanted = " or ".join(f"'{columns[column][0]}'" for column in needed)
-        raise BadInputError(f"the table has no header row with a column named {wanted}")
-    return max(candidates, key=lambda candidate: candidate[0])[1:]
+        wanted = " or ".join(f"'{column}'" for column in needed)
+        raise BadInputError(
+            f"the table has no header row with a column named {wanted}. "
+            f"If it goes by another heading, give --column {next(iter(needed))}=HEADING"
+        )
+    _, best, number, headings = max(candidates, key=lambda candidate: candidate[0])
+    for name in dict.fromkeys(sheet.name for _, sheet, _, _ in candidates):
+        if name and best.name and name != best.name:
+            notes.warnings.append(f"Read the sheet {quoted(best.name)}, and not {quoted(name)}.")
+    return best, number, headings

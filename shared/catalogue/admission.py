@@ -2,56 +2,26 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import replace
+from posixpath import dirname
 
 from pydantic import BaseModel
 
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.directory import LandmarkDirectory, photos_called
+from viewcone.shared.catalogue.directory import LandmarkDirectory, photo_with_own_id
+from viewcone.shared.catalogue.offers import Offer, Reading, with_file, with_offer
+from viewcone.shared.catalogue.photo_edits import with_free_id
 from viewcone.shared.catalogue.records import (
     Correction,
     Details,
+    FileRecord,
     Landmark,
     LandmarkCorrection,
     Photo,
 )
 from viewcone.shared.errors import BadInputError, Failure
-from viewcone.shared.names import UNKNOWN_FOLDER, sort_key
-from viewcone.shared.photos.tags import NO_TAGS, Tags
-
-
-@dataclass(frozen=True, slots=True)
-class Offer:
-    """One file of an ingest, with what its folder or row says. None leaves a detail as it is."""
-
-    photo: str
-    source: str
-    landmark: str | None = None  # with no own id either, the photo is a negative
-    landmark_own_id: str | None = None
-    tags: Tags = NO_TAGS
-    own_id: str | None = None
-    author: str | None = None
-    licence: str | None = None
-    showable: bool | None = None
-    # A table's row corrects a photo's label. A second folder only contradicts it.
-    from_table: bool = False
-
-    @property
-    def label(self) -> str:
-        return self.landmark or self.landmark_own_id or UNKNOWN_FOLDER
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """What a photo's file says, or why it cannot be read."""
-
-    recorded: Tags = NO_TAGS
-    taken_at: datetime | None = None
-    camera: str | None = None
-    fingerprint: str | None = None
-    error: str | None = None
+from viewcone.shared.names import sort_key
 
 
 class Admitted(BaseModel):
@@ -71,8 +41,11 @@ class _LeftOutError(Exception):
 class Admission:
     """One ingest's changes to a draft. Repeating them changes nothing and reports the same."""
 
-    def __init__(self, draft: Catalogue, job: str, restore: bool) -> None:
-        self._draft, self._job, self._restore = draft, job, restore
+    def __init__(
+        self, draft: Catalogue, job: str, restore: bool, earlier: Mapping[str, Photo] = {}
+    ) -> None:
+        """`earlier` has the record that a photo carries on, where a sync follows its file."""
+        self._draft, self._job, self._restore, self._earlier = draft, job, restore, earlier
         self._directory = LandmarkDirectory(draft)
         self._respected: Counter[str] = Counter()
 
@@ -90,6 +63,7 @@ class Admission:
                 report.failures += [Failure(offer.source, str(error)) for offer in same_photo]
             else:
                 self._count(self._draft.photos[photo_id], len(same_photo), report)
+        self._record_files(offers, {failure.photo for failure in report.failures})
         report.respected = dict(self._respected)
         touched = self._draft.landmarks.under(indexes.landmarks_of_ingest(self._job))
         added = (each.name for each in touched if each.is_live and each.added_by == self._job)
@@ -102,11 +76,12 @@ class Admission:
         if reading and reading.error:
             raise BadInputError(reading.error)
         self._require_one_label(same_photo)
-        for owner in photos_called(self._draft, offer.own_id) if offer.own_id else ():
-            if owner.id != offer.photo and owner.details.own_id == offer.own_id:
-                raise BadInputError(f"its id '{offer.own_id}' already belongs to photo {owner.id}")
-        if known:
-            photo = self._corrected(known, offer)
+        if (owner := photo_with_own_id(self._draft, offer.own_id)) and owner.id != offer.photo:
+            raise BadInputError(f"its id '{offer.own_id}' already belongs to photo {owner.id}")
+        if known and known.id in self._earlier:
+            photo = self._noted(known, self._followed(known, offer))
+        elif known:
+            photo = self._noted(known, self._corrected(known, offer))
         elif reading:
             photo = self._new(offer, reading)
         else:
@@ -133,41 +108,76 @@ class Admission:
             raise BadInputError(f"the same photo is filed under {names}: keep it under one")
 
     def _new(self, offer: Offer, reading: Reading) -> Photo:
-        details = with_offer(Details(landmark=self._landmark_for(offer)), offer)
-        was_removed = offer.photo in self._draft.removed_photos
-        self._draft.removed_photos.discard(offer.photo)
-        self._draft.departed.pop(offer.photo, None)
-        return Photo(
+        photo = Photo(
             offer.photo,
             offer.source,
-            details,
+            Details(),
             added_by=self._job,
-            filed_under=details.landmark,
             recorded=reading.recorded,
             taken_at=reading.taken_at,
             camera=reading.camera,
             fingerprint=reading.fingerprint,
-            corrections=(Correction(self._job, None, details),) if was_removed else (),
         )
+        if earlier := self._earlier.get(photo.id):
+            details = with_free_id(self._draft, earlier.details)
+            details = replace(details, landmark=self._present_id(earlier.landmark))
+            photo = replace(photo, source=earlier.source, filed_under=earlier.filed_under)
+            photo = self._followed(replace(photo, details=details), offer, reading)
+        else:
+            details = with_file(Details(self._landmark_for(offer)), offer.sidecar, reading)
+            photo = replace(photo, details=with_offer(details, offer), filed_under=details.landmark)
+        if photo.id in self._draft.removed_photos:
+            photo = replace(photo, corrections=(Correction(self._job, None, photo.details),))
+        self._draft.removed_photos.discard(photo.id)
+        self._draft.departed.pop(photo.id, None)
+        return photo
+
+    def _followed(self, photo: Photo, offer: Offer, reading: Reading | None = None) -> Photo:
+        """A file that moves to another folder takes its label, unless a person has given one."""
+        details, filed_under = with_file(photo.details, offer.sidecar, reading), photo.filed_under
+        if self._restore or dirname(offer.source) != dirname(photo.source):
+            is_overruled = photo.landmark != self._present_id(filed_under) and not self._restore
+            filed_under = self._landmark_for(offer)
+            if not is_overruled:
+                details = replace(details, landmark=filed_under)
+            elif filed_under != photo.landmark:
+                self._note_kept(photo)
+        return replace(photo, source=offer.source, details=details, filed_under=filed_under)
 
     def _corrected(self, photo: Photo, offer: Offer) -> Photo:
-        details, filed_under = with_offer(photo.details, offer), photo.filed_under
-        meaning, label = self._meaning(offer), self._draft.label_of(photo.landmark)
+        details, meaning = with_offer(photo.details, offer), self._meaning(offer)
         if meaning != photo.landmark and self._came_so(photo, offer) and not self._restore:
-            self._respected[f"kept under '{label}', where they were moved"] += 1
+            self._note_kept(photo)
         elif meaning == photo.landmark or offer.from_table or self._restore:
             details = replace(details, landmark=self._landmark_for(offer))
             if details.landmark != photo.landmark:
                 photo = replace(photo, filed_under=details.landmark)
         else:
             raise BadInputError(
-                f"the same photo is already under '{label}' (from {photo.source}); "
-                f"`viewcone photos move` can file it under '{offer.label}'"
+                f"the same photo is already under '{self._draft.label_of(photo.landmark)}' (from "
+                f"{photo.source}); `viewcone photos move` can file it under '{offer.label}'"
             )
-        if details == photo.details:
-            return photo
-        correction = Correction(self._job, photo.details, details, filed_under)
-        return replace(photo, details=details, corrections=(*photo.corrections, correction))
+        return replace(photo, details=details)
+
+    def _note_kept(self, photo: Photo) -> None:
+        label = self._draft.label_of(photo.landmark)
+        self._respected[f"kept under '{label}', where they were moved"] += 1
+
+    def _noted(self, before: Photo, after: Photo) -> Photo:
+        if after == before:
+            return after
+        source = None if after.source == before.source else before.source
+        change = Correction(self._job, before.details, after.details, before.filed_under, source)
+        return replace(after, corrections=(*after.corrections, change))
+
+    def _record_files(self, offers: Sequence[Offer], failed: set[str]) -> None:
+        files: dict[tuple[str, str], list[Offer]] = defaultdict(list)
+        for offer in offers:
+            if offer.file_key and offer.file_stamp and offer.photo not in self._draft.erased_photos:
+                files[offer.file_key, offer.file_stamp].append(offer)
+        for (key, stamp), held in files.items():
+            if failed.isdisjoint(offer.source for offer in held):
+                self._draft.files[key] = FileRecord(stamp, tuple(it.photo for it in held))
 
     def _came_so(self, photo: Photo, offer: Offer) -> bool:
         """Whether this is the label that the photo came with, whatever it means today."""
@@ -216,18 +226,7 @@ class Admission:
 
     def _count(self, photo: Photo, copies: int, report: Admitted) -> None:
         added = photo.added_by == self._job
-        updated = not added and any(change.job == self._job for change in photo.corrections)
+        changes = [change for change in photo.corrections if change.job == self._job and not added]
         report.added += added
-        report.updated += updated
-        report.already_in += copies - added - updated
-
-
-def with_offer(details: Details, offer: Offer) -> Details:
-    return replace(
-        details,
-        tags=details.tags if offer.tags == NO_TAGS else offer.tags.over(details.tags),
-        own_id=offer.own_id or details.own_id,
-        author=offer.author or details.author,
-        licence=offer.licence or details.licence,
-        showable=details.showable if offer.showable is None else offer.showable,
-    )
+        report.updated += any(not change.source for change in changes)  # a sync counts its moves
+        report.already_in += copies - added - bool(changes)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from viewcone.shared.catalogue import indexes
-from viewcone.shared.catalogue.records import Landmark, Photo, Trace
+from viewcone.shared.catalogue.records import FileRecord, Landmark, Photo, Trace
 from viewcone.shared.catalogue.tables import ArrivalTable, IdSet, Listing, Table, names_under
 from viewcone.shared.context.geodesy import Position, distances_and_bearings
 from viewcone.shared.context.place import estimate_place
@@ -35,7 +35,8 @@ class Catalogue:
         # A repeated ingest leaves these out.
         self.removed_photos, self.erased_photos = IdSet(tree, "removed"), IdSet(tree, "erased")
         # Photos that are out, though the store may still hold them. An erasure has to find these.
-        self.departed = Table(tree, "departed", Trace)
+        self.departed = Table(tree, "departed", Trace, indexes.trace_rows)
+        self.files = Table(tree, "file", FileRecord, indexes.file_rows)
         # Photos, and pairs of landmarks, that audits no longer list.
         self.dismissed = IdSet(tree, "dismissed")
 
@@ -85,6 +86,10 @@ class Catalogue:
     def has_left(self, photo_id: str) -> bool:
         """Of a photo that was a reference once. These tables are small, so this seldom reads."""
         return any(photo_id in out for out in (self.departed, self.erased_photos, self.checks))
+
+    def restorable(self) -> list[str]:
+        """The photos that undoing a sync would bring back."""
+        return [trace.photo.id for trace in self.departed.values() if trace.photo]
 
     def search_landmarks(self, text: str) -> Sequence[Landmark]:
         """Those in whose name or own id each of these words begins one, by name."""

@@ -1,5 +1,6 @@
 """Finding landmarks and photos by what people call them."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -36,7 +37,7 @@ class LandmarkDirectory:
         landmark, reference = self.find(reference), clean_name(reference)
         if reference in (landmark.id, landmark.name, *landmark.former_names):
             return landmark
-        meant = [*self._owners(reference), *self.called(reference)]
+        meant = [*self.owners(reference), *self.called(reference)]
         if not any(each.merged_into for each in meant or [self._catalogue.landmarks[reference]]):
             return landmark
         raise NotFoundError(
@@ -73,13 +74,13 @@ class LandmarkDirectory:
         found = self._catalogue.landmarks.under(indexes.landmark_name(name))
         return [each for each in found if name in (each.name, *each.former_names)]
 
-    def _owners(self, own_id: str) -> list[Landmark]:
+    def owners(self, own_id: str) -> list[Landmark]:
         found = self._catalogue.landmarks.under(indexes.landmark_own_id(own_id))
         return [each for each in found if each.own_id == own_id]
 
     def _owner(self, own_id: str, name: str | None) -> Landmark | None:
         """A landmark shares its own id only with one that it was merged into."""
-        return max(self._owners(own_id), key=lambda it: (it.name == name, it.is_live), default=None)
+        return max(self.owners(own_id), key=lambda it: (it.name == name, it.is_live), default=None)
 
     def _resembling(self, name: str) -> Sequence[Landmark]:
         every = self._catalogue.live_landmarks()
@@ -120,6 +121,17 @@ def photos_called(catalogue: Catalogue, reference: str) -> list[Photo]:
     ids = photos.starting_with(reference) if len(reference) == SHORTEST_PHOTO_ID else [reference]
     found = [*filter(None, map(photos.get, ids)), *photos.under(indexes.photo_reference(reference))]
     return _meant_by(reference, {photo.id: photo for photo in found}.values())
+
+
+def photo_with_own_id(catalogue: Catalogue, own_id: str | None) -> Photo | None:
+    found = photos_called(catalogue, own_id) if own_id else ()
+    return next((photo for photo in found if photo.details.own_id == own_id), None)
+
+
+def photos_in_folder(catalogue: Catalogue, folder: str) -> list[Photo]:
+    """Those that came from files at any depth in it, or from the zip or video of this path."""
+    found, start = catalogue.photos.under(indexes.folder(folder)), folder.rstrip("/") + "/"
+    return [photo for photo in found if posixpath.normpath(photo.source).startswith(start)]
 
 
 def find_photo(catalogue: Catalogue, reference: str) -> Photo:

@@ -6,10 +6,11 @@ a position of a photo, which an erasure would have to reach: only hashes of them
 
 import hashlib
 import math
+import posixpath
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from viewcone.shared.catalogue.records import Landmark, Photo
+from viewcone.shared.catalogue.records import FileRecord, Landmark, Photo, Trace
 from viewcone.shared.catalogue.tables import Rows
 from viewcone.shared.context.geodesy import Position
 from viewcone.shared.context.place import Place
@@ -39,6 +40,8 @@ def photo_rows(address: str, photo: Photo) -> Rows:
     jobs = {photo.added_by, *(change.job for change in photo.corrections)}
     prefixes = [photos_of_ingest(job) for job in jobs]
     prefixes += [photo_reference(text) for text in (photo.source, photo.details.own_id) if text]
+    if photo.source.startswith("/"):  # an upload lies in no folder
+        prefixes.append(folder(posixpath.dirname(photo.source)) + "/")
     prefixes += map(photo_word, photo_words(photo))
     tags = photo.tags
     # With these, a training's snapshot and a landmark's place need no photo's record.
@@ -47,6 +50,35 @@ def photo_rows(address: str, photo: Photo) -> Rows:
         *([*tags.position, tags.accuracy_m, tags.heading] if tags.position else []),
     ]
     return {prefix + address: 1 for prefix in prefixes} | {album(photo.landmark) + address: summary}
+
+
+def trace_rows(id_: str, trace: Trace) -> Rows:
+    return {departures_of_ingest(trace.taken_by) + id_: 1} if trace.taken_by else {}
+
+
+def file_rows(key: str, file: FileRecord) -> Rows:
+    return {files_holding(photo) + key: 1 for photo in file.photos}
+
+
+def file_key(source: str) -> str:
+    return f"{file_prefix(posixpath.dirname(source))}.{_hashed(source)}"
+
+
+def file_prefix(path: str) -> str:
+    """What the keys of all files start with, at any depth in this folder."""
+    return "".join(_hashed(part)[:6] for part in posixpath.normpath(path).split("/") if part)
+
+
+def files_holding(photo: str) -> str:
+    return f"held/{_hashed(photo)}/"
+
+
+def folder(path: str) -> str:
+    return f"folder/{file_prefix(path)}"
+
+
+def departures_of_ingest(job: str) -> str:
+    return f"{INGESTS}{job}/departed/"
 
 
 def album(landmark: str | None) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.records import Trace
+from viewcone.shared.catalogue.directory import photo_with_own_id
+from viewcone.shared.catalogue.records import Details, Trace
 from viewcone.shared.names import clean_name
 
 
@@ -44,6 +45,11 @@ def remove_photos(draft: Catalogue, photo_ids: Collection[str]) -> None:
     """Take photos out, so that a repeated ingest leaves them out."""
     withdraw_photos(draft, photo_ids)
     draft.removed_photos |= set(photo_ids)
+
+
+def with_free_id(draft: Catalogue, details: Details) -> Details:
+    """For a photo that comes back, and whose own id another may have been given meanwhile."""
+    return replace(details, own_id=None) if photo_with_own_id(draft, details.own_id) else details
 
 
 def _change_details(draft: Catalogue, photo_ids: Collection[str], changes: dict) -> None:

@@ -5,17 +5,21 @@ from datetime import datetime
 from typing import Self
 
 from viewcone.shared.context.place import Place
-from viewcone.shared.photos.tags import NO_TAGS, Tags
+from viewcone.shared.photos.tags import NO_SIDECAR, NO_TAGS, Sidecar, Tags
 
 
 @dataclass(frozen=True, slots=True)
 class LandmarkCorrection:
-    """An ingest gave a landmark an own id, or brought it back. Kept so that it can be undone."""
+    """An ingest's change to a landmark, kept so that it can be undone."""
 
     job: str
     own_id_before: str | None
     own_id_after: str | None
     was_removed: bool = False
+    # A sync followed its folder to another name, or found the folder gone.
+    name_before: str | None = None
+    folder: str | None = None
+    emptied: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +37,7 @@ class Landmark:
     # A removed or merged landmark stays on record, for old models and repeated ingests.
     removed: bool = False
     merged_into: str | None = None
-    # Removed with the ingest that added it. Only old models know of it: its name is free again.
+    # Gone with its ingest or its folder. Only old models know of it: its name is free again.
     undone: bool = False
     corrections: tuple[LandmarkCorrection, ...] = ()
 
@@ -52,6 +56,8 @@ class Details:
     author: str | None = None
     licence: str | None = None
     showable: bool = False
+    # Its sidecars' tags, and the credit that came with the file.
+    from_file: Sidecar = NO_SIDECAR
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +68,7 @@ class Correction:
     before: Details | None  # None: the photo had been removed
     after: Details
     filed_under: str | None = None  # as it was before
+    source: str | None = None  # as it was before, if the file has moved
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +91,7 @@ class Photo:
 
     @property
     def tags(self) -> Tags:
-        return self.details.tags.over(self.recorded)
+        return self.details.tags.over(self.details.from_file.tags.over(self.recorded))
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +101,20 @@ class Trace:
     source: str | None = None
     own_id: str | None = None
     author: str | None = None
+    fingerprint: str | None = None
+    replaced_by: str | None = None  # the photo that its file was saved again as
+    # The sync that took it out. Its record and its original stay for a while, for an undo.
+    taken_by: str | None = None
+    photo: Photo | None = None
 
     @classmethod
     def of(cls, photo: Photo) -> Self:
-        return cls(photo.source, photo.details.own_id, photo.details.author)
+        return cls(photo.source, photo.details.own_id, photo.details.author, photo.fingerprint)
+
+
+@dataclass(frozen=True, slots=True)
+class FileRecord:
+    """The photos that a file held when it had this stamp, so that a sync need not read it."""
+
+    stamp: str
+    photos: tuple[str, ...]

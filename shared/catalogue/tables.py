@@ -108,6 +108,11 @@ class Table(MutableMapping[str, V]):
         decode = self._adapter.validate_python
         return Listing(self._tree, f"{self._name}/", lambda _, value: decode(value))
 
+    def starting(self, prefix: str) -> Listing[tuple[str, V]]:
+        """The ids that start so, with their records."""
+        decode, start = self._adapter.validate_python, f"{self._name}/{prefix}"
+        return Listing(self._tree, start, lambda rest, value: (prefix + rest, decode(value)))
+
     def at(self, address: str) -> V | None:
         value = self._tree.get(f"{self._name}/{address}")
         return None if value is None else self._adapter.validate_python(value)

@@ -69,6 +69,9 @@ class Job(BaseModel):
 
 
 def new_job_id() -> str:
+    return job_id_at(datetime.now(UTC))
+
+
+def job_id_at(now: datetime) -> str:
     """Sorts by time, to the millisecond."""
-    now = datetime.now(UTC)
     return f"{now:%y%m%d-%H%M%S}-{now.microsecond // 1000:03}{secrets.token_hex(5)[1:]}"

@@ -1,6 +1,5 @@
-"""Finds the photos in folders as people keep them."""
+"""Finds the photos in folders and zips as people keep them."""
 
-import os
 import stat
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -8,9 +7,20 @@ from pathlib import Path, PurePath
 
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import UNKNOWN_FOLDER, printable
-from viewcone.shared.photos.formats import SIGNATURE_BYTES
-from viewcone.shared.photos.layout import is_junk, is_photo, landmark_named, landmark_of
+from viewcone.shared.photos.files import cause_of, is_zip, names_in, read_start, status_of
+from viewcone.shared.photos.formats import SIGNATURE_BYTES, is_video
+from viewcone.shared.photos.layout import (
+    has_photo_suffix,
+    has_video_suffix,
+    is_junk,
+    is_photo,
+    landmark_named,
+    landmark_of,
+)
+from viewcone.shared.photos.sidecars import SidecarFinder, read_sidecars
 from viewcone.shared.photos.tags import NO_TAGS, Tags
+
+_A_FOLDER = "a folder, not a photo"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +36,11 @@ class PhotoFile:
     author: str | None = None
     licence: str | None = None
     showable: bool | None = None
+    sidecars: tuple[Path, ...] = ()
+
+    def given_tags(self) -> Tags:
+        """Its row's, with their gaps filled from its sidecars, which this reads."""
+        return self.tags.over(read_sidecars(self.path, self.sidecars).tags)
 
 
 @dataclass(slots=True)
@@ -33,28 +48,40 @@ class FoundPhotos:
     photos: list[PhotoFile] = field(default_factory=list)
     passed_over: int = 0  # a junk folder counts once, whatever it holds
     problems: list[tuple[Path, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # how their tables were read
+
+    def extend(self, more: "FoundPhotos") -> None:
+        self.photos += more.photos
+        self.passed_over += more.passed_over
+        self.problems += more.problems
+        self.notes += more.notes
 
 
 def find_photos(paths: Iterable[Path]) -> FoundPhotos:
     """The files named, and the photos at any depth in the folders named, each in sorted order."""
-    found = FoundPhotos()
+    found, sidecars = FoundPhotos(), SidecarFinder()
     for root in paths:
-        found.photos.extend(PhotoFile(path) for path, _ in _photos_at(root, found))
+        for path, _ in _photos_at(root, found):
+            found.photos.append(PhotoFile(path, sidecars=sidecars.of(path)))
     found.photos = list(dict.fromkeys(found.photos))
     return found
 
 
-def find_labelled(paths: Iterable[Path], landmark: str | None = None) -> FoundPhotos:
+def find_labelled(
+    paths: Iterable[Path], landmark: str | None = None, videos: bool = False
+) -> FoundPhotos:
     """The photos of folders laid out as `<landmark>/…/<photos>`, or all as one `landmark`.
 
     A folder called `_unknown` holds negatives, also when it is given by itself.
     """
-    found = FoundPhotos()
+    found, sidecars = FoundPhotos(), SidecarFinder()
     for root in paths:
         label = root.name if landmark is None and root.name.lower() == UNKNOWN_FOLDER else landmark
-        for path, relative in _photos_at(root, found):
+        for path, relative in _photos_at(root, found, videos):
             name = landmark_of(relative) if label is None else landmark_named(label)
-            found.photos.append(PhotoFile(path, name, negative=name is None))
+            found.photos.append(
+                PhotoFile(path, name, negative=name is None, sidecars=sidecars.of(path))
+            )
     found.photos = list(dict.fromkeys(found.photos))
     return found
 
@@ -66,33 +93,51 @@ def no_photos_in(paths: Iterable[Path]) -> BadInputError:
 def file_problem(path: Path) -> str | None:
     """Why `path` cannot be read as a file, or None if it can."""
     try:
-        mode = path.stat().st_mode
+        mode = status_of(path).mode
     except OSError as error:
         return _cause(path, error)
     except ValueError:
         return "not a valid path"
     if stat.S_ISDIR(mode):
-        return "a folder, not a photo"
+        return _A_FOLDER
     return None if stat.S_ISREG(mode) else "not an ordinary file"
 
 
 def _cause(path: Path, error: OSError) -> str:
     if isinstance(error, FileNotFoundError):
         return "broken link" if path.is_symlink() else "no such file or folder"
-    return (error.strerror or "cannot be read").lower()
+    return cause_of(error)
 
 
-def _photos_at(root: Path, found: FoundPhotos) -> Iterator[tuple[Path, PurePath]]:
+def _photos_at(
+    root: Path, found: FoundPhotos, videos: bool = False
+) -> Iterator[tuple[Path, PurePath]]:
     """Each photo's path, and that path from `root`. All else is noted in `found`."""
-    if os.path.isdir(root):  # noqa: PTH112 (Path.is_dir raises on an over-long or forbidden path)
-        yield from _walk(root, found)
-    elif problem := file_problem(root):
+    if is_zip(root):
+        yield from _walk(_unwrapped(root), found, videos)
+    elif (problem := file_problem(root)) == _A_FOLDER:
+        yield from _walk(root, found, videos)
+    elif problem:
         found.problems.append((root, problem))
     else:
         yield root, PurePath(root.name)
 
 
-def _walk(root: Path, found: FoundPhotos) -> Iterator[tuple[Path, PurePath]]:
+def _unwrapped(archive: Path) -> Path:
+    """A zip that was made of a whole folder holds that folder, and the landmarks' within it."""
+    try:
+        tops = [archive / name for name in names_in(archive) if not is_junk(PurePath(name))]
+    except OSError:  # the walk reports it
+        return archive
+    if len(tops) != 1 or not (held := list(map(PurePath, names_in(tops[0])))):
+        return archive
+    is_landmark = any(
+        (has_photo_suffix(name) or has_video_suffix(name)) and not is_junk(name) for name in held
+    )
+    return archive if is_landmark else tops[0]
+
+
+def _walk(root: Path, found: FoundPhotos, videos: bool) -> Iterator[tuple[Path, PurePath]]:
     # A folder is entered once for each top folder that leads to it: that ends every link loop,
     # and still shows up photos that are linked under two landmarks.
     entered: set[tuple[str, Path]] = set()
@@ -102,14 +147,14 @@ def _walk(root: Path, found: FoundPhotos) -> Iterator[tuple[Path, PurePath]]:
         relative = pending.pop()
         path = root / relative
         try:
-            mode = 0 if is_junk(PurePath(relative.name)) else path.stat().st_mode
-            if stat.S_ISDIR(mode):
+            mode = 0 if is_junk(PurePath(relative.name)) else status_of(path).mode
+            if stat.S_ISDIR(mode) or not relative.parts:
                 visit = ("".join(relative.parts[:1]), path.resolve())
                 if visit not in entered and not (relative.parts and _leads_up(path, real_root)):
                     entered.add(visit)
-                    names = sorted((child.name for child in path.iterdir()), reverse=True)
-                    pending.extend(relative / name for name in names)
-            elif stat.S_ISREG(mode) and is_photo(relative, _start(path)):
+                    names = _without_live_videos(names_in(path), found)
+                    pending.extend(relative / name for name in sorted(names, reverse=True))
+            elif stat.S_ISREG(mode) and _is_wanted(path, videos):
                 yield path, relative
             else:
                 found.passed_over += 1
@@ -117,12 +162,23 @@ def _walk(root: Path, found: FoundPhotos) -> Iterator[tuple[Path, PurePath]]:
             found.problems.append((path, _cause(path, error)))
 
 
+def _without_live_videos(names: list[str], found: FoundPhotos) -> list[str]:
+    """A video by a photo's name is the moment around it, and adds no view."""
+    paths = list(map(PurePath, names))
+    stills = {path.stem for path in paths if has_photo_suffix(path)}
+    kept = [path.name for path in paths if not (has_video_suffix(path) and path.stem in stills)]
+    found.passed_over += len(names) - len(kept)
+    return kept
+
+
+def _is_wanted(path: Path, videos: bool) -> bool:
+    if has_photo_suffix(path):  # so that a walk opens no photo
+        return True
+    start = read_start(path, SIGNATURE_BYTES)
+    return is_photo(path, start) or (videos and has_video_suffix(path) and is_video(start))
+
+
 def _leads_up(folder: Path, real_root: Path) -> bool:
     """Whether a link points back above itself, where it would take in other landmarks' photos."""
     target = folder.resolve()
     return real_root.is_relative_to(target) or folder.parent.resolve().is_relative_to(target)
-
-
-def _start(path: Path) -> bytes:
-    with path.open("rb", buffering=0) as file:
-        return file.read(SIGNATURE_BYTES)

@@ -1,4 +1,4 @@
-"""Tells a photo's format from its first bytes, whatever the file is called."""
+"""Tells a file's format from its first bytes, whatever the file is called."""
 
 import re
 
@@ -14,6 +14,16 @@ _SIGNATURES = {
     "AVIF": rb"....ftyp(avi[fs]|m[is]f1(....)+avi[fs])",
     "HEIF": rb"....ftyp(he[iv][cxms]|m[is]f1)",
 }
+# MP4, QuickTime and 3GP by their brands, which leaves out sound and raw photos. WebM and AVI.
+_VIDEO = re.compile(
+    rb"....(ftyp(iso|mp4|avc1|qt  |M4V|3g|MSNV|XAVC|CAEP|mmp4|dash)|moov|mdat|wide)"
+    rb"|\x1a\x45\xdf\xa3|RIFF....AVI ",
+    re.DOTALL,
+)
+
+
+def is_video(start: bytes) -> bool:
+    return _VIDEO.match(start) is not None
 
 
 def photo_format(data: bytes) -> str | None:

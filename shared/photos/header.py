@@ -2,13 +2,17 @@
 
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 from PIL.ExifTags import IFD, Base
 from pydantic import BaseModel, ConfigDict
 
-from viewcone.shared.names import printable
+from viewcone.shared.errors import BadInputError, UnreadablePhotoError
+from viewcone.shared.names import MAX_NAME_CHARACTERS, clean_name, printable
+from viewcone.shared.photos import xmp
 from viewcone.shared.photos.container import exif_directory, opened, pending_orientation
 from viewcone.shared.photos.declination import declination
+from viewcone.shared.photos.files import read_photo_file
 from viewcone.shared.photos.gps import (
     Directory,
     exif_text,
@@ -21,32 +25,46 @@ from viewcone.shared.photos.tags import Tags
 _MAX_CAMERA_CHARACTERS = 100
 
 
-class Header(BaseModel):
-    """The upright size in the file's own pixels, and the tags as the camera recorded them."""
+class Recorded(BaseModel):
+    """Tags and credit as a file holds them."""
 
     model_config = ConfigDict(frozen=True)
 
-    width: int
-    height: int
     latitude: float | None = None
     longitude: float | None = None
     accuracy_m: float | None = None
     heading: float | None = None
     heading_ref: str | None = None  # "T" for true north, "M" for magnetic
     taken_at: datetime | None = None  # by the camera's clock, with no time zone
-    camera: str | None = None
+    author: str | None = None
+    licence: str | None = None
 
     @property
     def tags(self) -> Tags:
         """The tags, with a magnetic heading turned to true north where the position is known."""
-        heading, latitude, longitude = self.heading, self.latitude, self.longitude
-        if self.heading_ref == "M" and not (
-            heading is None or latitude is None or longitude is None
-        ):
-            heading += declination(latitude, longitude, self.taken_at)
         return Tags(
-            latitude=latitude, longitude=longitude, accuracy_m=self.accuracy_m, heading=heading
+            latitude=self.latitude,
+            longitude=self.longitude,
+            accuracy_m=self.accuracy_m,
+            heading=self.true_heading(self.heading, self.heading_ref),
         )
+
+    def true_heading(
+        self, heading: float | None, north: str | None, position: tuple[float, float] | None = None
+    ) -> float | None:
+        """A heading that was taken with this photo, at `position` or else at its own."""
+        latitude, longitude = position or (self.latitude, self.longitude)
+        if north != "M" or heading is None or latitude is None or longitude is None:
+            return heading
+        return (heading + declination(latitude, longitude, self.taken_at)) % 360
+
+
+class Header(Recorded):
+    """Also the upright size in the file's own pixels, and the camera."""
+
+    width: int
+    height: int
+    camera: str | None = None
 
 
 def read_header(data: bytes) -> Header:
@@ -56,19 +74,42 @@ def read_header(data: bytes) -> Header:
         main = exif_directory(image)
         details = exif_directory(image, IFD.Exif)
         gps = exif_directory(image, IFD.GPSInfo)
-    position = read_position(gps)
-    heading, heading_ref = read_heading(gps)
-    return Header(
-        width=width,
-        height=height,
+        properties = xmp.read_properties(image.info.get("xmp"))
+    recorded = dict(recorded_in(properties, gps, main)) | {"taken_at": _taken_at(main, details)}
+    return Header(width=width, height=height, camera=_camera(main), **recorded)
+
+
+def recorded_in(properties: xmp.Properties, gps: Directory, main: Directory) -> Recorded:
+    """What EXIF's directories say, with their gaps filled from XMP."""
+    from_xmp = xmp.gps_directory(properties)
+    located = gps if read_position(gps) else from_xmp
+    position = read_position(located)
+    heading, heading_ref = read_heading(gps if read_heading(gps)[0] is not None else from_xmp)
+    return Recorded(
         latitude=position[0] if position else None,
         longitude=position[1] if position else None,
-        accuracy_m=read_accuracy_m(gps) if position else None,
+        accuracy_m=read_accuracy_m(located) if position else None,
         heading=heading,
         heading_ref=heading_ref,
-        taken_at=_taken_at(main, details),
-        camera=_camera(main),
+        author=_credit(main.get(Base.Artist), properties.get("creator", "")),
+        licence=_credit(main.get(Base.Copyright), properties.get("rights", "")),
     )
+
+
+def recorded_in_file(path: Path) -> Recorded:
+    """Nothing, if the file cannot be read: whoever needs its pixels will say why."""
+    try:
+        return read_header(read_photo_file(path))
+    except UnreadablePhotoError:
+        return Recorded()
+
+
+def _credit(exif: object, from_xmp: str) -> str | None:
+    with suppress(UnicodeError):  # EXIF allows only ASCII, and most programs write UTF-8
+        exif = exif.encode("latin-1").decode() if isinstance(exif, str) else exif
+    with suppress(BadInputError):
+        return clean_name((exif_text(exif) or from_xmp)[:MAX_NAME_CHARACTERS])
+    return None
 
 
 def _taken_at(main: Directory, details: Directory) -> datetime | None:

@@ -26,6 +26,7 @@ _COMPANION_SUFFIXES = set(
 _PHOTO_SUFFIXES = set(
     ".avif .heic .heif .hif .jfif .jpe .jpeg .jpg .mpo .png .tif .tiff .webp".split()  # noqa: SIM905
 )
+_VIDEO_SUFFIXES = {".3gp", ".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm"}
 
 
 def is_junk(relative: PurePath) -> bool:
@@ -40,7 +41,15 @@ def is_photo(relative: PurePath, start: bytes) -> bool:
 
     A broken file with a photo's extension is taken too, so that it is reported and not lost.
     """
-    return relative.suffix.lower() in _PHOTO_SUFFIXES or photo_format(start) is not None
+    return has_photo_suffix(relative) or photo_format(start) is not None
+
+
+def has_photo_suffix(relative: PurePath) -> bool:
+    return relative.suffix.lower() in _PHOTO_SUFFIXES
+
+
+def has_video_suffix(relative: PurePath) -> bool:
+    return relative.suffix.lower() in _VIDEO_SUFFIXES
 
 
 def landmark_of(relative: PurePath) -> str | None:

@@ -1,10 +1,18 @@
-"""The largest photo accepted. Anything past these limits is refused before it is decoded."""
+"""The largest input accepted. Anything past these limits is refused before it is decoded."""
 
 from viewcone.shared.errors import UnreadablePhotoError
 
 MAX_FILE_BYTES = 256 * 2**20  # a 200-megapixel phone JPEG stays under 100 MiB
 MAX_PIXELS = 250_000_000  # the largest phone sensors give 16384 × 12288, or 201 million
 MAX_SIDE = 65_535  # the most that a JPEG can state
+MAX_SIDECAR_BYTES = 16 * 2**20  # an editor's history with masks reaches a few megabytes
+MAX_VIDEO_MINUTES = 30
+MAX_ZIP_ENTRIES = 1_000_000
+
+
+def most_unpacked_bytes(zip_bytes: int) -> int:
+    """Photos hardly shrink when they are packed."""
+    return MAX_FILE_BYTES + 20 * zip_bytes
 
 
 def check_file_size(size_bytes: int) -> None:

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from viewcone.shared.errors import UnreadablePhotoError
 from viewcone.shared.names import printable
-from viewcone.shared.photos.limits import check_file_size
+from viewcone.shared.photos.files import read_photo_file
+from viewcone.shared.photos.sidecars import SidecarFinder, read_sidecars
+from viewcone.shared.photos.tags import NO_TAGS, Tags
 
 OnProgress = Callable[[], object]
 PhotoInput = str | PathLike[str] | bytes
@@ -20,6 +22,7 @@ class Source(NamedTuple):
 
     name: str
     read: Callable[[], bytes]
+    tags: Tags = NO_TAGS  # from its row or its sidecars, so they beat its own
 
     @contextmanager
     def opened(self) -> Iterator[bytes]:
@@ -30,17 +33,12 @@ class Source(NamedTuple):
             raise UnreadablePhotoError(f"{self.name}: {error}") from None
 
 
-def file_source(path: Path) -> Source:
-    return Source(printable(path), partial(read_photo_file, path))
+def file_source(path: Path, tags: Tags = NO_TAGS) -> Source:
+    return Source(printable(path), partial(read_photo_file, path), tags)
 
 
-def source_of(photo: PhotoInput) -> Source:
-    return Source("photo", lambda: photo) if isinstance(photo, bytes) else file_source(Path(photo))
-
-
-def read_photo_file(path: Path) -> bytes:
-    try:
-        check_file_size(path.stat().st_size)
-        return path.read_bytes()
-    except OSError as error:
-        raise UnreadablePhotoError((error.strerror or "cannot be read").lower()) from error
+def source_of(photo: PhotoInput, sidecars: SidecarFinder | None = None) -> Source:
+    if isinstance(photo, bytes):
+        return Source("photo", lambda: photo)
+    path = Path(photo)
+    return file_source(path, read_sidecars(path, (sidecars or SidecarFinder()).of(path)).tags)

@@ -1,6 +1,7 @@
 """What a phone knew when it took a photo."""
 
 import math
+from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -40,6 +41,8 @@ class Tags(BaseModel):
 
     def over(self, recorded: "Tags") -> "Tags":
         """These tags, with their gaps filled from `recorded`."""
+        if self is NO_TAGS:
+            return recorded
         located = self if self.position else recorded
         return Tags(
             latitude=located.latitude,
@@ -50,6 +53,18 @@ class Tags(BaseModel):
 
 
 NO_TAGS = Tags()
+
+
+@dataclass(frozen=True, slots=True)
+class Sidecar:
+    """What the files beside a photo say."""
+
+    tags: Tags = NO_TAGS  # these beat the photo's own
+    author: str | None = None
+    licence: str | None = None
+
+
+NO_SIDECAR = Sidecar()
 
 
 def given_tags(

@@ -1,21 +1,25 @@
 """The ingest job: photos are read and described in batches, then admitted all at once."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal, Self
 
-from viewcone.shared.catalogue.admission import Admission, Admitted, Offer, Reading
+from viewcone.shared.catalogue.admission import Admission, Admitted
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.erasures import ERASED_PATH, Erased
+from viewcone.shared.catalogue.offers import Offer, Reading
+from viewcone.shared.catalogue.sync import Sync, Synced, finish_sync, follow_folders
 from viewcone.shared.jobs.kinds import Plan, Report, Request
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.store.store import Store
 
 
-class IngestReport(Admitted, Report):
+class IngestReport(Admitted, Synced, Report):
     kind: Literal["ingest"] = "ingest"
     passed_over: int = 0
+    notes: list[str] = []  # how its tables were read
 
     @property
     def error(self) -> str | None:
@@ -30,6 +34,9 @@ class IngestRequest(Request):
     new_photos: list[str]
     restore: bool = False
     passed_over: int = 0  # files that are not photos
+    notes: list[str] = []
+    sync: Sync | None = None
+    unchanged: int = 0  # files that a sync did not read
 
     def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
         from viewcone.shared.pipelines.steps.readings import reading_steps
@@ -46,12 +53,23 @@ class IngestRequest(Request):
 
     def admit(self, draft: Catalogue, job_id: str, readings: Mapping[str, Reading]) -> IngestReport:
         draft.last_ingest = max(draft.last_ingest or "", job_id)
-        admitted = Admission(draft, job_id, self.restore).admit(self.offers, readings)
+        earlier = (
+            follow_folders(draft, job_id, self.sync, self.offers, readings) if self.sync else {}
+        )
+        admitted = Admission(draft, job_id, self.restore, earlier).admit(self.offers, readings)
+        synced = finish_sync(draft, job_id) if self.sync else Synced()
         admitted.failures = self.failures + admitted.failures
-        return IngestReport(**dict(admitted), passed_over=self.passed_over)
+        admitted.added = max(admitted.added - synced.replaced, 0)
+        admitted.already_in += self.unchanged
+        return IngestReport(
+            **dict(admitted), **dict(synced), passed_over=self.passed_over, notes=self.notes
+        )
 
     def needed_photos(self, store: Store) -> set[str]:
         return {offer.photo for offer in self.offers}
+
+    def named_photos(self) -> set[str]:
+        return {offer.photo for offer in self.offers}.union(self.sync.vacated if self.sync else ())
 
     def paths_of(self, photos: Collection[str]) -> set[str]:
         return {offer.source for offer in self.offers if offer.photo in photos}
@@ -61,4 +79,7 @@ class IngestRequest(Request):
             Offer(offer.photo, ERASED_PATH) if offer.photo in erased.photos else offer
             for offer in self.offers
         ]
-        return super().cleared(erased).model_copy(update={"offers": offers})
+        vacated = self.sync.vacated if self.sync else {}
+        vacated = {id_: source for id_, source in vacated.items() if id_ not in erased.photos}
+        sync = self.sync and replace(self.sync, vacated=vacated)
+        return super().cleared(erased).model_copy(update={"offers": offers, "sync": sync})

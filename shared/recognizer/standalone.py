@@ -19,6 +19,7 @@ from viewcone.shared.names import UNKNOWN_FOLDER, printable
 from viewcone.shared.photos.folders import find_labelled
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.layout import landmark_named
+from viewcone.shared.photos.sidecars import SidecarFinder
 from viewcone.shared.photos.sources import PhotoInput, Source, source_of
 from viewcone.shared.photos.tags import Tags, given_tags
 from viewcone.shared.recognizer.answers import Answer, Reference
@@ -90,7 +91,7 @@ class Recognizer:
         tags, source = given_tags(latitude, longitude, accuracy, heading), source_of(photo)
         with source.opened() as data:
             return self._model.answer(
-                Query(data, tags, context, strictness), self._current, source.name
+                Query(data, tags.over(source.tags), context, strictness), self._current, source.name
             )
 
     def save(self, folder: Folder) -> None:
@@ -108,8 +109,10 @@ def _labelled(photos: Folder | Labelled) -> list[tuple[Source, str | None]]:
         for path, cause in found.problems:
             raise BadInputError(f"{printable(path)}: {cause}")
         photos = [(file.path, file.landmark) for file in found.photos]
+    sidecars = SidecarFinder()
     sources = [
-        (source_of(photo), None if name is None else landmark_named(name)) for photo, name in photos
+        (source_of(photo, sidecars), None if name is None else landmark_named(name))
+        for photo, name in photos
     ]
     if not any(name for _, name in sources):
         raise BadInputError("there is no photo of any landmark to learn from")
@@ -134,7 +137,12 @@ def _learn(sources: list[tuple[Source, str | None]], recipe: Recipe, tensors: Te
     def read(source: Source) -> tuple[str, Tags, Features, Embedding | None]:
         with source.opened() as data:
             embedding = embed_photo(data, network) if network else None
-            return photo_id(data), read_header(data).tags, describe(data, extractor), embedding
+            return (
+                photo_id(data),
+                source.tags.over(read_header(data).tags),
+                describe(data, extractor),
+                embedding,
+            )
 
     names: dict[str, str | None] = {}
     embeddings: dict[str, Embedding] = {}

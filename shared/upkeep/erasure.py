@@ -10,12 +10,15 @@ the next takes the photo up again. Other code has three rules to keep:
 
 import time
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
+from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.erasures import Erased, erased_photos
 from viewcone.shared.catalogue.records import Trace
 from viewcone.shared.catalogue.storage import at_one_revision, read_catalogue, sweep_pages
+from viewcone.shared.catalogue.tables import names_under
 from viewcone.shared.field import inbox
 from viewcone.shared.jobs.traces import clear_jobs
 from viewcone.shared.store import keys
@@ -33,8 +36,10 @@ def mark_erased(draft: Catalogue, traces: Mapping[str, Trace]) -> None:
     for photo, trace in traces.items():
         draft.photos.pop(photo, None)
         draft.checks.pop(photo, None)
+        for key in list(names_under(draft.tree, indexes.files_holding(photo))):
+            del draft.files[key]
         # Kept until the sweep has ended, so that the same request finds the photo again.
-        draft.departed[photo] = trace
+        draft.departed[photo] = replace(trace, taken_by=None, photo=None)
     draft.removed_photos -= set(traces)
     draft.erased_photos |= set(traces)
 

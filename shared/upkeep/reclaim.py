@@ -5,18 +5,21 @@ from collections import deque
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 
 from pydantic import BaseModel
 
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.edits import migrate
+from viewcone.shared.catalogue.edits import edit_catalogue, migrate
 from viewcone.shared.catalogue.erasures import erased_photos
+from viewcone.shared.catalogue.records import Trace
 from viewcone.shared.catalogue.storage import read_catalogue, sweep_pages
+from viewcone.shared.catalogue.undo import let_go
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.field.expiry import expire_field
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.expiry import expire_jobs
-from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.records import Job, job_id_at
 from viewcone.shared.jobs.search import unfinished_job_ids
 from viewcone.shared.jobs.steps import in_build_order
 from viewcone.shared.models.manifest import Manifest, load_manifest, manifest_key
@@ -76,7 +79,7 @@ class InUse:
                 self._add_job(store, job)
         self.catalogue, self.erased = read_catalogue(store), erased_photos(store)
         if self._is_new(keys.CATALOGUE):  # later surveys ask only about what this did not list
-            self.originals |= self.catalogue.labels().keys()
+            self.originals |= {*self.catalogue.labels(), *self.catalogue.restorable()}
 
     def add_models(self, store: Store) -> None:
         kept = REGISTRY.read(store).models
@@ -90,7 +93,10 @@ class InUse:
 
     def _keeps(self, photo: str) -> bool:
         holders = self.originals, self.catalogue.photos, self.catalogue.checks
-        return any(photo in holder for holder in holders)
+        is_held = any(photo in holder for holder in holders)
+        if is_held or self.catalogue.departed.get(photo, Trace()).photo:
+            return True
+        return photo in self.catalogue.photos  # an undo may have come between the two looks
 
     def _is_new(self, thing: Hashable) -> bool:
         is_new = thing not in self._counted
@@ -136,6 +142,9 @@ def reclaim(store: Store, settings: Settings, keep_models: int) -> ReclaimReport
     expire_jobs(store, settings)
     expire_field(store)
     finish_erasures(store)
+    if read_catalogue(store).restorable():
+        expired = job_id_at(datetime.now(UTC) - timedelta(days=settings.job_days))
+        edit_catalogue(store, lambda draft: let_go(draft, expired))
     wait_out_leases(store)  # and so clear away those of a reclaim that crashed
     unused = deque(entry for prefix in RECLAIMABLE for entry in store.entries(prefix))
     in_use = InUse()

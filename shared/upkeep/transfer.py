@@ -110,7 +110,9 @@ def mentioned_by(records: Records, store: Store) -> set[str]:
     try:
         found = {keys.PAGES + name for name in pages_under(head.root, pages_of(store, head))}
         catalogue = draft_at(store, head)
-        found |= set(map(keys.original, [*catalogue.labels(), *catalogue.checks]))
+        found |= set(
+            map(keys.original, [*catalogue.labels(), *catalogue.checks, *catalogue.restorable()])
+        )
     except PageGoneError as gone:
         found = {str(gone)}
     if registry := records.get(keys.REGISTRY):

@@ -128,3 +128,23 @@ def test_an_own_id_with_a_slash_works_in_every_address(admin, slash):
     assert admin.call("PATCH", mill, json={"fields": {"built": "1802"}})["own_id"] == first
     assert admin.call("POST", f"{barn}/merge", json={"into": first})["own_id"] == first
     admin.call("DELETE", mill)
+
+
+def test_a_list_can_be_previewed_with_its_columns_chosen(admin):
+    asked = {"params": {"dry_run": True, "column": ["name=Titel"]}}
+    files = {"table": ("list.csv", "Titel,Y,X\nOld Gate,59.33,18.04\n")}
+    report = admin.call("POST", "/v1/landmarks:import", files=files, **asked)
+    assert report["columns"] == {"name": "Titel", "latitude": "Y", "longitude": "X"}
+    assert report["changes"][0]["after"] == {"name": "Old Gate", "position": "59.33, 18.04"}
+    admin.refusal("GET", "/v1/landmarks/Old Gate", 404)
+
+
+def test_an_uploaded_sidecar_goes_with_its_photo(admin, stranger):
+    xmp = b'<RDF xmlns="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><Description %b/></RDF>'
+    files = {
+        "Pier/1.jpg": variant(stranger, "sidecar"),
+        "Pier/1.xmp": xmp % b'GPSLatitude="10,30N" GPSLongitude="20,0E"',
+    }
+    job = admin.run("/v1/photos", files=[("photos", file) for file in files.items()])
+    assert photos_of(admin, "Pier")[0]["latitude"] == 10.5
+    admin.call("POST", f"/v1/jobs/{job['id']}/undo")

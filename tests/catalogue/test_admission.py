@@ -6,11 +6,12 @@ from itertools import count
 import pytest
 
 from viewcone.shared.catalogue import landmark_edits as edits
-from viewcone.shared.catalogue.admission import Admission, Offer, Reading
+from viewcone.shared.catalogue.admission import Admission
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.edits import draft_of, edit_catalogue
-from viewcone.shared.catalogue.landmark_edits import LandmarkRow
+from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
+from viewcone.shared.catalogue.offers import Offer, Reading
 from viewcone.shared.catalogue.photo_edits import move_photos, remove_photos
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError, ViewconeError
@@ -135,9 +136,9 @@ def test_refused_edits_name_their_cause(catalogue):
 
 
 def test_a_table_with_a_bad_row_is_not_half_applied(store):
-    rows = [LandmarkRow("New"), LandmarkRow(own_id="nameless")]
-    with pytest.raises(BadInputError, match="nameless"):
-        edit_catalogue(store, lambda draft: edits.import_landmarks(draft, rows))
+    rows = [LandmarkRow("New"), LandmarkRow("_unknown")]
+    with pytest.raises(BadInputError, match="_unknown"):
+        edit_catalogue(store, lambda draft: import_landmarks(draft, rows))
     assert read_catalogue(store).landmarks == {}
 
 

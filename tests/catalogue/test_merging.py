@@ -4,7 +4,7 @@ from viewcone.shared.catalogue import landmark_edits as edits
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.edits import draft_of
-from viewcone.shared.catalogue.landmark_edits import LandmarkRow
+from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
 from viewcone.shared.errors import NotFoundError
 
 CHANGES = [
@@ -18,7 +18,7 @@ CHANGES = [
 
 def merged(joining, staying):
     draft = Catalogue()
-    edits.import_landmarks(draft, [joining, staying, LandmarkRow("Tower")])
+    import_landmarks(draft, [joining, staying, LandmarkRow("Tower")])
     gone = LandmarkDirectory(draft).find(joining.name)
     return draft, gone, edits.merge_landmarks(draft, joining.name, staying.name)
 

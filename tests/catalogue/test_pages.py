@@ -10,11 +10,12 @@ from tests.product import Viewcone
 from tests.simulation.backends import Bucket
 from viewcone.coordinator.actions import photos
 from viewcone.shared import hashes
-from viewcone.shared.catalogue import landmark_edits as edits
-from viewcone.shared.catalogue.admission import Admission, Offer, Reading
+from viewcone.shared.catalogue.admission import Admission
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.indexes import surroundings_m
+from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
+from viewcone.shared.catalogue.offers import Offer, Reading
 from viewcone.shared.catalogue.photo_edits import Credit, credit_photos
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.storage import live_pages, read_catalogue, sweep_pages
@@ -139,7 +140,7 @@ def test_edits_at_once_all_land_with_few_attempts(place, request, viewcone):
 def test_names_sort_and_are_found_as_people_expect():
     names = ["Café Ørsted", "Hall 2", "hall 10", "Old Town Hall"]
     catalogue = Catalogue()
-    edits.import_landmarks(catalogue, [edits.LandmarkRow(name) for name in reversed(names)])
+    import_landmarks(catalogue, [LandmarkRow(name) for name in reversed(names)])
 
     def found(text):
         return [landmark.name for landmark in catalogue.search_landmarks(text)]

@@ -43,7 +43,8 @@ def test_a_dry_run_stores_nothing_and_reports_what_the_ingest_then_does(town_sto
     assert (preview.added, preview.already_in, len(preview.failures)) == (2, 1, 1)
     assert {(each.photos_before, each.photos_after) for each in preview.changes} == {(0, 1), (5, 6)}
     assert (
-        preview.model_dump(exclude={"changes"}) == ingest(town_store, delivery).result.model_dump()
+        preview.model_dump(exclude={"changes", "removals"})
+        == ingest(town_store, delivery).result.model_dump()
     )
 
 

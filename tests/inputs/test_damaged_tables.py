@@ -2,12 +2,11 @@ import random
 
 import pytest
 
-from viewcone.coordinator.inputs.landmark_table import (
-    LandmarkRow,
-    landmarks_as_geojson,
-    parse_landmarks,
-)
+from tests.inputs.saved_lists import AS_SAVED
+from viewcone.coordinator.inputs.landmark_export import landmarks_as_geojson
+from viewcone.coordinator.inputs.landmark_table import parse_landmarks
 from viewcone.coordinator.inputs.photo_table import read_photo_table
+from viewcone.shared.catalogue.landmark_import import LandmarkRow
 from viewcone.shared.errors import BadInputError
 
 TABLE = (
@@ -15,6 +14,7 @@ TABLE = (
     'a.jpg,"Hall, Old",1,51.5,-1.25,5,90,yes\nC:\\b\\a.jpg,Café,2,33°51\'S,151 E,,,\n'
 ).encode()
 GEOJSON = landmarks_as_geojson([LandmarkRow("Hall", "1", (51.5, -1.25), {"note": "old"})])
+OTHERS = ["KML", "KMZ", "GPX", "WKT", "workbook", "named grid", "Overpass JSON"]
 SPLINTERS = [
     *(bytes([byte]) for byte in b'",;\t\r\n\0\x1b\xff\\[]{}-.e9 '),
     *(b"", b"null", b"NaN", b"e999", b"\\ud800", b"9" * 5000),
@@ -30,18 +30,23 @@ def damaged(data, generator):
 
 
 def as_landmarks(path):
-    return landmarks_as_geojson(parse_landmarks(path.read_bytes()))
+    return landmarks_as_geojson(parse_landmarks(path.read_bytes()).rows)
 
 
 @pytest.mark.parametrize(
     ("original", "read"),
-    [(TABLE, read_photo_table), (TABLE, as_landmarks), (GEOJSON, as_landmarks)],
-    ids=["photos", "landmarks", "geojson"],
+    [
+        (TABLE, read_photo_table),
+        (TABLE, as_landmarks),
+        (GEOJSON, as_landmarks),
+        *((AS_SAVED[it], as_landmarks) for it in OTHERS),
+    ],
+    ids=["photos", "landmarks", "geojson", *OTHERS],
 )
 def test_damage_gives_a_result_or_a_named_error(tmp_path, original, read):
     generator = random.Random(5)
     outcomes = set()
-    for attempt in range(500):
+    for attempt in range(500 if original in (TABLE, GEOJSON) else 100):
         path = tmp_path / f"{attempt}.csv"
         path.write_bytes(damaged(original, generator))
         try:

@@ -58,7 +58,8 @@ def test_junk_is_passed_over_and_counted(tmp_path):
     make(tmp_path, "Hall/1.NEF", content=b"MM\0*")
     os.mkfifo(tmp_path / "Hall/pipe.jpg")
     found = find_labelled([tmp_path])
-    assert found.photos == [PhotoFile(tmp_path / "Hall/1.jpg", "Hall")]
+    sidecars = (tmp_path / "Hall/1.xmp",)
+    assert found.photos == [PhotoFile(tmp_path / "Hall/1.jpg", "Hall", sidecars=sidecars)]
     assert (found.passed_over, found.problems) == (10, [])
 
 

@@ -5,13 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from viewcone.coordinator.inputs.landmark_table import (
-    LandmarkRow,
-    landmarks_as_csv,
-    landmarks_as_geojson,
-    parse_landmarks,
-)
+from viewcone.coordinator.inputs.landmark_export import landmarks_as_csv, landmarks_as_geojson
+from viewcone.coordinator.inputs.landmark_table import parse_landmarks
 from viewcone.coordinator.inputs.spreadsheet import csv_bytes
+from viewcone.shared.catalogue.landmark_import import LandmarkRow
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import clean_name
 
@@ -38,7 +35,7 @@ def feature(coordinates, kind="Point", **properties):
 @pytest.mark.parametrize("write", WRITERS)
 @pytest.mark.parametrize("rows", [AWKWARD, []])
 def test_an_export_reads_back_the_same(write, rows):
-    assert parse_landmarks(write(rows)) == rows
+    assert parse_landmarks(write(rows)).rows == rows
 
 
 names = st.text("ab1'\"=+-@,;|\\ é台", min_size=1, max_size=6).filter(str.strip).map(clean_name)
@@ -51,7 +48,7 @@ landmarks = st.builds(
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.lists(landmarks, max_size=4, unique_by=lambda row: row.own_id), st.sampled_from(WRITERS))
 def test_any_export_reads_back_the_same(rows, write):
-    assert parse_landmarks(write(rows)) == rows
+    assert parse_landmarks(write(rows)).rows == rows
 
 
 def test_a_spreadsheet_gets_formulas_as_text_and_numbers_as_numbers():
@@ -62,14 +59,14 @@ def test_a_spreadsheet_gets_formulas_as_text_and_numbers_as_numbers():
 
 def test_other_columns_are_free_fields():
     table = "Landmark;;\nName;Opening hours;\nHall;9–17;\nTower;;\n"
-    assert parse_landmarks(table.encode()) == [
+    assert parse_landmarks(table.encode()).rows == [
         LandmarkRow("Hall", fields={"Opening hours": "9–17"}),
         LandmarkRow("Tower"),
     ]
 
 
 def test_a_shared_name_needs_ids():
-    assert len(parse_landmarks(b"id,name\n1,Hall\n2,Hall")) == 2
+    assert len(parse_landmarks(b"id,name\n1,Hall\n2,Hall").rows) == 2
     with pytest.raises(BadInputError, match="row 3: 'Hall' is also in row 2"):
         parse_landmarks(b"name,lat,lon\nHall,1,2\nHall,3,4")
 
@@ -81,7 +78,7 @@ def test_geojson_as_map_tools_write_it():
         feature(outline, "Polygon", title="Park"),
         feature([[179, -17], [-177, -17]], "LineString", name="Ferry"),
     )
-    assert parse_landmarks(b"\xef\xbb\xbf" + data) == [
+    assert parse_landmarks(b"\xef\xbb\xbf" + data).rows == [
         LandmarkRow("Hall", "7", (51.5, -1.25), {"built": "1749", "listed": "true"}),
         LandmarkRow("Park", None, (51, 11)),
         LandmarkRow("Ferry", None, (-17, -179)),
@@ -94,7 +91,7 @@ def test_geojson_as_map_tools_write_it():
         (collection(feature([25, 121.5], name="A")), "feature 1: latitude 121.5 is not between"),
         (collection(feature([1], name="A")), r"feature 1: '1' is not a \[longitude, latitude\]"),
         (collection(feature([1, 2])), "feature 1: a landmark needs a name or an id"),
-        (collection(crs={"properties": {"name": "EPSG:27700"}}), "EPSG:27700.*WGS 84"),
+        (collection(crs={"properties": {"name": "EPSG:99999"}}), "EPSG:99999.*WGS 84"),
         (b'{"type": "Topology"}', "not a GeoJSON FeatureCollection"),
         (b'{"features": [', "not valid JSON.*line 1"),
         (b'{"features": ' + b"[" * 5000, "not valid JSON"),

@@ -1,7 +1,7 @@
 import pytest
 
 from viewcone.coordinator.inputs.photo_table import read_photo_table
-from viewcone.coordinator.inputs.tables import MAX_TABLE_BYTES
+from viewcone.coordinator.inputs.sheets import MAX_TABLE_BYTES
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.photos.folders import PhotoFile
 from viewcone.shared.photos.tags import Tags
@@ -40,6 +40,11 @@ AS_SAVED = {
     "backslashes": CLEAN.replace("café/", ".\\café\\"),
     "drive letter": CLEAN.replace("café/", "C:\\Users\\me\\café\\"),
     "hemispheres": CLEAN.replace("51.5,-1.25,90", "51.5° N,W 1.25,450°"),
+    "one cell": 'path,landmark,GPS Position,heading\ncafé/1.jpg,Café,"51.5, -1.25",90',
+    "compass point": CLEAN.replace(",90", ",East"),
+    "Mapillary": CLEAN.replace("heading", "compass_angle"),
+    "exiftool's references": "SourceFile,landmark,GPSLatitude,GPSLatitudeRef,GPSLongitude,"
+    "GPSLongitudeRef,GPSImgDirection,GPSImgDirectionRef\ncafé/1.jpg,Café,51.5,North,1.25,West,90,T",
     "minutes and seconds": CLEAN.replace("51.5,-1.25", "51°30′0″N,−1° 15'"),
 }
 
@@ -135,9 +140,19 @@ def test_a_doubtful_header_is_refused(read, text, message):
         read(text)
 
 
-def test_another_encoding_is_refused_with_the_fix(read):
-    with pytest.raises(BadInputError, match=r"line 2 is not UTF-8.*CSV UTF-8"):
-        read(CLEAN, encoding="cp1252")
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_is_read_and_named(read, encoding):
+    found = read(CLEAN, encoding=encoding)
+    assert found.photos == read(CLEAN).photos
+    assert encoding[-2:] in found.notes[1] and len(read(CLEAN).notes) == 1
+
+
+def test_the_notes_name_what_was_used_and_what_looks_useful(read):
+    found = read("file,label,GPSAltitude,Nordwert,cam_direction\n2.jpg,Hall,12.51234,6580799,90")
+    used, position, heading = found.notes
+    assert used == "photos.csv: Read path from 'file', landmark from 'label'."
+    assert "'Nordwert' looks like a position" in position
+    assert "'cam_direction' looks like a heading" in heading
 
 
 def test_an_absent_or_oversized_table_is_refused(tmp_path):

@@ -1,10 +1,11 @@
 from io import BytesIO
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
-import viewcone.shared.photos.container  # noqa: F401 (teaches Pillow to write HEIC)
+pillow_heif.register_heif_opener()
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 from tests.curation.curator import readable
 from tests.simulation.backends import Bucket
-from tests.simulation.photos import VIEWS
+from tests.simulation.photos import SYNCED_FOLDERS, VIEWS
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import State
@@ -83,6 +83,10 @@ def _check_facts(world, store):
         assert may_be_in, f"{photo} was taken back, and is there"
         assert entry.landmark in live, f"{photo} is under a landmark that is gone"
         labels = {live[entry.landmark]}
+        if (
+            live[entry.landmark] in SYNCED_FOLDERS
+        ):  # "Arch" may have followed its folder to this name
+            labels.add("Arch")
         for _ in world.merges:
             labels |= {joining for joining, staying in world.merges if staying in labels}
         assert any(facts.allows(it, "label", photo) for it in labels), f"{photo} is misfiled"

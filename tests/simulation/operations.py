@@ -3,12 +3,15 @@
 To add an operation, write a function here and list it in `OPERATIONS`.
 """
 
+import os
+import shutil
+
 from tests.simulation.facts import ANYTHING
-from tests.simulation.photos import VIEWS
+from tests.simulation.photos import SYNCED, SYNCED_FOLDERS, VIEWS
 from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.erasure import Selection, erase_photos
 from viewcone.coordinator.actions.inbox import review_photos
-from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
+from viewcone.coordinator.actions.ingest import find_delivery, find_sync, idle_sync, submit_ingest
 from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.coordinator.actions.undo import undo_ingest
@@ -50,6 +53,62 @@ def ingest(world, store, span, landmark=None, restore=False):
             world.facts.surely(span, ("present", photo), True)
 
 
+def sync(world, store, span):
+    """Files come, go, move and are saved again, and then the catalogue follows them."""
+    _may_sync(world, span)
+    folder = world.photos[0].path.parent / SYNCED
+    if not world.syncs_reading:
+        _rearrange(world, folder)
+    held, job = set(world.files.values()), None
+    world.syncs_reading += 1
+    try:
+        delivery = find_sync([folder], None, force=True)
+        if not idle_sync(store, delivery):
+            job = submit_ingest(store, delivery)
+    finally:
+        world.syncs_reading -= 1
+    added = set()
+    if job:
+        world.ingests[job.id] = [photo for photo in world.photos if photo.is_synced]
+        world.start(job)
+        report = world.ended(job, span).result
+        if not report or job.created_at.timestamp() < span.start - 1e-6:
+            return
+        added = set() if report.respected or report.failures else set(job.request.new_photos)
+    for photo in world.photos:
+        if photo.is_synced and (photo not in held or photo.id in added):
+            world.facts.surely(span, ("present", photo), photo in held)
+
+
+def _rearrange(world, folder):
+    loose, again, other = (photo for photo in world.photos if photo.is_synced)
+    choice = world.random.choice
+    together = choice(SYNCED_FOLDERS)
+    chosen = filter(None, [choice([None, loose, loose, again]), choice([None, other, other])])
+    files = {it.path_in(choice([together, together, "Arch"])): it for it in chosen}
+    if not world.files:
+        shutil.rmtree(folder, ignore_errors=True)  # an earlier schedule's
+    elif world.random.random() < 0.2:
+        return
+    folder.mkdir(exist_ok=True)
+    for path in world.files.keys() - files.keys():
+        path.unlink()
+    for path, photo in files.items() - world.files.items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(photo.data)
+        os.utime(path, (world.scheduler.now,) * 2)  # so that its stamp follows the made-up clock
+    world.files = files
+
+
+def _may_sync(world, span):
+    for landmark in VIEWS:  # one that is left with no photos goes, or follows a folder's name
+        world.facts.maybe(span, ("live", landmark), ANYTHING)
+    for photo in world.photos:
+        if photo.is_synced:
+            world.facts.maybe(span, ("present", photo), ANYTHING)
+            world.facts.maybe(span, ("label", photo), ANYTHING)
+
+
 def restore_all(world, store, span):
     """Back to photos that an earlier model had, which a training then takes up again."""
     for landmark in VIEWS:
@@ -70,6 +129,9 @@ def _may_run_again(world, job, span):
     world.cancelled.add(job.id)
     if job.kind == "train":
         world.facts.maybe(span, ("published",), ANYTHING)
+    if job.kind == "ingest" and job.request and job.request.sync:
+        _may_sync(world, span)
+        return
     for photo in world.photos:
         if job.kind == "ingest" and job.request and photo.id in job.request.needed_photos(None):
             world.facts.maybe(span, ("present", photo), True)
@@ -80,6 +142,8 @@ def _may_run_again(world, job, span):
 def undo(world, store, span):
     job = world.random.choice(list(world.ingests)[-3:])
     offered = world.ingests[job]
+    if offered[0].is_synced:
+        _may_sync(world, span)
     for landmark in VIEWS:
         world.facts.maybe(span, ("live", landmark), False)
     for photo in offered:
@@ -124,6 +188,8 @@ def remove_landmark(world, store, span):
 def erase(world, store, span):
     photo = world.random.choice(world.photos)
     paths = {str(photo.path), *(path for asked, path in world.asked if asked == photo)}
+    if photo.path.stem == "other":  # no other photo has its paths
+        paths |= {str(photo.path_in(folder)) for folder in SYNCED_FOLDERS}
     world.facts.maybe(span, ("present", photo), False)
     world.has_begun_erasing = True
     erase_photos(store, Selection(files=[photo.data]))
@@ -181,7 +247,7 @@ def query(world, store, span):
 
 def feedback(world, store, span):
     """Of every photo, as the inbox takes only those that are out of the catalogue."""
-    for photo in world.photos:
+    for photo in (each for each in world.photos if not each.is_synced):
         asked = Asked(new_job_id(), int(span.start), photo.id[:16], "model", "", 0, 0)
         sent = Feedback(False, photo=photo.data)
         receipts = [take_feedback(store, CLUSTER, Tally(store), asked, sent) for _ in "12"]

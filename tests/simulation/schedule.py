@@ -31,11 +31,14 @@ COMPANIES = [
 ]
 # In every seventh schedule an earlier export is updated, while photos and models come and go.
 BACKUPS = [operations.export] * 2 + [operations.erase, operations.train, operations.reclaim]
+# And in another, a folder is synced.
+SYNC_COMPANY = [*[operations.sync] * 3, operations.undo, operations.reclaim, operations.erase]
 
 
 class Simulation:
     def __init__(self, photos):
         self._photos, self._histories = photos, {}
+        self._unsynced = [photo for photo in photos if not photo.is_synced]
         self.world = None
 
     def run(self, seed):
@@ -43,11 +46,12 @@ class Simulation:
         # Five photos then make a catalogue of one record, or one of several levels of pages.
         tree.LEAF_BYTES, tree.BRANCH_BYTES = (900, 100) if seed % 3 == 0 else (9000, 2500)
         past = self._history(seed % HISTORIES)
+        syncs = seed % 7 == 5
         world = self._enter(
             World(
                 Scheduler(seed, past.scheduler.now),
                 Bucket(past.bucket.objects),
-                self._photos,
+                self._photos if syncs else self._unsynced,
                 facts=deepcopy(past.facts, {id(photo): photo for photo in self._photos}),
                 ingests=dict(past.ingests),
             )
@@ -58,7 +62,7 @@ class Simulation:
         )
         # Few kinds of operation at a time meet each other more often than many would.
         kinds = world.random.sample(OPERATIONS, choice([0, 0, 1, 2, 4]))
-        kinds += choice(COMPANIES)
+        kinds += SYNC_COMPANY if syncs else choice(COMPANIES)
         if seed % 7 == 6:
             kinds = BACKUPS
             export_store(world.bucket, world.backup)
@@ -73,7 +77,7 @@ class Simulation:
 
     def _history(self, number):
         if number not in self._histories:
-            world = self._enter(World(Scheduler(f"history {number}"), Bucket(), self._photos))
+            world = self._enter(World(Scheduler(f"history {number}"), Bucket(), self._unsynced))
             world.facts.surely(world.span(), ("published",), None)
             for landmark in VIEWS:
                 world.facts.surely(world.span(), ("live", landmark), False)

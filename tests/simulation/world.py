@@ -28,6 +28,8 @@ class World:
     merges: set = field(default_factory=set)  # that may have been made
     cancelled: set = field(default_factory=set)
     has_begun_erasing: bool = False
+    files: dict = field(default_factory=dict)  # the synced folder's photos, by path
+    syncs_reading: int = 0
     trace: list = field(default_factory=list)
     _ends: dict = field(default_factory=dict)
 

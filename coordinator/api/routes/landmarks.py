@@ -1,11 +1,12 @@
 """Listing and changing landmarks. A landmark goes by its id, its own id or its name."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Annotated, Literal
 
-from fastapi import Response, UploadFile
+from fastapi import Query, Response, UploadFile
 
 from viewcone.coordinator.actions.keys import Role
+from viewcone.coordinator.actions.landmark_lists import import_list
 from viewcone.coordinator.actions.listings import (
     LandmarkView,
     landmark_rows,
@@ -16,16 +17,15 @@ from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import table_in
 from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.shapes import Body, Page, Paging
-from viewcone.coordinator.inputs.landmark_table import (
-    landmarks_as_csv,
-    landmarks_as_geojson,
-    parse_landmarks,
-)
-from viewcone.coordinator.inputs.tables import MAX_TABLE_BYTES
+from viewcone.coordinator.inputs.landmark_export import landmarks_as_csv, landmarks_as_geojson
+from viewcone.coordinator.inputs.landmark_table import parse_landmarks
+from viewcone.coordinator.inputs.notes import TableOptions
+from viewcone.coordinator.inputs.sheets import MAX_TABLE_BYTES
 from viewcone.shared.catalogue import landmark_edits as edits
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.landmark_import import ImportReport
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.field.replies import Description
@@ -107,10 +107,20 @@ def remove_landmark(landmark: str, server: TheServer) -> LandmarkView:
 
 
 @for_tables.post("/v1/landmarks:import")
-def import_landmarks(table: UploadFile, server: TheServer) -> edits.ImportReport:
-    """Add or update names, own ids, positions and free fields from CSV or GeoJSON."""
-    rows = parse_landmarks(table_in(table))
-    return edit_catalogue(server.store, lambda draft: edits.import_landmarks(draft, rows))
+def import_landmarks(
+    table: UploadFile,
+    server: TheServer,
+    dry_run: bool = False,
+    column: Annotated[list[str] | None, Query()] = None,
+    crs: str | None = None,
+    encoding: str | None = None,
+) -> ImportReport:
+    """Add or update landmarks from CSV, a workbook, GeoJSON, KML or GPX, and list the changes.
+
+    With `dry_run`, nothing is stored. Each `column` is COLUMN=HEADING, such as `name=Titel`.
+    """
+    listed = parse_landmarks(table_in(table), TableOptions.typed(column, crs, encoding))
+    return import_list(server.store, listed, dry_run)
 
 
 @for_admins.get("/v1/landmarks:export", response_class=Response)

@@ -5,7 +5,7 @@ from functools import cache, partial
 import numpy as np
 from pydantic import BaseModel
 
-from viewcone.shared.catalogue.admission import Reading
+from viewcone.shared.catalogue.offers import Reading
 from viewcone.shared.errors import UnreadablePhotoError
 from viewcone.shared.features.copies import fingerprint
 from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR
@@ -52,7 +52,15 @@ def _grey(data: bytes) -> np.ndarray:
 
 def _reading(data: bytes, grey: np.ndarray) -> Reading:
     header = read_header(data)
-    return Reading(header.tags, header.taken_at, header.camera, fingerprint(grey))
+    return Reading(
+        header.tags,
+        header.taken_at,
+        header.camera,
+        fingerprint(grey),
+        None,
+        header.author,
+        header.licence,
+    )
 
 
 def _read_batch(photos: list[str], context: StepContext) -> Readings:

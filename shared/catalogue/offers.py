@@ -1,0 +1,71 @@
+"""What an ingest has to say of a photo: from around its file, and from within."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from viewcone.shared.catalogue.records import Details
+from viewcone.shared.names import UNKNOWN_FOLDER
+from viewcone.shared.photos.tags import NO_SIDECAR, NO_TAGS, Sidecar, Tags
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """One file of an ingest, with what its folder or row says. None leaves a detail as it is."""
+
+    photo: str
+    source: str
+    landmark: str | None = None  # with no own id either, the photo is a negative
+    landmark_own_id: str | None = None
+    tags: Tags = NO_TAGS
+    own_id: str | None = None
+    author: str | None = None
+    licence: str | None = None
+    showable: bool | None = None
+    # A table's row corrects a photo's label. A second folder only contradicts it.
+    from_table: bool = False
+    sidecar: Sidecar = NO_SIDECAR
+    # Of a file on disk: see `FileRecord`.
+    file_key: str | None = None
+    file_stamp: str | None = None
+
+    @property
+    def label(self) -> str:
+        return self.landmark or self.landmark_own_id or UNKNOWN_FOLDER
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What a photo's file says, or why it cannot be read."""
+
+    recorded: Tags = NO_TAGS
+    taken_at: datetime | None = None
+    camera: str | None = None
+    fingerprint: str | None = None
+    error: str | None = None
+    author: str | None = None
+    licence: str | None = None
+
+
+def with_offer(details: Details, offer: Offer) -> Details:
+    if offer.sidecar != NO_SIDECAR:
+        details = with_file(details, offer.sidecar)
+    return replace(
+        details,
+        tags=details.tags if offer.tags == NO_TAGS else offer.tags.over(details.tags),
+        own_id=offer.own_id or details.own_id,
+        author=offer.author or details.author,
+        licence=offer.licence or details.licence,
+        showable=details.showable if offer.showable is None else offer.showable,
+    )
+
+
+def with_file(details: Details, sidecar: Sidecar, reading: Reading | None = None) -> Details:
+    """A file's credit fills a gap, and replaces only what the file said before."""
+    before, own = details.from_file, reading or details.from_file
+    now = Sidecar(sidecar.tags, sidecar.author or own.author, sidecar.licence or own.licence)
+    return replace(
+        details,
+        from_file=now,
+        author=now.author if details.author == before.author else details.author,
+        licence=now.licence if details.licence == before.licence else details.licence,
+    )

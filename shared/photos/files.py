@@ -1,0 +1,148 @@
+"""Opens files and lists folders, on disk or in a zip: `photos.zip/Hall/1.jpg` is a path like any.
+
+Nothing is unpacked to disk, so no name in a zip ever becomes a file's.
+"""
+
+import errno
+import os
+import stat
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from viewcone.shared.errors import UnreadablePhotoError
+from viewcone.shared.photos.limits import MAX_ZIP_ENTRIES, check_file_size, most_unpacked_bytes
+
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # an entry's flags
+# Python unpacks the other methods with no bound on the output.
+_METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
+_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError
+
+
+class Status(NamedTuple):
+    mode: int
+    size: int = 0
+    stamp: str = ""  # changes whenever the file's content does
+
+
+def status_of(path: Path) -> Status:
+    try:
+        found = path.stat()
+    except NotADirectoryError:
+        archive, inside = _zip_around(path)
+        return archive.status_of(inside)
+    # Tools that edit tags can put the time of modification back, but not the time of change.
+    stamp = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
+    return Status(found.st_mode, found.st_size, stamp)
+
+
+def names_in(folder: Path) -> list[str]:
+    """What a folder holds, or a zip, or a folder in a zip."""
+    try:
+        return os.listdir(folder)  # noqa: PTH208 (a Path for each would cost more than the listing)
+    except NotADirectoryError:
+        archive, inside = _zip_around(folder)
+        return list(archive.folders.get(inside, ()))
+
+
+@contextmanager
+def open_file(path: Path) -> Iterator[IO[bytes]]:
+    with _zip_errors():
+        try:
+            file: IO[bytes] = path.open("rb")
+        except NotADirectoryError:
+            archive, inside = _zip_around(path)
+            file = archive.open(inside)
+        with file:
+            yield file
+
+
+def read_start(path: Path, size: int) -> bytes:
+    with open_file(path) as file:
+        return file.read(size)
+
+
+def read_photo_file(path: Path) -> bytes:
+    try:
+        check_file_size(status_of(path).size)
+        return read_start(path, -1)
+    except OSError as error:
+        raise UnreadablePhotoError(cause_of(error)) from error
+
+
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and os.path.isfile(path)  # noqa: PTH113
+
+
+def cause_of(error: OSError) -> str:
+    return (error.strerror or "cannot be read").lower()
+
+
+class _Zip:
+    def __init__(self, path: Path) -> None:
+        self._file = zipfile.ZipFile(path)
+        entries = [entry for entry in self._file.infolist() if not entry.is_dir()]
+        if len(entries) > MAX_ZIP_ENTRIES:
+            raise OSError(errno.EFBIG, f"the zip is over the limit of {MAX_ZIP_ENTRIES:,} files")
+        limit = most_unpacked_bytes(path.stat().st_size)
+        if sum(entry.file_size for entry in entries) > limit:
+            raise OSError(errno.EFBIG, f"the zip unpacks to over its limit of {limit:,} bytes")
+        self._entries = {_parts(entry): entry for entry in entries}
+        self.folders: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        for parts in self._entries:
+            for depth, name in enumerate(parts):
+                self.folders[parts[:depth]].add(name)
+
+    def status_of(self, inside: tuple[str, ...]) -> Status:
+        if inside in self.folders:
+            return Status(stat.S_IFDIR)
+        entry = self._entry(inside)
+        return Status(stat.S_IFREG, entry.file_size, f"{entry.file_size} {entry.CRC}")
+
+    def open(self, inside: tuple[str, ...]) -> IO[bytes]:
+        entry = self._entry(inside)
+        if entry.flag_bits & _ENCRYPTED:
+            raise OSError(errno.EACCES, "the zip has a password: unpack it first")
+        if entry.compress_type not in _METHODS:
+            raise OSError(errno.ENOTSUP, "the zip is packed by a rare method: unpack it first")
+        return self._file.open(entry)
+
+    def _entry(self, inside: tuple[str, ...]) -> zipfile.ZipInfo:
+        if inside not in self._entries:
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
+        return self._entries[inside]
+
+
+def _zip_around(path: Path) -> tuple[_Zip, tuple[str, ...]]:
+    for outer in (path, *path.parents):
+        if is_zip(outer):
+            with _zip_errors():
+                archive = _opened_zip(outer.absolute(), status_of(outer).stamp)
+            return archive, path.relative_to(outer).parts
+    raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR))
+
+
+@lru_cache(maxsize=4)
+def _opened_zip(path: Path, stamp: str) -> _Zip:
+    return _Zip(path)
+
+
+@contextmanager
+def _zip_errors() -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise OSError(errno.EIO, "the zip is cut short or damaged") from error
+
+
+def _parts(entry: zipfile.ZipInfo) -> tuple[str, ...]:
+    name = entry.filename
+    if not entry.flag_bits & _UTF8_NAME:  # macOS writes UTF-8 without saying so
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return tuple(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))

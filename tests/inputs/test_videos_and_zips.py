@@ -1,0 +1,108 @@
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.inputs.saved_lists import zipped
+from viewcone.coordinator.demo.architecture import invent_architecture
+from viewcone.coordinator.demo.camera import GOLDEN_RATIO, place_camera
+from viewcone.coordinator.demo.render import render_view
+from viewcone.coordinator.demo.solids import build_faces
+from viewcone.coordinator.demo.town import plan_town
+from viewcone.shared.errors import UnreadablePhotoError
+from viewcone.shared.photos import limits
+from viewcone.shared.photos.files import read_photo_file
+from viewcone.shared.photos.folders import find_labelled
+from viewcone.shared.photos.video import distinct_frames
+
+SIZE, FPS, STEPS = (400, 300), 6, 18
+
+
+def write_video(path, pictures, codec="mp4v"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), FPS, SIZE)
+    for picture in pictures:
+        writer.write(picture)
+    writer.release()
+    return path
+
+
+@pytest.fixture(scope="module")
+def walk():
+    """A synthetic walk round the town's first building. Every other picture is shaken."""
+    seed = plan_town(1)[0].design
+    design, faces, pictures = invent_architecture(seed), build_faces(seed), []
+    for share in np.linspace(-0.49, 0.49, STEPS):
+        camera = place_camera(np.random.default_rng(1), design, share / GOLDEN_RATIO, SIZE)
+        picture = render_view(np.random.default_rng(1), design, faces, camera)[..., ::-1].copy()
+        pictures += [cv2.blur(picture, (11, 1)), picture]
+    return pictures
+
+
+def test_a_walk_round_a_building_trains_a_model_that_names_it(viewcone, walk, town, tmp_path):
+    name = plan_town(1)[0].name
+    folder = shutil.copytree(town / "train", tmp_path / "photos")
+    shutil.rmtree(folder / name)
+    video = write_video(folder / name / "walk.mp4", walk)
+    viewcone.run("ingest", folder)
+    frames = len(viewcone.json("photos", "--landmark", name))
+    assert 3 <= frames < STEPS
+    viewcone.run("train", "--no-deep")
+    stills = viewcone.json("recognize", town / "train" / name, "--no-context")
+    assert [answer["landmark"] for answer in stills] == [name] * 5
+
+    assert viewcone.json("ingest", "--sync", folder)[0]["job"] is None
+    video = video.rename(video.with_name("round.mp4"))
+    assert viewcone.json("ingest", "--sync", folder)[0]["moved"] == frames
+    assert len(viewcone.json("photos", "erase", video)[0]["erased"]) == frames
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.mov", "mp4v"), ("a.avi", "MJPG"), ("a.mkv", "mp4v")]
+)
+def test_only_sharp_and_distinct_frames_are_taken(walk, tmp_path, name, codec):
+    blank = [np.zeros_like(walk[0])] * 6
+    there_and_back = [*walk[:2] * 5, *blank, *walk[-2:] * 3, *[walk[STEPS]] * 6, *walk[:2] * 3]
+    frames = distinct_frames(write_video(tmp_path / name, there_and_back, codec))
+    taken = [there_and_back[round(frame.seconds * FPS)] for frame in frames]
+    assert sorted(map(id, taken)) == sorted(map(id, [walk[1], walk[-1]]))
+
+
+def test_a_playlist_is_not_followed_and_damage_is_named(walk, tmp_path):
+    video = write_video(tmp_path / "real.mp4", walk[:6]).read_bytes()
+    for content in (b"ffconcat version 1.0\nfile real.mp4\n", video[: len(video) // 2], b""):
+        (tmp_path / "other.mp4").write_bytes(content)
+        with pytest.raises(UnreadablePhotoError, match="shows nothing, or is damaged"):
+            distinct_frames(tmp_path / "other.mp4")
+
+
+def found_in(path, files):
+    path.write_bytes(zipped(files))
+    return find_labelled([path], videos=True)
+
+
+@pytest.mark.parametrize("top", ["", "photos/", "../", "/", "photos\\"])
+def test_a_zip_is_read_as_its_folder(tmp_path, walk, top):
+    video = write_video(tmp_path / "walk.mp4", walk[:4]).read_bytes()
+    files = {"Café/1.jpg": b"one", "Café/1.xmp": b"", "Café/1.mov": video, "Hall/a/2.mp4": video}
+    files = {top + name: data for name, data in files.items()} | {"__MACOSX/._1.jpg": b""}
+    photo, film = found_in(tmp_path / "a.zip", files).photos
+    assert (photo.landmark, film.landmark, photo.sidecars[0].name) == ("Café", "Hall", "1.xmp")
+    assert read_photo_file(photo.path) == b"one" and len(distinct_frames(film.path)) == 1
+
+
+def test_a_zip_of_one_landmark_keeps_its_name(tmp_path):
+    assert found_in(tmp_path / "a.zip", {"Hall/1.jpg": b""}).photos[0].landmark == "Hall"
+
+
+def test_a_zip_that_is_damaged_or_past_the_limit_says_so(tmp_path, monkeypatch):
+    whole = zipped({"Hall/1.jpg": bytes(10**6)})
+    (tmp_path / "cut.zip").write_bytes(whole[:-30])
+    assert "cut short" in find_labelled([tmp_path / "cut.zip"]).problems[0][1]
+    (tmp_path / "bad.zip").write_bytes(whole[:60] + b"damage" + whole[66:])
+    with pytest.raises(UnreadablePhotoError, match="damaged"):
+        read_photo_file(tmp_path / "bad.zip/Hall/1.jpg")
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 1000)
+    [(_, cause)] = found_in(tmp_path / "a.zip", {"Hall/1.jpg": bytes(10**6)}).problems
+    assert "unpacks to over its limit" in cause
