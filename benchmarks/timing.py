@@ -37,7 +37,9 @@ def measured(own_process: bool = False) -> Iterator[Cost]:
             this = psutil.Process()
             for process in [this] if own_process else this.children(recursive=True):
                 with suppress(psutil.Error):
-                    cost.peak_mb = max(cost.peak_mb, process.memory_info().rss / 1e6)
+                    # Just after a fork, a child still shows its parent's memory.
+                    if own_process or process.cmdline() != this.cmdline():
+                        cost.peak_mb = max(cost.peak_mb, process.memory_info().rss / 1e6)
             if finished.wait(SAMPLE_INTERVAL_S):
                 return
 

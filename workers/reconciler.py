@@ -3,9 +3,9 @@
 import logging
 
 from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.expiry import expire_jobs
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import Store
+from viewcone.shared.upkeep.expiry import expire
 from viewcone.workers.cluster import ClusterEngine
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ class Reconciler:
 
     def expire(self) -> None:
         if self._engine.liveness.take_lease("expire", EXPIRY_INTERVAL_S):
-            expire_jobs(self._store, self._settings)
+            expire(self._store, self._settings)
 
     def reclaim(self) -> None:
         hours = self._settings.reclaim_hours

@@ -35,6 +35,7 @@ def choose_recipe(
     seed: int = 0,
     deep: bool | None = None,
     source: str | None = None,
+    needs_photos: bool = True,
 ) -> RecipeChoice:
     """With `deep` left open, it goes on as the catalogue did, or else takes learned features."""
     from viewcone.shared.models.networks import require_stored, stored_weights  # loads OpenCV
@@ -49,7 +50,8 @@ def choose_recipe(
     was_declined = newest and not earlier[0].recipe.deep and (earlier[0].no_deep or newest.no_deep)
     if deep is False or (deep is None and was_declined):
         return RecipeChoice(plain, no_deep=True)
-    require_photos(read_catalogue(store))  # a download is not worth it otherwise
+    if needs_photos:
+        require_photos(read_catalogue(store))  # a download is not worth it otherwise
     store.upgrade()
     store.go_live()
     used = [it.recipe.deep for it in (earlier if deep else earlier[:1]) if it.recipe.deep]

@@ -22,8 +22,8 @@ from viewcone.shared.field.answer_ids import Signer
 from viewcone.shared.field.counts import Tally
 from viewcone.shared.field.expiry import expire_field
 from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.expiry import expire_jobs
 from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.upkeep.expiry import expire
 from viewcone.workers.local import LocalEngine
 from viewcone.workers.reconciler import EXPIRY_INTERVAL_S
 
@@ -88,7 +88,7 @@ class Server:
                     await asyncio.to_thread(engine.warm_up, published)
                     warm = published
                 if time.monotonic() > expired_at + EXPIRY_INTERVAL_S:
-                    await asyncio.to_thread(expire_jobs, self.store, self.service.settings)
+                    await asyncio.to_thread(expire, self.store, self.service.settings)
                     expired_at = time.monotonic()
             except ViewconeError as error:
                 log.warning("%s", error)

@@ -11,6 +11,7 @@ from viewcone.shared.errors import ViewconeError
 
 COMMANDS = {
     "demo": "Draw a small synthetic town, learn it, and recognise new views.",
+    "label": "Propose a landmark for each photo of an unsorted pile.",
     "ingest": "Add reference photos from folders or a CSV table.",
     "train": "Build a model of the catalogue and publish it.",
     "recognize": "Name the landmark in each photo.",

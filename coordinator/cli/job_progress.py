@@ -13,9 +13,9 @@ from viewcone.coordinator.cli.output import note, print_json, progress_bars, say
 from viewcone.coordinator.service import Service
 from viewcone.shared.errors import ViewconeError
 from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.expiry import expire_jobs
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.settings import Settings
+from viewcone.shared.upkeep.expiry import expire
 
 INTERRUPTED = 130
 
@@ -26,7 +26,7 @@ def service_for_jobs(settings: Settings | None = None, create: bool = False) -> 
     with Service(settings, create) as service:
         service.engine  # noqa: B018
         if service.is_embedded:
-            expire_jobs(service.store, service.settings)
+            expire(service.store, service.settings)
         yield service
 
 

@@ -1,5 +1,6 @@
 """How each kind of job's result is printed."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import typer
@@ -8,10 +9,12 @@ from viewcone.coordinator.cli.output import complain, note, print_json, print_ta
 from viewcone.shared.curation.outcomes import Comparison
 from viewcone.shared.errors import Failure
 from viewcone.shared.jobs.records import Job
+from viewcone.shared.labelling.pile import Proposal
 from viewcone.shared.names import counted
 from viewcone.shared.pipelines.audit import AuditResult
 from viewcone.shared.pipelines.holdout import HoldoutResult
 from viewcone.shared.pipelines.ingest import IngestReport
+from viewcone.shared.pipelines.label import LabelResult
 from viewcone.shared.pipelines.recognize import Answers
 from viewcone.shared.pipelines.train import TrainReport
 from viewcone.shared.recognizer.answers import Answer
@@ -33,6 +36,10 @@ def print_result(job: Job, as_json: bool) -> None:
             print_json(*answers)
         case Answers(answers=answers):
             print_answers(answers)
+        case LabelResult(proposals=proposals) if as_json:
+            print_json(*proposals)
+        case LabelResult(proposals=proposals):
+            print_proposals(proposals)
         case AuditResult() | HoldoutResult() | TrainReport(check=Comparison()):
             from viewcone.coordinator.cli.curation_results import print_curation  # it loads OpenCV
 
@@ -72,6 +79,17 @@ def print_answers(answers: Sequence[Answer | Failure]) -> None:
 def _names(answer: Answer) -> str:
     others = ", ".join(each.landmark for each in answer.visible[1:])
     return f"{answer.landmark} (also {others})" if others else f"{answer.landmark}"
+
+
+def print_proposals(proposals: Sequence[Proposal]) -> None:
+    counts = Counter(proposal.landmark for proposal in proposals)
+    unnamed = counts.pop(None, 0)
+    if counts:
+        print_table(["Landmark", ">Photos"], counts.most_common())
+    new = {each.group for each in proposals if each.group and not each.landmark}
+    say(f"Proposed a landmark for {counted(counts.total(), 'photo')}, and none for {unnamed:,}.")
+    if new:
+        say(f"{counted(len(new), 'group')} of those may be new landmarks.")
 
 
 def print_ingest(report: IngestReport, verb: str = "Added") -> None:

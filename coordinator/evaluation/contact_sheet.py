@@ -1,8 +1,8 @@
-"""One HTML file that shows each suspect beside its evidence."""
+"""HTML files of captioned photos, and the audit's: each suspect beside its evidence."""
 
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from html import escape
 from pathlib import PurePath
@@ -20,7 +20,7 @@ SIDE = 240
 MOST_ROWS = 200
 
 _PAGE = """<!doctype html>
-<html lang="en"><meta charset="utf-8"><title>Viewcone audit</title>
+<html lang="en"><meta charset="utf-8"><title>{title}</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <style>
 body {{ font: 15px/1.4 system-ui, sans-serif; margin: 2rem; color: #1c2024 }}
@@ -32,9 +32,8 @@ figure.suspect {{ border-color: #c2410c }}
 img {{ display: block; width: 100%; height: 180px; object-fit: contain; background: #f1f3f5 }}
 figcaption {{ font-size: .8rem; color: #555c64; overflow-wrap: anywhere }}
 </style>
-<h1>Audit of {photos}</h1>
-<p>{summary}
-Each suspect is framed, with its evidence beside it. Numbers are those in fixes.csv.</p>
+<h1>{title}</h1>
+<p>{summary}</p>
 {rows}
 </html>
 """
@@ -49,8 +48,24 @@ def contact_sheet(store: Store, audit: AuditView) -> str:
     summary = f"{counted(len(audit.suspects), 'suspect')}, {counted(len(audit.pairs), 'pair')}."
     if len(shown) < len(findings):
         summary += f" Only the first {MOST_ROWS} for each reason are shown."
-    photos = counted(audit.photos, "photo")
-    return _PAGE.format(side=SIDE, photos=photos, summary=summary, rows="\n".join(rows))
+    summary += (
+        " Each suspect is framed, with its evidence beside it. Numbers are those in fixes.csv."
+    )
+    return sheet(f"Audit of {counted(audit.photos, 'photo')}", summary, rows)
+
+
+def sheet(title: str, summary: str, sections: Iterable[str]) -> str:
+    return _PAGE.format(side=SIDE, title=title, summary=summary, rows="\n".join(sections))
+
+
+def figure(store: Store, photo: str, path: str, caption: str, role: str = "evidence") -> str:
+    """`caption` is HTML. The file's name goes below it."""
+    picture = ""
+    with suppress(LostObjectError, UnreadablePhotoError):
+        jpeg = b64encode(thumbnail(store.original(photo), SIDE)).decode()
+        picture = f'<img src="data:image/jpeg;base64,{jpeg}" alt="">'
+    caption = f"<figcaption>{caption}<br>{escape(PurePath(path).name)}</figcaption>"
+    return f'<figure class="{role}" title="{escape(path)}">{picture}{caption}</figure>'
 
 
 def _first_of_each_reason(findings: Sequence[Finding]) -> Iterator[tuple[int, Finding]]:
@@ -82,14 +97,8 @@ def _heading(finding: Finding) -> str:
 
 
 def _figure(store: Store, shown: EvidenceView, role: str = "evidence") -> str:
-    picture = ""
-    with suppress(LostObjectError, UnreadablePhotoError):
-        jpeg = b64encode(thumbnail(store.original(shown.id), SIDE)).decode()
-        picture = f'<img src="data:image/jpeg;base64,{jpeg}" alt="">'
     strength = f", strength {shown.support:.0f}" if shown.support else ""
-    caption = f"{_bold(shown.landmark)}{strength}<br>{escape(PurePath(shown.photo).name)}"
-    opening = f'<figure class="{role}" title="{escape(shown.photo)}">'
-    return f"{opening}{picture}<figcaption>{caption}</figcaption></figure>"
+    return figure(store, shown.id, shown.photo, f"{_bold(shown.landmark)}{strength}", role)
 
 
 def _bold(text: str) -> str:

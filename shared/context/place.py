@@ -20,6 +20,7 @@ from viewcone.shared.photos.tags import USUAL_GPS_ERROR_M, Latitude, Longitude, 
 USUAL_REACH_M = 200.0  # Chen et al. 2014, section IV
 _FARTHEST_VIEW_M = 20_000.0
 _LEAST_UNCERTAINTY_M = 10.0  # a landmark is not a point
+_USUAL_EXTENT_M = 35.0  # from the point on a list to the part that is photographed
 _USUAL_DISTANCE_M = 45.0  # from camera to landmark: log-normal, with this median
 _DISTANCE_LOG_SPREAD = 0.9
 _HEADING_ERROR = np.radians(20)
@@ -63,6 +64,17 @@ def estimate_place(tags: Sequence[Tags], given: Position | None = None) -> Place
     )
 
 
+def place_densities(tags: Sequence[Tags], places: Sequence[Place]) -> np.ndarray:
+    """(places,) per square metre: how likely it is that what the photos show stands at each."""
+    if not (posterior := _posterior(_views(tags))):
+        return np.zeros(len(places))
+    middle, belief = posterior
+    distances, bearings = distances_and_bearings(middle, [place.position for place in places])
+    misses = np.abs(_GRID[:, None] - distances * np.exp(1j * np.radians(bearings)))
+    spreads = np.hypot([place.uncertainty_m for place in places], _USUAL_EXTENT_M)
+    return belief @ np.exp(-((misses / spreads) ** 2) / 2) / (2 * np.pi * spreads**2)
+
+
 def _views(tags: Sequence[Tags]) -> np.ndarray:
     """(n, 4) sorted rows of latitude, longitude, GPS error and heading; NaN where unknown."""
     rows = [(*tag.position, tag.accuracy_m, tag.heading) for tag in tags if tag.position]
@@ -85,6 +97,18 @@ def _is_stuck(views: np.ndarray) -> np.ndarray:
 
 def _locate(views: np.ndarray) -> tuple[Position, float] | None:
     """The posterior mean of the landmark's position, and the radius that holds two thirds."""
+    if not (posterior := _posterior(views)):
+        return None
+    middle, belief = posterior
+    mean = complex(belief @ _GRID)
+    misses = np.abs(_GRID - mean)
+    radius_m = float(np.quantile(misses, 2 / 3, weights=belief, method="inverted_cdf"))
+    position = destination(middle, float(np.angle(mean, deg=True)), abs(mean))
+    return position, max(radius_m, _LEAST_UNCERTAINTY_M)
+
+
+def _posterior(views: np.ndarray) -> tuple[Position, np.ndarray] | None:
+    """The middle of the grid, and `_belief`."""
     if not len(views):
         return None
     middle = median_position(views[:, :2])
@@ -94,12 +118,7 @@ def _locate(views: np.ndarray) -> tuple[Position, float] | None:
     kept = np.flatnonzero(~_is_stray(distances))
     kept = kept[:: -(-len(kept) // _MOST_VIEWS)]
     cameras = (distances * np.exp(1j * np.radians(bearings)))[kept].astype(np.complex64)
-    belief = _belief(cameras, *views[kept, 2:].T.astype(np.float32))
-    mean = complex(belief @ _GRID)
-    misses = np.abs(_GRID - mean)
-    radius_m = float(np.quantile(misses, 2 / 3, weights=belief, method="inverted_cdf"))
-    position = destination(middle, float(np.angle(mean, deg=True)), abs(mean))
-    return position, max(radius_m, _LEAST_UNCERTAINTY_M)
+    return middle, _belief(cameras, *views[kept, 2:].T.astype(np.float32))
 
 
 def _belief(cameras: np.ndarray, accuracies_m: np.ndarray, headings: np.ndarray) -> np.ndarray:

@@ -16,18 +16,22 @@ from viewcone.shared.store.store import Store
 ABANDONED_AFTER = timedelta(hours=6)
 
 
-def expire_jobs(store: Store, settings: Settings) -> None:
+def expire_jobs(store: Store, settings: Settings) -> set[str]:
+    """Returns the kinds of the ended jobs that went."""
     lifetime = timedelta(days=settings.job_days)
     open_ids = ledger.open_job_ids(store)
     if settings.broker is None:
         _cancel_interrupted(store, open_ids, lifetime)
-    summarised, records = set(read_summaries(store)), store.entries(keys.JOBS)
-    for job_id in summarised - {keys.last_name(entry.key) for entry in records}:
+    summaries, records = read_summaries(store), store.entries(keys.JOBS)
+    for job_id in summaries.keys() - {keys.last_name(entry.key) for entry in records}:
         delete_summary(store, job_id)
-    for entry in records:
-        if _older_than(entry.modified, lifetime) and keys.last_name(entry.key) not in open_ids:
-            ledger.forget_job(store, keys.last_name(entry.key))
+    old = {keys.last_name(entry.key) for entry in records if _older_than(entry.modified, lifetime)}
+    old -= set(open_ids)
+    kinds = {job.kind for job in ledger.read_jobs(store, sorted(old - summaries.keys()))}
+    for job_id in sorted(old):
+        ledger.forget_job(store, job_id)
     _clear_stray_work(store, open_ids)
+    return kinds | {summaries[job_id].kind for job_id in old & summaries.keys()}
 
 
 def _cancel_interrupted(store: Store, open_ids: list[str], lifetime: timedelta) -> None:

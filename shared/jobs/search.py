@@ -25,3 +25,9 @@ def job_ids_mentioning(store: Store, photos: Collection[str]) -> list[str]:
     open_ids, summaries = ledger.open_job_ids(store), read_summaries(store)
     clean = {job_id for job_id, each in summaries.items() if not each.may_mention(photos)}
     return sorted({*open_ids, *(set(ledger.job_ids(store)) - clean)}, reverse=True)
+
+
+def kept_photos(store: Store) -> dict[str, str]:
+    """The piles that were labelled and may yet be ingested: each photo's path, by id."""
+    jobs = ledger.read_jobs(store, job_ids_of_kind(store, "label"))
+    return {id_: it for job in jobs if job.result for id_, it in job.result.kept_photos().items()}

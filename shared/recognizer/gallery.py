@@ -44,6 +44,12 @@ class Gallery:
         cosines = [segment.cosines(vector) for segment in self._segments]
         return self._leading(np.concatenate(cosines), None)
 
+    def vectors(self) -> np.ndarray:
+        """(photos, d) every photo's embedding."""
+        width = max(segment.vectors.shape[1] for segment in self._segments)
+        every = [np.resize(each.vectors, (len(each.photos), width)) for each in self._segments]
+        return np.concatenate(every)[self.roster.addresses]
+
     def _leading(self, by_address: np.ndarray, among: np.ndarray | None) -> np.ndarray:
         """A few photos of many landmarks, and many of the first few landmarks."""
         config, roster = self.config.retrieval, self.roster

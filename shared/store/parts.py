@@ -39,7 +39,14 @@ def load_part(store: Store, key: str, kind: type[T]) -> T:
 
 def drop_photos(store: Store, key: str, photos: Collection[str]) -> bool:
     """Rewrite a part without these photos, and say whether it had any."""
-    while _may_hold(store, key, photos) and (stored := store.backend.get(key)):
+    while version := store.backend.version(key):
+        if not _may_hold(store, key, photos):
+            # That took several reads, and another erasure may have rewritten the part in between.
+            if store.backend.version(key) == version:
+                break
+            continue
+        if not (stored := store.backend.get(key)):
+            break
         if not seal.is_intact(key, stored.data):
             store.backend.delete(key)
             break

@@ -13,7 +13,7 @@ from inspect import isfunction, isgenerator, isgeneratorfunction
 
 LIBRARY = tuple(
     f"viewcone.shared.{package}."
-    for package in ("photos", "features", "index", "phrases", "scoring", "recognizer")
+    for package in ("photos", "features", "index", "phrases", "scoring", "recognizer", "labelling")
 )
 SERVICE = ("viewcone.shared.pipelines.", "viewcone.shared.curation.")
 

@@ -12,6 +12,7 @@ from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.erasure import Selection, erase_photos
 from viewcone.coordinator.actions.inbox import review_photos
 from viewcone.coordinator.actions.ingest import find_delivery, find_sync, idle_sync, submit_ingest
+from viewcone.coordinator.actions.labelling import submit_labelling
 from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.coordinator.actions.undo import undo_ingest
@@ -26,6 +27,7 @@ from viewcone.shared.field.inbox import read_inbox
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.models import registry
+from viewcone.shared.photos.folders import find_photos
 from viewcone.shared.photos.sources import Source
 from viewcone.shared.settings import Settings
 from viewcone.shared.upkeep.export import export_store
@@ -263,7 +265,14 @@ def review(world, store, span):
             world.facts.surely(span, ("present", photo), True)
 
 
+def label(world, store, span):
+    pile = find_photos(photo.path for photo in world.random.sample(world.photos, 3))
+    world.start(job := submit_labelling(store, pile, str, deep=False))
+    world.ended(job, span)
+
+
 OPERATIONS = [
+    label,
     ingest,
     undo,
     move,

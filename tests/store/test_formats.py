@@ -1,10 +1,13 @@
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 import pytest
 
 from viewcone.shared import hashes
 from viewcone.shared.errors import NewerFormatError
+from viewcone.shared.index.rows import Rows
+from viewcone.shared.index.segment import IndexedPhoto, Segment, build_segment
 from viewcone.shared.store import keys, seal
 from viewcone.shared.store.arrays import load_arrays, save_arrays
 from viewcone.shared.store.parts import drop_photos
@@ -72,3 +75,25 @@ def test_a_newer_store_is_refused_and_left_alone(store):
     with pytest.raises(NewerFormatError, match=r"format 99.*upgrade Viewcone"):
         Store(store.backend)
     assert store.backend.get(keys.MARKER).data == newer
+
+
+def test_a_part_that_is_rewritten_while_its_header_is_read_still_loses_the_photo(store):
+    ids, key = [hashes.digest(number) for number in range(3)], keys.SEGMENTS + "0" * 32
+    rows = Rows(
+        np.zeros(999, "u2"),
+        np.zeros(999, "u1"),
+        np.zeros((999, 2), "u8"),
+        np.zeros((999, 3), "u2"),
+        np.ones(2),
+    )
+    save_arrays(store, key, build_segment(ids, dict.fromkeys(ids, IndexedPhoto(rows)), 1, 9))
+    reads, get_range = count(), store.backend.get_range
+
+    def overtaken(*arguments):
+        if next(reads) == 2:
+            drop_photos(store, key, {ids[0]})
+        return get_range(*arguments)
+
+    store.backend.get_range = overtaken
+    assert drop_photos(store, key, {ids[1]})
+    assert load_arrays(store, key, Segment).starts.tolist() == [0, 0, 0, 999]

@@ -4,6 +4,7 @@ features ─► vocabulary ─► segments
 photos ─► embeddings ─────┘
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from viewcone.shared.config import VocabularyConfig, Weights
@@ -26,9 +27,13 @@ from viewcone.shared.pipelines.steps.features import (
 from viewcone.shared.recognizer.design import Design
 
 
-def gallery_steps(design: Design) -> dict[str, list[Step[Any]]]:
+def gallery_steps(
+    design: Design, extracting: Sequence[Step[Any]] = ()
+) -> dict[str, list[Step[Any]]]:
+    """`extracting` are the steps that store the photos' features, if no ingest has."""
     config, weights = design.config, design.recipe.deep
     sample = described(design.vocabulary_sample(), config.features)
+    sample.extracted.extend(extracting)
     words = vocabulary(sample, config.vocabulary, design.recipe.seed)
     segments = [
         segment(

@@ -1,0 +1,69 @@
+"""Asking which landmarks a pile of photos shows."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+from viewcone.coordinator.actions.ingest import uploading
+from viewcone.coordinator.actions.jobs import accept, identical_open_job
+from viewcone.coordinator.actions.training import choose_recipe
+from viewcone.shared import hashes
+from viewcone.shared.catalogue.erasures import erased_photos
+from viewcone.shared.errors import BadInputError, Failure, UnreadablePhotoError
+from viewcone.shared.jobs.records import Job, new_job_id
+from viewcone.shared.labelling.pile import PilePhoto
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.names import counted
+from viewcone.shared.photos.folders import FoundPhotos, PhotoFile
+from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.sources import OnProgress, read_photo_file
+from viewcone.shared.pipelines.label import LabelRequest
+from viewcone.shared.store.store import Store
+from viewcone.shared.threads import in_threads
+
+log = logging.getLogger(__name__)
+
+# Each photo's first stage goes through the whole pile. At this size that is a third of the work.
+MOST_PHOTOS = 100_000
+
+
+def submit_labelling(
+    store: Store,
+    found: FoundPhotos,
+    name_of: Callable[[Path], str],
+    deep: bool | None = None,
+    on_file: OnProgress = lambda: None,
+) -> Job:
+    """The photos and their features stay in the store for an ingest, until the job expires."""
+    if len(found.photos) > MOST_PHOTOS:
+        raise BadInputError(
+            f"a pile may have {MOST_PHOTOS:,} photos: label it district by district"
+        )
+    recipe, _, warning = choose_recipe(store, deep=deep, needs_photos=False)
+    if warning:
+        log.warning("%s", warning)
+    job_id, erased = new_job_id(), erased_photos(store)
+    with uploading(store, job_id, on_file) as (keep, on_offer):
+
+        def upload(file: PhotoFile) -> PilePhoto | Failure | None:
+            try:
+                data = read_photo_file(file.path)
+                if (photo := hashes.photo_id(data)) in erased:
+                    return None
+                read_header(data)
+            except UnreadablePhotoError as error:
+                return Failure(name_of(file.path), str(error))
+            keep(photo, data)
+            return PilePhoto(photo, name_of(file.path), file.given_tags())
+
+        pile, failures = [], [Failure(name_of(path), cause) for path, cause in found.problems]
+        for outcome in in_threads(upload, found.photos):
+            on_offer()
+            if isinstance(outcome, PilePhoto):
+                pile.append(outcome)
+            elif outcome:
+                failures.append(outcome)
+        model = REGISTRY.read(store).published
+        request = LabelRequest(pile=pile, recipe=recipe, model=model, failures=failures)
+        summary = counted(len(pile), "photo")
+        return identical_open_job(store, request) or accept(store, request, summary, job_id)

@@ -1,0 +1,1 @@
+"""Sorting a pile of unlabelled photos: which show one place, and which landmark that is."""

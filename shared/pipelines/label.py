@@ -1,0 +1,58 @@
+"""The labelling job: a pile of photos is grouped by place, and each group is offered a landmark."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Literal, Self
+
+from viewcone.shared.catalogue.erasures import ERASED_PATH, Erased
+from viewcone.shared.config import Recipe
+from viewcone.shared.jobs.kinds import Plan, Report
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.labelling.pile import PilePhoto, Proposal
+from viewcone.shared.pipelines.train import LearningRequest
+from viewcone.shared.store.store import Store
+
+
+class LabelResult(Report):
+    kind: Literal["label"] = "label"
+    proposals: list[Proposal]
+
+    def kept_photos(self) -> dict[str, str]:
+        return {proposal.id: proposal.photo for proposal in self.proposals}
+
+    def cleared(self, erased: Erased) -> Self:
+        left = [proposal for proposal in self.proposals if proposal.id not in erased.photos]
+        return super().cleared(erased).model_copy(update={"proposals": left})
+
+
+class LabelRequest(LearningRequest):
+    kind: Literal["label"] = "label"
+    pile: list[PilePhoto]
+    recipe: Recipe
+    model: str | None = None  # the published one
+
+    def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
+        from viewcone.shared.pipelines.steps.labelling import Labelling
+
+        labelling = Labelling(job_id, self.recipe, self.model, self.pile, self.set_aside)
+
+        def conclude(context: StepContext) -> LabelResult:
+            proposals, failures = labelling.outcome(context)
+            return LabelResult(proposals=proposals, failures=self.failures + failures)
+
+        return Plan(labelling.goals, conclude)
+
+    def needed_photos(self, store: Store) -> set[str]:
+        return {photo.id for photo in self.pile}
+
+    def needed_models(self) -> list[str]:
+        return [self.model] if self.model else []
+
+    def paths_of(self, photos: Collection[str]) -> set[str]:
+        return {photo.source for photo in self.pile if photo.id in photos}
+
+    def cleared(self, erased: Erased) -> Self:
+        gone = erased.photos.intersection(photo.id for photo in self.pile)
+        pile = [PilePhoto(it.id, ERASED_PATH) if it.id in gone else it for it in self.pile]
+        changes = {"pile": pile, "set_aside": self.set_aside | gone}
+        return super().cleared(erased).model_copy(update=changes)

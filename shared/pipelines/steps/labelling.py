@@ -1,0 +1,185 @@
+"""The steps that label a pile.
+
+    readings ─► vocabulary ─► segments ─► affinities ─► groups ─► names
+
+They number the pile's photos in the order of their ids.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+from pydantic import BaseModel
+
+from viewcone.shared import hashes
+from viewcone.shared.catalogue.metadata import CatalogueMetadata
+from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.config import DEFAULT, Recipe
+from viewcone.shared.context.geodesy import median_position
+from viewcone.shared.errors import Failure, UnreadablePhotoError
+from viewcone.shared.groups import Lazy, runs_of
+from viewcone.shared.index.segment import Segment
+from viewcone.shared.jobs.attempts import CrashesError
+from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
+from viewcone.shared.jobs.steps import Step
+from viewcone.shared.labelling.affinity import Affinities, affinities_of
+from viewcone.shared.labelling.grouping import group_photos
+from viewcone.shared.labelling.naming import Naming, by_answers, by_tags
+from viewcone.shared.labelling.pile import PilePhoto, Proposal
+from viewcone.shared.photos.tags import Tags
+from viewcone.shared.pipelines.steps.features import BATCH, features_of
+from viewcone.shared.pipelines.steps.gallery import gallery_steps
+from viewcone.shared.pipelines.steps.loader import open_model
+from viewcone.shared.pipelines.steps.readings import reading_steps
+from viewcone.shared.recognizer.design import Design, Segmentation, Snapshot
+from viewcone.shared.recognizer.gallery import Gallery
+from viewcone.shared.recognizer.method import Query
+from viewcone.shared.recognizer.parts import GalleryParts
+from viewcone.shared.recognizer.roster import build_roster
+from viewcone.shared.recognizer.segmenting import cut_segments
+from viewcone.shared.store import keys
+from viewcone.shared.store.mapped import map_arrays
+
+T = TypeVar("T")
+
+MOST_NAMING_STEPS = 64
+SEARCHED_M = 500  # for landmarks, around the middle of a group's photos
+# To the index, the pile is one landmark, whose every photo may be shortlisted.
+THE_PILE = hashes.landmark_id("")
+CONFIG = DEFAULT.model_copy(
+    update={"retrieval": DEFAULT.retrieval.model_copy(update={"photos_per_landmark": 2**31})}
+)
+
+
+class Groups(BaseModel):
+    groups: list[tuple[list[str], Naming]]
+
+
+class Labelling:
+    def __init__(
+        self,
+        job_id: str,
+        recipe: Recipe,
+        model: str | None,
+        pile: Sequence[PilePhoto],
+        set_aside: Collection[str],
+    ) -> None:
+        self._job_id, self._model, self._pile = job_id, model, pile
+        self._given = {photo.id: photo.tags for photo in reversed(pile)}
+        every = Snapshot.of(dict.fromkeys(self._given, THE_PILE))
+        self._readings = reading_steps(job_id, sorted(self._given))
+        self._ids = sorted(self._given.keys() - set_aside)
+        self._stamp = hashes.digest(self._ids)
+        self.goals: list[Step[Any]] = [*self._readings]
+        self._names: list[Step[Groups]] = []
+        if not self._ids:
+            return
+        segmentation = Segmentation(segments=cut_segments(every.labels()))
+        design = Design(recipe=recipe, frozen=every, current=every, segmentation=segmentation)
+        design = design.without(set(set_aside))
+        self._roster = build_roster(design.current, design.segments())
+        parts = gallery_steps(design, self._readings)
+        [self._vocabulary], self._segments = parts["vocabulary"], parts["segments"]
+        index = (self._vocabulary, *self._segments)
+        self._affinities = [
+            self._step("affinities", at, partial(self._match, it), dict[str, Affinities], index)
+            for at, it in enumerate(runs_of(BATCH, range(len(self._ids))))
+        ]
+        self._groups = self._step("groups", 0, self._group, Groups, (*index, *self._affinities))
+        count = min(-(-len(self._ids) // BATCH), MOST_NAMING_STEPS) if model else 0
+        self._names = [
+            self._step(
+                "names", at, partial(self._ask, slice(at, None, count)), Groups, [self._groups]
+            )
+            for at in range(count)
+        ]
+        self.goals += [self._groups, *self._names]
+
+    def outcome(self, context: StepContext) -> tuple[list[Proposal], list[Failure]]:
+        readings = {
+            id_: it for step in self._readings for id_, it in context.read(step).photos.items()
+        }
+        last = self._names or ([self._groups] if self._ids else [])
+        groups = [group for step in last for group in context.read(step).groups]
+        metadata, found = CatalogueMetadata(read_catalogue(context.store)), {}
+        for number, (group, naming) in enumerate(
+            sorted(groups, key=lambda it: (-len(it[0]), it[0])), 1
+        ):
+            basis = "model"
+            if not (landmark := metadata.landmark(naming.landmark or "")):
+                tags = [
+                    self._given[it].over(readings[it].recorded) for it in group if it in readings
+                ]
+                naming, basis = _by_position(metadata, tags), "position"
+                landmark = metadata.landmark(naming.landmark or "")
+            named = (
+                (landmark.name, landmark.id, round(naming.confidence, 3), basis) if landmark else ()
+            )
+            found |= dict.fromkeys(group, (number if group[1:] else None, *named))
+        proposals = [
+            Proposal(it.source, it.id, *found[it.id]) for it in self._pile if it.id in found
+        ]
+        failures = [
+            Failure(photo.source, readings[photo.id].error or "it could not be used")
+            for photo in self._pile
+            if photo.id in readings and photo.id not in found
+        ]
+        return proposals, failures
+
+    def _step(
+        self,
+        stage: str,
+        number: int,
+        build: Callable[[StepContext], T],
+        kind: type[T],
+        needs: Sequence[Step[Any]],
+    ) -> Step[T]:
+        key = keys.job_work(self._job_id, f"{stage}/{self._stamp[:8]}-{number}")
+        return Step(stage, key, build, kind, tuple(needs), decodes_photos=stage == "names")
+
+    def _gallery(self, context: StepContext) -> Gallery:
+        segments = Lazy(
+            len(self._segments),
+            lambda at: map_arrays(context.store, self._segments[at].key, Segment),
+        )
+        return Gallery(
+            GalleryParts(context.recall(self._vocabulary), segments), self._roster, CONFIG
+        )
+
+    def _match(self, numbers: list[int], context: StepContext) -> dict[str, Affinities]:
+        gallery, erased = self._gallery(context), context.erased()
+        return {
+            id_: affinities_of(gallery, number, features_of(context, id_, CONFIG.features))
+            for number in numbers
+            if (id_ := self._ids[number]) not in erased
+        }
+
+    def _group(self, context: StepContext) -> Groups:
+        found = {id_: it for step in self._affinities for id_, it in context.read(step).items()}
+        affinities = {number: found[id_] for number, id_ in enumerate(self._ids) if id_ in found}
+        groups = group_photos(affinities, self._gallery(context).vectors())
+        return Groups(groups=[([self._ids[at] for at in group], Naming()) for group in groups])
+
+    def _ask(self, share: slice, context: StepContext) -> Groups:
+        assert self._model
+        opened = open_model(context.store, self._model)
+
+        def answer(photo: str) -> Naming:
+            try:
+                with context.attempt(photo):
+                    query = Query(context.original(photo), self._given[photo])
+                    found = opened.use(lambda model, current: model.answer(query, current))
+            except (UnusablePhotoError, UnreadablePhotoError, CrashesError):
+                return Naming()
+            return Naming(found.landmark_id, found.confidence)
+
+        groups = context.read(self._groups).groups[share]
+        return Groups(groups=[part for group, _ in groups for part in by_answers(group, answer)])
+
+
+def _by_position(metadata: CatalogueMetadata, tags: list[Tags]) -> Naming:
+    if not (positions := [each.position for each in tags if each.position]):
+        return Naming()
+    around = metadata.catalogue.landmarks_around(median_position(np.array(positions)), SEARCHED_M)
+    return by_tags(tags, list(filter(None, (metadata.landmark(each.id) for each in around))))

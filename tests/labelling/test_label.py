@@ -1,0 +1,116 @@
+"""From an unsorted pile to a table that `ingest` takes."""
+
+import csv
+import shutil
+from collections import defaultdict
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.curation.curator import contents, finish, id_of, known, table
+from tests.product import Viewcone
+from viewcone.coordinator.actions.labelling import submit_labelling
+from viewcone.coordinator.demo.town import plan_town
+from viewcone.shared.jobs import runner
+from viewcone.shared.labelling.affinity import Affinities
+from viewcone.shared.labelling.grouping import group_photos
+from viewcone.shared.photos.folders import find_photos
+from viewcone.shared.store import keys
+
+TOWN = plan_town(4)
+
+
+@pytest.fixture
+def pile(town, tmp_path):
+    """Each file's true landmark. One photo of each has no tags."""
+    (tmp_path / "pile").mkdir()
+    truths = {}
+    for path in known(town / "train"):
+        copy = tmp_path / "pile" / f"{id_of(path)[:8]}.jpg"
+        Image.open(path).save(copy, quality=90) if path.stem == "02" else shutil.copy(path, copy)
+        truths[str(copy)] = path.parent.name
+    return truths
+
+
+def listed(viewcone, tmp_path, buildings):
+    rows = [(each.name, each.latitude, each.longitude) for each in buildings]
+    viewcone.run("landmarks", "import", table(tmp_path / "list.csv", ("name", "lat", "lon"), *rows))
+
+
+def test_a_corrected_table_is_ingested_with_no_features_made_again(viewcone, pile, tmp_path):
+    listed(viewcone, tmp_path, TOWN[:1])
+    (tmp_path / "pile/broken.jpg").write_bytes(b"no photo")
+    done = viewcone.run("label", "pile", "--no-deep", cwd=tmp_path, status=1)
+    assert "3 groups of those may be new landmarks" in done.stdout
+    assert "broken.jpg" in done.stderr
+    assert viewcone.json("photos") == []
+    sheet, path = (tmp_path / "labels/labels.html").read_text(), tmp_path / "labels/labels.csv"
+    assert (sheet.count("<img"), sheet.count("a possible new landmark")) == (20, 3)
+    assert "corrections" in viewcone.run("label", "pile", cwd=tmp_path, status=1).stderr
+
+    rows, groups = list(csv.DictReader(path.read_text("utf-8-sig").splitlines())), defaultdict(set)
+    for row in rows:
+        groups[row["group"]].add(pile[row["path"]])
+        assert row["landmark"] == (TOWN[0].name if pile[row["path"]] == TOWN[0].name else "")
+        if pile[row["path"]] == TOWN[1].name:
+            row["landmark"] = "New Hall"
+    assert sorted(map(len, groups.values())) == [1] * 4
+    viewcone.run("store", "reclaim")
+    features = viewcone.store().entries(keys.PER_PHOTO)
+    viewcone.run("ingest", table(path, rows[0], *(row.values() for row in rows)))
+    counts = {each["name"]: each["photos"] for each in viewcone.json("landmarks")}
+    assert counts == {TOWN[0].name: 5, "New Hall": 5}
+    assert viewcone.store().entries(keys.PER_PHOTO) == features
+
+    Viewcone(viewcone.variables | {"VIEWCONE_JOB_DAYS": "1e-9"}).run("ingest", path)
+    for prefix in (keys.ORIGINALS, keys.PER_PHOTO):
+        assert len(viewcone.store().keys_under(prefix)) == 10
+    assert not viewcone.store().keys_under(keys.SEGMENTS)
+
+
+def test_a_badly_tagged_photo_is_outvoted(viewcone, pile, tmp_path):
+    listed(viewcone, tmp_path, TOWN)
+    stray = next(path for path, name in pile.items() if name == TOWN[0].name)
+    rows = [(path, *(TOWN[3].position if path == stray else ("", ""))) for path in pile]
+    lines = viewcone.json(
+        "label", table(tmp_path / "pile.csv", ("path", "lat", "lon"), *rows), "--no-deep"
+    )
+    assert {line["photo"]: line["landmark"] for line in lines} == pile
+
+
+def test_the_published_model_names_what_has_no_tags(trained, town, tmp_path):
+    for number, path in enumerate(paths := sorted(town.glob("test/*/*"))):
+        Image.open(path).save(tmp_path / f"{number}.png")
+    lines = trained.json("label", *sorted(tmp_path.glob("*.png")))
+    assert [line["landmark"] or "_unknown" for line in lines] == [it.parent.name for it in paths]
+    assert {line["basis"] for line in lines} == {"model", None}
+
+
+@pytest.mark.parametrize("waves", [0, 4, 99])
+def test_an_erasure_reaches_a_pile_at_any_stage(viewcone, pile, tmp_path, waves):
+    store, path = viewcone.store(), sorted(pile)[3]
+    job = submit_labelling(store, find_photos([tmp_path / "pile"]), str, deep=False)
+    for _ in range(waves):
+        for key in runner.advance(store, job.id):
+            runner.run_step(store, job.id, key)
+    photo = id_of(tmp_path / path)
+    (tmp_path / path).unlink()
+    viewcone.run("photos", "erase", path)
+    result = finish(store, job).result
+    assert (len(result.proposals), result.failures) == (19, [])
+    for key, data in contents(store).items():
+        assert photo not in key and path.encode() not in data and bytes.fromhex(photo) not in data
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_one_photo_of_two_buildings_does_not_join_them(seed):
+    random, places = np.random.default_rng(seed), np.repeat(range(5), 12)
+    supports = np.where(places[:, None] == places, random.uniform(0, 40, (60, 60)), 0)
+    supports[0, 12:15], supports[range(60), range(60)] = 30, 0
+    none = np.zeros(60)
+    affinities = {
+        photo: Affinities(np.arange(60), supports[photo], none, none) for photo in range(60)
+    }
+    groups = group_photos(affinities, np.empty((60, 0)))
+    assert sorted(groups) == np.arange(60).reshape(5, 12).tolist()
