@@ -102,7 +102,8 @@ class Labelling:
         }
         last = self._names or ([self._groups] if self._ids else [])
         groups = [group for step in last for group in context.read(step).groups]
-        metadata, found = CatalogueMetadata(read_catalogue(context.store)), {}
+        metadata = CatalogueMetadata(read_catalogue(context.store))
+        found: dict[str, tuple[Any, ...]] = {}
         for number, (group, naming) in enumerate(
             sorted(groups, key=lambda it: (-len(it[0]), it[0])), 1
         ):
