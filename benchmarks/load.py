@@ -132,6 +132,11 @@ def memory_mib(server: Served) -> float:
     return total / 2**20
 
 
+def cpu_seconds(server: Served) -> float:
+    root = psutil.Process(server.process.pid)
+    return sum(sum(each.cpu_times()[:2]) for each in [root, *root.children(recursive=True)])
+
+
 def summary(replies: list[Reply]) -> str:
     statuses = dict(Counter(reply.status for reply in replies))
     waits = [1000 * reply.seconds for reply in replies if reply.status == 200] or [0]
@@ -175,26 +180,31 @@ def measure(folder: Path, queries: int, overload_s: int) -> dict[str, bool]:
 def compare(folder: Path, queries: int, other: Path) -> dict[str, bool]:
     """The two servers take turns, so that a drift in the machine's speed falls on both."""
     viewcone, photos, _ = prepare(folder)
-    clients, rates, replies = CLIENTS_PER_PROCESS * viewcone.settings.processes, [[], []], []
+    clients, replies = CLIENTS_PER_PROCESS * viewcone.settings.processes, []
+    rates = np.zeros((2, 2, TURNS))  # by the clock and by the server's CPU time, then by side
     with ExitStack() as stack:
-        sides = []
+        sides, servers = [], []
         for side, checkout in enumerate([REPOSITORY, other.resolve()]):
             store = shutil.copytree(folder / "store", folder / str(side) / "store")
             variables = {"VIEWCONE_STORE": str(store), "PYTHONPATH": str(checkout)}
             server = Served(Viewcone(variables), store.parent, PYTHONSAFEPATH="1")
-            sides.append(Phones(stack.enter_context(server), photos))
+            servers.append(stack.enter_context(server))
+            sides.append(Phones(server, photos))
             steady_load(sides[side], 2 * len(photos), clients)  # until its processes are up
         for turn in range(TURNS):
             for side in (0, 1) if turn % 2 else (1, 0):
+                before = cpu_seconds(servers[side])
                 answered, rate = steady_load(sides[side], queries // TURNS, clients)
-                rates[side].append(rate)
+                rates[:, side, turn] = rate, len(answered) / (cpu_seconds(servers[side]) - before)
                 replies += answered
-    changes = np.divide(*rates) - 1
-    print(f"this checkout {np.mean(rates[0]):.1f} a second, the other {np.mean(rates[1]):.1f}")
-    error = changes.std(ddof=1) / TURNS**0.5
-    print(f"change        {changes.mean():+.1%}, with a standard error of {error:.1%}")
+    changes = rates[:, 0] / rates[:, 1] - 1
+    for unit, (ours, theirs), change in zip(["second", "CPU second"], rates, changes, strict=True):
+        print(
+            f"{ours.mean():.1f} a {unit} against {theirs.mean():.1f}: {change.mean():+.1%}, "
+            f"with a standard error of {change.std(ddof=1) / TURNS**0.5:.1%}"
+        )
     return {
-        f"under {MOST_SLOWDOWN:.0%} slower": bool(changes.mean() > -MOST_SLOWDOWN),
+        f"under {MOST_SLOWDOWN:.0%} slower": bool(changes[0].mean() > -MOST_SLOWDOWN),
         "no error": all(reply.status == 200 for reply in replies),
     }
 
