@@ -6,6 +6,7 @@ groups join only if their links are many for their size, the more so the less al
 
 import heapq
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,12 +23,13 @@ _SIZE_POWER = 0.5
 _NEUTRAL_SIMILARITY, _SIMILARITY_WEIGHT = 0.5, 4
 _LEAST_SCORE = 0.8
 _SAMPLE = 500
+# In real piles of many places, the median is up to this.
+_UNRELATED_COSINE = 0.3
 
 
 def group_photos(affinities: Mapping[int, Affinities], vectors: np.ndarray) -> list[list[int]]:
     """The largest first. `vectors` is (photos, d), and d is 0 without learned features."""
-    sample = vectors[:: -(-len(vectors) // _SAMPLE)]
-    usual = min(float(np.median(sample @ sample.T)), 0.99)  # the cosine of unrelated photos
+    usual = _usual_cosine(affinities, vectors)
     links = _links(affinities, usual)
     members = {photo: [photo] for photo in affinities}
     volumes, sums = np.zeros(len(vectors)), vectors.astype(float)
@@ -60,6 +62,20 @@ def group_photos(affinities: Mapping[int, Affinities], vectors: np.ndarray) -> l
                 totals[group] += totals[other]
         heapq.heappush(heap, best_of(group))
     return sorted(map(sorted, members.values()), key=lambda group: (-len(group), group))
+
+
+def _usual_cosine(affinities: Mapping[int, Affinities], vectors: np.ndarray) -> float:
+    """That of unrelated photos: the pile's median, unless most of the pile shows one place."""
+    sample = vectors[:: -(-len(vectors) // _SAMPLE)]
+    median = min(float(np.median(sample @ sample.T)), 0.99)
+    if median <= _UNRELATED_COSINE:
+        return median
+    local = {
+        photo: replace(each, patches=0 * each.patches, cosines=0 * each.cosines)
+        for photo, each in affinities.items()
+    }
+    largest = max(map(len, group_photos(local, vectors[:, :0])), default=0)
+    return _UNRELATED_COSINE if 2 * largest > len(affinities) else median
 
 
 def _links(affinities: Mapping[int, Affinities], usual: float) -> dict[int, dict[int, float]]:
