@@ -36,8 +36,8 @@ class Snapshot(BaseModel):
 
     def spread(self, seed: int) -> list[str]:
         """Every photo, in a random order in which the landmarks take turns."""
-        photos, labels = zip(*sorted(self.labels().items()), strict=True)
-        return [photos[index] for index in taking_turns([each or "" for each in labels], seed)]
+        photos = sorted(self.labels().items())
+        return [photos[at][0] for at in taking_turns([label or "" for _, label in photos], seed)]
 
     def without(self, photos: set[str]) -> "Snapshot":
         kept = {key: sorted(set(ids) - photos) for key, ids in self.landmarks.items()}

@@ -209,6 +209,15 @@ def test_a_training_under_way_goes_on_without_an_erased_photo(town_store, town):
     assert found_in(contents(town_store).values(), traces) == set()
 
 
+def test_a_training_whose_only_photo_is_erased_fails_and_hinders_no_reclaim(viewcone, town):
+    store, path = viewcone.store(), known(town / "train")[0]
+    ingest(store, path, landmark="Hall")
+    job = submit_training(store, Recipe())
+    erase_photos(store, Selection([id_of(path)]))
+    assert "no landmark has a usable photo" in finish(store, job).error
+    viewcone.run("store", "reclaim")
+
+
 def test_near_copies_are_listed_and_stay(town_store, town, tmp_path):
     path, check = known(town / "train")[0], known(town / "test")[0]
     changes = {
