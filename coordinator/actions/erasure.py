@@ -17,10 +17,9 @@ from viewcone.shared.curation.near_copies import Appearance, appearance_of, near
 from viewcone.shared.errors import BadInputError, NotFoundError, UnreadablePhotoError
 from viewcone.shared.field.inbox import photo_bytes, waiting_photos
 from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.search import kept_photos, unfinished_job_ids
+from viewcone.shared.jobs.search import pile_photos, unfinished_job_ids
 from viewcone.shared.names import clean_name
 from viewcone.shared.pipelines.ingest import IngestRequest
-from viewcone.shared.pipelines.label import LabelRequest
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 from viewcone.shared.upkeep.erasure import finish_erasures, mark_erased
@@ -67,11 +66,9 @@ def erase_photos(store: Store, selection: Selection, dry_run: bool = False) -> E
 
 def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict[str, Trace]:
     """Every photo that may be meant: in use, taken out, in the inbox or on its way in."""
-    arriving = {photo: Trace(path) for photo, path in kept_photos(store).items()}
+    arriving = {photo: Trace(paths[0]) for photo, paths in pile_photos(store).items()}
     for job in ledger.read_jobs(store, unfinished_job_ids(store)):
-        if isinstance(job.request, LabelRequest):
-            arriving |= {photo.id: Trace(photo.source) for photo in job.request.pile}
-        elif isinstance(job.request, IngestRequest):
+        if isinstance(job.request, IngestRequest):
             arriving |= {
                 it.photo: Trace(it.source, it.own_id, it.author or it.sidecar.author)
                 for it in job.request.offers
@@ -94,7 +91,7 @@ def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict
         waiting
         | arriving
         | erased
-        | dict(catalogue.departed)
+        | dict(catalogue.departed.starting(""))  # in one pass, as an edit may delete a row
         | {it.id: Trace.of(it) for it in in_use}
     )
 

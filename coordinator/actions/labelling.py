@@ -1,6 +1,7 @@
 """Asking which landmarks a pile of photos shows."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from viewcone.coordinator.actions.jobs import accept, identical_open_job
 from viewcone.coordinator.actions.training import choose_recipe
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.erasures import erased_photos
+from viewcone.shared.config import Method
 from viewcone.shared.errors import BadInputError, Failure, UnreadablePhotoError
 from viewcone.shared.jobs.records import Job, new_job_id
 from viewcone.shared.labelling.pile import PilePhoto
@@ -57,13 +59,25 @@ def submit_labelling(
             return PilePhoto(photo, name_of(file.path), file.given_tags())
 
         pile, failures = [], [Failure(name_of(path), cause) for path, cause in found.problems]
+        paths = defaultdict(list)
         for outcome in in_threads(upload, found.photos):
             on_offer()
             if isinstance(outcome, PilePhoto):
                 pile.append(outcome)
+                paths[outcome.id].append(outcome.source)
             elif outcome:
                 failures.append(outcome)
-        model = REGISTRY.read(store).published
-        request = LabelRequest(pile=pile, recipe=recipe, model=model, failures=failures)
+        request = LabelRequest(pile=pile, recipe=recipe, model=_judge(store), failures=failures)
         summary = counted(len(pile), "photo")
-        return identical_open_job(store, request) or accept(store, request, summary, job_id)
+        return identical_open_job(store, request) or accept(
+            store, request, summary, job_id, paths=paths
+        )
+
+
+def _judge(store: Store) -> str | None:
+    """The published model, unless it is one of the papers', which name every photo."""
+    registry = REGISTRY.read(store)
+    if registry.published and registry.find(None).recipe.method is not Method.DEFAULT:
+        log.warning('The published model never says "unknown", so it names no group.')
+        return None
+    return registry.published

@@ -48,13 +48,15 @@ def command(
         note(line)
     with service_for_jobs(create=True) as service:
         if folder:
-            folder.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with counting("upload", len(found.photos)) as on_file:
             job = submit_labelling(service.store, found, _name_of, deep, on_file)
         job = run_job(service, job)
     if not (folder and isinstance(job.result, LabelResult)):
         return finish(job, as_json)
     proposals, files = job.result.proposals, {_name_of(it.path): it for it in found.photos}
+    for name in (SHEET, TABLE):
+        (folder / name).touch(0o600)  # they hold private photos and their positions
     (folder / SHEET).write_text(label_sheet(service.store, proposals), encoding="utf-8")
     (folder / TABLE).write_bytes(labels_as_csv(proposals, files))
     print_result(job, as_json)

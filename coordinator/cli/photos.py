@@ -1,4 +1,5 @@
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -14,8 +15,8 @@ from viewcone.shared import hashes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import SHORTEST_PHOTO_ID, photos_called, photos_in_folder
 from viewcone.shared.catalogue.photo_edits import Credit
-from viewcone.shared.catalogue.records import Trace
 from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.jobs.search import pile_photos
 from viewcone.shared.names import UNKNOWN_FOLDER, counted, printable
 from viewcone.shared.photos.files import read_photo_file
 from viewcone.shared.photos.layout import has_video_suffix
@@ -124,8 +125,11 @@ def erase(
         raise typer.BadParameter("give the photos to erase, or --author NAME")
     store, files = Service().store, list(filter(_is_photo_file, references or []))
     named = [name for name in references or [] if name not in files]
+    catalogue = read_catalogue(store)
+    departed = (trace.source for trace in catalogue.departed.values() if trace.source)
+    piled = (path for paths in pile_photos(store).values() for path in paths)
     selection = Selection(
-        references=by_path(read_catalogue(store), named, departed=True),
+        references=by_path(catalogue, named, [*departed, *piled]),
         authors=authors or [],
         files=(read_photo_file(Path(name)) for name in files),
     )
@@ -160,13 +164,9 @@ def by_content(store: Store, references: list[str]) -> list[str]:
     return by_path(catalogue, [known.get(name, name) for name in references])
 
 
-def by_path(catalogue: Catalogue, references: list[str], departed: bool = False) -> list[str]:
-    """A path, however it is typed, as the catalogue has it. A video's stands for its frames."""
-    others = [
-        *map(Trace.of, catalogue.checks.values()),
-        *(catalogue.departed.values() if departed else ()),
-    ]
-    sources = {trace.source for trace in others if trace.source}
+def by_path(catalogue: Catalogue, references: list[str], others: Iterable[str] = ()) -> list[str]:
+    """A path, however it is typed, as the catalogue or `others` have it. A video is its frames."""
+    sources = {*others, *(photo.source for photo in catalogue.checks.values())}
 
     def meant(reference: str) -> list[str]:
         path = Path(reference)

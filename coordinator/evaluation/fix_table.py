@@ -6,14 +6,13 @@ from viewcone.coordinator.actions.audit import AuditView
 from viewcone.coordinator.actions.fixes import Action, Fix
 from viewcone.coordinator.inputs.columns import Columns
 from viewcone.coordinator.inputs.notes import errors_at, quoted
-from viewcone.coordinator.inputs.spreadsheet import csv_bytes
+from viewcone.coordinator.inputs.spreadsheet import ID_PREFIX, csv_bytes
 from viewcone.coordinator.inputs.tables import read_rows
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.errors import BadInputError
 
 HEADER = ("number", "action", "to", "landmark", "reason", "photo", "id")
-# A spreadsheet would turn an id that looks like a number into one, and round it.
-_PHOTO, _LANDMARK = "photo:", "landmark:"
+_PHOTO = "photo:"  # to a photo's id what `ID_PREFIX` is to a landmark's
 _COLUMNS: Columns = {"action": ("action",), "to": ("to",), "id": ("id",)}
 
 
@@ -23,7 +22,7 @@ def fixes_as_csv(catalogue: Catalogue, audit: AuditView) -> bytes:
 
     def destination(landmark_id: str | None) -> str | None:
         name = catalogue.landmarks[landmark_id].name if landmark_id else None
-        return f"{_LANDMARK}{landmark_id}" if name and namesakes[name] > 1 else name
+        return f"{ID_PREFIX}{landmark_id}" if name and namesakes[name] > 1 else name
 
     rows: list[list[object]] = [
         [
@@ -65,5 +64,5 @@ def _fix(cells: dict[str, str]) -> Fix:
         raise BadInputError("the id is empty")
     if action in (Action.MOVE, Action.MERGE) and "to" not in cells:
         raise BadInputError(f"a {action} needs a landmark in the column 'to'")
-    to = cells["to"].removeprefix(_LANDMARK) if "to" in cells else None
+    to = cells["to"].removeprefix(ID_PREFIX) if "to" in cells else None
     return Fix(cells["id"].removeprefix(_PHOTO), action, to)

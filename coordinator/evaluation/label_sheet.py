@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 from viewcone.coordinator.evaluation.contact_sheet import figure, sheet
-from viewcone.coordinator.inputs.spreadsheet import csv_bytes
+from viewcone.coordinator.inputs.spreadsheet import ID_PREFIX, csv_bytes
 from viewcone.shared.labelling.pile import Proposal
 from viewcone.shared.names import counted
 from viewcone.shared.photos.folders import PhotoFile
@@ -32,7 +32,8 @@ def labels_as_csv(proposals: Sequence[Proposal], files: Mapping[str, PhotoFile])
     extras = [given(files.get(proposal.photo)) for proposal in ordered]
     used = [at for at in range(len(GIVEN)) if any(row[at] is not None for row in extras)]
     rows = (
-        [it.landmark, it.group, it.confidence or None, it.photo, it.landmark, it.landmark_id]
+        [it.landmark, it.group, it.confidence or None, it.photo, it.landmark]
+        + [it.landmark_id and ID_PREFIX + it.landmark_id]
         + [row[at] for at in used]
         for it, row in zip(ordered, extras, strict=True)
     )

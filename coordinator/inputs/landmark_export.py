@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 
 from viewcone.coordinator.inputs.columns import heading_key
-from viewcone.coordinator.inputs.landmark_table import COLUMNS, FIELD_PREFIX, ID_PREFIX
-from viewcone.coordinator.inputs.spreadsheet import csv_bytes
+from viewcone.coordinator.inputs.landmark_table import COLUMNS, FIELD_PREFIX
+from viewcone.coordinator.inputs.spreadsheet import ID_PREFIX, csv_bytes
 from viewcone.shared.catalogue.landmark_import import LandmarkRow
 
 _TAKEN = {"name", "id"}.union(*(COLUMNS[it] for it in COLUMNS if it not in ("name", "id")))

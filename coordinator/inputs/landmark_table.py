@@ -24,6 +24,7 @@ from viewcone.coordinator.inputs.notes import (
     errors_at,
     quoted,
 )
+from viewcone.coordinator.inputs.spreadsheet import ID_PREFIX
 from viewcone.coordinator.inputs.tables import (
     Cells,
     Row,
@@ -38,7 +39,6 @@ from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import UNKNOWN_FOLDER, clean_name, printable
 from viewcone.shared.photos.layout import landmark_named
 
-ID_PREFIX = "landmark:"  # or a spreadsheet would round an id that looks like a number
 FIELD_PREFIX = "field:"
 _NAMES = (
     *("name", "landmark", "landmarkname", "title", "label"),

@@ -12,6 +12,7 @@ from typing import Literal
 from viewcone.coordinator.inputs.cells import north_in, tags_in, yes_or_no
 from viewcone.coordinator.inputs.columns import POSITION_COLUMNS, Columns, exif_headings
 from viewcone.coordinator.inputs.notes import NO_OPTIONS, TableOptions, errors_at, quoted
+from viewcone.coordinator.inputs.spreadsheet import ID_PREFIX
 from viewcone.coordinator.inputs.tables import Row, read_table, table_bytes
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import clean_name, counted, printable
@@ -125,7 +126,7 @@ def _as_answer(row: Row) -> Row:
     """In a table of answers, a curator corrects the name and leaves the ids beside it."""
     cells = {column: cell for column, cell in row.cells.items() if column != "landmark_id"}
     if "own_id" in row.others and cells.get("landmark") == row.others.get("best_candidate"):
-        cells["landmark_id"] = row.others["own_id"]
+        cells["landmark_id"] = row.others["own_id"].removeprefix(ID_PREFIX)
     return Row(row.number, cells if "best_candidate" in row.others else row.cells, row.others)
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from numbers import Number
 
+ID_PREFIX = "landmark:"  # or a spreadsheet would round an id that looks like a number
 # A spreadsheet runs text that starts like a formula, unless an apostrophe comes first.
 # Text that already has such apostrophes gets one more, so that reading can undo it exactly.
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r]")

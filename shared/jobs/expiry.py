@@ -17,25 +17,25 @@ ABANDONED_AFTER = timedelta(hours=6)
 
 
 def expire_jobs(store: Store, settings: Settings) -> set[str]:
-    """Returns the kinds of the ended jobs that went."""
+    """Returns the kinds of the jobs that went."""
     lifetime = timedelta(days=settings.job_days)
     open_ids = ledger.open_job_ids(store)
-    if settings.broker is None:
-        _cancel_interrupted(store, open_ids, lifetime)
+    kinds = _cancel_interrupted(store, open_ids, lifetime) if settings.broker is None else set()
     summaries, records = read_summaries(store), store.entries(keys.JOBS)
     for job_id in summaries.keys() - {keys.last_name(entry.key) for entry in records}:
         delete_summary(store, job_id)
     old = {keys.last_name(entry.key) for entry in records if _older_than(entry.modified, lifetime)}
     old -= set(open_ids)
-    kinds = {job.kind for job in ledger.read_jobs(store, sorted(old - summaries.keys()))}
+    kinds |= {job.kind for job in ledger.read_jobs(store, sorted(old - summaries.keys()))}
     for job_id in sorted(old):
         ledger.forget_job(store, job_id)
     _clear_stray_work(store, open_ids)
     return kinds | {summaries[job_id].kind for job_id in old & summaries.keys()}
 
 
-def _cancel_interrupted(store: Store, open_ids: list[str], lifetime: timedelta) -> None:
+def _cancel_interrupted(store: Store, open_ids: list[str], lifetime: timedelta) -> set[str]:
     """With no workers, nothing else would ever end or clear up a job whose command was killed."""
+    kinds = set()
     for job in ledger.read_jobs(store, open_ids):
         if job.has_ended:
             ledger.tidy(store, job)
@@ -43,6 +43,8 @@ def _cancel_interrupted(store: Store, open_ids: list[str], lifetime: timedelta) 
             with suppress(ConflictError):
                 ledger.cancel_job(store, job.id)
             ledger.forget_job(store, job.id)
+            kinds.add(job.kind)
+    return kinds
 
 
 def _clear_stray_work(store: Store, open_ids: list[str]) -> None:

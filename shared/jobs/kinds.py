@@ -37,10 +37,6 @@ class Result(BaseModel):
     def cleared(self, erased: Erased) -> Self:
         """With nothing left of these photos."""
 
-    def kept_photos(self) -> dict[str, str]:
-        """The stored photos that reclaim spares until the job expires, with their paths."""
-        return {}
-
     @property
     def error(self) -> str | None:
         """Why the job counts as failed. It then keeps its request, and can be retried."""

@@ -179,7 +179,7 @@ def _set_aside(store: Store, job_id: str, error: UnusablePhotoError) -> bool:
         photo, paths = read_catalogue(store).photos.get(error.photo), dict(job.paths or {})
         if photo and photo.id in job.request.needed_photos(store):
             rest.failures = [*rest.failures, Failure(photo.source, str(error))]
-            paths[photo.id] = [photo.source]
+            paths[photo.id] = [*paths.get(photo.id, []), photo.source]
         return job.revised(request=rest, paths=paths)
 
     job = ledger.change_open_job(store, job_id, edit)

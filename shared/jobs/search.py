@@ -27,7 +27,7 @@ def job_ids_mentioning(store: Store, photos: Collection[str]) -> list[str]:
     return sorted({*open_ids, *(set(ledger.job_ids(store)) - clean)}, reverse=True)
 
 
-def kept_photos(store: Store) -> dict[str, str]:
-    """The piles that were labelled and may yet be ingested: each photo's path, by id."""
+def pile_photos(store: Store) -> dict[str, list[str]]:
+    """The photos that were given to `label` and may yet be ingested, with their paths."""
     jobs = ledger.read_jobs(store, job_ids_of_kind(store, "label"))
-    return {id_: it for job in jobs if job.result for id_, it in job.result.kept_photos().items()}
+    return {id_: it for job in jobs for id_, it in (job.paths or {}).items()}

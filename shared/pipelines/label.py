@@ -1,6 +1,5 @@
 """The labelling job: a pile of photos is grouped by place, and each group is offered a landmark."""
 
-from collections.abc import Collection
 from datetime import datetime
 from typing import Literal, Self
 
@@ -16,9 +15,6 @@ from viewcone.shared.store.store import Store
 class LabelResult(Report):
     kind: Literal["label"] = "label"
     proposals: list[Proposal]
-
-    def kept_photos(self) -> dict[str, str]:
-        return {proposal.id: proposal.photo for proposal in self.proposals}
 
     def cleared(self, erased: Erased) -> Self:
         left = [proposal for proposal in self.proposals if proposal.id not in erased.photos]
@@ -47,9 +43,6 @@ class LabelRequest(LearningRequest):
 
     def needed_models(self) -> list[str]:
         return [self.model] if self.model else []
-
-    def paths_of(self, photos: Collection[str]) -> set[str]:
-        return {photo.source for photo in self.pile if photo.id in photos}
 
     def cleared(self, erased: Erased) -> Self:
         gone = erased.photos.intersection(photo.id for photo in self.pile)

@@ -20,7 +20,7 @@ from viewcone.shared.field.expiry import expire_field
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.expiry import expire_jobs
 from viewcone.shared.jobs.records import Job, job_id_at
-from viewcone.shared.jobs.search import kept_photos, unfinished_job_ids
+from viewcone.shared.jobs.search import pile_photos, unfinished_job_ids
 from viewcone.shared.jobs.steps import in_build_order
 from viewcone.shared.models.manifest import Manifest, load_manifest, manifest_key
 from viewcone.shared.models.registry import REGISTRY, Registry
@@ -77,7 +77,7 @@ class InUse:
         for job in ledger.read_jobs(store, unfinished_job_ids(store)):
             if self._is_new((job.id, job.revision)):
                 self._add_job(store, job)
-        self.originals |= kept_photos(store).keys()
+        self.originals |= pile_photos(store).keys()
         self.catalogue, self.erased = read_catalogue(store), erased_photos(store)
         if self._is_new(keys.CATALOGUE):  # later surveys ask only about what this did not list
             self.originals |= {*self.catalogue.labels(), *self.catalogue.restorable()}

@@ -17,6 +17,7 @@ from viewcone.shared.labelling.affinity import Affinities
 from viewcone.shared.labelling.grouping import group_photos
 from viewcone.shared.photos.folders import find_photos
 from viewcone.shared.store import keys
+from viewcone.shared.upkeep.expiry import expire
 
 TOWN = plan_town(4)
 
@@ -47,12 +48,15 @@ def test_a_corrected_table_is_ingested_with_no_features_made_again(viewcone, pil
     assert viewcone.json("photos") == []
     sheet, path = (tmp_path / "labels/labels.html").read_text(), tmp_path / "labels/labels.csv"
     assert (sheet.count("<img"), sheet.count("a possible new landmark")) == (20, 3)
+    assert not any(each.stat().st_mode & 0o077 for each in path.parent.iterdir())
     assert "corrections" in viewcone.run("label", "pile", cwd=tmp_path, status=1).stderr
 
     rows, groups = list(csv.DictReader(path.read_text("utf-8-sig").splitlines())), defaultdict(set)
     for row in rows:
         groups[row["group"]].add(pile[row["path"]])
         assert row["landmark"] == (TOWN[0].name if pile[row["path"]] == TOWN[0].name else "")
+        # A spreadsheet would take an id such as 123456789e12 for a number.
+        assert row["own_id"].startswith("landmark:") == bool(row["landmark"])
         if pile[row["path"]] == TOWN[1].name:
             row["landmark"] = "New Hall"
     assert sorted(map(len, groups.values())) == [1] * 4
@@ -61,6 +65,7 @@ def test_a_corrected_table_is_ingested_with_no_features_made_again(viewcone, pil
     viewcone.run("ingest", table(path, rows[0], *(row.values() for row in rows)))
     counts = {each["name"]: each["photos"] for each in viewcone.json("landmarks")}
     assert counts == {TOWN[0].name: 5, "New Hall": 5}
+    assert not any(each["own_id"] for each in viewcone.json("landmarks"))
     assert viewcone.store().entries(keys.PER_PHOTO) == features
 
     Viewcone(viewcone.variables | {"VIEWCONE_JOB_DAYS": "1e-9"}).run("ingest", path)
@@ -85,6 +90,32 @@ def test_the_published_model_names_what_has_no_tags(trained, town, tmp_path):
     lines = trained.json("label", *sorted(tmp_path.glob("*.png")))
     assert [line["landmark"] or "_unknown" for line in lines] == [it.parent.name for it in paths]
     assert {line["basis"] for line in lines} == {"model", None}
+
+
+def test_a_model_that_names_every_photo_is_not_asked(viewcone, town):
+    photos = known(town / "train")
+    viewcone.run("ingest", photos[0], "--landmark", "Hall")
+    viewcone.run("train", "--method", "paper")
+    lines = viewcone.json("label", *photos[-2:], "--no-deep")
+    assert "model" not in [line["basis"] for line in lines]
+
+
+def test_the_pile_of_a_command_that_was_killed_expires(viewcone, pile, tmp_path):
+    store = viewcone.store()
+    submit_labelling(store, find_photos([tmp_path / "pile"]), str, deep=False)
+    expire(store, viewcone.settings.model_copy(update={"job_days": 1e-9}))
+    assert not store.keys_under(keys.ORIGINALS)
+
+
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_an_erasure_reaches_a_broken_photo_of_a_pile(viewcone, town, tmp_path, is_gone):
+    (path := tmp_path / "private.jpg").write_bytes(known(town / "train")[0].read_bytes()[:3000])
+    viewcone.run("label", path, "--no-deep", "--json", status=1)
+    if is_gone:
+        path.unlink()
+    viewcone.run("photos", "erase", path.name, cwd=tmp_path)
+    assert not viewcone.store().keys_under(keys.ORIGINALS)
+    assert not any(b"private" in data for data in contents(viewcone.store()).values())
 
 
 @pytest.mark.parametrize("waves", [0, 4, 99])
@@ -114,3 +145,14 @@ def test_one_photo_of_two_buildings_does_not_join_them(seed):
     }
     groups = group_photos(affinities, np.empty((60, 0)))
     assert sorted(groups) == np.arange(60).reshape(5, 12).tolist()
+
+
+@pytest.mark.parametrize("count", [1, 2, 12])
+def test_a_pile_of_one_place_is_one_group(count):
+    vectors = np.hstack([np.full((count, 1), 0.8**0.5), 0.2**0.5 * np.eye(count)])
+    ones = np.ones(count - 1)
+    affinities = {
+        photo: Affinities(np.delete(np.arange(count), photo), 40 * ones, 0 * ones, 0.8 * ones)
+        for photo in range(count)
+    }
+    assert group_photos(affinities, vectors) == [list(range(count))]
