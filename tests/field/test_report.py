@@ -3,7 +3,8 @@ import time
 import pytest
 
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.landmark_edits import LandmarkRow, import_landmarks, merge_landmarks
+from viewcone.shared.catalogue.landmark_edits import merge_landmarks
+from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.field.answer_ids import DAY_S
 from viewcone.shared.field.counts import Tally

@@ -9,7 +9,7 @@ from PIL import Image, ImageEnhance, ImageFilter
 from tests.api.serving import new_view
 from viewcone.coordinator.actions.nearby import nearest
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.landmark_edits import LandmarkRow, import_landmarks
+from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
 from viewcone.shared.context.geodesy import destination
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.recognizer.answers import ContextReport

@@ -99,8 +99,8 @@ def test_a_slow_training_does_not_publish_over_a_newer_one(store):
 
 
 def test_a_job_of_a_later_release_is_refused_and_left_alone(store, job):
-    later = seal.sealed(store.intact_bytes(keys.JOBS + job.id).replace(b"recognize", b"label", 1))
+    later = seal.sealed(store.intact_bytes(keys.JOBS + job.id).replace(b"recognize", b"novel", 1))
     store.backend.put(keys.JOBS + job.id, later)
-    with pytest.raises(NewerFormatError, match="kind 'label'"):
+    with pytest.raises(NewerFormatError, match="kind 'novel'"):
         ledger.read_job(store, job.id)
     assert store.backend.get(keys.JOBS + job.id).data == later

@@ -17,6 +17,7 @@ from viewcone.coordinator.demo.town import plan_town, write_town
 from viewcone.shared import hashes
 from viewcone.shared.catalogue import landmark_edits
 from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import DEFAULT, PRESETS, Method, RetrievalConfig
 from viewcone.shared.models.manifest import load_manifest
@@ -106,10 +107,7 @@ def test_a_tagged_query_opens_fewer_segments(store, country, mapped):
 @pytest.mark.parametrize("rival", ["_unknown", "Unplaced"])
 def test_a_neighbourhood_includes_what_has_no_position(store, country, rival):
     # The nearby landmark keeps one photo of this building, and its rival gets three.
-    edit_catalogue(
-        store,
-        lambda it: landmark_edits.import_landmarks(it, [landmark_edits.LandmarkRow("Unplaced")]),
-    )
+    edit_catalogue(store, lambda it: import_landmarks(it, [LandmarkRow("Unplaced")]))
     own = known(country / "train")
     own = [path for path in own if path.parent.name == TOWN[0].name][1:]
     photos.remove_photos(store, list(map(id_of, own)))
