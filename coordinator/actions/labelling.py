@@ -16,9 +16,10 @@ from viewcone.shared.jobs.records import Job, new_job_id
 from viewcone.shared.labelling.pile import PilePhoto
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import counted
+from viewcone.shared.photos.files import read_photo_file
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile
 from viewcone.shared.photos.header import read_header
-from viewcone.shared.photos.sources import OnProgress, read_photo_file
+from viewcone.shared.photos.sources import OnProgress
 from viewcone.shared.pipelines.label import LabelRequest
 from viewcone.shared.store.store import Store
 from viewcone.shared.threads import in_threads

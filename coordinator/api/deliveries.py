@@ -150,7 +150,7 @@ def _labelled(path: Path, relative: PurePosixPath, landmark: str | None) -> Phot
             f"or name the file like 'Town Hall/{relative}'"
         )
     name = landmark_named(landmark or relative.parts[0])
-    return PhotoFile(path, name, negative=name is None)
+    return PhotoFile(path, name)
 
 
 def _with_fields(file: PhotoFile, form: DeliveryForm) -> PhotoFile:

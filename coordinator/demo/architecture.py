@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-RecipeChoice = TypeVar("RecipeChoice")
+T = TypeVar("T")
 Colour = tuple[float, float, float]
 Arch = Literal["flat", "segment", "round", "pointed"]
 Roof = Literal["hip", "mansard", "gable", "spire", "dome"]
@@ -96,7 +96,7 @@ LAYOUTS: list[tuple[Literal["hall", "wing", "tower"], ...]] = [
 ]
 
 
-def pick(rng: np.random.Generator, choices: Sequence[RecipeChoice]) -> RecipeChoice:
+def pick(rng: np.random.Generator, choices: Sequence[T]) -> T:
     return choices[int(rng.integers(len(choices)))]
 
 

@@ -7,7 +7,7 @@ from viewcone.coordinator.actions.fixes import Action, Fix
 from viewcone.coordinator.inputs.columns import Columns
 from viewcone.coordinator.inputs.notes import errors_at, quoted
 from viewcone.coordinator.inputs.spreadsheet import ID_PREFIX, csv_bytes
-from viewcone.coordinator.inputs.tables import read_rows
+from viewcone.coordinator.inputs.tables import read_table
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.errors import BadInputError
 
@@ -44,7 +44,7 @@ def fixes_as_csv(catalogue: Catalogue, audit: AuditView) -> bytes:
 
 def read_fixes(table: bytes) -> list[Fix]:
     fixes: dict[str, Fix] = {}
-    for row in read_rows(table, _COLUMNS, needed=["action"]):
+    for row in read_table(table, _COLUMNS, needed=["action"]).rows:
         if "action" not in row.cells:
             continue
         with errors_at(f"row {row.number}"):

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from unicodedata import normalize
 
-from viewcone.coordinator.inputs.geometry import Position, is_wgs84, middle_of_wkt, position_at
+from viewcone.coordinator.inputs.geometry import is_wgs84, middle_of_wkt, position_at
 from viewcone.coordinator.inputs.notes import quoted
+from viewcone.shared.context.geodesy import Position
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.photos.tags import Tags, given_tags
 

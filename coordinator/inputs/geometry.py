@@ -7,14 +7,13 @@ from functools import lru_cache
 from typing import Any
 
 from viewcone.coordinator.inputs.notes import quoted
+from viewcone.shared.context.geodesy import Position
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.photos.tags import given_tags
 
 _WGS_84 = re.compile(r"CRS:?84|\b4326\b", re.IGNORECASE)
 # Only the number is passed on: PROJ's other ways to name a system can name files.
 _EPSG_CODE = re.compile(r"(?:.*EPSG\W(?:.*\W)?)?(\d{4,6})", re.IGNORECASE)
-
-Position = tuple[float, float]  # latitude, longitude
 
 
 def is_wgs84(crs: str | None) -> bool:

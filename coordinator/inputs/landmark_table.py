@@ -15,7 +15,7 @@ from viewcone.coordinator.inputs.columns import (
     chosen_columns,
     heading_key,
 )
-from viewcone.coordinator.inputs.geometry import Position, middle_of
+from viewcone.coordinator.inputs.geometry import middle_of
 from viewcone.coordinator.inputs.map_files import MapFile, read_map_file
 from viewcone.coordinator.inputs.notes import (
     NO_OPTIONS,
@@ -35,6 +35,7 @@ from viewcone.coordinator.inputs.tables import (
     table_bytes,
 )
 from viewcone.shared.catalogue.landmark_import import LandmarkRow
+from viewcone.shared.context.geodesy import Position
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import UNKNOWN_FOLDER, clean_name, printable
 from viewcone.shared.photos.layout import landmark_named

@@ -165,7 +165,6 @@ def _photo(cells: dict[str, str], file: PhotoFile, label: str | None) -> PhotoFi
     return replace(
         file,
         landmark=name,
-        negative=negative,
         landmark_own_id=None if negative else _name(cells, "landmark_id"),
         own_id=_name(cells, "id"),
         author=_name(cells, "author"),

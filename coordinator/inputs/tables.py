@@ -90,10 +90,6 @@ def read_table(
     return Table(headings, [row for row in rows if row.cells or row.others], notes)
 
 
-def read_rows(data: bytes, columns: Columns, needed: Collection[str]) -> list[Row]:
-    return read_table(data, columns, needed).rows
-
-
 def settle_position(
     samples: Samples, columns: Columns, options: TableOptions, notes: TableNotes
 ) -> None:

@@ -47,7 +47,7 @@ class Job(BaseModel):
     retries: int = 0
     # Raised by whatever outdates work in hand: a retry, a changed request, an erasure.
     revision: int = 0
-    # By photo id, the paths that the result may give for it. None before format 2.
+    # By photo id, the paths that the job may give for it. None before format 2.
     paths: dict[str, list[str]] | None = None
 
     @field_validator("request", "result", mode="before")

@@ -29,7 +29,6 @@ class PhotoFile:
 
     path: Path
     landmark: str | None = None
-    negative: bool = False  # shows no landmark
     landmark_own_id: str | None = None
     own_id: str | None = None
     tags: Tags = NO_TAGS  # given by a person, so they beat the photo's own
@@ -79,9 +78,7 @@ def find_labelled(
         label = root.name if landmark is None and root.name.lower() == UNKNOWN_FOLDER else landmark
         for path, relative in _photos_at(root, found, videos):
             name = landmark_of(relative) if label is None else landmark_named(label)
-            found.photos.append(
-                PhotoFile(path, name, negative=name is None, sidecars=sidecars.of(path))
-            )
+            found.photos.append(PhotoFile(path, name, sidecars=sidecars.of(path)))
     found.photos = list(dict.fromkeys(found.photos))
     return found
 

@@ -25,7 +25,7 @@ class LabelRequest(LearningRequest):
     kind: Literal["label"] = "label"
     pile: list[PilePhoto]
     recipe: Recipe
-    model: str | None = None  # the published one
+    model: str | None = None  # the published one, if it is to be asked
 
     def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
         from viewcone.shared.pipelines.steps.labelling import Labelling

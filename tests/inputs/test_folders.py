@@ -34,7 +34,7 @@ def test_the_top_folder_names_the_landmark(tmp_path):
 
 def test_unknown_holds_negatives_also_when_given_by_itself(tmp_path):
     make(tmp_path, "_unknown/street/1.jpg")
-    expected = [PhotoFile(tmp_path / "_unknown/street/1.jpg", negative=True)]
+    expected = [PhotoFile(tmp_path / "_unknown/street/1.jpg")]
     assert find_labelled([tmp_path]).photos == expected
     assert find_labelled([tmp_path / "_unknown"]).photos == expected
 

@@ -73,7 +73,7 @@ def test_ids_credit_and_negatives(read, tmp_path):
             licence="CC0",
             showable=True,
         ),
-        PhotoFile(tmp_path / "2.jpg", negative=True, showable=False),
+        PhotoFile(tmp_path / "2.jpg", showable=False),
     ]
 
 

@@ -19,7 +19,7 @@ from viewcone.shared.recognizer.design import Design, Snapshot
 from viewcone.shared.recognizer.roster import Roster, build_roster
 from viewcone.shared.store.seal import LostObjectError
 
-StepsByRole = dict[str, list[Step[Any]]]  # by role
+StepsByRole = dict[str, list[Step[Any]]]
 
 
 def steps_by_role(design: Design) -> StepsByRole:
