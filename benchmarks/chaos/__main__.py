@@ -21,6 +21,7 @@ from benchmarks.chaos.network import isolate
 from benchmarks.timing import print_table
 from tests.product import until
 from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
+from viewcone.coordinator.actions.labelling import submit_labelling
 from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.coordinator.demo.town import plan_town, write_town
@@ -29,6 +30,7 @@ from viewcone.shared.config import Recipe
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
+from viewcone.shared.photos.folders import find_photos
 from viewcone.shared.photos.sources import file_source
 
 T = TypeVar("T")
@@ -102,7 +104,7 @@ def run_rounds(cluster: Cluster, town: Path, arguments: argparse.Namespace, faul
 
     for round_ in range(ROUNDS):
         new = [find_delivery([folder], folder.name) for folder in folders[2 * round_ :][:2]]
-        asked = choosing.choices(photos, k=arguments.jobs // ROUNDS - 4)
+        asked = choosing.choices(photos, k=arguments.jobs // ROUNDS - 5)
         # A new seed makes every other training a full one.
         recipe = Recipe(seed=round_ // 2)
         phases = {
@@ -113,6 +115,8 @@ def run_rounds(cluster: Cluster, town: Path, arguments: argparse.Namespace, faul
                 for photo in asked
             ],
         }
+        pile = find_photos(folders[2 * round_ :][:3])
+        phases["recognize"].insert(0, partial(submit_labelling, store, pile, str, False))
         for phase, submissions in phases.items():
             kinds = planned.get((round_, phase), [])
             if kinds:
