@@ -139,7 +139,12 @@ def test_the_client_dies_and_its_message_is_delivered_twice(
     worker.start()
     assert stocked.json("jobs", "wait", job["id"]) == town_answers
     assert stocked.json("jobs", "show", job["id"])[0]["result"]["answers"] == town_answers
-    until(lambda: stocked.store().keys_under("jobs/") == [keys.JOBS + job["id"]])
+    store = stocked.store()
+    until(
+        lambda: (
+            store.keys_under("jobs/") == [*store.keys_under(keys.DONE_JOBS), keys.JOBS + job["id"]]
+        )
+    )
 
 
 def test_two_ingests_and_two_trainings_at_once(cluster, worker, town, trained_once):
