@@ -5,10 +5,10 @@ features it uses: `viewcone label` then finds them in its store, as a second run
 """
 
 import argparse
+import os
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from PIL import Image
 
 from benchmarks.accuracy.catalogues import remembering_extractors
 from benchmarks.accuracy.sets import Labelled, labelled
-from benchmarks.timing import Row, print_table, seconds
+from benchmarks.timing import Row, print_table
 from tests.product import Viewcone
 from viewcone.coordinator.inputs.spreadsheet import csv_bytes
 from viewcone.shared import hashes
@@ -119,8 +119,9 @@ def growth(work: Path, scratch: Path) -> Iterator[Row]:
     for count in (1000, 10_000):
         write_photos(scratch / str(count), count)
         viewcone = Viewcone.embedded(scratch / f"{count}-store")
-        run = partial(viewcone.json, "label", scratch / str(count), "--no-deep", timeout=None)
-        times.append(seconds(run))
+        before = sum(os.times()[2:4])
+        viewcone.json("label", scratch / str(count), "--no-deep", timeout=None)
+        times.append(sum(os.times()[2:4]) - before)
         yield f"{count:,}", f"{times[-1]:.1f}", f"{times[-1] / times[0]:.1f}"
 
 
@@ -130,7 +131,7 @@ PARTS = {
         ["Set", "Pairs in a group that are right %", "Right pairs that share a group %"],
     ),
     "naming": (naming, ["notredame", "Proposed %", "Of those, right %"]),
-    "growth": (growth, ["Photos", "Seconds", "Ratio"]),
+    "growth": (growth, ["Photos", "Processor seconds", "Ratio"]),
 }
 
 

@@ -10,17 +10,23 @@ from pathlib import Path
 import pytest
 
 from tests.api.serving import Served, new_view
+from tests.curation.curator import id_of, table
 from tests.product import REPOSITORY, Viewcone
+from viewcone.coordinator.demo.town import plan_town
 
 README = (REPOSITORY / "README.md").read_text(encoding="utf-8")
 PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")]
 
 
-def shown(program):
+def shown(program, section=README):
     """The arguments of each line of the README's shell blocks that runs this program."""
-    lines = "".join(re.findall(r"```sh\n(.*?)```", README, re.DOTALL)).splitlines()
+    lines = "".join(re.findall(r"```sh\n(.*?)```", section, re.DOTALL)).splitlines()
     commands = [shlex.split(line, comments=True) for line in lines]
     return [command[1:] for command in commands if command[:1] == [program]]
+
+
+def under(heading):
+    return README.split(f"## {heading}\n")[1].split("\n## ")[0]
 
 
 def test_make_demo_runs_away_from_the_users_store_and_broker(tmp_path):
@@ -42,7 +48,7 @@ def test_the_commands_lead_from_a_folder_to_an_answer(viewcone, town, tmp_path):
     query = new_view(town)
     shutil.copytree(town / "train", tmp_path / "photos")
     shutil.copy(query, tmp_path / "query.jpg")
-    *commands, (serve, *options) = shown("viewcone")
+    *commands, (serve, *options) = shown("viewcone", under("Your own photos"))
 
     printed = [
         viewcone.run(*command, cwd=tmp_path, own_process=True).stdout for command in commands
@@ -52,6 +58,23 @@ def test_the_commands_lead_from_a_folder_to_an_answer(viewcone, town, tmp_path):
     assert serve == "serve"
     with Served(viewcone, tmp_path, *options) as served:
         assert served.admin.recognize(query)["landmark"] == query.parent.name
+
+
+def test_five_commands_lead_from_a_list_and_a_pile_to_an_answer(viewcone, town, tmp_path):
+    query = new_view(town)
+    shutil.copy(query, tmp_path / "query.jpg")
+    rows = [(building.name, *building.position) for building in plan_town(4)]
+    table(tmp_path / "landmarks.csv", ("name", "latitude", "longitude"), *rows)
+    (tmp_path / "pile").mkdir()
+    for photo in town.glob("train/*/*"):
+        shutil.copy(photo, tmp_path / "pile" / f"{id_of(photo)}.jpg")
+    commands = shown("viewcone", under("Or from a list and a pile"))
+
+    printed = [viewcone.run(*command, cwd=tmp_path).stdout for command in commands]
+
+    assert len(commands) == 5
+    assert [landmark["photos"] for landmark in viewcone.json("landmarks")] == [5] * 4
+    assert query.parent.name in printed[-1]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
