@@ -6,7 +6,6 @@ groups join only if their links are many for their size, the more so the less al
 
 import heapq
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -25,6 +24,7 @@ _LEAST_SCORE = 0.8
 _SAMPLE = 500
 # In real piles of many places, the median is up to this.
 _UNRELATED_COSINE = 0.3
+_CLEAR_SHARE = 1 / 3  # of a photo's best support
 
 
 def group_photos(affinities: Mapping[int, Affinities], vectors: np.ndarray) -> list[list[int]]:
@@ -70,12 +70,15 @@ def _usual_cosine(affinities: Mapping[int, Affinities], vectors: np.ndarray) -> 
     median = min(float(np.median(sample @ sample.T)), 0.99)
     if median <= _UNRELATED_COSINE:
         return median
-    local = {
-        photo: replace(each, patches=0 * each.patches, cosines=0 * each.cosines)
-        for photo, each in affinities.items()
-    }
+    local = {photo: _clearest(each) for photo, each in affinities.items()}
     largest = max(map(len, group_photos(local, vectors[:, :0])), default=0)
     return _UNRELATED_COSINE if 2 * largest > len(affinities) else median
+
+
+def _clearest(found: Affinities) -> Affinities:
+    """Only its best matches of local features: in a small pile, look-alikes join by the rest."""
+    is_clear = found.supports >= _CLEAR_SHARE * found.supports.max(initial=0)
+    return Affinities(found.photos, found.supports * is_clear, 0 * found.patches, 0 * found.cosines)
 
 
 def _links(affinities: Mapping[int, Affinities], usual: float) -> dict[int, dict[int, float]]:

@@ -156,3 +156,18 @@ def test_a_pile_of_one_place_is_one_group(count):
         for photo in range(count)
     }
     assert group_photos(affinities, vectors) == [list(range(count))]
+
+
+def test_two_look_alikes_in_a_small_pile_are_not_joined():
+    places = np.repeat(np.eye(2), 2, axis=0)
+    vectors = np.hstack([np.full((4, 1), 0.75**0.5), 0.1**0.5 * places, 0.15**0.5 * np.eye(4)])
+    others = 1 - np.eye(4)
+    supports, cosines = (
+        others * np.where(places @ places.T, 180, 40),
+        others * (vectors @ vectors.T),
+    )
+    affinities = {
+        photo: Affinities(np.arange(4), supports[photo], np.zeros(4), cosines[photo])
+        for photo in range(4)
+    }
+    assert all(group[0] // 2 == group[-1] // 2 for group in group_photos(affinities, vectors))
