@@ -31,6 +31,10 @@ class ConflictError(ViewconeError):
     """The request is sound, but the store's present state does not allow it."""
 
 
+class StaleError(ConflictError):
+    """What the caller asks to change is no longer as they saw it."""
+
+
 class NoWeightsError(ConflictError):
     """A network's weights cannot be fetched. Unlike in an outage, no job waits for them."""
 

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from viewcone.shared.errors import BadInputError
 
@@ -51,6 +52,13 @@ def _spelled_out(match: re.Match[str]) -> str:
 def counted(count: int, noun: str) -> str:
     """As in "1 photo" and "1,200 photos"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(names: Iterable[str], most: int = 3) -> str:
+    """As in "Hall, Tower, Mill and 2 more"."""
+    distinct = list(dict.fromkeys(names))
+    more = f" and {len(distinct) - most:,} more" if len(distinct) > most else ""
+    return ", ".join(distinct[:most]) + more
 
 
 def words_of(text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -69,7 +70,8 @@ class Settings(BaseSettings):
     processes: PositiveInt = Field(default_factory=_usable_cores)
     # How long a job may show no sign of life before its work is sent again.
     stall_seconds: PositiveFloat = 30
-    # How long an ended job stays, with its results and any query photos kept for a retry.
+    # How long an ended job stays, with its results and any query photos kept for a retry, and
+    # how long a removal can be undone.
     job_days: PositiveFloat = 7
     # How often a cluster reclaims space. Unset: only when asked.
     reclaim_hours: PositiveFloat | None = None
@@ -93,6 +95,10 @@ class Settings(BaseSettings):
     # How long visitors' photos wait for review, and how much room they may take.
     inbox_days: float = Field(default=30, gt=0, le=3650)
     inbox_mb: PositiveFloat = 1000
+
+    @property
+    def undo_since(self) -> datetime:
+        return datetime.now(UTC) - timedelta(days=self.job_days)
 
 
 def read_settings() -> Settings:

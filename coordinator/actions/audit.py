@@ -64,6 +64,13 @@ class AuditView(BaseModel):
     suspects: list[SuspectView]  # the most pressing first
     pairs: list[PairView]
     failures: list[Failure]
+    total: int  # pairs and suspects
+
+    def part(self, offset: int, limit: int | None) -> "AuditView":
+        """The pairs count first."""
+        findings = [*self.pairs, *self.suspects][offset:][:limit]
+        pairs = [each for each in findings if isinstance(each, PairView)]
+        return self.model_copy(update={"pairs": pairs, "suspects": findings[len(pairs) :]})
 
 
 def submit_audit(store: Store) -> Job:
@@ -82,13 +89,16 @@ def latest_audit(store: Store) -> Job | None:
 
 def audit_view(catalogue: Catalogue, result: AuditResult, dismissed: bool = False) -> AuditView:
     """What still stands of an audit: whatever was fixed, erased or dismissed since is left out."""
-    suspects = [_suspect_view(catalogue, suspect) for suspect in result.suspects]
-    pairs = [_pair_view(catalogue, pair) for pair in result.pairs]
+    every_suspect = (_suspect_view(catalogue, suspect) for suspect in result.suspects)
+    every_pair = (_pair_view(catalogue, pair) for pair in result.pairs)
+    suspects = [view for view in every_suspect if view and (dismissed or not view.dismissed)]
+    pairs = [view for view in every_pair if view and (dismissed or not view.dismissed)]
     return AuditView(
         photos=result.photos,
-        suspects=[view for view in suspects if view and (dismissed or not view.dismissed)],
-        pairs=[view for view in pairs if view and (dismissed or not view.dismissed)],
+        suspects=suspects,
+        pairs=pairs,
         failures=result.failures,
+        total=len(suspects) + len(pairs),
     )
 
 

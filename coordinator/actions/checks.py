@@ -12,7 +12,7 @@ from viewcone.shared.catalogue.offers import Offer, Reading, with_offer
 from viewcone.shared.catalogue.records import Details, Photo, Trace
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.fingerprints import near_duplicates
-from viewcone.shared.curation.outcomes import Comparison
+from viewcone.shared.curation.outcomes import Change
 from viewcone.shared.errors import BadInputError, Failure, NotFoundError
 from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.photos.sources import OnProgress
@@ -25,8 +25,8 @@ class ChecksReport(BaseModel):
     failures: list[Failure] = []
 
 
-class Regression(BaseModel):
-    """A check photo that a new model does worse on. A landmark of None is "unknown"."""
+class CheckChange(BaseModel):
+    """A check photo that a new model does better or worse on. A landmark of None is "unknown"."""
 
     id: str
     photo: str
@@ -53,30 +53,30 @@ def add_checks(
 
 def remove_checks(store: Store, references: Sequence[str] | None) -> int:
     """Take these photos out of the check set, or with None all of them."""
-
-    def edit(draft: Catalogue) -> int:
-        chosen = draft.checks.values() if references is None else find_checks(draft, references)
-        ids = sorted({photo.id for photo in chosen})
-        for photo in ids:
-            draft.departed[photo] = Trace.of(draft.checks.pop(photo))
-        return len(ids)
-
-    return edit_catalogue(store, edit)
+    return edit_catalogue(store, lambda draft: withdraw_checks(draft, references))
 
 
-def regressions(catalogue: Catalogue, comparison: Comparison) -> list[Regression]:
+def withdraw_checks(draft: Catalogue, references: Sequence[str] | None) -> int:
+    chosen = draft.checks.values() if references is None else find_checks(draft, references)
+    ids = sorted({photo.id for photo in chosen})
+    for photo in ids:
+        draft.departed[photo] = Trace.of(draft.checks.pop(photo))
+    return len(ids)
+
+
+def check_changes(catalogue: Catalogue, changes: Sequence[Change]) -> list[CheckChange]:
     def name(landmark: str | None) -> str | None:
         return catalogue.landmarks[landmark].name if landmark else None
 
     found = [
-        Regression(
+        CheckChange(
             id=photo.id,
             photo=photo.source,
             landmark=name(change.after.truth),
             before=name(change.before.answer),
             after=name(change.after.answer),
         )
-        for change in comparison.worse
+        for change in changes
         if (photo := catalogue.checks.get(change.after.photo))
     ]
     return sorted(found, key=lambda each: (each.landmark is None, each.landmark, each.photo))

@@ -43,17 +43,16 @@ class FixReport(BaseModel):
 
 def apply_fixes(store: Store, fixes: Sequence[Fix]) -> FixReport:
     """All of them, or none. Applying them again changes nothing."""
+    return edit_catalogue(store, lambda draft: fix_draft(draft, fixes))
 
-    def edit(draft: Catalogue) -> FixReport:
-        find = cache(partial(landmark_id, draft))
-        # Merges come last, so that every landmark is still there to move photos to.
-        photo_fixes = [fix for fix in fixes if not fix.id.startswith(PAIR)]
-        done = [_fix_photo(draft, find, fix) for fix in photo_fixes]
-        before = draft_of(draft)
-        done += [_fix_pair(draft, fix, before) for fix in fixes if fix.id.startswith(PAIR)]
-        return FixReport(**Counter(done))
 
-    return edit_catalogue(store, edit)
+def fix_draft(draft: Catalogue, fixes: Sequence[Fix]) -> FixReport:
+    find = cache(partial(landmark_id, draft))
+    # Merges come last, so that every landmark is still there to move photos to.
+    done = [_fix_photo(draft, find, fix) for fix in fixes if not fix.id.startswith(PAIR)]
+    before = draft_of(draft)
+    done += [_fix_pair(draft, fix, before) for fix in fixes if fix.id.startswith(PAIR)]
+    return FixReport(**Counter(done))
 
 
 def _fix_photo(draft: Catalogue, find: Callable[[str], str | None], fix: Fix) -> str:

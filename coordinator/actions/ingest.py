@@ -29,7 +29,7 @@ from viewcone.shared.errors import (
 )
 from viewcone.shared.jobs.records import Job, new_job_id
 from viewcone.shared.jobs.traces import erase_late_arrivals
-from viewcone.shared.names import counted, printable, sort_key
+from viewcone.shared.names import counted, printable, some_of, sort_key
 from viewcone.shared.photos.files import is_zip
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile, find_labelled, no_photos_in
 from viewcone.shared.photos.layout import has_video_suffix
@@ -96,6 +96,8 @@ def submit_ingest(
         if request.sync and request.sync.objection and not delivery.force:
             raise ConflictError(request.sync.objection)
         summary = counted(len(request.offers) + len(request.failures) + request.unchanged, "file")
+        if named := some_of(offer.landmark for offer in request.offers if offer.landmark):
+            summary += f" for {named}"
         try:
             return identical_open_job(store, request) or accept(store, request, summary, job_id)
         finally:

@@ -7,6 +7,7 @@ from functools import cache
 from pydantic import BaseModel
 
 from viewcone.coordinator.actions.jobs import with_progress
+from viewcone.shared import hashes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.landmark_import import LandmarkRow, exported_row
 from viewcone.shared.catalogue.records import Landmark, Photo
@@ -29,6 +30,7 @@ class LandmarkView(BaseModel):
     placed_by: str | None  # "catalogue" or "photos"
     fields: dict[str, str]
     cover: str | None  # the id of a photo to show it by
+    version: str  # changes with all that a person can set
 
 
 class PhotoView(BaseModel):
@@ -44,6 +46,7 @@ class PhotoView(BaseModel):
     licence: str | None
     showable: bool
     ingest: str
+    version: str
 
 
 class ModelView(ModelEntry):
@@ -89,7 +92,18 @@ def landmark_view(catalogue: Catalogue, landmark: Landmark) -> LandmarkView:
         placed_by="catalogue" if landmark.position else "photos" if place else None,
         fields=landmark.fields,
         cover=next(iter(photos), None),
+        version=landmark_version(landmark),
     )
+
+
+def landmark_version(landmark: Landmark) -> str:
+    return hashes.digest(
+        landmark.id, landmark.name, landmark.own_id, landmark.position, landmark.fields
+    )[:12]
+
+
+def photo_version(photo: Photo) -> str:
+    return hashes.digest(repr(photo.details))[:12]
 
 
 def landmark_rows(catalogue: Catalogue) -> list[LandmarkRow]:
@@ -116,6 +130,7 @@ def _photo_view(photo: Photo, landmark: str | None) -> PhotoView:
         licence=details.licence,
         showable=details.showable,
         ingest=photo.added_by,
+        version=photo_version(photo),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from viewcone.shared.catalogue import photo_edits
-from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.catalogue import Catalogue, begins_any
 from viewcone.shared.catalogue.directory import LandmarkDirectory, find_photo
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.indexes import photo_words
@@ -18,7 +18,9 @@ def photos_of(catalogue: Catalogue, landmark: str | None, search: str = "") -> S
     if landmark is None:
         return catalogue.search_photos(search)
     album, words = catalogue.photos_of(landmark_id(catalogue, landmark)), set(words_of(search))
-    return [photo for photo in album if words <= photo_words(photo)] if words else album
+    if not words:
+        return album
+    return [photo for photo in album if all(map(begins_any(photo_words(photo)), words))]
 
 
 def move_photos(store: Store, references: Sequence[str], landmark: str) -> list[str]:

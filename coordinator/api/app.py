@@ -11,6 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from viewcone.coordinator.api.errors import handle_errors
 from viewcone.coordinator.api.middleware import Recording
 from viewcone.coordinator.api.routes import (
+    changes,
     curation,
     field,
     google,
@@ -38,6 +39,7 @@ SUBJECTS = (
     labelling,
     models,
     curation,
+    changes,
     field,
     keys,
     status,
@@ -65,7 +67,7 @@ def create_app(service: Service) -> FastAPI:
             allow_origins=origins,
             allow_methods=["*"],
             allow_headers=["*"],
-            expose_headers=["ETag", "Location", "Retry-After"],
+            expose_headers=["Change-Id", "ETag", "Location", "Retry-After"],
         )
     app.add_middleware(Recording, metrics=server.metrics)
     for subject in SUBJECTS:

@@ -12,6 +12,7 @@ from viewcone.coordinator.service import Service
 from viewcone.shared.errors import NotFoundError, UnreadablePhotoError
 from viewcone.shared.field.inbox import photo_bytes
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
+from viewcone.shared.photos.header import Header, read_header
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_arrays
@@ -47,6 +48,9 @@ class DecoderPool:
         """Never stored, so that it cannot outlast its photo."""
         return self.act(_make_inbox_thumbnail, photo)
 
+    def draw(self, data: bytes) -> tuple[bytes, Header]:
+        return self.run(_drawn, data)
+
     def act(self, action: Callable[..., T], *arguments: object) -> T:
         """Run an action that decodes photos. Its first argument will be the store."""
         return self.run(_on_store, self._service.settings, action, *arguments)
@@ -70,6 +74,10 @@ def _reduced(data: bytes) -> bytes:
     from viewcone.shared.photos.pixels import thumbnail  # the server itself needs no decoder
 
     return thumbnail(data, LONGEST_SIDE)
+
+
+def _drawn(data: bytes) -> tuple[bytes, Header]:
+    return _reduced(data), read_header(data)
 
 
 def _make_inbox_thumbnail(store: Store, photo: str) -> bytes:

@@ -31,6 +31,8 @@ class DeliveryForm(TagFields):
     """Each file's name is its path, `<landmark>/<photo>`, unless `landmark` or `table` says."""
     landmark: str | None = None
     """File every photo under this landmark, or `_unknown`."""
+    landmark_id: str | None = None
+    """Its id or own id, which beats `landmark` as a name may be shared or changed."""
     table: UploadFile | None = None
     """A table of the uploaded photos, as `viewcone ingest` reads it."""
     column: list[str] = []
@@ -90,7 +92,7 @@ def delivery_of(form: DeliveryForm) -> Iterator[Delivery]:
             unlisted = files.keys() - {file.path for file in listed.photos}
             loose.problems = [(path, "the table has no row for it") for path in sorted(unlisted)]
         else:
-            loose.photos = [_labelled(path, files[path], form.landmark) for path in files]
+            loose.photos = [_labelled(path, files[path], form) for path in files]
         if not files:
             raise BadInputError("none of the files is a photo")
         loose.passed_over = len(form.photos) - len(files)
@@ -143,8 +145,11 @@ def _end_alike(first: PurePosixPath, second: PurePosixPath) -> bool:
     return first.parts[-shorter:] == second.parts[-shorter:]
 
 
-def _labelled(path: Path, relative: PurePosixPath, landmark: str | None) -> PhotoFile:
-    if landmark is None and len(relative.parts) < 2:
+def _labelled(path: Path, relative: PurePosixPath, form: DeliveryForm) -> PhotoFile:
+    if form.landmark_id:
+        name = landmark_named(form.landmark) if form.landmark else None
+        return PhotoFile(path, name, landmark_own_id=clean_name(form.landmark_id))
+    if (landmark := form.landmark) is None and len(relative.parts) < 2:
         raise BadInputError(
             f"{relative} has no landmark: give the field `landmark`, "
             f"or name the file like 'Town Hall/{relative}'"

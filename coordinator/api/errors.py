@@ -15,6 +15,7 @@ from viewcone.shared.errors import (
     BadInputError,
     ConflictError,
     NotFoundError,
+    StaleError,
     UnavailableError,
     ViewconeError,
 )
@@ -22,7 +23,13 @@ from viewcone.shared.names import printable
 
 log = logging.getLogger(__name__)
 
-CODES = {BadInputError: 400, NotFoundError: 404, ConflictError: 409, UnavailableError: 503}
+CODES = {
+    StaleError: 412,
+    BadInputError: 400,
+    NotFoundError: 404,
+    ConflictError: 409,
+    UnavailableError: 503,
+}
 STATUSES = {
     400: "INVALID_ARGUMENT",
     401: "UNAUTHENTICATED",
@@ -31,6 +38,7 @@ STATUSES = {
     405: "UNIMPLEMENTED",
     408: "DEADLINE_EXCEEDED",
     409: "FAILED_PRECONDITION",
+    412: "FAILED_PRECONDITION",
     413: "INVALID_ARGUMENT",
     415: "INVALID_ARGUMENT",
     429: "RESOURCE_EXHAUSTED",

@@ -33,8 +33,10 @@ class Recording:
             if message["type"] == "http.response.start":
                 code, headers = message["status"], MutableHeaders(scope=message)
                 headers.update(HEADERS)
-                # Only the page's own files have a tag, by which a browser can check its copy.
-                headers["Cache-Control"] = "no-cache" if "etag" in headers else "no-store"
+                # Only the page's own files have a date, by which a browser can check its copy.
+                headers["Cache-Control"] = (
+                    "no-cache" if "last-modified" in headers or code == 304 else "no-store"
+                )
             await send(message)
 
         try:

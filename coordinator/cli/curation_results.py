@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from viewcone.coordinator.actions.audit import AuditView, SuspectView, audit_view
-from viewcone.coordinator.actions.checks import Regression, regressions
+from viewcone.coordinator.actions.checks import CheckChange, check_changes
 from viewcone.coordinator.cli.output import note, print_json, print_table, say
 from viewcone.coordinator.evaluation.scores import HoldoutScores, Scores, Tally
 from viewcone.coordinator.evaluation.trials import holdout_scores
@@ -30,7 +30,7 @@ def print_curation(job: Job, as_json: bool) -> None:
         case HoldoutResult() as result:
             print_holdout(holdout_scores(catalogue, result), as_json)
         case TrainReport(check=Comparison() as comparison) as report:
-            worse = regressions(catalogue, comparison)
+            worse = check_changes(catalogue, comparison.worse)
             if as_json:
                 print_json({"job": job.id, **dict(report), "check": dict(comparison, worse=worse)})
             else:
@@ -53,7 +53,7 @@ def print_audit(audit: AuditView, as_json: bool, only_pairs: bool = False) -> No
     say(f"Audited {counted(audit.photos, 'photo')}{found or '; none looks misfiled'}.")
 
 
-def print_check(comparison: Comparison, worse: Sequence[Regression]) -> None:
+def print_check(comparison: Comparison, worse: Sequence[CheckChange]) -> None:
     say(
         f"Check set: {comparison.right_after} of {counted(comparison.photos, 'photo')} right, "
         f"against {comparison.right_before} with model {comparison.baseline}."

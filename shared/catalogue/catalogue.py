@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from viewcone.shared.catalogue import indexes
-from viewcone.shared.catalogue.records import FileRecord, Landmark, Photo, Trace
+from viewcone.shared.catalogue.records import Change, FileRecord, Landmark, Photo, Trace
 from viewcone.shared.catalogue.tables import ArrivalTable, IdSet, Listing, Table, names_under
 from viewcone.shared.context.geodesy import Position, distances_and_bearings
 from viewcone.shared.context.place import estimate_place
@@ -39,6 +39,7 @@ class Catalogue:
         self.files = Table(tree, "file", FileRecord, indexes.file_rows)
         # Photos, and pairs of landmarks, that audits no longer list.
         self.dismissed = IdSet(tree, "dismissed")
+        self.changes, self.undone_ingests = Table(tree, "change", Change), IdSet(tree, "undone")
 
         self._moved: set[str | None] = set()  # landmarks whose places may have changed
         self.photos.on_change, self.landmarks.on_change = self._note_photo, self._note_landmark
@@ -76,6 +77,11 @@ class Catalogue:
         rows = Listing(self.tree, indexes.ALBUMS, lambda rest, it: (it[0], rest.partition("/")[0]))
         return {photo: None if label == indexes.NEGATIVES else label for photo, label in rows}
 
+    @property
+    def labels_digest(self) -> int:
+        """Equal for equal `labels`, and known without reading them."""
+        return int(self.tree.get(indexes.LABELS) or "0", 16)
+
     def photos_by_landmark(self) -> dict[str | None, list[Photo]]:
         """Reads every photo's record. A landmark with no photos gives an empty list."""
         grouped: dict[str | None, list[Photo]] = defaultdict(list)
@@ -88,7 +94,7 @@ class Catalogue:
         return any(photo_id in out for out in (self.departed, self.erased_photos, self.checks))
 
     def restorable(self) -> list[str]:
-        """The photos that undoing a sync would bring back."""
+        """The photos that undoing a sync or a change would bring back."""
         return [trace.photo.id for trace in self.departed.values() if trace.photo]
 
     def search_landmarks(self, text: str) -> Sequence[Landmark]:
@@ -99,7 +105,7 @@ class Catalogue:
         found = {
             landmark.id: landmark
             for landmark in rarest
-            if all(map(_begins_any(indexes.landmark_words(landmark)), words))
+            if all(map(begins_any(indexes.landmark_words(landmark)), words))
         }
         return sorted(found.values(), key=lambda each: (sort_key(each.name), each.id))
 
@@ -142,6 +148,9 @@ class Catalogue:
         self._moved.clear()
 
     def _note_photo(self, before: Photo | None, after: Photo | None) -> None:
+        was, now = (indexes.label_digest(it.id, it.landmark) if it else 0 for it in (before, after))
+        digest = self.labels_digest ^ was ^ now
+        self.tree.put(indexes.LABELS, f"{digest:x}" if digest else None)
         old, new = (
             (it.landmark, it.tags) if it and it.tags.position else None for it in (before, after)
         )
@@ -153,5 +162,5 @@ class Catalogue:
             self._moved.add(after.id)
 
 
-def _begins_any(words: set[str]) -> Callable[[str], bool]:
+def begins_any(words: set[str]) -> Callable[[str], bool]:
     return lambda start: any(word.startswith(start) for word in words)

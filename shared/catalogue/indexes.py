@@ -18,6 +18,7 @@ from viewcone.shared.names import sort_key, words_of
 
 BY_NAME, ALBUMS, INGESTS, UNPLACED = "order/", "album/", "ingest/", "unplaced/"
 NEGATIVES = "-"
+LABELS = "album"  # beside the albums, whose pages the same edits write
 # A landmark lies in the finest grid whose cells are as large as its surroundings.
 CELL_SIDES_M = (500, 4_000, 64_000)
 _METRES_A_DEGREE = 110_500  # of latitude, at the least
@@ -79,6 +80,10 @@ def folder(path: str) -> str:
 
 def departures_of_ingest(job: str) -> str:
     return f"{INGESTS}{job}/departed/"
+
+
+def label_digest(photo: str, landmark: str | None) -> int:
+    return int(_hashed(f"{photo}/{landmark}"), 16)
 
 
 def album(landmark: str | None) -> str:

@@ -28,6 +28,12 @@ def require_own_name(directory: LandmarkDirectory, landmark: Landmark) -> None:
             )
 
 
+def require_own_id(directory: LandmarkDirectory, landmark: Landmark) -> None:
+    for other in directory.owners(landmark.own_id) if landmark.own_id else ():
+        if other.is_live and other.id != landmark.id:
+            raise BadInputError(f"the id '{landmark.own_id}' already belongs to '{other.name}'")
+
+
 def place_landmark(
     draft: Catalogue, reference: str, position: tuple[float, float] | None
 ) -> Landmark:

@@ -8,6 +8,7 @@ from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.landmark_edits import (
     described,
     renamed,
+    require_own_id,
     require_own_name,
     usable_name,
 )
@@ -122,9 +123,8 @@ def _require_distinct(
 ) -> None:
     if change.after.keys() & {"name", "id"}:
         require_own_name(directory, landmark)
-    for other in directory.owners(own_id) if (own_id := change.after.get("id")) else ():
-        if other.is_live and other.id != landmark.id:
-            raise BadInputError(f"the id '{landmark.own_id}' already belongs to '{other.name}'")
+    if change.after.get("id"):
+        require_own_id(directory, landmark)
 
 
 def _count(known: Landmark | None, landmark: Landmark, report: ImportReport) -> None:

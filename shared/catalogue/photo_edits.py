@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import photo_with_own_id
 from viewcone.shared.catalogue.records import Details, Trace
+from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import clean_name
 
 
@@ -33,6 +34,14 @@ def credit_photos(draft: Catalogue, photo_ids: Collection[str], credit: Credit) 
     if credit.showable is not None:
         changes["showable"] = credit.showable
     _change_details(draft, photo_ids, changes)
+
+
+def identify_photo(draft: Catalogue, photo_id: str, own_id: str) -> None:
+    """An empty text takes its own id away."""
+    cleaned = clean_name(own_id) if own_id.strip() else None
+    if (owner := photo_with_own_id(draft, cleaned)) and owner.id != photo_id:
+        raise BadInputError(f"the id '{cleaned}' already belongs to {owner.source}")
+    _change_details(draft, [photo_id], {"own_id": cleaned})
 
 
 def withdraw_photos(draft: Catalogue, photo_ids: Collection[str]) -> None:

@@ -103,7 +103,7 @@ class Trace:
     author: str | None = None
     fingerprint: str | None = None
     replaced_by: str | None = None  # the photo that its file was saved again as
-    # The sync that took it out. Its record and its original stay for a while, for an undo.
+    # The sync or change that took it out. Its record and its original stay a while, for an undo.
     taken_by: str | None = None
     photo: Photo | None = None
 
@@ -118,3 +118,24 @@ class FileRecord:
 
     stamp: str
     photos: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A curator's removal, move, merge or dismissal, kept so that it can be undone."""
+
+    id: str
+    made_at: datetime
+    summary: str = ""
+    landmarks: tuple[tuple[Landmark, Landmark], ...] = ()  # each before and after
+    dismissed: tuple[str, ...] = ()
+    photos: int = 0  # how many it moved or removed
+    of_checks: bool = False
+    undone: bool = False
+    left_out: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    before: str | None
+    after: str | None

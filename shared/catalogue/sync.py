@@ -116,7 +116,9 @@ def _keep_removed_out(
             trace = draft.departed.get(removed, Trace())
             if _is_same_picture(trace.fingerprint, readings[offer.photo]):
                 draft.removed_photos.add(offer.photo)
-                draft.departed[offer.photo] = replace(trace, source=offer.source)
+                draft.departed[offer.photo] = replace(
+                    trace, source=offer.source, taken_by=None, photo=None
+                )
                 draft.departed[removed] = replace(trace, replaced_by=offer.photo)
 
 

@@ -25,6 +25,8 @@ class UndoReport(BaseModel):
 
 def is_undoable(catalogue: Catalogue, job: str) -> bool:
     """Whether something is left of this ingest."""
+    if job in catalogue.changes:
+        return False
     landmarks = catalogue.landmarks.under(indexes.landmarks_of_ingest(job))
     photos = catalogue.photos.under(indexes.photos_of_ingest(job))
     departures = catalogue.departed.under(indexes.departures_of_ingest(job))
@@ -41,6 +43,7 @@ def latest_undoable(catalogue: Catalogue) -> str | None:
 
 
 def undo_ingest(draft: Catalogue, job: str) -> UndoReport:
+    draft.undone_ingests.add(job)
     taken_out = list(draft.departed.under(indexes.departures_of_ingest(job)))
     if not all(trace.photo for trace in taken_out):
         raise ConflictError(f"the photos that sync {job} took out have been reclaimed since")
@@ -59,7 +62,7 @@ def undo_ingest(draft: Catalogue, job: str) -> UndoReport:
     changes = [(photo, _correction_by(photo, job)) for photo in touched]
     reverted = [_reverted(draft, photo, change) for photo, change in changes if change]
     draft.photos.update((photo.id, photo) for photo in reverted)
-    returned = [trace for trace in taken_out if _bring_back(draft, trace)]
+    returned = [trace for trace in taken_out if bring_back(draft, trace)]
 
     landmarks = list(draft.landmarks.under(indexes.landmarks_of_ingest(job)))
     for landmark in landmarks:
@@ -84,7 +87,7 @@ def let_go(draft: Catalogue, before_job: str) -> None:
             draft.departed[trace.photo.id] = replace(trace, photo=None)
 
 
-def _bring_back(draft: Catalogue, trace: Trace) -> bool:
+def bring_back(draft: Catalogue, trace: Trace) -> bool:
     photo, home = trace.photo, draft.successor(trace.photo.landmark if trace.photo else None)
     if not photo or photo.id in draft.erased_photos or (photo.landmark and not home):
         return False

@@ -59,6 +59,7 @@ class Comparison(BaseModel):
     right_before: int
     right_after: int
     better: int
+    improved: list[Change] = []
     worse: list[Change]
     clearly_worse: bool
 
@@ -67,15 +68,16 @@ def compare(baseline: str, before: Sequence[Outcome], after: Sequence[Outcome]) 
     earlier = {outcome.photo: outcome for outcome in before}
     changes = [Change(earlier[now.photo], now) for now in after if now.photo in earlier]
     worse = [change for change in changes if change.after.grade < change.before.grade]
-    better = sum(change.after.grade > change.before.grade for change in changes)
+    improved = [change for change in changes if change.after.grade > change.before.grade]
     return Comparison(
         baseline=baseline,
         photos=len(changes),
         right_before=sum(change.before.grade is Grade.RIGHT for change in changes),
         right_after=sum(change.after.grade is Grade.RIGHT for change in changes),
-        better=better,
+        better=len(improved),
+        improved=improved,
         worse=worse,
-        clearly_worse=_is_beyond_chance(len(worse), better, len(changes))
+        clearly_worse=_is_beyond_chance(len(worse), len(improved), len(changes))
         or _loses_a_landmark(changes),
     )
 

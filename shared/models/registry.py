@@ -1,5 +1,6 @@
 """The models that a store keeps, and which one is published."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from pydantic import BaseModel
@@ -21,6 +22,7 @@ class ModelEntry(BaseModel):
     trained_at: datetime
     # It did clearly worse on the check set, so only a person can publish it.
     held_back: bool = False
+    overruled: bool = False  # it was held back, and a person published it
     # Learned features were turned down, so later trainings go without them too.
     no_deep: bool = False
 
@@ -55,9 +57,13 @@ class Registry(BaseModel):
 
     def publishing(self, model: str) -> "Registry":
         earlier = [published for published in self.publications if published != model]
-        released = self.models[model].model_copy(update={"held_back": False})
+        entry = self.models[model]
+        overruled = entry.overruled or entry.held_back
+        released = entry.model_copy(update={"held_back": False, "overruled": overruled})
         return Registry(models=self.models | {model: released}, publications=[*earlier, model])
 
+
+Guard = Callable[[str | None], None]  # raises unless this may still be the published model
 
 REGISTRY = MutableRecord(keys.REGISTRY, Registry)
 
@@ -72,7 +78,7 @@ def register(store: Store, entry: ModelEntry, publish: bool, commit: Commit | No
         known = registry.models.get(entry.id, entry)
         latest = max(known, entry, key=_age)
         if entry.id == registry.published:
-            latest = latest.model_copy(update={"held_back": False})
+            latest = latest.model_copy(update={"held_back": False, "overruled": known.overruled})
         after = registry.model_copy(update={"models": registry.models | {entry.id: latest}})
         if publish and (not after.published or _age(entry) >= _age(after.find(None))):
             after = after.publishing(entry.id)
@@ -83,19 +89,24 @@ def register(store: Store, entry: ModelEntry, publish: bool, commit: Commit | No
     return REGISTRY.read(store).published == entry.id
 
 
-def publish(store: Store, reference: str) -> ModelEntry:
+def publish(store: Store, reference: str, require: Guard = lambda published: None) -> ModelEntry:
     def edit(registry: Registry) -> tuple[Registry, ModelEntry]:
+        require(registry.published)
         entry = registry.find(reference)
-        return registry.publishing(entry.id), entry
+        after = registry.publishing(entry.id)
+        return after, after.find(None)
 
     return REGISTRY.change(store, edit)
 
 
-def roll_back(store: Store) -> ModelEntry:
+def roll_back(store: Store, require: Guard = lambda published: None) -> ModelEntry:
     def edit(registry: Registry) -> tuple[Registry, ModelEntry]:
+        require(registry.published)
         if len(registry.publications) < 2:
             raise ConflictError("no model was published before this one")
-        after = Registry(models=registry.models, publications=registry.publications[:-1])
+        left = registry.find(None)
+        models = registry.models | {left.id: left.model_copy(update={"held_back": left.overruled})}
+        after = Registry(models=models, publications=registry.publications[:-1])
         return after, after.find(None)
 
     return REGISTRY.change(store, edit)

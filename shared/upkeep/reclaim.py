@@ -5,11 +5,12 @@ from collections import deque
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
 from pydantic import BaseModel
 
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.changes import forget_changes
 from viewcone.shared.catalogue.edits import edit_catalogue, migrate
 from viewcone.shared.catalogue.erasures import erased_photos
 from viewcone.shared.catalogue.records import Trace
@@ -143,9 +144,7 @@ def reclaim(store: Store, settings: Settings, keep_models: int) -> ReclaimReport
     expire_jobs(store, settings)
     expire_field(store)
     finish_erasures(store)
-    if read_catalogue(store).restorable():
-        expired = job_id_at(datetime.now(UTC) - timedelta(days=settings.job_days))
-        edit_catalogue(store, lambda draft: let_go(draft, expired))
+    _close_undo_window(store, settings.undo_since)
     wait_out_leases(store)  # and so clear away those of a reclaim that crashed
     unused = deque(entry for prefix in RECLAIMABLE for entry in store.entries(prefix))
     in_use = InUse()
@@ -165,6 +164,15 @@ def reclaim(store: Store, settings: Settings, keep_models: int) -> ReclaimReport
                 unused.popleft()
     freed = sum(entry.size for entry in deleted)
     return ReclaimReport(objects=len(deleted), bytes=freed, dropped_models=dropped)
+
+
+def _close_undo_window(store: Store, since: datetime) -> None:
+    def edit(draft: Catalogue) -> None:
+        forget_changes(draft, since)
+        let_go(draft, job_id_at(since))
+
+    if (catalogue := read_catalogue(store)).changes or catalogue.restorable():
+        edit_catalogue(store, edit)
 
 
 def _pruned(registry: Registry, others: int, busy: set[str]) -> tuple[Registry, list[str]]:

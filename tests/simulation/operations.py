@@ -5,6 +5,7 @@ To add an operation, write a function here and list it in `OPERATIONS`.
 
 import os
 import shutil
+from datetime import UTC, datetime
 
 from tests.simulation.facts import ANYTHING
 from tests.simulation.photos import SYNCED, SYNCED_FOLDERS, VIEWS
@@ -16,8 +17,10 @@ from viewcone.coordinator.actions.labelling import submit_labelling
 from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.coordinator.actions.undo import undo_ingest
-from viewcone.shared.catalogue import landmark_edits
+from viewcone.shared.catalogue import landmark_edits, photo_edits
+from viewcone.shared.catalogue.changes import recorded, undo_change
 from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.records import Change
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import Failure
 from viewcone.shared.field.answer_ids import Asked
@@ -187,6 +190,21 @@ def remove_landmark(world, store, span):
     world.facts.surely(span, ("live", landmark), False)
 
 
+def remove_and_undo(world, store, span):
+    photo, change = world.random.choice(world.photos), Change(new_job_id(), datetime.now(UTC))
+    world.facts.maybe(span, ("present", photo), False)
+
+    def remove(draft):
+        photo_edits.remove_photos(draft, photos.photo_ids(draft, [photo.id]))
+
+    edit_catalogue(store, lambda draft: recorded(draft, change, remove))
+    world.facts.maybe(span, ("present", photo), True)
+    world.facts.maybe(span, ("label", photo), ANYTHING)
+    undone = edit_catalogue(store, lambda draft: undo_change(draft, draft.changes[change.id]))
+    if not undone.left_out:
+        world.facts.surely(span, ("present", photo), True)
+
+
 def erase(world, store, span):
     photo = world.random.choice(world.photos)
     paths = {str(photo.path), *(path for asked, path in world.asked if asked == photo)}
@@ -279,6 +297,7 @@ OPERATIONS = [
     merge,
     remove_photo,
     remove_landmark,
+    remove_and_undo,
     erase,
     train,
     publish,

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Form, Response
+from fastapi import Form, Query, Response
 from pydantic import Field
 
 from viewcone.coordinator.actions import audit, checks, fixes
@@ -13,9 +13,11 @@ from viewcone.coordinator.actions.listings import PhotoView, photo_views
 from viewcone.coordinator.actions.undo import undo_ingest
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import DeliveryForm, delivery_of
+from viewcone.coordinator.api.editing import Undoable
 from viewcone.coordinator.api.routes.jobs import JobDetail, started
 from viewcone.coordinator.api.routes.photos import UPLOAD_LIMIT, Chosen
 from viewcone.coordinator.api.shapes import Body, Page, Paging
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.catalogue.undo import UndoReport
 from viewcone.shared.errors import NotFoundError
@@ -58,18 +60,25 @@ def start_audit(server: TheServer, response: Response) -> JobDetail:
 
 
 @for_admins.get("/v1/audit")
-def read_audit(server: TheServer, dismissed: bool = False) -> audit.AuditView:
+def read_audit(
+    server: TheServer,
+    dismissed: bool = False,
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int | None, Query(ge=1)] = None,
+) -> audit.AuditView:
     """What still stands of the latest audit."""
     job = audit.latest_audit(server.store)
     if not job or not isinstance(job.result, AuditResult):
         raise NotFoundError("there has been no audit yet: POST /v1/audit starts one")
-    return audit.audit_view(read_catalogue(server.store), job.result, dismissed)
+    return audit.audit_view(read_catalogue(server.store), job.result, dismissed).part(offset, limit)
 
 
 @for_admins.post("/v1/audit:apply")
-def apply_fixes(asked: Fixes, server: TheServer) -> fixes.FixReport:
+def apply_fixes(asked: Fixes, edit: Undoable) -> fixes.FixReport:
     """Accept or dismiss an audit's suspects: all of these, or none."""
-    return fixes.apply_fixes(server.store, [fixes.Fix(**dict(fix)) for fix in asked.fixes])
+    given = [fixes.Fix(**dict(fix)) for fix in asked.fixes]
+    findings = [fix.id.removeprefix(audit.PAIR) for fix in given]
+    return edit.run(lambda draft: fixes.fix_draft(draft, given), findings)
 
 
 @for_admins.post("/v1/photos:erase")
@@ -102,9 +111,14 @@ def list_checks(server: TheServer, window: Paging) -> Page[PhotoView]:
 
 
 @for_admins.post("/v1/checks:remove")
-def remove_checks(chosen: Chosen, server: TheServer) -> dict[str, int]:
+def remove_checks(chosen: Chosen, edit: Undoable) -> dict[str, int]:
     """Take photos out of the check set."""
-    return {"removed": checks.remove_checks(server.store, chosen.photos)}
+
+    def remove(draft: Catalogue) -> int:
+        there = [it for it in chosen.photos if not chosen.skip_missing or it in draft.checks]
+        return checks.withdraw_checks(draft, there)
+
+    return {"removed": edit.run(remove)}
 
 
 @for_admins.post("/v1/holdout", status_code=202)

@@ -5,19 +5,22 @@ from functools import reduce
 from operator import or_
 from typing import Annotated, Any, Self
 
-from fastapi import Response
+from fastapi import Query, Response
 from pydantic import Field
 
+from viewcone.coordinator.actions.activity import JobEntry, job_entry
 from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.actions.listings import JobView, job_view
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.privacy import as_seen_by
 from viewcone.coordinator.api.server import Server
 from viewcone.coordinator.api.shapes import Page, Paging
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.kinds import Result, class_of, every_kind
 from viewcone.shared.jobs.records import Job
+from viewcone.shared.jobs.search import job_ids_of_kind
 from viewcone.shared.pipelines.recognize import Answers
 from viewcone.shared.recognizer.answers import Answer
 
@@ -70,15 +73,21 @@ def read_job(job_id: str, server: TheServer, caller: Caller) -> JobDetail:
 
 
 @for_admins.get("/v1/jobs")
-def list_jobs(server: TheServer, window: Paging) -> Page[JobView]:
-    """Newest first. Queries that were answered at once leave no job."""
+def list_jobs(
+    server: TheServer, window: Paging, kind: Annotated[list[str] | None, Query()] = None
+) -> Page[JobEntry]:
+    """Newest first, and only those of each `kind` if any is given.
 
-    def views(ids: Sequence[str]) -> list[JobView]:
-        jobs = ledger.read_jobs(server.store, list(ids))
+    Queries that were answered at once leave no job.
+    """
+    store, catalogue = server.store, read_catalogue(server.store)
+
+    def views(ids: Sequence[str]) -> list[JobEntry]:
+        jobs = ledger.read_jobs(store, list(ids))
         newest_first = sorted(jobs, key=lambda job: job.created_at, reverse=True)
-        return [job_view(server.store, job) for job in newest_first]
+        return [job_entry(store, catalogue, job) for job in newest_first]
 
-    return window.of(ledger.job_ids(server.store), views)
+    return window.of(job_ids_of_kind(store, *kind) if kind else ledger.job_ids(store), views)
 
 
 @for_admins.post("/v1/jobs/{job_id}/cancel")

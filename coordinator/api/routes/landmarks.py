@@ -1,6 +1,6 @@
 """Listing and changing landmarks. A landmark goes by its id, its own id or its name."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import Query, Response, UploadFile
@@ -10,11 +10,14 @@ from viewcone.coordinator.actions.landmark_lists import import_list
 from viewcone.coordinator.actions.listings import (
     LandmarkView,
     landmark_rows,
+    landmark_version,
     landmark_view,
 )
 from viewcone.coordinator.actions.nearby import describe
+from viewcone.coordinator.actions.sorting import LandmarkOrder, sorted_landmarks
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import table_in
+from viewcone.coordinator.api.editing import IfMatch, Undoable, tag
 from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.shapes import Body, Page, Paging
 from viewcone.coordinator.inputs.landmark_export import landmarks_as_csv, landmarks_as_geojson
@@ -29,6 +32,7 @@ from viewcone.shared.catalogue.landmark_import import ImportReport
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.field.replies import Description
+from viewcone.shared.names import clean_name
 from viewcone.shared.photos.tags import given_tags
 from viewcone.shared.recognizer.languages import given_languages
 from viewcone.shared.store.store import Store
@@ -46,6 +50,8 @@ EXPORTS = {
 
 class LandmarkPatch(Body):
     name: str | None = None
+    own_id: str | None = None
+    """An empty text takes it away."""
     latitude: float | None = None
     """With `longitude`. Null for both lets its photos' tags decide again."""
     longitude: float | None = None
@@ -53,21 +59,30 @@ class LandmarkPatch(Body):
     """Free fields, which come back with each answer. An empty value deletes its field."""
 
 
+class NewLandmark(LandmarkPatch):
+    name: str
+
+
 class Merger(Body):
     into: str
 
 
 @for_admins.get("/v1/landmarks")
-def list_landmarks(server: TheServer, window: Paging, search: str = "") -> Page[LandmarkView]:
-    """By name. Each word of `search` must begin a word of the name or the own id."""
+def list_landmarks(
+    server: TheServer, window: Paging, search: str = "", sort: LandmarkOrder = "name"
+) -> Page[LandmarkView]:
+    """By name, or by their number of photos.
+
+    Each word of `search` must begin a word of the name or the own id.
+    """
     catalogue = read_catalogue(server.store)
-    found = catalogue.search_landmarks(search)
+    found = sorted_landmarks(catalogue, catalogue.search_landmarks(search), sort)
     return window.of(found, lambda page: [landmark_view(catalogue, each) for each in page])
 
 
 @for_apps.get("/v1/landmarks/{landmark:path}")
 def read_landmark(
-    landmark: str, server: TheServer, caller: Caller, language: str = ""
+    landmark: str, server: TheServer, caller: Caller, response: Response, language: str = ""
 ) -> LandmarkView | Description:
     """By its id, its own id or its name. An app's key gets only its description."""
     catalogue = read_catalogue(server.store)
@@ -75,35 +90,47 @@ def read_landmark(
     description = describe(catalogue, found, given_languages(language))
     if caller.role is not Role.ADMIN:
         return description
+    tag(response, landmark_version(found))
     return landmark_view(catalogue, found).model_copy(update=dict(description))
 
 
-@for_admins.patch("/v1/landmarks/{landmark:path}")
-def change_landmark(landmark: str, patch: LandmarkPatch, server: TheServer) -> LandmarkView:
-    """Rename, place or describe it. Answers change at once."""
-    position = given_tags(patch.latitude, patch.longitude).position
+@for_admins.post("/v1/landmarks", status_code=201)
+def add_landmark(new: NewLandmark, server: TheServer, response: Response) -> LandmarkView:
+    """It has no photos yet. It may take the name of one that was removed."""
 
     def edit(draft: Catalogue) -> Landmark:
-        changed = edits.describe_landmark(draft, landmark, patch.fields)
-        if patch.model_fields_set & {"latitude", "longitude"}:
-            changed = edits.place_landmark(draft, changed.id, position)
-        if patch.name is not None:
-            changed = edits.rename_landmark(draft, changed.id, patch.name)
-        return changed
+        return _patched(draft, LandmarkDirectory(draft).add(edits.usable_name(new.name), None), new)
 
-    return _changed(server.store, edit)
+    return _view(server.store, edit_catalogue(server.store, edit), response)
+
+
+@for_admins.patch("/v1/landmarks/{landmark:path}")
+def change_landmark(
+    landmark: str, patch: LandmarkPatch, server: TheServer, seen: IfMatch, response: Response
+) -> LandmarkView:
+    """Change what is given: all of it, or nothing. Answers change at once."""
+    changed = edit_catalogue(
+        server.store, lambda draft: _patched(draft, _as_seen(draft, landmark, seen), patch)
+    )
+    return _view(server.store, changed, response)
 
 
 @for_admins.post("/v1/landmarks/{landmark:path}/merge")
-def merge_landmark(landmark: str, merger: Merger, server: TheServer) -> LandmarkView:
+def merge_landmark(landmark: str, merger: Merger, seen: IfMatch, edit: Undoable) -> LandmarkView:
     """Make it and its photos part of another."""
-    return _changed(server.store, lambda draft: edits.merge_landmarks(draft, landmark, merger.into))
+
+    def merge(draft: Catalogue) -> Landmark:
+        _as_seen(draft, landmark, seen)
+        return edits.merge_landmarks(draft, landmark, merger.into)
+
+    return _view(edit.server.store, edit.run(merge), edit.response)
 
 
 @for_admins.delete("/v1/landmarks/{landmark:path}")
-def remove_landmark(landmark: str, server: TheServer) -> LandmarkView:
+def remove_landmark(landmark: str, seen: IfMatch, edit: Undoable) -> LandmarkView:
     """Remove it and its photos. No model will name it again."""
-    return _changed(server.store, lambda draft: edits.remove_landmark(draft, landmark))
+    gone = edit.run(lambda draft: edits.remove_landmark(draft, _as_seen(draft, landmark, seen).id))
+    return _view(edit.server.store, gone, edit.response)
 
 
 @for_tables.post("/v1/landmarks:import")
@@ -130,6 +157,33 @@ def export_landmarks(server: TheServer, format: Literal["csv", "geojson"] = "csv
     return Response(write(landmark_rows(read_catalogue(server.store))), media_type=media_type)
 
 
-def _changed(store: Store, edit: Callable[[Catalogue], Landmark]) -> LandmarkView:
-    landmark, catalogue = edit_catalogue(store, edit), read_catalogue(store)
-    return landmark_view(catalogue, catalogue.landmarks[landmark.id])
+def _as_seen(draft: Catalogue, reference: str, seen: IfMatch) -> Landmark:
+    landmark = LandmarkDirectory(draft).find_to_change(reference)
+    seen.require(landmark_version(landmark), f"'{landmark.name}'")
+    return landmark
+
+
+def _patched(draft: Catalogue, landmark: Landmark, patch: LandmarkPatch) -> Landmark:
+    directory, position = (
+        LandmarkDirectory(draft),
+        given_tags(patch.latitude, patch.longitude).position,
+    )
+    if patch.model_fields_set & {"latitude", "longitude"}:
+        landmark = replace(landmark, position=position)
+    if patch.own_id is not None:
+        landmark = replace(
+            landmark, own_id=clean_name(patch.own_id) if patch.own_id.strip() else None
+        )
+        edits.require_own_id(directory, landmark)
+    if patch.name is not None:
+        landmark = edits.renamed(landmark, patch.name)
+    if (patch.name, patch.own_id) != (None, None):
+        edits.require_own_name(directory, landmark)
+    return directory.put(edits.described(landmark, patch.fields))
+
+
+def _view(store: Store, landmark: Landmark, response: Response) -> LandmarkView:
+    catalogue = read_catalogue(store)
+    view = landmark_view(catalogue, catalogue.landmarks[landmark.id])
+    tag(response, view.version)
+    return view

@@ -1,22 +1,22 @@
 """Training, comparing and publishing models."""
 
+from functools import partial
 from typing import Annotated
 
-from fastapi import Response
+from fastapi import Query, Response
 from pydantic import Field
 
+from viewcone.coordinator.actions.candidates import ModelReview, review_model
 from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.actions.listings import (
-    ModelComparison,
     ModelView,
-    compare_models,
     model_views,
 )
 from viewcone.coordinator.actions.training import choose_recipe, submit_training
 from viewcone.coordinator.api.access import TheServer, guarded_router
+from viewcone.coordinator.api.editing import IfMatch
 from viewcone.coordinator.api.routes.jobs import JobDetail, started
 from viewcone.coordinator.api.shapes import Body, Page, Paging
-from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import Method, Recipe
 from viewcone.shared.models import registry
 from viewcone.shared.models.registry import REGISTRY
@@ -25,6 +25,7 @@ for_admins = guarded_router("Models", Role.ADMIN)
 ROUTERS = (for_admins,)
 
 DEFAULTS = Recipe()
+PUBLISHED = "which model is published"
 
 
 class Training(Body):
@@ -55,20 +56,25 @@ def list_models(server: TheServer, window: Paging) -> Page[ModelView]:
 
 
 @for_admins.get("/v1/models/{model}/comparison")
-def compare_model(model: str, server: TheServer, other: str | None = None) -> ModelComparison:
+def compare_model(
+    model: str,
+    server: TheServer,
+    other: str | None = None,
+    limit: Annotated[int | None, Query(ge=1)] = None,
+) -> ModelReview:
     """How it (`after`) differs from another model (`before`): by default the published one."""
-    store = server.store
-    before, after = (REGISTRY.read(store).find(reference).id for reference in (other, model))
-    return compare_models(store, read_catalogue(store), before, after)
+    return review_model(server.store, model, other, limit)
 
 
 @for_admins.post("/v1/models/{model}/publish")
-def publish_model(model: str, server: TheServer) -> ModelView:
-    """Let a model answer from now on, even one of an older catalogue."""
-    return ModelView(**dict(registry.publish(server.store, model)), published=True)
+def publish_model(model: str, server: TheServer, seen: IfMatch) -> ModelView:
+    """Let a model answer from now on. The version for `If-Match` is the published model's id."""
+    entry = registry.publish(server.store, model, partial(seen.require, what=PUBLISHED))
+    return ModelView(**dict(entry), published=True)
 
 
 @for_admins.post("/v1/models:rollback")
-def roll_back(server: TheServer) -> ModelView:
-    """Go back to the model that was published before this one."""
-    return ModelView(**dict(registry.roll_back(server.store)), published=True)
+def roll_back(server: TheServer, seen: IfMatch) -> ModelView:
+    """Go back to the model that was published before this one, whose id `If-Match` may give."""
+    entry = registry.roll_back(server.store, partial(seen.require, what=PUBLISHED))
+    return ModelView(**dict(entry), published=True)

@@ -9,16 +9,22 @@ from pydantic import BaseModel, Field
 from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.ingest import IngestPreview, preview_ingest, submit_ingest
 from viewcone.coordinator.actions.keys import Key, Role
-from viewcone.coordinator.actions.listings import PhotoView, photo_views
+from viewcone.coordinator.actions.listings import PhotoView, photo_version, photo_views
+from viewcone.coordinator.actions.sorting import PhotoOrder, sorted_photos
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import DeliveryForm, delivery_of
+from viewcone.coordinator.api.editing import IfMatch, Undoable, tag
 from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.routes.jobs import JobDetail, started
 from viewcone.coordinator.api.server import Server
 from viewcone.coordinator.api.shapes import Body, Page, Paging
+from viewcone.shared.catalogue import photo_edits
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.directory import find_photo, photos_called
+from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.photo_edits import Credit
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.errors import NotFoundError
+from viewcone.shared.errors import BadInputError, NotFoundError
 from viewcone.shared.photos.header import Header, read_header
 from viewcone.shared.photos.limits import MAX_FILE_BYTES
 
@@ -27,7 +33,8 @@ UPLOAD_LIMIT = MAX_FILE_BYTES + MIB
 for_apps = guarded_router("Photos", Role.APP)
 for_admins = guarded_router("Photos", Role.ADMIN)
 for_uploads = guarded_router("Photos", Role.ADMIN, body_limit=UPLOAD_LIMIT)
-ROUTERS = for_uploads, for_admins, for_apps
+for_queries = guarded_router("Photos", Role.APP, body_limit=100 * MIB, gate=Server.allow_query)
+ROUTERS = for_uploads, for_queries, for_admins, for_apps
 
 
 class IngestForm(DeliveryForm):
@@ -38,6 +45,12 @@ class IngestForm(DeliveryForm):
 class Chosen(Body):
     photos: Annotated[list[str], Field(min_length=1)]
     """Ids, own ids or source paths."""
+    skip_missing: bool = False
+    """Pass over those that are not there, rather than refuse all."""
+
+    def ids_in(self, catalogue: Catalogue) -> list[str]:
+        there = (it for it in self.photos if not self.skip_missing or photos_called(catalogue, it))
+        return photos.photo_ids(catalogue, list(there))
 
 
 class Move(Chosen):
@@ -45,10 +58,22 @@ class Move(Chosen):
     """A landmark, or `_unknown`."""
 
 
-class Crediting(Chosen):
+class CreditFields(Body):
     author: str | None = None
+    """An empty text clears it."""
     licence: str | None = None
     showable: bool | None = None
+
+    def credit(self) -> Credit:
+        return Credit(self.author, self.licence, self.showable)
+
+
+class Crediting(Chosen, CreditFields):
+    pass
+
+
+class PhotoPatch(CreditFields):
+    own_id: str | None = None
 
 
 class Changed(BaseModel):
@@ -80,34 +105,78 @@ def inspect_photo(photo: UploadFile, server: TheServer) -> Header:
 
 @for_admins.get("/v1/photos")
 def list_photos(
-    server: TheServer, window: Paging, landmark: str | None = None, search: str = ""
+    server: TheServer,
+    window: Paging,
+    landmark: str | None = None,
+    search: str = "",
+    sort: PhotoOrder = "oldest",
 ) -> Page[PhotoView]:
     """All reference photos, or one landmark's, or those of `_unknown`.
 
-    `search` looks for whole words in the file's name, the own id and the author.
+    `search` looks for words in the file's name, the own id and the author: within a landmark
+    their starts will do. Sorting by `name` or time `taken` needs a landmark or a search.
     """
+    if sort in ("name", "taken") and landmark is None and not search.strip():
+        raise BadInputError(f"only a landmark's photos, or a search's, can be sorted by {sort}")
     catalogue = read_catalogue(server.store)
-    found = photos.photos_of(catalogue, landmark, search)
+    found = sorted_photos(photos.photos_of(catalogue, landmark, search), sort)
     return window.of(found, lambda page: photo_views(catalogue, page))
 
 
+@for_admins.get("/v1/photos/{photo_id}")
+def read_photo(photo_id: str, server: TheServer, response: Response) -> PhotoView:
+    """By its id or its own id."""
+    catalogue = read_catalogue(server.store)
+    [view] = photo_views(catalogue, [find_photo(catalogue, photo_id)])
+    tag(response, view.version)
+    return view
+
+
+@for_admins.patch("/v1/photos/{photo_id}")
+def change_photo(
+    photo_id: str, patch: PhotoPatch, server: TheServer, seen: IfMatch, response: Response
+) -> PhotoView:
+    """Change what is given: all of it, or nothing."""
+
+    def edit(draft: Catalogue) -> str:
+        photo = find_photo(draft, photo_id)
+        seen.require(photo_version(photo), "this photo")
+        photo_edits.credit_photos(draft, [photo.id], patch.credit())
+        if patch.own_id is not None:
+            photo_edits.identify_photo(draft, photo.id, patch.own_id)
+        return photo.id
+
+    return read_photo(edit_catalogue(server.store, edit), server, response)
+
+
 @for_admins.post("/v1/photos:move")
-def move_photos(move: Move, server: TheServer) -> Changed:
+def move_photos(move: Move, edit: Undoable) -> Changed:
     """File photos under another landmark."""
-    return Changed(photos=photos.move_photos(server.store, move.photos, move.to))
+
+    def refile(draft: Catalogue) -> Changed:
+        ids = move.ids_in(draft)
+        photo_edits.move_photos(draft, ids, photos.landmark_id(draft, move.to))
+        return Changed(photos=ids)
+
+    return edit.run(refile)
 
 
 @for_admins.post("/v1/photos:credit")
 def credit_photos(given: Crediting, server: TheServer) -> Changed:
     """Set photos' author and licence, and whether apps may see them."""
-    credit = Credit(given.author, given.licence, given.showable)
-    return Changed(photos=photos.credit_photos(server.store, given.photos, credit))
+    ids = given.ids_in(read_catalogue(server.store))
+    return Changed(photos=photos.credit_photos(server.store, ids, given.credit()))
 
 
 @for_admins.post("/v1/photos:remove")
-def remove_photos(chosen: Chosen, server: TheServer) -> Changed:
+def remove_photos(chosen: Chosen, edit: Undoable) -> Changed:
     """Take photos out of the catalogue. A repeated ingest leaves them out."""
-    return Changed(photos=photos.remove_photos(server.store, chosen.photos))
+
+    def remove(draft: Catalogue) -> Changed:
+        photo_edits.remove_photos(draft, ids := chosen.ids_in(draft))
+        return Changed(photos=ids)
+
+    return edit.run(remove)
 
 
 @for_apps.get(
@@ -122,8 +191,25 @@ async def read_thumbnail(photo_id: str, server: TheServer, caller: Caller) -> Re
     return Response(jpeg, media_type="image/jpeg")
 
 
+@for_queries.post(
+    "/v1/photos:draw",
+    response_class=Response,
+    responses={200: {"content": {"image/jpeg": {}}}},
+)
+async def draw_photo(photo: UploadFile, server: TheServer) -> Response:
+    """A photo as a small upright JPEG, for a browser that cannot show it. Nothing is stored.
+
+    The header `Photo-Size` has the WIDTHxHEIGHT in which an answer's outline is given.
+    """
+    draw, limiter = server.decoders.draw, server.decoder_threads
+    jpeg, header = await to_thread.run_sync(draw, await photo.read(), limiter=limiter)
+    size = {"Photo-Size": f"{header.width}x{header.height}"}
+    return Response(jpeg, headers=size, media_type="image/jpeg")
+
+
 def _thumbnail(server: Server, caller: Key, photo_id: str) -> bytes:
-    photo = read_catalogue(server.store).photos.get(photo_id)
-    if not photo or not (caller.role is Role.ADMIN or photo.details.showable):
+    catalogue, is_admin = read_catalogue(server.store), caller.role is Role.ADMIN
+    photo = catalogue.photos.get(photo_id) or (catalogue.checks.get(photo_id) if is_admin else None)
+    if not photo or not (is_admin or photo.details.showable):
         raise NotFoundError(f"there is no photo '{photo_id}' to show")
     return server.decoders.thumbnail(photo.id)
