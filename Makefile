@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check
 
-.PHONY: demo cluster test lint install install-dev servers lock
+.PHONY: demo cluster test lint install install-dev servers lock vendor
 
 demo: install
 	$(BIN)/viewcone demo
@@ -14,14 +14,18 @@ cluster: install-dev servers .env
 .env:
 	@sh deploy/write-env.sh
 
-test: install-dev servers
+test: install-dev servers node_modules
 	$(BIN)/pytest --no-fold-skipped --durations 15 --numprocesses 3 --dist loadfile
 
-lint: install-dev
+lint: install-dev node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx prettier --check coordinator/web "!**/vendor"
+	npx biome ci --error-on-warnings
+	$(BIN)/python -m tests.web.schema | npx openapi-typescript --output build/api.d.ts
+	npx tsc
 
 install: .venv/installed
 
@@ -35,6 +39,19 @@ lock: | $(BIN)/pip
 	$(INSTALL) --editable ".[dev]"
 	$(BIN)/python -m pip freeze --exclude-editable > .venv/frozen
 	{ echo '# Written by `make lock`.'; cat .venv/frozen; } > constraints.txt
+
+# Copies the page's libraries into it: run it after changing their versions in package.json.
+vendor: VENDOR := $(CURDIR)/coordinator/web/vendor
+vendor: node_modules
+	cd node_modules && \
+	sed '/sourceMappingURL/d' preact/dist/preact.mjs > $(VENDOR)/preact.js && \
+	sed '/sourceMappingURL/d; s|"preact"|"./preact.js"|' preact/hooks/dist/hooks.mjs > $(VENDOR)/hooks.js && \
+	cp htm/dist/htm.mjs $(VENDOR)/htm.js && cp uqr/dist/index.mjs $(VENDOR)/uqr.js && \
+	tail -n +1 preact/LICENSE htm/LICENSE uqr/LICENSE > $(VENDOR)/LICENSES.txt
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --constraint constraints.txt --editable .

@@ -1,86 +1,79 @@
-// Which view is shown, and the frame around it.
+// Who is here: a curator, a visitor, or someone whose key does not work.
 
-import { get, session } from "./api.js";
-import { el, fill } from "./parts/dom.js";
-import { failure, loading, toast } from "./parts/feedback.js";
-import { icon } from "./parts/icons.js";
-import { activity } from "./views/activity.js";
-import { audit } from "./views/audit.js";
-import { keys } from "./views/keys.js";
-import { landmark } from "./views/landmark.js";
-import { landmarks } from "./views/landmarks.js";
-import { models } from "./views/models.js";
-import { recognise } from "./views/recognise.js";
-import { reference } from "./views/reference.js";
-import { signIn } from "./views/sign-in.js";
+// First, so that a link's key has left the address before anything reads it.
+import "./core/session.js";
 
-const SECTIONS = [
-  { path: "", title: "Recognise", picture: "camera", view: recognise, forApps: true },
-  { path: "landmarks", title: "Landmarks", picture: "landmark", view: landmarks, item: landmark },
-  { path: "audit", title: "Audit", picture: "audit", view: audit },
-  { path: "models", title: "Models", picture: "layers", view: models },
-  { path: "activity", title: "Activity", picture: "activity", view: activity },
-  { path: "keys", title: "Keys", picture: "key", view: keys },
-  { path: "api", title: "API", picture: "code", view: reference, forApps: true, aside: true },
-];
+import { credentials } from "./core/api.js";
+import { useGet } from "./core/data.js";
+import { route } from "./core/route.js";
+import { holdsAnotherKey, remember, returnToHeldKey } from "./core/session.js";
+import { html, render, useEffect, useState } from "./core/view.js";
+import { button } from "./parts/controls.js";
+import { Dialogs } from "./parts/dialog.js";
+import { Frame } from "./parts/frame.js";
+import { empty, pending, Toasts } from "./parts/notices.js";
+import { Reference } from "./parts/reference.js";
+import { Recognise } from "./visitor/recognise.js";
+import { SignIn } from "./visitor/sign-in.js";
 
-const main = document.getElementById("view");
-let me = null;
-let leaving = new AbortController();
-
-async function takeKeyFromLink() {
-  const key = location.hash.match(/^#key=(.+)/)?.[1];
-  if (!key) return;
-  history.replaceState(null, "", "#/");
-  me = null;
-  await session.open(key).catch((error) => toast(error.message, "bad"));
+/** @param {Content} content */
+function framed(content) {
+  const account =
+    holdsAnotherKey() &&
+    html`
+      <button onClick=${returnToHeldKey}>Back to your own key</button>
+    `;
+  return html`
+    <${Frame} account=${account}>${content}<//>
+  `;
 }
 
-function drawFrame(sections, current) {
-  const link = (section) =>
-    el(
-      "a",
-      { href: `#/${section.path}`, "aria-current": section === current && "page" },
-      icon(section.picture),
-      el("span", section.title),
+function SignedIn() {
+  /** @type {Reading<Api["Key"]>} */
+  const { data: me, error } = useGet("v1/me");
+  const [desk, setDesk] = useState(/** @type {Content} */ (null));
+  const [, setRemembered] = useState(false);
+  const { screen } = route.use();
+  useEffect(() => {
+    if (me) remember(me).then(() => setRemembered(true));
+    if (me?.role !== "admin") return;
+    const reload = button("Try again", () => location.reload());
+    import("./curator/desk.js").then(
+      ({ Desk }) =>
+        setDesk(html`
+          <${Desk} me=${me} />
+        `),
+      () =>
+        setDesk(framed(empty("warning", "The page did not load", "Check the connection.", reload))),
     );
-  const tabs = sections.filter((section) => !section.aside);
-  const signOut = el("button", { onclick: session.close }, icon("out"), el("span", "Sign out"));
-  document.body.classList.toggle("curating", tabs.length > 1);
-  fill(document.getElementById("sections"), tabs.length > 1 && tabs.map(link));
-  const asides = sections.filter((section) => section.aside).map(link);
-  fill(document.getElementById("account"), asides, current && signOut);
+  }, [me?.id]);
+  if (me?.role === "app")
+    return framed(html`
+      <${screen === "api" ? Reference : Recognise} />
+    `);
+  return desk ?? framed(pending(error));
 }
 
-async function currentView(signal) {
-  if (!session.key) {
-    me = null;
-    drawFrame([]);
-    return signIn(show);
-  }
-  me ??= await get("v1/me", signal);
-  const [, path, id] = location.hash.split("/");
-  const sections = SECTIONS.filter((section) => section.forApps || me.role === "admin");
-  const section = sections.find((each) => each.path === path) ?? sections[0];
-  drawFrame(sections, section);
-  document.title = `${section.title} · Viewcone`;
-  // A view that is left while its work goes on must not redraw its successor.
-  const refresh = () => signal.aborted || show({ inPlace: true });
-  return ((id && section.item) || section.view)({ me, id, signal, refresh });
+function Page() {
+  const { key, refused } = credentials.use();
+  return html`
+    ${
+      key && !refused
+        ? html`
+            <${SignedIn} key=${key} />
+          `
+        : framed(html`
+            <${SignIn} refused=${refused} />
+          `)
+    }
+    <${Dialogs} />
+    <${Toasts} />
+  `;
 }
 
-async function show({ inPlace = false } = {}) {
-  leaving.abort();
-  const { signal } = (leaving = new AbortController());
-  if (!inPlace) fill(main, loading());
-  await takeKeyFromLink();
-  const content = await currentView(signal).catch((error) => failure(error, show));
-  if (signal.aborted) return;
-  fill(main, content);
-  if (!inPlace) scrollTo(0, 0);
-  (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
-}
-
-addEventListener("hashchange", () => show());
-addEventListener("signedout", () => show());
-show();
+render(
+  html`
+    <${Page} />
+  `,
+  document.body.appendChild(document.createElement("div")),
+);

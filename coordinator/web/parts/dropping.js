@@ -1,13 +1,16 @@
-// Files and folders that are dropped on the page, as a list of { path, file }.
+// Files and folders that are dropped on the page.
 
-import { reporting } from "./feedback.js";
+import { useEffect } from "../core/view.js";
+import { reporting } from "./notices.js";
 
+/** @param {FileSystemEntry} entry @returns {Promise<Dropped[]>} */
 async function filesIn(entry) {
   if (entry.isFile) {
-    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    const found = /** @type {FileSystemFileEntry} */ (entry);
+    const file = await new Promise((resolve, reject) => found.file(resolve, reject));
     return [{ path: entry.fullPath.slice(1), file }];
   }
-  const reader = entry.createReader();
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const found = [];
   for (;;) {
     // A reader gives at most a hundred entries at a time.
@@ -17,27 +20,36 @@ async function filesIn(entry) {
   }
 }
 
-export const withPaths = (files) =>
-  files.map((file) => ({ path: file.webkitRelativePath || file.name, file }));
+/** @type {((files: Dropped[]) => unknown) | null} */
+let receiver = null;
 
-export function acceptDrops(signal, onFiles) {
-  const highlight = (on) => document.body.classList.toggle("dropping", on);
-  const over = (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    highlight(true);
-  };
-  const drop = (event) => {
-    event.preventDefault();
-    highlight(false);
-    const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
-    const found = items.map((item) => {
-      const entry = item.webkitGetAsEntry();
-      return entry ? filesIn(entry) : withPaths([item.getAsFile()]);
-    });
-    if (found.length) reporting(async () => onFiles((await Promise.all(found)).flat()));
-  };
-  addEventListener("dragover", over, { signal });
-  addEventListener("dragleave", (event) => event.relatedTarget || highlight(false), { signal });
-  addEventListener("drop", drop, { signal });
+/** @param {(files: Dropped[]) => unknown} onFiles */
+export function useDrops(onFiles) {
+  useEffect(() => {
+    receiver = onFiles;
+    return () => {
+      receiver = null;
+    };
+  });
 }
+
+/** @param {boolean} on */
+const highlight = (on) => document.body.classList.toggle("dropping", on);
+
+// On every screen, or the browser would leave the page to show the file.
+addEventListener("dragover", (event) => {
+  if (!event.dataTransfer?.types.includes("Files")) return;
+  event.preventDefault();
+  highlight(receiver !== null);
+});
+addEventListener("dragleave", (event) => event.relatedTarget || highlight(false));
+addEventListener("drop", (event) => {
+  highlight(false);
+  const found = [...(event.dataTransfer?.items ?? [])].flatMap((item) => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    return file ? [entry ? filesIn(entry) : Promise.resolve([{ path: file.name, file }])] : [];
+  });
+  if (!found.length) return;
+  event.preventDefault();
+  reporting(async () => receiver?.((await Promise.all(found)).flat()));
+});

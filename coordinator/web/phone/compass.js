@@ -4,24 +4,30 @@ const RADIANS = Math.PI / 180;
 // Within about 17° of straight down or up, the camera has no direction worth sending.
 const LEAST_LEVEL = 0.3;
 
-export const COMPASS_EVENTS = ["deviceorientationabsolute", "deviceorientation"];
-
-/** Whether an event is measured from north, rather than from wherever the phone started. */
+/**
+ * Whether it is measured from north, not from wherever the phone started.
+ * @param {DeviceOrientationEvent} event
+ */
 export const knowsNorth = (event) =>
-  event.webkitCompassHeading >= 0 || (event.absolute && event.alpha !== null);
+  event.webkitCompassHeading !== undefined || (event.absolute && event.alpha !== null);
 
+/** @param {DeviceOrientationEvent} event */
 export function cameraHeading(event) {
+  const { sin, cos, atan2, abs } = Math;
   const [alpha, beta, gamma] = [event.alpha, event.beta, event.gamma].map(
-    (angle) => angle * RADIANS,
+    (it) => Number(it) * RADIANS,
   );
   // The phone's -z axis, turned by the Z-X'-Y'' angles of the DeviceOrientation specification.
-  const east =
-    -Math.cos(alpha) * Math.sin(gamma) - Math.sin(alpha) * Math.sin(beta) * Math.cos(gamma);
-  const north =
-    -Math.sin(alpha) * Math.sin(gamma) + Math.cos(alpha) * Math.sin(beta) * Math.cos(gamma);
+  const east = -cos(alpha) * sin(gamma) - sin(alpha) * sin(beta) * cos(gamma);
+  const north = -sin(alpha) * sin(gamma) + cos(alpha) * sin(beta) * cos(gamma);
   if (Math.hypot(east, north) < LEAST_LEVEL) return null;
-  if (event.webkitCompassHeading === undefined)
-    return (Math.atan2(east, north) / RADIANS + 360) % 360;
-  // Safari gives the heading of the phone's top, which is the camera's only in portrait.
-  return window.orientation || event.webkitCompassAccuracy < 0 ? null : event.webkitCompassHeading;
+  const camera = atan2(east, north) / RADIANS;
+  const { webkitCompassHeading: compass, webkitCompassAccuracy: accuracy = 0 } = event;
+  if (compass === undefined) return (camera + 360) % 360;
+  if (compass < 0 || accuracy < 0) return null;
+  // Safari gives the heading of the phone's top, which is the camera's only in portrait. Gravity
+  // tells how it is held: with rotation locked, the screen does not.
+  const isOnItsSide = abs(cos(beta) * sin(gamma)) > abs(sin(beta));
+  const top = atan2(-sin(alpha) * cos(beta), cos(alpha) * cos(beta)) / RADIANS;
+  return isOnItsSide ? (compass + camera - top + 720) % 360 : compass;
 }

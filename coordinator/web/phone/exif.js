@@ -1,39 +1,68 @@
-// Carrying a JPEG's EXIF over to its reduced copy, so that the server reads the same tags.
+// A photo's tags, in its bytes: carried over to a reduced copy, or with the position wiped out.
 
-const APP1 = 0xffe1;
-const START_OF_SCAN = 0xffda;
-const EXIF = 0x45786966;
-const ORIENTATION = 0x0112;
+const [APP1, START_OF_SCAN, EXIF] = [0xffe1, 0xffda, 0x45786966];
+const [ORIENTATION, GPS] = [0x0112, 0x8825];
 const TIFF_START = 10;
+const TYPE_BYTES = [0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8];
+// What may hold a position, in any container: a block of EXIF, or XMP.
+const TAG_BLOCKS = /II\*\0|MM\0\*|<rdf:RDF.*?<\/rdf:RDF>/gs;
 
-export const isJpeg = (bytes) =>
-  bytes.byteLength > 2 && new DataView(bytes).getUint16(0) === 0xffd8;
+/** @param {DataView} tiff From a block's byte-order mark on. */
+function tagsIn(tiff) {
+  const little = tiff.getUint8(0) === 0x49;
+  /** @param {number} pointer Where the directory's own offset stands. */
+  const entries = (pointer) => {
+    const start = tiff.getUint32(pointer, little);
+    return Array.from({ length: tiff.getUint16(start, little) }, (_, at) => start + 2 + 12 * at);
+  };
+  /** @param {number} tag */
+  const find = (tag) => entries(4).find((entry) => tiff.getUint16(entry, little) === tag);
+  return { little, entries, find };
+}
 
-function exifSegment(bytes) {
-  const view = new DataView(bytes);
+/**
+ * `upright` with the EXIF of a JPEG. It throws if that is damaged.
+ * @param {ArrayBuffer} jpeg
+ * @param {Blob} upright
+ */
+export function withExifOf(jpeg, upright) {
+  const view = new DataView(jpeg);
   for (let at = 2; view.getUint16(at) !== START_OF_SCAN; at += 2 + view.getUint16(at + 2)) {
-    if (view.getUint16(at) === APP1 && view.getUint32(at + 4) === EXIF) {
-      return bytes.slice(at, at + 2 + view.getUint16(at + 2));
+    if (view.getUint16(at) !== APP1 || view.getUint32(at + 4) !== EXIF) continue;
+    const segment = jpeg.slice(at, at + 2 + view.getUint16(at + 2));
+    const tiff = new DataView(segment, TIFF_START);
+    const { little, find } = tagsIn(tiff);
+    const entry = find(ORIENTATION);
+    if (entry) tiff.setUint16(entry + 8, 1, little);
+    return new Blob([upright.slice(0, 2), segment, upright.slice(2)]);
+  }
+  return upright;
+}
+
+/** In place, so that every offset in the file stays right. @param {ArrayBuffer} photo */
+export function wipePosition(photo) {
+  const bytes = new Uint8Array(photo);
+  for (const { 0: found, index } of new TextDecoder("latin1").decode(photo).matchAll(TAG_BLOCKS)) {
+    if (found.startsWith("<")) bytes.fill(0x20, index, index + found.length);
+    else wipeGps(new DataView(photo, index), bytes.subarray(index));
+  }
+}
+
+/** @param {DataView} tiff @param {Uint8Array} bytes The same ones. */
+function wipeGps(tiff, bytes) {
+  try {
+    const { little, entries, find } = tagsIn(tiff);
+    const pointer = find(GPS);
+    // Pixels can look like a block by chance, but not like this entry: one long number.
+    if (!pointer || tiff.getUint32(pointer + 4, little) !== 1) return;
+    for (const entry of entries(pointer + 8)) {
+      const size =
+        TYPE_BYTES[tiff.getUint16(entry + 2, little)] * tiff.getUint32(entry + 4, little);
+      const value = tiff.getUint32(entry + 8, little);
+      if (size > 4) bytes.fill(0, value, value + size);
+      bytes.fill(0, entry, entry + 12);
     }
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
   }
-  return null;
-}
-
-function markUpright(segment) {
-  const tiff = new DataView(segment, TIFF_START);
-  const littleEndian = tiff.getUint8(0) === 0x49;
-  const directory = tiff.getUint32(4, littleEndian);
-  for (let index = 0; index < tiff.getUint16(directory, littleEndian); index++) {
-    const entry = directory + 2 + 12 * index;
-    if (tiff.getUint16(entry, littleEndian) === ORIENTATION)
-      tiff.setUint16(entry + 8, 1, littleEndian);
-  }
-}
-
-/** `upright` with the EXIF of `original`. It throws if that is damaged. */
-export function withExifOf(original, upright) {
-  const segment = exifSegment(original);
-  if (!segment) return upright;
-  markUpright(segment);
-  return new Blob([upright.slice(0, 2), segment, upright.slice(2)], { type: "image/jpeg" });
 }

@@ -1,80 +1,79 @@
-// The phone's position and heading, for a photo that it has just taken.
+// The phone's position and heading, for as long as its owner allows them.
 
-import { COMPASS_EVENTS, cameraHeading, knowsNorth } from "./compass.js";
+import { pause, shared } from "../core/view.js";
+import { cameraHeading, knowsNorth } from "./compass.js";
 
-const FIX = { enableHighAccuracy: true, maximumAge: 30_000 };
-const LONGEST_ABSENCE_MS = 60_000;
-const FIX_PATIENCE_MS = 3000;
-const COMPASS_PATIENCE_MS = 300;
+// A walker is some 20 m on by then.
+const FRESH_MS = 15_000;
+const [LOOK_MS, LOOKS_FOR_A_FIX] = [300, 10];
 
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+const NOTHING = {
+  fix: /** @type {GeolocationPosition | null} */ (null),
+  heading: /** @type {number | null} */ (null),
+  fixedAt: 0,
+  denied: false,
+  compassNeedsTap: false,
+};
 
-export class Sensors {
-  #onChange;
-  #running = null;
-  #watch = null;
-  #hiddenAt = 0;
-  fix = null;
-  heading = null;
-  denied = false;
+export const readings = shared(NOTHING);
 
-  constructor(onChange) {
-    this.#onChange = onChange;
-  }
+/** @param {Partial<typeof NOTHING>} news */
+const note = (news) => readings.set({ ...readings.get(), ...news });
 
-  get isOn() {
-    return this.#running !== null;
-  }
+/** Safari asks for the compass on each visit, and only in answer to a tap. */
+export async function askForCompass() {
+  const safari = /** @type {{ requestPermission?: () => Promise<string> }} */ (
+    window.DeviceOrientationEvent
+  );
+  const asked = safari?.requestPermission?.();
+  note({ compassNeedsTap: (await asked?.catch(() => "prompt")) === "prompt" });
+}
 
-  start() {
-    const { signal } = (this.#running = new AbortController());
-    // Safari asks for the compass separately, and only in answer to a tap.
-    window.DeviceOrientationEvent?.requestPermission?.().catch(() => {});
-    const turn = (event) => knowsNorth(event) && this.#note({ heading: cameraHeading(event) });
-    COMPASS_EVENTS.forEach((name) => addEventListener(name, turn, { signal }));
-    document.addEventListener("visibilitychange", () => this.#dropStale(), { signal });
-    this.#watch = navigator.geolocation.watchPosition(
-      (fix) => this.#note({ fix }),
-      (error) => this.#note({ denied: error.code === error.PERMISSION_DENIED }),
-      FIX,
-    );
-    this.#onChange();
-  }
+let watch = 0;
 
-  stop() {
-    this.#running?.abort();
-    this.#running = null;
-    if (this.#watch !== null) navigator.geolocation.clearWatch(this.#watch);
-    this.#note({ fix: null, heading: null, denied: false });
-  }
+/**
+ * A watch is silent both when the phone stands still and when it has lost its fix. A new one tells.
+ */
+function watchAnew() {
+  navigator.geolocation.clearWatch(watch);
+  note({ fix: null });
+  watch = navigator.geolocation.watchPosition(
+    (fix) => note({ fix, fixedAt: Date.now(), denied: false }),
+    (error) => note({ fix: null, denied: error.code === error.PERMISSION_DENIED }),
+    { enableHighAccuracy: true, maximumAge: FRESH_MS },
+  );
+}
 
-  /** The API's fields for here and now. Whatever is unknown or stale is left out. */
-  async tags() {
-    if (!this.isOn || this.denied) return {};
-    if (this.heading === null) await pause(COMPASS_PATIENCE_MS);
-    const { heading } = this;
-    const fix = this.fix ?? (await this.#newFix());
-    if (!fix) return {};
-    const { latitude, longitude, accuracy } = fix.coords;
-    return { latitude, longitude, accuracy, heading, magnetic: true };
-  }
+/** Gives what stops it. */
+export function startSensors() {
+  const running = new AbortController();
+  const { signal } = running;
+  /** @param {DeviceOrientationEvent} event */
+  const turn = (event) =>
+    knowsNorth(event) && note({ heading: cameraHeading(event), compassNeedsTap: false });
+  addEventListener("deviceorientationabsolute", turn, { signal });
+  addEventListener("deviceorientation", turn, { signal });
+  // Behind the camera the page hears nothing, while its user turns.
+  document.addEventListener("visibilitychange", () => note({ heading: null }), { signal });
+  watchAnew();
+  askForCompass();
+  return () => {
+    running.abort();
+    navigator.geolocation.clearWatch(watch);
+    readings.set(NOTHING);
+  };
+}
 
-  /** Behind the camera the page hears nothing, while its user turns and perhaps walks. */
-  #dropStale() {
-    if (document.hidden) this.#hiddenAt = Date.now();
-    const isRecent = Date.now() - this.#hiddenAt < LONGEST_ABSENCE_MS;
-    this.#note({ heading: null, fix: isRecent ? this.fix : null });
-  }
-
-  #newFix() {
-    const asked = new Promise((resolve) =>
-      navigator.geolocation.getCurrentPosition(resolve, () => resolve(null), FIX),
-    );
-    return Promise.race([asked, pause(FIX_PATIENCE_MS)]);
-  }
-
-  #note(readings) {
-    Object.assign(this, readings);
-    this.#onChange();
-  }
+/**
+ * The API's fields for here and now, or null where that is not known.
+ * @returns {Promise<Tags | null>}
+ */
+export async function liveTags() {
+  if (Date.now() - readings.get().fixedAt > FRESH_MS) watchAnew();
+  if (readings.get().heading === null) await pause(LOOK_MS);
+  for (let looks = 0; looks < LOOKS_FOR_A_FIX && !readings.get().fix; looks++) await pause(LOOK_MS);
+  const { fix, heading } = readings.get();
+  if (!fix) return null;
+  const { latitude, longitude, accuracy } = fix.coords;
+  return { latitude, longitude, accuracy, heading, magnetic: true };
 }

@@ -1,38 +1,45 @@
 // The switch for location and compass, which also says what they know.
 
-import { el } from "../parts/dom.js";
+import { html, shared, useLayoutEffect } from "../core/view.js";
+import { button } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
-import { Sensors } from "./sensors.js";
+import { askForCompass, readings, startSensors } from "./sensors.js";
 
 const STORED_CHOICE = "viewcone.sensors";
 
-function describe({ isOn, denied, fix, heading }) {
-  if (!isSecureContext) return "Needs HTTPS. Photos work without it.";
-  if (!isOn) return "Helps with buildings that look alike";
-  if (denied) return "Not allowed. Photos work without it.";
+const isOn = shared(localStorage.getItem(STORED_CHOICE) === "true");
+
+/** Whether any position may leave the phone, a photo's own too. */
+export const mayLocate = () => isOn.get() && !(isSecureContext && readings.get().denied);
+
+function status() {
+  const { fix, heading, denied } = readings.get();
+  if (!isOn.get()) return "Off: no position is sent, not even a photo's own";
+  if (!isSecureContext) return "Without HTTPS, only a photo's own position";
+  if (denied) return "Not allowed, so no position is sent";
   if (!fix) return "Finding your position…";
-  const facing = heading === null ? "" : `, facing ${Math.round(heading) % 360}°`;
-  return `Within ${Math.round(fix.coords.accuracy)} m${facing}`;
+  return `Within ${Math.round(fix.coords.accuracy)} m${heading === null ? "" : `, facing ${Math.round(heading) % 360}°`}`;
 }
 
-export function sensorSwitch(signal) {
-  const status = el("small.muted");
-  const sensors = new Sensors(() => (status.textContent = describe(sensors)));
-  const apply = () => (input.checked ? sensors.start() : sensors.stop());
-  const onchange = () => {
-    localStorage.setItem(STORED_CHOICE, input.checked);
-    apply();
-  };
-  const checked = isSecureContext && localStorage.getItem(STORED_CHOICE) === "true";
-  const input = el("input", {
-    type: "checkbox",
-    role: "switch",
-    checked,
-    disabled: !isSecureContext,
-    onchange,
-  });
-  apply();
-  signal.addEventListener("abort", () => sensors.stop());
-  const text = el("span", "Use location and compass", status);
-  return { sensors, control: el("label.switch", icon("pin"), text, input) };
+/** @param {{ nearby: Content }} props What to offer while there can be a position. */
+export function SensorSwitch({ nearby }) {
+  const [checked, { compassNeedsTap }] = [isOn.use(), readings.use()];
+  useLayoutEffect(() => (checked ? startSensors() : undefined), [checked]);
+  function onChange() {
+    if (!checked) askForCompass(); // while the tap still counts
+    localStorage.setItem(STORED_CHOICE, `${!checked}`);
+    isOn.set(!checked);
+  }
+  return html`
+    <label class="switch">
+      ${icon("pin")}
+      <span>
+        Use my location
+        <small class="muted">${status()}</small>
+      </span>
+      <input type="checkbox" role="switch" checked=${checked} onChange=${onChange} />
+    </label>
+    ${checked && compassNeedsTap && button("Turn on the compass too", askForCompass)}
+    ${isSecureContext && mayLocate() && nearby}
+  `;
 }

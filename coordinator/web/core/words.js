@@ -1,0 +1,38 @@
+// Numbers, times and messages as people read them.
+
+// The server's messages serve the command line too. This is a clause that names a command.
+const SHELL_ADVICE =
+  /[:;,.] (?:(?![:;,.] )[^`])*(?:`viewcone [^`]*`|(?<= )--[a-z]).*?(?=\. |\.?$)/g;
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Rounded down, and never 100%: no answer is certain. @param {number} share */
+export const percent = (share) => `${Math.min(99, Math.floor(100 * share))}%`;
+
+/** @param {number} metres */
+export const distance = (metres) =>
+  metres < 1000 ? `${Math.round(metres)} m` : `${Number((metres / 1000).toFixed(1))} km`;
+
+/** @param {string} time */
+export const moment = (time) =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {string} text */
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** A message of the server's, for someone who has no shell. @param {string} message */
+export const sentence = (message) =>
+  capitalised(message.replace(SHELL_ADVICE, "")).replace(/(?<![.?…])$/, ".");
+
+/** @param {unknown[]} parts */
+export const joined = (...parts) => parts.filter(Boolean).join(" · ");
+
+/** @param {string} path */
+export const fileName = (path) => path.replace(/.*[\\/]/s, "");
+
+export const NO_LANDMARK = { id: "_unknown", name: "_unknown" };
+
+/** @param {string | null} [name] */
+export const labelOf = (name) => (!name || name === NO_LANDMARK.name ? "No landmark" : name);

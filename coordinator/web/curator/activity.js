@@ -1,0 +1,118 @@
+// What has been done: jobs, and the changes that can still be undone.
+
+import { route } from "../core/route.js";
+import { html } from "../core/view.js";
+import { capitalised, counted, joined, moment, sentence } from "../core/words.js";
+import { badge, button, heading } from "../parts/controls.js";
+import { confirm } from "../parts/dialog.js";
+import { filter, rows, useList } from "../parts/lists.js";
+import { empty, failedFiles, pending, toast } from "../parts/notices.js";
+import { change, undo } from "./changes.js";
+import { overview } from "./pulse.js";
+
+/** @type {Record<string, string>} */
+const KINDS = {
+  ingest: "Add photos",
+  label: "Label",
+  train: "Train",
+  audit: "Audit",
+  holdout: "Estimate",
+  recognize: "Query",
+};
+const BUT_QUERIES = Object.keys(KINDS).filter((kind) => kind !== "recognize");
+
+/** @param {Api["JobEntry"]} job */
+function stateOf(job) {
+  if (!job.ended_at) return badge("Running");
+  if (job.undone) return badge("Undone");
+  if (job.held_back) return badge("Held back", "warn");
+  if (job.failures.length) return badge("Some files failed", "warn");
+  return badge(capitalised(job.state), job.state === "done" ? "good" : job.error ? "bad" : "plain");
+}
+
+/** @param {Api["JobEntry"]} job */
+const undoUpload = (job) =>
+  confirm(
+    "Undo this upload?",
+    `${job.summary}. The photos and landmarks that it added go, and those that it changed are put back.`,
+    "Undo",
+    async () => {
+      /** @type {Api["UndoReport"]} */
+      const report = await change("POST", `v1/jobs/${job.id}/undo`);
+      const done = [
+        report.withdrawn && `took back ${counted(report.withdrawn, "photo")}`,
+        report.reverted && `put ${counted(report.reverted, "photo")} back as before`,
+        report.restored && `brought back ${counted(report.restored, "photo")}`,
+        report.landmarks.length && `removed ${counted(report.landmarks.length, "landmark")}`,
+      ];
+      toast(done.filter(Boolean).join(", ") || "Undone");
+    },
+  );
+
+/** @param {Api["JobEntry"]} job */
+function jobRow(job) {
+  const act = (/** @type {string} */ verb) => () => change("POST", `v1/jobs/${job.id}/${verb}`);
+  const canRetry = job.ended_at && job.state !== "done" && !job.failures.length;
+  return html`
+    <li key=${job.id}>
+      <div>
+        <strong>${KINDS[job.kind] ?? capitalised(job.kind)}</strong>
+        ${stateOf(job)}
+        <p dir="auto">${job.summary}</p>
+        <p class="muted">${joined(moment(job.created_at), job.outcome && sentence(job.outcome))}</p>
+        ${
+          job.error &&
+          !job.failures.length &&
+          html`
+            <p class="problem">${sentence(job.error)}</p>
+          `
+        }
+        ${failedFiles(job.failures)}
+      </div>
+      ${!job.ended_at && button("Cancel", act("cancel"))}${canRetry && button("Retry", act("retry"))}
+      ${job.undoable && button("Undo", () => undoUpload(job))}
+    </li>
+  `;
+}
+
+export function Jobs() {
+  /** @type {Reading<Page<Api["JobEntry"]>>} */
+  const { data, error } = useList("v1/jobs", { kind: route.use().query.kind ?? BUT_QUERIES });
+  if (!data) return pending(error);
+  return html`
+    ${heading(
+      "Activity",
+      counted(data.total, "job"),
+      filter("Show", "kind", { "": "All but queries", ...KINDS }),
+    )}
+    ${rows(
+      data,
+      jobRow,
+      empty("activity", "Nothing has run yet", "Uploads, trainings and audits appear here."),
+    )}
+  `;
+}
+
+export function Changes() {
+  /** @type {Reading<Page<Api["ChangeView"]>>} */
+  const { data, error } = useList("v1/changes");
+  const now = overview.use();
+  if (!data || !now) return pending(error);
+  /** @param {Api["ChangeView"]} made */
+  const row = (made) => html`
+    <li key=${made.id}>
+      <div>
+        <strong dir="auto">${capitalised(made.summary)}</strong>
+        <p class="muted">${moment(made.made_at)}</p>
+      </div>
+      ${made.undone ? badge("Undone") : button("Undo", () => undo(made))}
+    </li>
+  `;
+  return html`
+    ${heading(
+      "Changes",
+      `Removals, moves, merges and dismissals can be undone for ${counted(now.undo_days, "day")}.`,
+    )}
+    ${rows(data, row, empty("check", "Nothing to undo", "There are no recent changes."))}
+  `;
+}

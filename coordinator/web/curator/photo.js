@@ -1,0 +1,111 @@
+// Dialogs that change photos.
+
+import { html } from "../core/view.js";
+import { counted, fileName, joined, labelOf } from "../core/words.js";
+import { button, checkbox, field } from "../parts/controls.js";
+import { ask, closeDialog } from "../parts/dialog.js";
+import { toast } from "../parts/notices.js";
+import { thumbnail } from "../parts/pictures.js";
+import { change, editor, undoably } from "./changes.js";
+import { positionText } from "./landmark-form.js";
+import { picked, picker } from "./picker.js";
+import { undoWindow } from "./pulse.js";
+
+/**
+ * A colleague may have taken some out since.
+ * @param {string[]} photos
+ * @param {Attributes} [rest]
+ */
+export const bodyFor = (photos, rest) => ({ body: { photos, skip_missing: true, ...rest } });
+
+/** @param {string[]} photos @param {string | undefined} from @param {Work} [then] */
+export const movePhotos = (photos, from, then) =>
+  ask({
+    title: `Move ${counted(photos.length, "photo")}`,
+    verb: "Move",
+    content: picker({ label: "To", except: from, allowsNone: true }),
+    submit: (answers) =>
+      undoably("POST", "v1/photos:move", bodyFor(photos, { to: picked(answers).id })).then(then),
+  });
+
+/** @param {string[]} photos */
+async function erase(photos) {
+  /** @type {Api["ErasureReport"]} */
+  const report = await change("POST", "v1/photos:erase", { body: { photos }, patience: 600_000 });
+  const copies = report.near_copies.map((it) => `${fileName(it.photo)} (${labelOf(it.landmark)})`);
+  const done = `Erased ${counted(report.erased.length, "photo")}`;
+  toast(
+    copies.length ? `${done}. These look alike, and stay: ${copies.join(", ")}` : done,
+    undefined,
+    copies.length > 0,
+  );
+}
+
+/** @param {string[]} photos @param {Work} [then] */
+export const removePhotos = (photos, then) =>
+  ask({
+    title: `Remove ${counted(photos.length, "photo")}?`,
+    verb: "Remove",
+    danger: true,
+    content: [
+      html`
+        <p>No answer will rest on a removed photo. ${undoWindow()}</p>
+      `,
+      checkbox("Erase for good instead, from every model too. That has no undo.", {
+        name: "forGood",
+      }),
+    ],
+    submit: ({ forGood }) =>
+      (forGood ? erase(photos) : undoably("POST", "v1/photos:remove", bodyFor(photos))).then(then),
+  });
+
+/** @param {Api["PhotoView"]} photo */
+const valuesOf = ({ author, licence, own_id, showable }) => ({
+  author: author ?? "",
+  licence: licence ?? "",
+  id: own_id ?? "",
+  showable,
+});
+
+/** @param {Api["PhotoView"]} photo */
+export function openPhoto(photo) {
+  const save = editor(`v1/photos/${photo.id}`, photo, valuesOf);
+  /** @param {Work} next */
+  const instead = (next) => () => {
+    closeDialog();
+    next();
+  };
+  const facing = photo.heading !== null && `facing ${Math.round(photo.heading)}°`;
+  ask({
+    title: fileName(photo.photo),
+    verb: "Save",
+    content: html`
+      <div class="whole">${thumbnail(photo.id, photo.photo)}</div>
+      <p class="muted">${joined(labelOf(photo.landmark), positionText(photo), facing)}</p>
+      <div class="pair">
+        ${field("Author", { name: "author", defaultValue: photo.author })}
+        ${field("Licence", { name: "licence", defaultValue: photo.licence })}
+        ${field("Your own id", { name: "id", defaultValue: photo.own_id })}
+        ${checkbox("Apps may show it", { name: "showable", defaultChecked: photo.showable })}
+      </div>
+    `,
+    aside: html`
+      <span class="actions apart">
+        ${button(
+          "Move",
+          instead(() => movePhotos([photo.id], photo.landmark_id ?? "_unknown")),
+        )}
+        ${button(
+          "Remove",
+          instead(() => removePhotos([photo.id])),
+          "danger",
+        )}
+      </span>
+    `,
+    submit: (answers) =>
+      save({ ...answers, showable: "showable" in answers }, ({ id, ...rest }) => ({
+        own_id: id,
+        ...rest,
+      })),
+  });
+}

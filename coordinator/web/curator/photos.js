@@ -1,0 +1,180 @@
+// Photos by the thousand: search, sort, select many, and act on them.
+
+import { get, withQuery } from "../core/api.js";
+import { route } from "../core/route.js";
+import { html, useEffect, useRef, useState } from "../core/view.js";
+import { counted, fileName, labelOf } from "../core/words.js";
+import { button, choice, field, heading } from "../parts/controls.js";
+import { ask } from "../parts/dialog.js";
+import { icon } from "../parts/icons.js";
+import { filter, pager, searchBox, useList } from "../parts/lists.js";
+import { empty, pending, toast } from "../parts/notices.js";
+import { thumbnail } from "../parts/pictures.js";
+import { change, undoably } from "./changes.js";
+import { TrainingNotice } from "./jobs.js";
+import { bodyFor, movePhotos, openPhoto, removePhotos } from "./photo.js";
+
+const BY_ARRIVAL = { oldest: "Added first", newest: "Added last" };
+const ORDERS = { ...BY_ARRIVAL, name: "File name", taken: "Time taken" };
+const SHOWING = { "": "As they are", true: "Yes", false: "No" };
+
+/** @param {string[]} photos */
+const credit = (photos) =>
+  ask({
+    title: `Credit ${counted(photos.length, "photo")}`,
+    verb: "Save",
+    content: [
+      html`
+        <div class="pair">
+          ${["Author", "Licence"].map((label) =>
+            field(label, { name: label.toLowerCase(), placeholder: "As they are" }),
+          )}
+        </div>
+      `,
+      choice("Apps may show them", SHOWING, { name: "showable" }),
+    ],
+    async submit(answers) {
+      const given = Object.entries(answers).filter(([, value]) => value.trim());
+      const saved = await change(
+        "POST",
+        "v1/photos:credit",
+        bodyFor(photos, Object.fromEntries(given)),
+      );
+      toast(`Saved ${counted(saved.photos.length, "photo")}`);
+    },
+  });
+
+/** @param {string} path @param {Attributes} query */
+async function everyId(path, query) {
+  const ids = [];
+  for (let offset = /** @type {number | null} */ (0); offset !== null;) {
+    /** @type {Page<Api["PhotoView"]>} */
+    const page = await get(withQuery(path, { ...query, offset, limit: 1000 }));
+    ids.push(...page.items.map(({ id }) => id));
+    offset = page.next_offset;
+  }
+  return ids;
+}
+
+/**
+ * @param {object} props
+ * @param {Reading<Page<Api["PhotoView"]>>} props.list
+ * @param {string} [props.landmark] Without it, each photo says its own.
+ * @param {boolean} [props.areChecks]
+ */
+export function Album({ list: { data, error }, landmark, areChecks }) {
+  const [selected, setSelected] = useState(/** @type {Set<string>} */ (new Set()));
+  const anchor = useRef("");
+  const { search } = route.use().query;
+  const clear = () => setSelected(new Set());
+  useEffect(clear, [search]);
+  if (!data) return pending(error);
+  if (!data.total && !search) {
+    return empty("photo", "No photos yet", "Add some, or drop them on this page.");
+  }
+  const [ids, chosen] = [data.items.map(({ id }) => id), [...selected]];
+
+  /**
+   * With Shift, all from the one that was ticked last.
+   * @param {string} id
+   * @param {MouseEvent} event
+   */
+  function toggle(id, { shiftKey }) {
+    const ends = [id, shiftKey && ids.includes(anchor.current) ? anchor.current : id];
+    const [first, last] = ends.map((end) => ids.indexOf(end)).sort((a, b) => a - b);
+    const next = new Set(selected);
+    for (const each of ids.slice(first, last + 1)) next[selected.has(id) ? "delete" : "add"](each);
+    anchor.current = id;
+    setSelected(next);
+  }
+
+  /** @param {Api["PhotoView"]} photo */
+  function tile(photo) {
+    const name = fileName(photo.photo);
+    const onTick = (/** @type {MouseEvent} */ event) => toggle(photo.id, event);
+    return html`
+      <li key=${photo.id} class="selectable">
+        <button class="card tile" onClick=${areChecks ? onTick : () => openPhoto(photo)}>
+          ${thumbnail(photo.id)}
+          ${
+            !landmark &&
+            html`
+              <strong class="clipped" dir="auto">${labelOf(photo.landmark)}</strong>
+            `
+          }
+          <span class="muted clipped">${name}</span>
+          ${
+            photo.showable &&
+            html`
+              <span class="flag" role="img" aria-label="Apps may show it">${icon("eye")}</span>
+            `
+          }
+        </button>
+        <label class="tick">
+          <input
+            type="checkbox"
+            aria-label="Select ${name}"
+            checked=${selected.has(photo.id)}
+            onClick=${onTick}
+          />
+        </label>
+      </li>
+    `;
+  }
+
+  const path = areChecks ? "v1/checks" : "v1/photos";
+  const selectAll = async () => setSelected(new Set(await everyId(path, { landmark, search })));
+  const actions = areChecks
+    ? button(
+        "Remove",
+        () => undoably("POST", "v1/checks:remove", bodyFor(chosen)).then(clear),
+        "danger",
+      )
+    : [
+        button("Move", () => movePhotos(chosen, landmark, clear)),
+        button("Credit", () => credit(chosen)),
+        button("Remove", () => removePhotos(chosen, clear), "danger"),
+      ];
+  return html`
+    <div class="stack">
+      <div class="toolbar">
+        ${
+          !areChecks && [
+            searchBox("Find by file name, id or author"),
+            filter("Sort by", "sort", landmark || search ? ORDERS : BY_ARRIVAL),
+          ]
+        }
+        ${button(`Select all ${data.total.toLocaleString("en")}`, selectAll)}
+      </div>
+      ${
+        chosen.length > 0 &&
+        html`
+          <div class="card selection actions" role="group" aria-label="Selection">
+            <strong role="status">${chosen.length.toLocaleString("en")} selected</strong>
+            ${actions}${button("Clear", clear)}
+          </div>
+        `
+      }
+      ${
+        !data.total &&
+        html`
+          <p class="muted">No photo has those words.</p>
+        `
+      }
+      <ul class="tiles">
+        ${data.items.map(tile)}
+      </ul>
+      ${pager(data.total)}
+    </div>
+  `;
+}
+
+export function Photos() {
+  const { search, sort = "" } = route.use().query;
+  const list = useList("v1/photos", { sort: search || sort in BY_ARRIVAL ? sort : null });
+  return html`
+    ${heading("Photos", list.data && counted(list.data.total, "photo"))}
+    <${TrainingNotice} />
+    <${Album} list=${list} />
+  `;
+}

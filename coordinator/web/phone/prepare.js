@@ -1,0 +1,43 @@
+// What is sent of a visitor's photo: small enough for a slow connection, and no more than allowed.
+
+import { decoded, isJpeg } from "../parts/pictures.js";
+import { wipePosition, withExifOf } from "./exif.js";
+
+const LONGEST_SIDE = 1280;
+
+/** An upright JPEG with no tags. @param {File} file @returns {Promise<Blob>} */
+async function redrawn(file) {
+  const image = await decoded(file);
+  URL.revokeObjectURL(image.src);
+  const scale = Math.min(LONGEST_SIDE / Math.max(image.naturalWidth, image.naturalHeight), 1);
+  const [width, height] = [image.naturalWidth, image.naturalHeight].map((it) =>
+    Math.round(it * scale),
+  );
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  Object.assign(context, { imageSmoothingQuality: "high", fillStyle: "white" });
+  context.fillRect(0, 0, width, height);
+  context.drawImage(image, 0, 0, width, height);
+  return new Promise((resolve, reject) =>
+    canvas.toBlob((blob) => (blob ? resolve(blob) : reject()), "image/jpeg", 0.9),
+  );
+}
+
+/**
+ * What this browser cannot take apart goes whole: the server reads more.
+ * @param {File} file
+ * @param {boolean} withPosition
+ */
+export async function prepared(file, withPosition) {
+  const bytes = await file.arrayBuffer();
+  // A PNG's checksums would not survive a wipe, and its text may be packed.
+  const isPng = new TextDecoder().decode(bytes.slice(1, 4)) === "PNG";
+  if ((await isJpeg(file)) || (isPng && !withPosition)) {
+    const copy = await redrawn(file)
+      .then((upright) => (withPosition ? withExifOf(bytes, upright) : upright))
+      .catch(() => null);
+    if (copy) return new File([copy], file.name);
+  }
+  if (!withPosition) wipePosition(bytes);
+  return new File([bytes], file.name);
+}

@@ -1,0 +1,174 @@
+// Take or pick a photo, and see what it shows.
+
+import { Failure, formOf, post, resultOf } from "../core/api.js";
+import { html, useEffect, useRef, useState } from "../core/view.js";
+import { sentence } from "../core/words.js";
+import { button, chooser } from "../parts/controls.js";
+import { useDrops } from "../parts/dropping.js";
+import { icon } from "../parts/icons.js";
+import { empty, loading } from "../parts/notices.js";
+import { pictureOf } from "../parts/pictures.js";
+import { prepared } from "../phone/prepare.js";
+import { liveTags } from "../phone/sensors.js";
+import { mayLocate, SensorSwitch } from "../phone/switch.js";
+import { Answer } from "./answer.js";
+import { showNearby } from "./nearby.js";
+
+// Some browsers offer the gallery where they were asked for the camera.
+const JUST_TAKEN_MS = 120_000;
+const PATIENCE_MS = 60_000;
+
+/**
+ * @typedef {object} Query
+ * @property {File} file
+ * @property {File} [photo] What was sent of it.
+ * @property {Tags | null} [tags] The phone's, if they were sent.
+ * @property {import("../parts/pictures.js").Picture} [picture]
+ * @property {Api["Answer"]} [answer]
+ * @property {Error} [error]
+ */
+
+/** @param {Attributes} fields @param {AbortSignal} signal @returns {Promise<Api["Answer"]>} */
+async function answerTo(fields, signal) {
+  const form = formOf({ ...fields, language: navigator.language, wait: 20 });
+  const reply = await post("v1/recognize", form, { signal });
+  const answer = reply.state ? (await resultOf(reply, signal)).answers[0] : reply;
+  if (answer.error) throw new Error(answer.error);
+  return answer;
+}
+
+const invitation = html`
+  <div class="invitation">
+    <svg viewBox="0 0 240 170" aria-hidden="true">
+      <path class="cone" d="M120 156 38 42a140 140 0 0 1 164 0z" />
+      <path
+        class="building"
+        d="M92 58l28-16 28 16zM99 65v22M113 65v22M127 65v22M141 65v22M91 94h58"
+      />
+      <circle cx="120" cy="156" r="7" />
+    </svg>
+    <h1>What is that building?</h1>
+    <p class="muted on-phones">Take a photo of it, or pick one that you have.</p>
+    <p class="muted on-desktops">Pick a photo of it, or drop one anywhere on this page.</p>
+  </div>
+`;
+
+/** @param {Query} query */
+function stage({ file, picture, answer }) {
+  if (!picture)
+    return html`
+      <div class="query"><p class="muted">${file.name}</p></div>
+    `;
+  const outlines = answer?.visible.map(
+    ({ outline }) =>
+      outline &&
+      html`
+        <polygon points=${outline.join(" ")} />
+      `,
+  );
+  return html`
+    <div class="query">
+      <img src=${picture.url} alt="What you photographed" />
+      <svg class="outline" viewBox="0 0 ${picture.width} ${picture.height}" aria-hidden="true">
+        ${outlines}
+      </svg>
+    </div>
+  `;
+}
+
+/** @param {{ adopt?: (files: Dropped[]) => void }} props A curator can `adopt` a photo. */
+export function Recognise({ adopt }) {
+  const [query, setQuery] = useState(/** @type {Query | null} */ (null));
+  const asking = useRef(new AbortController());
+  useEffect(() => () => asking.current.abort(), []);
+  useEffect(() => () => URL.revokeObjectURL(`${query?.picture?.url}`), [query?.picture]);
+
+  function cancel() {
+    asking.current.abort();
+    setQuery(null);
+  }
+
+  /** @param {File} file @param {Promise<Tags | null> | Query["tags"]} [live] */
+  async function look(file, live) {
+    asking.current.abort();
+    asking.current = new AbortController();
+    const [{ signal }, waiting] = [asking.current, new AbortController()];
+    /** @param {Partial<Query>} news */
+    const note = (news) => signal.aborted || setQuery((known) => known && { ...known, ...news });
+    signal.addEventListener("abort", () => waiting.abort());
+    setTimeout(
+      () => waiting.abort(new Error("No answer came. Check the connection.")),
+      PATIENCE_MS,
+    );
+    setQuery({ file });
+    scrollTo(0, 0);
+    try {
+      const [tags, context] = [await live, mayLocate()];
+      const photo = await prepared(file, context);
+      note({ photo, tags: context ? tags : null });
+      const drawn = pictureOf(photo, signal).then((picture) => note({ picture }));
+      drawn.catch(() => {}); // the answer says what is wrong with it
+      note({ answer: await answerTo({ photo, context, ...(context && tags) }, waiting.signal) });
+    } catch (error) {
+      note({ error: /** @type {Error} */ (error) });
+    }
+  }
+
+  /** @param {Query} query */
+  function outcome({ file, tags, answer, error }) {
+    if (answer)
+      return html`
+        <${Answer} query=${query} adopt=${adopt} />
+      `;
+    if (!error) return [loading("Looking…"), button("Cancel", cancel, "centred")];
+    if (error instanceof Failure && error.status === 409) {
+      const link =
+        adopt &&
+        html`
+          <a class="button" href="#/landmarks">Go to landmarks</a>
+        `;
+      return empty(
+        "landmark",
+        "Nothing to recognise yet",
+        "No landmarks have been learnt here so far.",
+        link,
+      );
+    }
+    return empty(
+      "warning",
+      "That did not work",
+      sentence(error.message),
+      button("Try again", () => void look(file, tags)),
+    );
+  }
+
+  /** @param {Dropped[]} files */
+  const picked = ([{ file }]) => look(file);
+  /** @param {Dropped[]} files */
+  const taken = ([{ file }]) =>
+    look(file, mayLocate() && Date.now() - file.lastModified < JUST_TAKEN_MS ? liveTags() : null);
+  useDrops(picked);
+  return html`
+    <div class="recognise">
+      <div class="stage">${query ? stage(query) : invitation}</div>
+      <div class="card outcome" aria-live="polite">${query && outcome(query)}</div>
+      <div class="actions shutter">
+        ${chooser(
+          [icon("camera"), "Take a photo"],
+          { accept: "image/*", capture: "environment" },
+          taken,
+          "primary large on-phones",
+        )}
+        ${chooser(
+          [icon("photo"), "Pick a photo"],
+          { accept: "image/*,.heic,.heif" },
+          picked,
+          "large pick",
+        )}
+      </div>
+      <div class="stack whereabouts">
+        <${SensorSwitch} nearby=${button("What is nearby?", showNearby)} />
+      </div>
+    </div>
+  `;
+}
