@@ -7,6 +7,7 @@ from viewcone.shared.jobs.records import Job
 from viewcone.shared.names import counted, some_of
 from viewcone.shared.pipelines.audit import AuditResult
 from viewcone.shared.pipelines.ingest import IngestReport
+from viewcone.shared.pipelines.label import LabelResult
 from viewcone.shared.pipelines.recognize import Answers
 from viewcone.shared.pipelines.train import TrainReport
 from viewcone.shared.recognizer.answers import Answer
@@ -48,6 +49,8 @@ def _outcome(job: Job) -> str | None:
             return ". ".join(filter(None, [made, result.warning]))
         case AuditResult():
             return counted(len(result.suspects) + len(result.pairs), "finding")
+        case LabelResult():
+            return some_of(it.landmark or "no proposal" for it in result.proposals) or None
         case Answers():
             answers = (it for it in result.answers if isinstance(it, Answer))
             return some_of(answer.landmark or "unknown" for answer in answers) or None

@@ -191,7 +191,10 @@ def remove_landmark(world, store, span):
 
 
 def remove_and_undo(world, store, span):
-    photo, change = world.random.choice(world.photos), Change(new_job_id(), datetime.now(UTC))
+    photo, change = (
+        world.random.choice(world.photos),
+        Change(new_job_id(), datetime.fromtimestamp(span.start, UTC)),
+    )
     world.facts.maybe(span, ("present", photo), False)
 
     def remove(draft):

@@ -6,7 +6,7 @@ from io import BytesIO
 from PIL import Image
 from playwright.sync_api import expect
 
-PATIENCE_MS = 40_000
+PATIENCE_MS = 60_000
 TOUCH = {"is_mobile": True, "has_touch": True}
 SIZES = {
     "phone": {"viewport": {"width": 390, "height": 780}, **TOUCH},

@@ -147,14 +147,12 @@ def test_photos_go_to_the_landmark_on_show_and_can_be_added_after_removal(visit,
 
 
 def test_a_pile_is_labelled_group_by_group(visit, admin, town):
-    pile, names = town / "test" / "_unknown" / "00.jpg", [it.name for it in town.glob("train/*")]
+    names = [it.name for it in town.glob("train/*")]
     views = [
         fresh(saved(Image.open(it)), it.name) for it in town.glob(f"train/{min(names)}/0[12].*")
     ]
     page = visit(admin, at="label")
-    choose(
-        page, "Add photos", [*views, fresh(pile.read_bytes(), "odd.jpg"), fresh(b"?", "bad.jpg")]
-    )
+    choose(page, "Add photos", [*views, fresh(speck(), "odd.jpg"), fresh(b"?", "bad.jpg")])
     expect(page.get_by_role("dialog")).to_contain_text("bad.jpg")
     finish(page, "Close")
     expect(page.get_by_role("heading", level=2)).to_have_text(min(names))

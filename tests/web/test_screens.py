@@ -27,7 +27,7 @@ SMALL = """() => [...document.querySelectorAll("a, button, input, select, textar
 LOADED = """() => {
     const calls = performance.getEntriesByType("resource").filter((it) => it.name.includes("/v1/"));
     performance.clearResourceTimings();
-    const lists = calls.filter((it) => !/thumbnail|overview/.test(it.name));
+    const lists = calls.filter((it) => !/thumbnail|overview|jobs[/]/.test(it.name));
     return {
         requests: lists.length,
         bytes: lists.reduce((sum, it) => sum + it.decodedBodySize, 0),

@@ -88,10 +88,10 @@ function Form({ landmark }) {
     ${field("Name", { name: "name", defaultValue: landmark?.name, required: true })}
     <div class="pair uneven">
       ${field("Your own id", { name: "id", defaultValue: landmark?.own_id })}
-      ${field("Position (empty: by photos)", {
+      ${field("Position", {
         name: "position",
         defaultValue: landmark && positionText(landmark),
-        placeholder: "48.8584, 2.2945",
+        placeholder: "From its photos",
       })}
     </div>
     ${rows.map(pair)}
