@@ -14,9 +14,10 @@ from viewcone.shared.threads import in_threads
 
 # `ingest` takes `own_id` only while `landmark` still is the `best_candidate`.
 HEADER = ("landmark", "group", "confidence", "path", "best_candidate", "own_id")
-GIVEN = ("latitude", "longitude", "accuracy", "heading", "id", "author", "licence")
+GIVEN = ("latitude", "longitude", "accuracy", "heading", "id", "author", "licence", "showable")
 # A picture takes about 10 kB.
 SHOWN_OF_A_GROUP, MOST_SHOWN = 40, 3000
+SHOWN: dict[bool | None, str] = {True: "yes", False: "no"}
 BASES = {"model": "by the published model", "position": "by position and heading"}
 
 
@@ -26,7 +27,13 @@ def labels_as_csv(proposals: Sequence[Proposal], files: Mapping[str, PhotoFile])
     def given(file: PhotoFile | None) -> tuple[object, ...]:
         if not file:
             return (None,) * len(GIVEN)
-        return *dict(file.tags).values(), file.own_id, file.author, file.licence
+        return (
+            *dict(file.tags).values(),
+            file.own_id,
+            file.author,
+            file.licence,
+            SHOWN.get(file.showable),
+        )
 
     ordered = [proposal for group in _groups(proposals) for proposal in group]
     extras = [given(files.get(proposal.photo)) for proposal in ordered]

@@ -18,6 +18,8 @@ _STRONGEST_LINK = 3
 _CHANCE_SHARE, _MOST_CHANCE = 0.1, 40
 # The links between two groups are weighed against this power of all that the smaller one has.
 _SIZE_POWER = 0.5
+# A landmark's sides share few views, so groups of more than so many photos join more readily.
+_LARGE_GROUP, _LARGE_POWER = 10, 0.3
 # The factor on a pair's score grows by e for each quarter of similarity above this.
 _NEUTRAL_SIMILARITY, _SIMILARITY_WEIGHT = 0.5, 4
 _LEAST_SCORE = 0.8
@@ -48,6 +50,9 @@ def group_photos(affinities: Mapping[int, Affinities], vectors: np.ndarray) -> l
             similarities = np.sqrt(between / pairs / _STRONGEST_LINK)
         scores = between / (np.minimum(volumes[group], volumes[others]) + 1) ** _SIZE_POWER
         scores *= np.exp(_SIMILARITY_WEIGHT * (similarities - _NEUTRAL_SIMILARITY))
+        scores *= (
+            np.maximum(np.minimum(sizes[group], sizes[others]) / _LARGE_GROUP, 1) ** _LARGE_POWER
+        )
         return -float(scores.max()), group, others[scores.argmax()]
 
     heap = sorted(map(best_of, members))

@@ -110,7 +110,7 @@ class Examination:
             SearchResult(index.scores(it, labels), [], labels, it).kernel() for it in queries
         )
         others = np.delete(theirs, ours.argmax())
-        return bool(others.max() > self._config.views.mirror_share * ours.max())
+        return bool(others.max(initial=0) > self._config.views.mirror_share * ours.max())
 
     def _local_scores(self, view: View, features: Features) -> list[ViewScore]:
         evidence = Evidence(view, features, self._retrieval, self._phrases)

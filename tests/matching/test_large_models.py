@@ -1,6 +1,7 @@
 """What a large model does, with its limits lowered until the town is one."""
 
 import shutil
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -189,3 +190,11 @@ def test_neighbours_share_a_segment():
     labels = {hashes.digest(town, it): f"{it % 8} {town}" for town in towns for it in range(64)}
     segments = cut_segments(labels, lambda landmark: towns[landmark.split()[1]])
     assert [len({labels[photo].split()[1] for photo in each}) for each in segments] == [1] * 4
+
+
+def test_with_every_landmark_removed_a_negative_is_unknown(store, country):
+    ingest(store, country / "test" / "_unknown")
+    train(store)
+    for building in TOWN:
+        edit_catalogue(store, partial(landmark_edits.remove_landmark, reference=building.name))
+    assert ask(store, [country / "test" / "_unknown" / "00.jpg"])[0].landmark is None
