@@ -18,7 +18,7 @@ from viewcone.shared.store.folder import FolderBackend
 from viewcone.shared.store.seal import FORMAT
 from viewcone.shared.store.store import Store, backend_at
 
-FORMATS = [1]
+FORMATS = [1, 2]
 
 
 class Recorded:
