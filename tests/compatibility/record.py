@@ -20,7 +20,7 @@ def fill(viewcone, folder):
     for command in [
         ("ingest", folder / "train", folder / "test" / "_unknown"),
         ("train", "--method", "paper"),
-        ("train",),
+        ("train", "--no-deep"),
         ("checks", "add", folder / "test" / staying / "01.jpg", "--landmark", staying),
         ("landmarks", "rename", renamed, "Café 東京"),
         ("landmarks", "describe", staying, "built=1900"),

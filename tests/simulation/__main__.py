@@ -31,6 +31,7 @@ def main():
     parser.add_argument("--schedules", type=int, default=1000)
     parser.add_argument("--failures", type=int, default=1, help="stop after this many")
     parser.add_argument("--without", choices=SABOTAGES, help="take this fix out")
+    parser.add_argument("--among", nargs="+", default=[], help="only these operations")
     parser.add_argument("--find", default="", help="count only failures that say this")
     parser.add_argument("--trace", action="store_true", help="print the last schedule's calls")
     arguments = parser.parse_args()
@@ -45,7 +46,7 @@ def main():
     sabotage = SABOTAGES.get(arguments.without, nullcontext)
     failures = passes = 0
     with tempfile.TemporaryDirectory() as folder, Seams.installed(), sabotage():
-        simulation = Simulation(write_photos(Path(folder)))
+        simulation = Simulation(write_photos(Path(folder)), arguments.among)
         for seed in range(arguments.first, arguments.first + arguments.schedules):
             try:
                 simulation.run(seed)

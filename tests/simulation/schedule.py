@@ -36,7 +36,9 @@ SYNC_COMPANY = [*[operations.sync] * 3, operations.undo, operations.reclaim, ope
 
 
 class Simulation:
-    def __init__(self, photos):
+    def __init__(self, photos, among=()):
+        """`among` names the only operations that people do, after a history of any."""
+        self._among = [getattr(operations, name) for name in among]
         self._photos, self._histories = photos, {}
         self._unsynced = [photo for photo in photos if not photo.is_synced]
         self.world = None
@@ -46,7 +48,7 @@ class Simulation:
         # Five photos then make a catalogue of one record, or one of several levels of pages.
         tree.LEAF_BYTES, tree.BRANCH_BYTES = (900, 100) if seed % 3 == 0 else (9000, 2500)
         past = self._history(seed % HISTORIES)
-        syncs = seed % 7 == 5
+        syncs = seed % 7 == 5 and not self._among
         world = self._enter(
             World(
                 Scheduler(seed, past.scheduler.now),
@@ -63,7 +65,9 @@ class Simulation:
         # Few kinds of operation at a time meet each other more often than many would.
         kinds = world.random.sample(OPERATIONS, choice([0, 0, 1, 2, 4]))
         kinds += SYNC_COMPANY if syncs else choice(COMPANIES)
-        if seed % 7 == 6:
+        if self._among:
+            kinds, world.weather = self._among, Weather(choice([0.03, 0.06]))
+        elif seed % 7 == 6:
             kinds = BACKUPS
             export_store(world.bucket, world.backup)
         for person in range(choice([2, 3])):

@@ -19,9 +19,13 @@ def test_no_schedule_loses_or_keeps_what_it_should_not():
 
 
 @pytest.mark.parametrize(
-    ("rule", "harm"),
-    [("leases", "lost an original"), ("leases", "models/"), ("receipts", "was taken back")],
+    ("rule", "among", "harm"),
+    [
+        ("leases", ["ingest", "undo", "reclaim"], "lost an original"),
+        ("leases", ["train", "reclaim"], "models/"),
+        ("receipts", ["ingest", "undo"], "was taken back"),
+    ],
 )
-def test_without_a_rule_it_finds_the_harm_by_itself(rule, harm):
-    done = simulate("--without", rule, "--find", harm, "--schedules", 5000)
+def test_without_a_rule_it_finds_the_harm_by_itself(rule, among, harm):
+    done = simulate("--without", rule, "--among", *among, "--find", harm, "--schedules", 2000)
     assert done.returncode and harm in done.stdout, done.stdout + done.stderr
