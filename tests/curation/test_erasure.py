@@ -78,13 +78,18 @@ def found_in(objects, traces):
     return {name for name, trace in traces.items() if any(trace in data for data in objects)}
 
 
-def held_in_memory(traces):
-    """What every array, position and page that this process still holds gives away."""
+def in_memory():
+    """Every array, position and page that this process holds, by identity."""
     gc.collect()
     everything = gc.get_objects()
-    arrays = {id(each): each for each in gc.get_referents(*everything) if type(each) is np.ndarray}
-    tags = [repr(each).encode() for each in everything if type(each) in (Tags, Node)]
-    return found_in([*(array.tobytes() for array in arrays.values()), *tags], traces)
+    arrays = [each for each in gc.get_referents(*everything) if type(each) is np.ndarray]
+    return {id(it): it for it in [*arrays, *(it for it in everything if type(it) in (Tags, Node))]}
+
+
+def held_in_memory(traces, of_other_tests):
+    held = [each for key, each in in_memory().items() if key not in of_other_tests]
+    texts = [it.tobytes() if type(it) is np.ndarray else repr(it).encode() for it in held]
+    return found_in(texts, traces)
 
 
 def leave_traces_everywhere(store, path, tmp_path):
@@ -111,12 +116,13 @@ def leave_traces_everywhere(store, path, tmp_path):
 def test_nothing_is_left_in_any_object_or_cache(trained, town, tmp_path, monkeypatch):
     monkeypatch.setattr(erasures, "WATCH_INTERVAL_S", 0.05)
     monkeypatch.setattr(erasure, "LONGEST_WRITE_S", 0.1)
+    of_other_tests = in_memory()  # whose stores have the same photo, and do not erase it
     worker, path = trained.store(), known(town / "train")[0]
     traces = traces_of(worker, path) | {"author": AUTHOR.encode()}
     waiting = leave_traces_everywhere(worker, path, tmp_path).id
     erasures.watch_erasures(worker)
     assert found_in(contents(worker).values(), traces) == traces.keys()
-    assert {"signature", "latitude"} <= held_in_memory(traces)
+    assert {"signature", "latitude"} <= held_in_memory(traces, of_other_tests)
 
     [report] = trained.json("photos", "erase", "--author", AUTHOR.upper())
 
@@ -124,7 +130,7 @@ def test_nothing_is_left_in_any_object_or_cache(trained, town, tmp_path, monkeyp
     assert found_in(contents(worker).values(), traces) == set()
     assert not [key for key in contents(worker) if id_of(path) in key]
     assert not any(id_of(path).encode() in data for data in parts_of(worker))
-    until(lambda: not held_in_memory(traces), patience_s=20)
+    until(lambda: not held_in_memory(traces, of_other_tests), patience_s=20)
     assert (
         finish(worker, ledger.read_job(worker, waiting)).result.answers[0].error == "it was erased"
     )

@@ -204,7 +204,10 @@ def test_the_list_is_exported_edited_previewed_and_imported(visit, admin):
 def test_a_landmark_is_placed_by_dragging_and_by_arrow_keys(visit, admin, town):
     before = admin.call("GET", f"/v1/landmarks/{min(town.glob('train/*')).name}")
     page = visit(admin, at=f"landmarks/{before['id']}")
-    expect(page.locator(".camera path")).to_have_count(before["photos"])
+    photos = admin.call("GET", f"/v1/photos?landmark={before['id']}")["items"]
+    aimed = [photo for photo in photos if None not in (photo["latitude"], photo["heading"])]
+    assert len(aimed) >= 5
+    expect(page.locator(".camera path")).to_have_count(len(aimed))
     pin = page.get_by_role("application")
     pin.hover()
     box = pin.bounding_box()
