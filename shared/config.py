@@ -95,7 +95,7 @@ class RetrievalConfig(Immutable):
     most_scanned: PositiveInt = 3000
     # In a larger one, a first stage compares the strongest features of the query and of each photo.
     reference_features: PositiveInt = 500
-    query_features: PositiveInt = 750
+    query_features: PositiveInt = 500
     searched_words: PositiveInt = 2
     farthest_bits: PositiveInt = 44
     # Among so many of its best photos, it keeps a few of each landmark...
@@ -113,8 +113,10 @@ class RetrievalConfig(Immutable):
     least_saved: int = 1000
     # The first stage chooses among its photos too, if they are more.
     most_nearby: PositiveInt = 1000
-    # The rest is searched too, unless a nearby landmark leads with this geometry.
-    settling_geometry: float = 3.0
+    # The rest is searched too, unless a nearby landmark has this geometry, such as four supports
+    # of 13, and so many times that of any other.
+    settling_geometry: float = 1.5
+    settling_lead: float = 2.0
 
 
 class VerificationConfig(Immutable):

@@ -53,7 +53,9 @@ class Retrieval:
         if (plausible := self._plausible_photos) is not None:
             first = Search(self, self._with_extras(near, self._few_of(plausible, query)), query)
             geometry = first.found.geometry()
-            if geometry.max() > self._config.settling_geometry and first.nearby[geometry.argmax()]:
+            rival = np.delete(geometry, leader := geometry.argmax()).max(initial=0)
+            needed = max(self._config.settling_geometry, self._config.settling_lead * rival)
+            if first.nearby[leader] and geometry[leader] > needed:
                 return first
         if self._count <= self._config.most_scanned:
             return Search(self, np.arange(self._count), query)
