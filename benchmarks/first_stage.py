@@ -23,7 +23,7 @@ from viewcone.shared.phrases.encoding import look_up, pair_votes
 from viewcone.shared.phrases.words import photo_words
 from viewcone.workers.process import use_one_thread
 
-BEST = 3
+BEST, QUERY_FEATURES = 3, 750
 
 
 def by_phraserank(catalogue: Catalogue, features: Features, landmark: str) -> np.ndarray:
@@ -79,7 +79,7 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="as for benchmarks.accuracy")
     use_one_thread()
     rows, orders, queries, names = prepared(parser.parse_args().work)
-    config, words = DEFAULT.retrieval, DEFAULT.vocabulary.most_words
+    config, words = RetrievalConfig(query_features=QUERY_FEATURES), DEFAULT.vocabulary.most_words
     sets = np.array([name.partition(":")[0] for name, _ in queries])
 
     def row(title: str, count: int | None) -> list[str]:

@@ -32,7 +32,7 @@ from viewcone.shared.store.store import Store
 TOWN = plan_town(8)
 SMALL_LIMITS = RetrievalConfig(
     most_scanned=8,
-    photos=8,
+    photos=12,
     photos_per_landmark=2,
     leaders=1,
     extras=2,
