@@ -8,13 +8,16 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
+from viewcone.shared import hashes
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import LEASE_S, Entry, Versioned
 
 LOCK_FILE = ".lock"
+# A turn is a few system calls. Whoever holds it longer is paused, as by Ctrl-Z.
+TURN_PATIENCE_S, TURN_LOOK_INTERVAL_S = 0.2, 0.005
 # Photos and positions are for the account that stores them, and any group that it lets in.
 PRIVATE, PRIVATE_FILE = 0o700, 0o660
 
@@ -54,11 +57,20 @@ class FolderBackend:
             self._move_in(staged, key)
 
     def put_if(self, key: str, data: bytes, version: str | None) -> bool:
-        with self._reaching(), self._staged(data) as staged, FileLock(self.root / LOCK_FILE):
-            if self.version(key) != version:
-                return False
-            self._move_in(staged, key)
-            return True
+        """A writer deletes what its rivals have staged, and only then compares versions.
+
+        So a rival that compared earlier has moved its file in by now, or never will.
+        """
+        claim = hashes.digest(key)[:8]
+        while self.version(key) == version:
+            with self._reaching(), self._staged(data, claim) as staged, self._turn():
+                for rival in set(staged.parent.glob(f"{claim}*")) - {staged}:
+                    rival.unlink(missing_ok=True)
+                if self.version(key) == version:
+                    with suppress(FileNotFoundError):
+                        self._move_in(staged, key)
+                        return True
+        return False
 
     def delete(self, key: str) -> None:
         with self._reaching():
@@ -96,15 +108,26 @@ class FolderBackend:
         return self.root / keys.checked(key)
 
     @contextmanager
-    def _staged(self, data: bytes) -> Iterator[Path]:
-        staged = self._path(keys.INCOMING + keys.token())
+    def _turn(self) -> Iterator[None]:
+        """Keeps rivals from undoing each other's work again and again."""
+        lock = FileLock(self.root / LOCK_FILE)
+        with suppress(Timeout):
+            lock.acquire(TURN_PATIENCE_S, TURN_LOOK_INTERVAL_S)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def _staged(self, data: bytes, claim: str = "") -> Iterator[Path]:
+        staged = self._path(keys.INCOMING + claim + keys.token()[len(claim) :])
         staged.parent.mkdir(exist_ok=True)
         try:
             with open(staged, "xb", opener=partial(os.open, mode=PRIVATE_FILE)) as file:
                 file.write(data)
                 file.flush()
                 # The kernel's own timestamps are too coarse to tell two quick writes apart.
-                os.utime(staged, ns=(time.time_ns(),) * 2)
+                os.utime(file.fileno(), ns=(time.time_ns(),) * 2)
                 os.fsync(file.fileno())
             yield staged
         finally:
