@@ -18,7 +18,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ import numpy as np
 import psutil
 from urllib3 import encode_multipart_formdata
 
+from benchmarks.timing import private_mib
 from tests.api.serving import Served
 from tests.product import REPOSITORY, Viewcone
 from viewcone.coordinator.demo.town import plan_town, write_town
@@ -120,16 +121,8 @@ def overload(phones: Phones, server: Served, rate: float, seconds: int):
             time.sleep(max(0, started + number / rate - time.monotonic()))
             asked.append(threads.submit(phones.ask, number))
             if number / rate >= len(memory):
-                memory.append(memory_mib(server))
+                memory.append(private_mib(server.process.pid))
     return [each.result() for each in asked], memory
-
-
-def memory_mib(server: Served) -> float:
-    root, total = psutil.Process(server.process.pid), 0
-    for process in [root, *root.children(recursive=True)]:
-        with suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
-    return total / 2**20
 
 
 def cpu_seconds(server: Served) -> float:
@@ -160,7 +153,7 @@ def measure(folder: Path, queries: int, overload_s: int) -> dict[str, bool]:
         print(f"{OVERLOAD} × that load  {summary(flood)}")
         # A photo in hand takes tens of MiB, so single samples swing by a tenth.
         earlier, later = map(np.mean, np.array_split(memory, 2))
-        print("memory, MiB  ", *(round(mib) for mib in [*memory[::10], memory[-1]]))
+        print("memory, MiB  ", *(round(np.mean(tenth)) for tenth in np.array_split(memory, 10)))
         after, rate_after = steady_load(phones, max(queries // 10, 4 * clients), clients)
         print(f"afterwards    {rate_after:.1f} a second; {summary(after)}")
         left = viewcone.store().keys_under("jobs/work/")

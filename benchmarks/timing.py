@@ -54,6 +54,16 @@ def measured(own_process: bool = False) -> Iterator[Cost]:
         sampler.join()
 
 
+def private_mib(pid: int) -> float:
+    """Of a process and all that it started. Mapped files do not count."""
+    root, total = psutil.Process(pid), 0
+    for process in [root, *root.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            memory = process.memory_info()
+            total += memory.rss - memory.shared
+    return total / 2**20
+
+
 def seconds(action: Callable[..., object], *arguments: object) -> float:
     started = time.perf_counter()
     action(*arguments)

@@ -1,26 +1,31 @@
 """Run the same jobs undisturbed and among seeded faults, and compare every result.
 
-Each round has two ingests at once, then two trainings at once, then its queries. It needs root on
-Linux, for a disk that can be filled and a network of its own, and iproute2.
+Each round has an ingest and a sync at once, then two trainings at once, then a labelling and its
+queries. It needs root on Linux, for a disk that can be filled and a network of its own,
+and iproute2.
 """
 
-import argparse
 import random
+import shutil
 import sys
 import tempfile
 import time
+from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from benchmarks.chaos.faults import Cluster, Faults, running_cluster
 from benchmarks.chaos.network import isolate
-from benchmarks.timing import print_table
+from benchmarks.timing import print_table, private_mib
 from tests.product import until
-from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
+from viewcone.coordinator.actions.ingest import find_delivery, find_sync, submit_ingest
 from viewcone.coordinator.actions.labelling import submit_labelling
 from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.training import submit_training
@@ -35,8 +40,11 @@ from viewcone.shared.photos.sources import file_source
 
 T = TypeVar("T")
 
-ROUNDS = 10
-PHASES = ("ingest", "train", "recognize")
+LEAST_ROUNDS, JOBS_A_ROUND = 10, 500
+# A phase's share of the faults, by about how long it lasts.
+PHASES = {"ingest": 1, "train": 3, "recognize": 8}
+PHOTOS_A_ROUND, STRANGERS = 30, 4
+MOST_GROWTH = 1.05
 STUCK_AFTER_S = 900
 LONGEST_DELAY_S = 1.5
 
@@ -49,14 +57,15 @@ def patiently(action: Callable[[], T]) -> T:
             time.sleep(0.5)
 
 
-def schedule(rng: random.Random, faults: int) -> dict[tuple[int, str], list[str]]:
+def schedule(rng: random.Random, faults: int, rounds: int) -> dict[tuple[int, str], list[str]]:
     """The kinds take turns, each at a random phase of a random round."""
     planned: dict[tuple[int, str], list[str]] = {}
     for number in range(faults):
         kind = Faults.KINDS[number % len(Faults.KINDS)]
+        [phase] = rng.choices(list(PHASES), list(PHASES.values()))
         # A client can ask only once there is a model.
-        when = rng.randrange(kind == "client_killed", ROUNDS), rng.choice(PHASES)
-        planned.setdefault(when, []).append(kind)
+        round_ = rng.randrange(kind == "client_killed", rounds)
+        planned.setdefault((round_, phase), []).append(kind)
     return planned
 
 
@@ -89,44 +98,89 @@ def ended(service: Service, job_id: str) -> Job:
     return until(look, STUCK_AFTER_S)
 
 
-def run_rounds(cluster: Cluster, town: Path, arguments: argparse.Namespace, faults: int) -> list:
-    """Every job's state and result, in the order of submission."""
-    rng, choosing = random.Random(arguments.seed), random.Random(arguments.seed)
-    planned = schedule(rng, faults)
-    injector = Faults(cluster, rng, arguments.outage, min((town / "test").iterdir()))
-    folders, photos = sorted((town / "train").iterdir()), sorted(town.glob("test/*/*"))
-    service, jobs = Service(cluster.viewcone.settings, create=True), []
-    store = service.store
+def deliver(town: Path, round_: int) -> None:
+    """One more landmark in the synced folder, and one photo gone from the last."""
+    folder = sorted((town / "train").iterdir())[2 * round_ + 1]
+    if earlier := sorted(town.glob("synced/*/*")):
+        earlier[-1].unlink()
+    shutil.copytree(folder, town / "synced" / folder.name)
+
+
+def run_round(
+    service: Service,
+    town: Path,
+    round_: int,
+    asked: Sequence[Path],
+    faults_in: Callable[[str], Sequence[Callable[[], None]]] = lambda phase: (),
+) -> Iterator[tuple[object, tuple]]:
+    """What each job was for, and its outcome."""
+    store, folders = service.store, sorted((town / "train").iterdir())[2 * round_ :]
+    deliveries = find_delivery(folders[:1], folders[0].name), find_sync([town / "synced"], None)
+    # A new seed makes every other training a full one.
+    recipe = Recipe(seed=round_ // 2)
+    phases = {
+        "ingest": [(n, partial(submit_ingest, store, it)) for n, it in enumerate(deliveries)],
+        "train": [(on, partial(submit_training, store, recipe, False, on)) for on in (True, False)],
+        "recognize": [
+            ("pile", partial(submit_labelling, store, find_photos(folders[:3]), str, False)),
+            *[
+                (photo, partial(submit_recognition, store, [file_source(photo)], QueryOptions()))
+                for photo in asked
+            ],
+        ],
+    }
+    for phase, work in phases.items():
+        jobs = run_phase(service, [submit for _, submit in work], faults_in(phase))
+        for (purpose, _), job in zip(work, jobs, strict=True):
+            yield (phase, purpose), outcome(job)
+
+
+def compare(disturbed: Cluster, undisturbed: Cluster, town: Path, options: Namespace) -> bool:
+    rng, choosing = random.Random(options.seed), random.Random(options.seed)
+    planned = schedule(rng, options.faults, options.rounds)
+    services = [Service(it.viewcone.settings, create=True) for it in (disturbed, undisturbed)]
+    injector = Faults(disturbed, rng, options.outage, min((town / "test").iterdir()))
+    states, injected, at_work, differing, memory = Counter(), Counter(), Counter(), 0, []
 
     def inject(kind: str) -> None:
         time.sleep(rng.uniform(0, LONGEST_DELAY_S))
+        was_at_work = bool(ledger.open_job_ids(services[0].store))
         getattr(injector, kind)()
+        injected[kind] += 1
+        at_work[kind] += was_at_work
 
-    for round_ in range(ROUNDS):
-        new = [find_delivery([folder], folder.name) for folder in folders[2 * round_ :][:2]]
-        asked = choosing.choices(photos, k=arguments.jobs // ROUNDS - 5)
-        # A new seed makes every other training a full one.
-        recipe = Recipe(seed=round_ // 2)
-        phases = {
-            "ingest": [partial(submit_ingest, store, delivery) for delivery in new],
-            "train": [partial(submit_training, store, recipe, False, on) for on in (True, False)],
-            "recognize": [
-                partial(submit_recognition, store, [file_source(photo)], QueryOptions())
-                for photo in asked
-            ],
-        }
-        pile = find_photos(folders[2 * round_ :][:3])
-        phases["recognize"].insert(0, partial(submit_labelling, store, pile, str, False))
-        for phase, submissions in phases.items():
-            kinds = planned.get((round_, phase), [])
-            if kinds:
-                print(f"round {round_ + 1}, {phase}:", *kinds, file=sys.stderr, flush=True)
-            jobs += run_phase(service, submissions, [partial(inject, kind) for kind in kinds])
-    assert all(ended(service, orphan).went_well for orphan in injector.orphans)
-    until(lambda: not ledger.open_job_ids(store), STUCK_AFTER_S)
-    for worker in cluster.workers:
+    def faults_in(round_: int, phase: str) -> list[Callable[[], None]]:
+        return [partial(inject, kind) for kind in planned.get((round_, phase), [])]
+
+    for round_ in range(options.rounds):
+        deliver(town, round_)
+        learnt = [it.name for it in sorted((town / "train").iterdir())[: 2 * round_ + 2]]
+        photos = [it for name in [*learnt, "_unknown"] for it in (town / "test" / name).iterdir()]
+        photos = choosing.sample(sorted(photos), min(PHOTOS_A_ROUND, len(photos)))
+        asked = choosing.choices(photos, k=options.jobs // options.rounds - 5)
+        # Side by side, as the disturbed run spends much of its time waiting.
+        with ThreadPoolExecutor(1) as thread:
+            expected = thread.submit(dict, run_round(services[1], town, round_, photos))
+            found = list(run_round(services[0], town, round_, asked, partial(faults_in, round_)))
+        for purpose, result in found:
+            states[str(result[0])] += 1
+            if result != expected.result()[purpose]:
+                differing += 1
+                print(f"{purpose}\n{result}\n{expected.result()[purpose]}\n", flush=True)
+        memory.append(private_mib(disturbed.survivor.process.pid))
+        progress = f"{dict(states)}, {differing} differ, {injected.total()} faults"
+        print(f"round {round_ + 1}: {progress}, {memory[-1]:.0f} MiB", file=sys.stderr, flush=True)
+
+    assert all(ended(services[0], orphan).went_well for orphan in injector.orphans)
+    until(lambda: not ledger.open_job_ids(services[0].store), STUCK_AFTER_S)
+    for worker in disturbed.workers:
         assert not worker.has_exited(), worker.log.read_text()[-3000:]
-    return [outcome(job) for job in jobs]
+    rows = [(kind, times, at_work[kind]) for kind, times in sorted(injected.items())]
+    print_table(["Fault", "Times", "With a job open"], rows)
+    print(f"\n{states.total()} jobs ended: {dict(states)}. {differing} differ from undisturbed.")
+    quarters = [np.median(quarter) for quarter in np.array_split(memory, 4)]
+    print("The worker that is never killed, MiB by quarter:", *map(round, quarters))
+    return not differing and quarters[3] <= MOST_GROWTH * max(quarters[1:3])
 
 
 def outcome(job: Job) -> tuple:
@@ -135,37 +189,23 @@ def outcome(job: Job) -> tuple:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=5000)
     parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--outage", type=float, default=15, help="a fault's most seconds")
     parser.add_argument("--stall-seconds", type=float, default=6)
-    arguments = parser.parse_args()
+    options = parser.parse_args()
+    options.rounds = max(LEAST_ROUNDS, options.jobs // JOBS_A_ROUND)
     isolate()
-    with tempfile.TemporaryDirectory() as scratch:
-        town = Path(scratch, "town")
-        write_town(town, plan_town(2 * ROUNDS), train=3, test=2, strangers=4, size=(240, 180))
-
-        def run(name: str, faults: int) -> list:
-            with running_cluster(Path(scratch, name), arguments.stall_seconds) as cluster:
-                return run_rounds(cluster, town, arguments, faults)
-
-        # Side by side, as the disturbed run spends much of its time waiting.
-        with ThreadPoolExecutor(2) as threads:
-            runs = list(threads.map(run, ["disturbed", "undisturbed"], [arguments.faults, 0]))
-
-    differing = [pair for pair in zip(*runs, strict=True) if pair[0] != pair[1]]
-    planned = schedule(random.Random(arguments.seed), arguments.faults)
-    kinds = Counter(kind for kinds in planned.values() for kind in kinds)
-    print_table(["Fault", "Times"], sorted(kinds.items()))
-    states = dict(Counter(str(state) for state, *_ in runs[0]))
-    print(
-        f"\n{len(runs[0])} jobs ended: {states}. {len(differing)} differ from the undisturbed run."
-    )
-    for disturbed, undisturbed in differing[:5]:
-        print(f"{disturbed}\n{undisturbed}\n")
-    sys.exit(bool(differing))
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        town, plan = Path(scratch, "town"), plan_town(2 * options.rounds)
+        write_town(town, plan, train=3, test=2, strangers=STRANGERS, size=(240, 180))
+        disturbed, undisturbed = (
+            stack.enter_context(running_cluster(Path(scratch, name), options.stall_seconds))
+            for name in ("disturbed", "undisturbed")
+        )
+        sys.exit(not compare(disturbed, undisturbed, town, options))
 
 
 if __name__ == "__main__":

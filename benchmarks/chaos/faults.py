@@ -14,7 +14,7 @@ import psutil
 import redis
 
 from benchmarks.chaos.network import CUT, SLOW, Machine
-from tests.product import Viewcone, Worker, frozen, kill_tree, until
+from tests.product import Viewcone, Worker, frozen, kill_tree
 from tests.servers import MinioServer, RedisServer
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.kinds import QUEUES
@@ -32,6 +32,11 @@ class Cluster:
     disk: Path  # MinIO's
     workers: list[Worker]
     machines: list[Machine]
+
+    @property
+    def survivor(self) -> Worker:
+        """It meets every fault but a kill, so that a leak would show in its memory."""
+        return self.workers[-1]
 
 
 @contextmanager
@@ -83,7 +88,7 @@ class Faults:
         self.orphans: list[str] = []  # jobs whose client was killed
 
     def worker_killed(self) -> None:
-        worker = self._rng.choice(self._cluster.workers)
+        worker = self._cluster.workers[0]
         assert not worker.has_exited(), worker.log.read_text()[-3000:]
         starts = worker.log.read_text().count(" ready.")
         worker.kill()
@@ -100,17 +105,20 @@ class Faults:
 
     def client_killed(self) -> None:
         """It asks about a whole folder, which tells its job from all others."""
-        known = set(ledger.job_ids(self._store))
+        known = set(ledger.open_job_ids(self._store))
         client = self._cluster.viewcone.start("recognize", self._folder)
 
         def its_jobs() -> list[str]:
-            news = sorted(set(ledger.job_ids(self._store)) - known)
+            news = sorted(set(ledger.open_job_ids(self._store)) - known)
             known.update(news)
             jobs = ledger.read_jobs(self._store, news)
             return [job.id for job in jobs if job.kind == "recognize" and job.summary != "1 photo"]
 
-        self.orphans += until(its_jobs)
-        kill_tree(client)
+        while client.poll() is None:
+            if found := its_jobs():
+                self.orphans += found
+                kill_tree(client)
+            time.sleep(0.02)
 
     def messages_doubled(self) -> None:
         """Every message that waits in a queue, and every one that a worker has in hand."""
