@@ -76,7 +76,10 @@ class Container:
             raise CheckError(f"{self.name} stopped with status {status}: see {self.log}")
 
     def kill(self) -> None:
-        if self._process:
+        if self._process and self._process.poll() is None:
+            # A change of user undoes --die-with-parent. The end of process 1 ends all below it.
+            for first in psutil.Process(self._process.pid).children():
+                first.kill()
             self._process.kill()
             self._process.wait()
 
