@@ -1,37 +1,20 @@
-"""The README's commands, as it spells them, and its figures and links."""
+"""The README's commands, as it spells them."""
 
-import re
-import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from tests.api.serving import Served, new_view
 from tests.curation.curator import id_of, table
+from tests.manual.pages import shown, text_of
 from tests.product import REPOSITORY, Viewcone
 from viewcone.coordinator.demo.town import plan_town
-
-README = (REPOSITORY / "README.md").read_text(encoding="utf-8")
-PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")]
-
-
-def shown(program, section=README):
-    """The arguments of each line of the README's shell blocks that runs this program."""
-    lines = "".join(re.findall(r"```sh\n(.*?)```", section, re.DOTALL)).splitlines()
-    commands = [shlex.split(line, comments=True) for line in lines]
-    return [command[1:] for command in commands if command[:1] == [program]]
-
-
-def under(heading):
-    return README.split(f"## {heading}\n")[1].split("\n## ")[0]
 
 
 def test_make_demo_runs_away_from_the_users_store_and_broker(tmp_path):
     # `make test` is what runs this test, in the environment that the demo is given here.
-    assert shown("make") == [["demo"], ["test"]]
+    assert shown("make", text_of("README")) == [["demo"], ["test"]]
     viewcone = Viewcone.embedded(tmp_path / "mine", VIEWCONE_BROKER="not even an address")
     done = subprocess.run(
         ["make", "demo", f"BIN={Path(sys.executable).parent}", "--old-file=.venv/installed"],
@@ -48,7 +31,7 @@ def test_the_commands_lead_from_a_folder_to_an_answer(viewcone, town, tmp_path):
     query = new_view(town)
     shutil.copytree(town / "train", tmp_path / "photos")
     shutil.copy(query, tmp_path / "query.jpg")
-    *commands, (serve, *options) = shown("viewcone", under("Your own photos"))
+    *commands, (serve, *options) = shown("viewcone", text_of("README", "Your own photos"))
 
     printed = [
         viewcone.run(*command, cwd=tmp_path, own_process=True).stdout for command in commands
@@ -68,22 +51,10 @@ def test_five_commands_lead_from_a_list_and_a_pile_to_an_answer(viewcone, town, 
     (tmp_path / "pile").mkdir()
     for photo in town.glob("train/*/*"):
         shutil.copy(photo, tmp_path / "pile" / f"{id_of(photo)}.jpg")
-    commands = shown("viewcone", under("Or from a list and a pile"))
+    commands = shown("viewcone", text_of("README", "Or from a list and a pile"))
 
     printed = [viewcone.run(*command, cwd=tmp_path).stdout for command in commands]
 
     assert len(commands) == 5
     assert [landmark["photos"] for landmark in viewcone.json("landmarks")] == [5] * 4
     assert query.parent.name in printed[-1]
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_leads_to_a_file_and_its_heading(page):
-    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
-    for name, anchor in links:
-        target = page.parent / (name or page.name)
-        assert target.exists(), name
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            slugs = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
-            assert anchor in slugs, f"{name}#{anchor}"

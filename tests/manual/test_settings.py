@@ -1,16 +1,13 @@
 import re
 
 from deploy.services import COMPOSE_FILE, REPOSITORY
-from viewcone.shared.settings import PREFIX, Settings
+from tests.compatibility.interface import settings
 
 PAGE = (REPOSITORY / "docs" / "operations.md").read_text(encoding="utf-8")
 
 
 def test_it_lists_every_setting_and_no_other():
-    fields = Settings.model_fields.items()
-    aliases = [field.validation_alias or f"{PREFIX}{name}".upper() for name, field in fields]
-    variables = {name for alias in aliases for name in getattr(alias, "choices", [alias])}
-    assert set(re.findall(r"\b(?:VIEWCONE|AWS)_[A-Z_]+", PAGE)) == variables
+    assert set(re.findall(r"\b(?:VIEWCONE|AWS)_[A-Z_]+", PAGE)) == settings()
 
 
 def test_it_names_every_variable_of_the_compose_file():
