@@ -50,6 +50,6 @@ def grouped(tensors: Tensors, separator: str) -> dict[str, Tensors]:
     return groups
 
 
-def ids_as_rows(ids: Sequence[str]) -> np.ndarray:
-    """(n, bytes) uint8, of hexadecimal ids that are all as long."""
-    return np.frombuffer(bytes.fromhex("".join(ids)), np.uint8).reshape(len(ids), -1)
+def ids_as_rows(ids: Sequence[str], size: int = 16) -> np.ndarray:
+    """(n, size) uint8, of hexadecimal ids of so many bytes: a photo's, unless said otherwise."""
+    return np.frombuffer(bytes.fromhex("".join(ids)), np.uint8).reshape(len(ids), size)

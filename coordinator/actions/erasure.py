@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
@@ -19,7 +19,9 @@ from viewcone.shared.field.inbox import photo_bytes, waiting_photos
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.search import pile_photos, unfinished_job_ids
 from viewcone.shared.names import clean_name
+from viewcone.shared.photos.header import read_header
 from viewcone.shared.pipelines.ingest import IngestRequest
+from viewcone.shared.store import keys
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 from viewcone.shared.upkeep.erasure import finish_erasures, mark_erased
@@ -85,15 +87,28 @@ def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict
     ]
     # The catalogue has the last word on a photo that is in it.
     in_use += filter(None, map(catalogue.photos.get, arriving))
-    waiting = dict.fromkeys(waiting_photos(store), Trace())
+    arriving = dict.fromkeys(waiting_photos(store), Trace()) | arriving
+    if selection.authors:
+        arriving = {
+            photo: replace(trace, author=trace.author or _recorded_author(store, photo))
+            for photo, trace in arriving.items()
+            if photo not in catalogue.photos
+        }
     erased = dict.fromkeys(catalogue.erased_photos, Trace())
     return (
-        waiting
-        | arriving
+        arriving
         | erased
         | dict(catalogue.departed.starting(""))  # in one pass, as an edit may delete a row
         | {it.id: Trace.of(it) for it in in_use}
     )
+
+
+def _recorded_author(store: Store, photo: str) -> str | None:
+    """Until a photo is admitted, only its file knows the artist."""
+    original = store.backend.get(keys.original(photo))
+    with suppress(NotFoundError, UnreadablePhotoError):
+        return read_header(original.data if original else photo_bytes(store, photo)).author
+    return None
 
 
 def _selected(

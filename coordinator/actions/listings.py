@@ -13,6 +13,7 @@ from viewcone.shared.catalogue.landmark_import import LandmarkRow, exported_row
 from viewcone.shared.catalogue.records import Landmark, Photo
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import Failure
+from viewcone.shared.field.replies import Description
 from viewcone.shared.jobs.records import Job, StageProgress, State
 from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import ModelEntry, Registry
@@ -20,15 +21,10 @@ from viewcone.shared.models.snapshots import load_design
 from viewcone.shared.store.store import Store
 
 
-class LandmarkView(BaseModel):
-    id: str
-    name: str
-    own_id: str | None
-    photos: int
-    latitude: float | None
-    longitude: float | None
+class LandmarkView(Description):
+    """A landmark, as a curator sees it."""
+
     placed_by: str | None  # "catalogue" or "photos"
-    fields: dict[str, str]
     cover: str | None  # the id of a photo to show it by
     version: str  # changes with all that a person can set
 

@@ -109,7 +109,7 @@ def command(
             return
         job = run_job(service, job)
     if csv and isinstance(job.result, Answers):
-        csv.write_bytes(answers_as_csv(job.result.answers))
+        csv.write_bytes(answers_as_csv(job.result.answers, language=language))
     if geojson and isinstance(job.result, Answers):
         geojson.write_bytes(answers_as_geojson(job.result.answers))
     unwritten = []

@@ -12,17 +12,19 @@ from viewcone.shared.errors import Failure
 from viewcone.shared.recognizer.answers import Answer
 
 COLUMNS = ("photo", "landmark", "confidence", "best_candidate", "landmark_id", "own_id", "error")
-_PLACES = ("landmark_latitude", "landmark_longitude", "path")
+_PLACE = ("landmark_latitude", "landmark_longitude")
 
 
 def answers_as_csv(
-    answers: Sequence[Answer | Failure], expected: Sequence[str] | None = None
+    answers: Sequence[Answer | Failure],
+    expected: Sequence[str] | None = None,
+    language: str | None = None,
 ) -> bytes:
-    """`expected` adds a column with each photo's true label."""
-    rows = list(map(_row, answers))
+    """`expected` adds a column with each photo's true label. `language` is that of the names."""
+    rows = [_row(answer) | {"language": language} for answer in answers]
     if expected is not None:
         rows = [row | {"expected": label} for row, label in zip(rows, expected, strict=True)]
-    header = [*COLUMNS, *(() if expected is None else ["expected"]), *_PLACES]
+    header = [*COLUMNS, *(() if expected is None else ["expected"]), *_PLACE, "path", "language"]
     return csv_bytes(header, (list(map(row.get, header)) for row in rows))
 
 
@@ -38,7 +40,7 @@ def _row(answer: Answer | Failure) -> dict[str, object]:
         return row | {"error": answer.error}
     row |= answer.model_dump(include={"landmark", "confidence", "landmark_id", "own_id"})
     row |= {"best_candidate": answer.candidates[0].landmark} if answer.candidates else {}
-    return row | dict(zip(_PLACES, _position(answer) or (), strict=False))
+    return row | dict(zip(_PLACE, _position(answer) or (), strict=False))
 
 
 def _position(answer: Answer | Failure) -> tuple[float, float] | None:

@@ -125,8 +125,10 @@ def parse_photo_table(
 def _as_answer(row: Row) -> Row:
     """In a table of answers, a curator corrects the name and leaves the ids beside it."""
     cells = {column: cell for column, cell in row.cells.items() if column != "landmark_id"}
-    if "own_id" in row.others and cells.get("landmark") == row.others.get("best_candidate"):
-        cells["landmark_id"] = row.others["own_id"].removeprefix(ID_PREFIX)
+    # A translated name is no landmark's, so then even the store's id is needed.
+    id_ = row.others.get("own_id") or ("language" in row.others and row.cells.get("landmark_id"))
+    if id_ and cells.get("landmark") == row.others.get("best_candidate"):
+        cells["landmark_id"] = id_.removeprefix(ID_PREFIX)
     return Row(row.number, cells if "best_candidate" in row.others else row.cells, row.others)
 
 

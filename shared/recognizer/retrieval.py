@@ -12,6 +12,7 @@ from viewcone.shared.photos.tags import NO_TAGS, USUAL_GPS_ERROR_M, Tags
 from viewcone.shared.recognizer.current import CurrentLandmarks, Shortlist
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.query_context import QueryContext
+from viewcone.shared.tensors import ids_as_rows
 
 _LEAST_LINK_SUPPORT = 2.0
 # A fix may be off by twice its error. A much rougher one than this says nothing of most landmarks.
@@ -82,7 +83,7 @@ class Retrieval:
             shortlist = self.current.everything
         else:
             shortlist = self.current.shortlist(self._with_extras(gallery.most_alike(query)))
-        own = np.frombuffer(bytes.fromhex(photo), np.uint8)
+        own = ids_as_rows([photo])
         labels = shortlist.labels.changed((roster.photos[shortlist.photos] == own).all(axis=1))
         return [
             Link(roster.photo_id(shortlist.photos[match.photo]), match.support)

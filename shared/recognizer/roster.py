@@ -48,7 +48,7 @@ def build_roster(photos: Snapshot, segments: Sequence[Sequence[str]]) -> Roster:
     ids = list(photos.labels())
     address = {id_: at for at, id_ in enumerate(id_ for each in segments for id_ in each)}
     return Roster(
-        landmarks=ids_as_rows(list(photos.landmarks)),
+        landmarks=ids_as_rows(list(photos.landmarks), size=6),
         albums=np.cumsum([0, *map(len, photos.groups())]),
         photos=ids_as_rows(ids),
         addresses=np.array([address[id_] for id_ in ids] if segments else [], np.int32),

@@ -171,3 +171,15 @@ def test_a_table_brings_positions_and_the_answers_can_be_ingested(trained, queri
     [report] = trained.json("ingest", table)
     assert report["added"] == 1 and "looks like" not in str(report["notes"])
     assert trained.json("photos", "--landmark", "Corrected")[0]["latitude"] is None
+
+
+def test_translated_answers_are_ingested_under_their_own_landmark(trained, queries, tmp_path):
+    name = trained.json("recognize", queries)[0]["landmark"]
+    trained.run("landmarks", "describe", name, "name:fr=La Mairie")
+    before = {it["name"]: it["photos"] for it in trained.json("landmarks")}
+    trained.run("recognize", queries, "--language", "fr", "--csv", table := tmp_path / "fr.csv")
+    assert "La Mairie" in table.read_text("utf-8-sig")
+    trained.run("ingest", table)
+    after = trained.json("landmarks")
+    assert {it["name"]: it["photos"] for it in after} == before | {name: before[name] + 1}
+    assert not any(it["own_id"] for it in after)

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from tests.curation.curator import contents, finish, id_of, known, table
 from tests.product import Viewcone
@@ -116,6 +116,17 @@ def test_an_erasure_reaches_a_broken_photo_of_a_pile(viewcone, town, tmp_path, i
     viewcone.run("photos", "erase", path.name, cwd=tmp_path)
     assert not viewcone.store().keys_under(keys.ORIGINALS)
     assert not any(b"private" in data for data in contents(viewcone.store()).values())
+
+
+def test_an_erasure_by_author_reaches_a_pile(viewcone, town, tmp_path):
+    (tmp_path / "pile").mkdir()
+    for author, photo in zip(("Archive", "Other"), known(town / "train"), strict=False):
+        (exif := Image.Exif())[ExifTags.Base.Artist] = author
+        Image.open(photo).save(tmp_path / "pile" / f"{author}.jpg", exif=exif)
+    viewcone.run("label", tmp_path / "pile", "--no-deep", "--json")
+    viewcone.run("photos", "erase", "--author", "archive")
+    left = viewcone.store().keys_under(keys.ORIGINALS)
+    assert left == [keys.original(id_of(tmp_path / "pile" / "Other.jpg"))]
 
 
 @pytest.mark.parametrize("waves", [0, 4, 99])

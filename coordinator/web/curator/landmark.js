@@ -9,8 +9,7 @@ import { button, chooser, heading } from "../parts/controls.js";
 import { ask, confirm } from "../parts/dialog.js";
 import { useDrops } from "../parts/dropping.js";
 import { fieldList } from "../parts/fields.js";
-import { icon } from "../parts/icons.js";
-import { useList } from "../parts/lists.js";
+import { backTo, useList } from "../parts/lists.js";
 import { pending } from "../parts/notices.js";
 import { addPhotos } from "./adding.js";
 import { undoably } from "./changes.js";
@@ -62,9 +61,7 @@ export function Landmark({ id }) {
     if (landmark && landmark.id !== id)
       location.replace(withQuery(`#/landmarks/${landmark.id}`, route.get().query)); // merged
   }, [landmark?.id]);
-  const back = html`
-    <a class="back" href=${lastVisit("#/landmarks")}>${icon("back")}Landmarks</a>
-  `;
+  const back = backTo("Landmarks", "#/landmarks");
   if (!into) return [back, pending(error)];
   const summary = joined(
     counted(landmark?.photos ?? negatives, "photo"),

@@ -5,7 +5,7 @@ import { html } from "../core/view.js";
 import { counted, joined } from "../core/words.js";
 import { button, heading } from "../parts/controls.js";
 import { useDrops } from "../parts/dropping.js";
-import { filter, pager, searchBox, useList } from "../parts/lists.js";
+import { filter, searchBox, tiles, useList } from "../parts/lists.js";
 import { empty, loading, pending } from "../parts/notices.js";
 import { thumbnail } from "../parts/pictures.js";
 import { adders, addPhotos } from "./adding.js";
@@ -67,16 +67,7 @@ export function Landmarks() {
         <div class="toolbar">
           ${searchBox("Find a landmark")}${filter("Sort by", "sort", ORDERS)}
         </div>
-        ${
-          !data.total &&
-          html`
-            <p class="muted">No landmark has that name.</p>
-          `
-        }
-        <ul class="tiles">
-          ${data.items.map(tile)}
-        </ul>
-        ${pager(data.total)}
+        ${tiles(data, tile, "No landmark has that name.")}
       </div>
       ${planOf(data.items)}
     </div>

@@ -6,8 +6,7 @@ import { counted, joined, labelOf, moment } from "../core/words.js";
 import { badge, button, heading } from "../parts/controls.js";
 import { confirm } from "../parts/dialog.js";
 import { useDrops } from "../parts/dropping.js";
-import { icon } from "../parts/icons.js";
-import { PAGE_SIZE, pager, useList } from "../parts/lists.js";
+import { backTo, PAGE_SIZE, rows, useList } from "../parts/lists.js";
 import { empty, pending, toast } from "../parts/notices.js";
 import { thumbnail } from "../parts/pictures.js";
 import { adders, addPhotos } from "./adding.js";
@@ -103,10 +102,7 @@ export function Models() {
       trainButton(),
     )}
     <${TrainingNotice} />
-    <ul class="card rows">
-      ${data.items.map(row)}
-    </ul>
-    ${pager(data.total)}
+    ${rows(data, row, null)}
   `;
 }
 
@@ -134,9 +130,7 @@ export function Candidate({ id }) {
   /** @type {Reading<Api["ModelReview"]>} */
   const { data, error } = useGet(`v1/models/${id}/comparison?limit=${PAGE_SIZE}`);
   overview.use();
-  const back = html`
-    <a class="back" href="#/models">${icon("back")}Models</a>
-  `;
+  const back = backTo("Models", "#/models");
   if (!data) return [back, pending(error)];
   const {
     models: [before, after],

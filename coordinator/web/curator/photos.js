@@ -7,7 +7,7 @@ import { counted, fileName, labelOf } from "../core/words.js";
 import { button, choice, field, heading } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 import { icon } from "../parts/icons.js";
-import { filter, pager, searchBox, useList } from "../parts/lists.js";
+import { filter, searchBox, tiles, useList } from "../parts/lists.js";
 import { empty, pending, toast } from "../parts/notices.js";
 import { thumbnail } from "../parts/pictures.js";
 import { change, undoably } from "./changes.js";
@@ -155,16 +155,7 @@ export function Album({ list: { data, error }, landmark, areChecks }) {
           </div>
         `
       }
-      ${
-        !data.total &&
-        html`
-          <p class="muted">No photo has those words.</p>
-        `
-      }
-      <ul class="tiles">
-        ${data.items.map(tile)}
-      </ul>
-      ${pager(data.total)}
+      ${tiles(data, tile, "No photo has those words.")}
     </div>
   `;
 }

@@ -2,9 +2,10 @@
 
 import { withQuery } from "../core/api.js";
 import { useGet } from "../core/data.js";
-import { route, setQuery } from "../core/route.js";
+import { lastVisit, route, setQuery } from "../core/route.js";
 import { html, useEffect, useRef } from "../core/view.js";
 import { choice, field } from "./controls.js";
+import { icon } from "./icons.js";
 
 export const PAGE_SIZE = 48;
 const TYPING_MS = 200;
@@ -70,6 +71,29 @@ export const rows = ({ items, total }, row, none) =>
         pager(total),
       ]
     : none;
+
+/**
+ * @template T
+ * @param {{ items: T[], total: number }} page
+ * @param {(item: T) => Content} tile
+ * @param {string} noMatch What a search that finds nothing says.
+ */
+export const tiles = ({ items, total }, tile, noMatch) =>
+  total
+    ? html`
+        <ul class="tiles">
+          ${items.map(tile)}
+        </ul>
+        ${pager(total)}
+      `
+    : html`
+        <p class="muted">${noMatch}</p>
+      `;
+
+/** To a list, as it was left. @param {string} label @param {string} address */
+export const backTo = (label, address) => html`
+  <a class="back" href=${lastVisit(address)}>${icon("back")}${label}</a>
+`;
 
 /** @param {{ label: string }} props */
 function Search({ label }) {

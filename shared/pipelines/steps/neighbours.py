@@ -17,6 +17,7 @@ from viewcone.shared.recognizer.design import Snapshot
 from viewcone.shared.recognizer.model import Model
 from viewcone.shared.recognizer.retrieval import Retrieval
 from viewcone.shared.store import keys
+from viewcone.shared.tensors import ids_as_rows
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,8 @@ def neighbours(
         assert model.gallery
         query = model.gallery.prepare(features_of(context, photo, model.config.features))
         links = Retrieval(model.gallery, current).links(photo, query)
-        ids = np.frombuffer(bytes.fromhex("".join(link.photo for link in links)), np.uint8)
-        return Neighbours(ids.reshape(-1, 16), np.array([it.support for it in links], np.float32))
+        ids = ids_as_rows([link.photo for link in links])
+        return Neighbours(ids, np.array([it.support for it in links], np.float32))
 
     opened = open_model(context.store, keys.last_name(model.key))
     return {photo: opened.use(partial(of, photo)) for photo in context.unerased(photos)}
