@@ -30,7 +30,7 @@ from viewcone.shared.photos.header import read_header
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import save_arrays
 
-SETS = ("oxford", "terrassa", "india", "stockholm", "notredame")
+SETS = ("oxford", "terrassa", "india", "stockholm", "notredame", "paintings", "gardens")
 
 
 def pile_of(photos: Labelled, viewcone: Viewcone, folder: Path, work: Path) -> dict[str, str]:
@@ -54,7 +54,10 @@ def grouping(work: Path, scratch: Path) -> Iterator[Row]:
 
     for name in SETS:
         viewcone = Viewcone.embedded(scratch / f"{name}-store")
-        truths = pile_of(labelled(f"{name}/train"), viewcone, scratch / name, work)
+        photos = labelled(f"{name}/train")
+        if name == "paintings":  # it has one training photo of each
+            photos += [photo for photo in labelled(f"{name}/test") if photo[1]]
+        truths = pile_of(photos, viewcone, scratch / name, work)
         lines = [
             line for line in viewcone.json("label", scratch / name, timeout=None) if line["group"]
         ]

@@ -20,8 +20,7 @@ class Affinities:
 
     photos: np.ndarray  # their numbers in the pile
     supports: np.ndarray  # of local features
-    patches: np.ndarray
-    cosines: np.ndarray
+    patches: np.ndarray  # of its nearest by cosine
 
 
 def affinities_of(gallery: Gallery, photo: int, features: Features) -> Affinities:
@@ -32,7 +31,7 @@ def affinities_of(gallery: Gallery, photo: int, features: Features) -> Affinitie
         by_cosine = gallery.nearest(own.vector) if own.vector.size else photos[:0]
         photos = np.union1d(gallery.most_alike(query), by_cosine)
     index = gallery.index_of(photos)
-    evidence = np.zeros((3, len(photos)), np.float32)
+    evidence = np.zeros((2, len(photos)), np.float32)
     for match in search(index, query, Labels(0 * photos, 1).changed(photos == photo)).matches:
         evidence[0, match.photo] = match.support if match.support > _FAINTEST_SUPPORT else 0
     if own.vector.size:
@@ -41,6 +40,5 @@ def affinities_of(gallery: Gallery, photo: int, features: Features) -> Affinitie
             if cosines[other] > 0:
                 patches = index.embedding(other).patches
                 evidence[1, other] = patch_support(own.patches, patches, gallery.config.patches)
-                evidence[2, other] = cosines[other]
     found = evidence.any(axis=0)
     return Affinities(photos[found], *evidence[:, found])

@@ -151,9 +151,7 @@ def test_one_photo_of_two_buildings_does_not_join_them(seed):
     supports = np.where(places[:, None] == places, random.uniform(0, 40, (60, 60)), 0)
     supports[0, 12:15], supports[range(60), range(60)] = 30, 0
     none = np.zeros(60)
-    affinities = {
-        photo: Affinities(np.arange(60), supports[photo], none, none) for photo in range(60)
-    }
+    affinities = {photo: Affinities(np.arange(60), supports[photo], none) for photo in range(60)}
     groups = group_photos(affinities, np.empty((60, 0)))
     assert sorted(groups) == np.arange(60).reshape(5, 12).tolist()
 
@@ -163,7 +161,7 @@ def test_a_pile_of_one_place_is_one_group(count):
     vectors = np.hstack([np.full((count, 1), 0.8**0.5), 0.2**0.5 * np.eye(count)])
     ones = np.ones(count - 1)
     affinities = {
-        photo: Affinities(np.delete(np.arange(count), photo), 40 * ones, 0 * ones, 0.8 * ones)
+        photo: Affinities(np.delete(np.arange(count), photo), 40 * ones, 0 * ones)
         for photo in range(count)
     }
     assert group_photos(affinities, vectors) == [list(range(count))]
@@ -173,12 +171,23 @@ def test_two_look_alikes_in_a_small_pile_are_not_joined():
     places = np.repeat(np.eye(2), 2, axis=0)
     vectors = np.hstack([np.full((4, 1), 0.75**0.5), 0.1**0.5 * places, 0.15**0.5 * np.eye(4)])
     others = 1 - np.eye(4)
-    supports, cosines = (
-        others * np.where(places @ places.T, 180, 40),
-        others * (vectors @ vectors.T),
-    )
-    affinities = {
-        photo: Affinities(np.arange(4), supports[photo], np.zeros(4), cosines[photo])
-        for photo in range(4)
-    }
-    assert all(group[0] // 2 == group[-1] // 2 for group in group_photos(affinities, vectors))
+    supports = others * np.where(places @ places.T, 180, 40)
+    affinities = {it: Affinities(np.arange(4), supports[it], np.zeros(4)) for it in range(4)}
+    assert group_photos(affinities, vectors) == [[0, 1], [2, 3]]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_things_of_one_kind_are_not_joined_for_looking_alike(seed):
+    """As paintings are: pairs that match clearly, and those of a kind have patches in common."""
+    random, things = np.random.default_rng(seed), np.repeat(range(20), 2)
+    kinds = np.repeat(np.eye(5), 8, axis=0)
+    vectors = np.hstack([kinds, 0.7 * np.eye(20)[things], 0.05 * random.normal(size=(40, 20))])
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def affinities(photo):
+        nearest = np.argsort(-vectors @ vectors[photo])[1:11]
+        patches = 12.0 * kinds[nearest] @ kinds[photo]
+        return Affinities(nearest, 60.0 * (things[nearest] == things[photo]), patches)
+
+    groups = group_photos({photo: affinities(photo) for photo in range(40)}, vectors)
+    assert groups == np.arange(40).reshape(20, 2).tolist()
