@@ -20,7 +20,7 @@ _CHANCE_SHARE, _MOST_CHANCE = 0.1, 40
 _CLEAR_SUPPORT, _CLEAR_SHARE = 20, 1 / 3  # the share is of a photo's best support
 # Two groups need fewer links above this similarity, by a factor of e for each step. Without
 # learned features, the density of their links stands in for it.
-_NEUTRAL_SIMILARITY, _COSINE_STEP, _DENSITY_STEP = 0.5, 1 / 6, 1 / 4
+_NEUTRAL_SIMILARITY, _COSINE_STEP, _DENSITY_STEP = 0.5, 0.18, 0.25
 _LEAST_SCORE = 0.8
 # Look-alikes are near each other, but their own photos are much nearer. Beyond this ratio of the
 # two distances, a score falls by this power of it, which shrinks as the groups grow.
