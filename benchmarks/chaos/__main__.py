@@ -44,7 +44,8 @@ LEAST_ROUNDS, JOBS_A_ROUND = 10, 500
 # A phase's share of the faults, by about how long it lasts.
 PHASES = {"ingest": 1, "train": 3, "recognize": 8}
 PHOTOS_A_ROUND, STRANGERS = 30, 4
-MOST_GROWTH = 1.05
+# Trainings grow with the catalogue, so a leak shows only against workers with far fewer jobs.
+MOST_MEMORY_RATIO = 1.25
 STUCK_AFTER_S = 900
 LONGEST_DELAY_S = 1.5
 
@@ -167,9 +168,11 @@ def compare(disturbed: Cluster, undisturbed: Cluster, town: Path, options: Names
             if result != expected.result()[purpose]:
                 differing += 1
                 print(f"{purpose}\n{result}\n{expected.result()[purpose]}\n", flush=True)
-        memory.append(private_mib(disturbed.survivor.process.pid))
+        memory.append([private_mib(it.survivor.process.pid) for it in (disturbed, undisturbed)])
         progress = f"{dict(states)}, {differing} differ, {injected.total()} faults"
-        print(f"round {round_ + 1}: {progress}, {memory[-1]:.0f} MiB", file=sys.stderr, flush=True)
+        print(
+            f"round {round_ + 1}: {progress}, {memory[-1][0]:.0f} MiB", file=sys.stderr, flush=True
+        )
 
     assert all(ended(services[0], orphan).went_well for orphan in injector.orphans)
     until(lambda: not ledger.open_job_ids(services[0].store), STUCK_AFTER_S)
@@ -178,9 +181,10 @@ def compare(disturbed: Cluster, undisturbed: Cluster, town: Path, options: Names
     rows = [(kind, times, at_work[kind]) for kind, times in sorted(injected.items())]
     print_table(["Fault", "Times", "With a job open"], rows)
     print(f"\n{states.total()} jobs ended: {dict(states)}. {differing} differ from undisturbed.")
-    quarters = [np.median(quarter) for quarter in np.array_split(memory, 4)]
-    print("The worker that is never killed, MiB by quarter:", *map(round, quarters))
-    return not differing and quarters[3] <= MOST_GROWTH * max(quarters[1:3])
+    ours, theirs = np.transpose([np.median(it, axis=0) for it in np.array_split(memory, 4)])
+    print("The worker that is never killed, MiB by quarter:", *map(round, ours))
+    print("An undisturbed one:", *map(round, theirs))
+    return not differing and ours[-1] <= MOST_MEMORY_RATIO * theirs[-1]
 
 
 def outcome(job: Job) -> tuple:
