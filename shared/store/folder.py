@@ -64,8 +64,9 @@ class FolderBackend:
         claim = hashes.digest(key)[:8]
         while self.version(key) == version:
             with self._reaching(), self._staged(data, claim) as staged, self._turn():
-                for rival in set(staged.parent.glob(f"{claim}*")) - {staged}:
-                    rival.unlink(missing_ok=True)
+                for rival in staged.parent.iterdir():
+                    if rival.name.startswith(claim) and rival != staged:
+                        rival.unlink(missing_ok=True)
                 if self.version(key) == version:
                     with suppress(FileNotFoundError):
                         self._move_in(staged, key)
