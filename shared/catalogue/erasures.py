@@ -73,12 +73,21 @@ def _watch(watched: weakref.ref[Store], seen: int) -> None:
         time.sleep(WATCH_INTERVAL_S)
         if not (store := watched()):
             return
-        erasures = erasures_in(store)
-        with suppress(ViewconeError):
-            purge_cache(store, erasures or 0)
+        try:
+            seen = _catch_up(store, seen)
+        except Exception as error:  # it must go on, or no later erasure would reach this process
+            log.warning("cannot look for erasures: %r", error)
         del store
-        if erasures is not None and erasures != seen:
-            seen = erasures
-            for clear in _clearers:
-                clear()
-            log.info("caches emptied after an erasure")
+
+
+def _catch_up(store: Store, seen: int) -> int:
+    if (erasures := erasures_in(store)) is None:
+        return seen
+    if erasures != seen:
+        for clear in _clearers:
+            clear()
+        log.info("caches emptied after an erasure")
+    if erasures:
+        with suppress(ViewconeError):
+            purge_cache(store, erasures)
+    return erasures

@@ -250,3 +250,20 @@ def test_one_unknown_photo_stops_the_whole_erasure(town_store, town):
     with pytest.raises(NotFoundError, match="nothing was erased"):
         erase_photos(town_store, Selection([id_of(known(town / "train")[0]), "mistyped"]))
     assert contents(town_store) == before
+
+
+def test_a_failed_look_does_not_end_the_watch(store, monkeypatch):
+    outcomes, cleared = iter([KeyError("a passing fault")]), []
+
+    def look(watched):
+        if watched is not store:
+            return None
+        for error in outcomes:
+            raise error
+        return 1
+
+    monkeypatch.setattr(erasures, "erasures_in", look)
+    monkeypatch.setattr(erasures, "WATCH_INTERVAL_S", 0.01)
+    monkeypatch.setattr(erasures, "_clearers", [lambda: cleared.append(True)])
+    erasures.watch_erasures(store)
+    assert until(lambda: cleared)

@@ -139,6 +139,7 @@ def test_photos_go_to_the_landmark_on_show_and_can_be_added_after_removal(visit,
     press(page, "Add")
     see(page, "left out, as they were removed")
     finish(page, "Add them anyway")
+    see(page, "Added 1 photo")  # or this news could come later, and replace the erasure's
     press(page, "Select image.jpg", "checkbox")
     page.get_by_role("group", name="Selection").get_by_role("button", name="Remove").press("Enter")
     page.get_by_label("Erase for good").press("Space")
