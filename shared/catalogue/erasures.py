@@ -87,7 +87,6 @@ def _catch_up(store: Store, seen: int) -> int:
         for clear in _clearers:
             clear()
         log.info("caches emptied after an erasure")
-    if erasures:
-        with suppress(ViewconeError):
-            purge_cache(store, erasures)
+    with suppress(ViewconeError):
+        purge_cache(store, erasures)
     return erasures

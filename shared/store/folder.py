@@ -8,12 +8,11 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from viewcone.shared import hashes
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import LEASE_S, Entry, Versioned
+from viewcone.shared.store.file_lock import turn
 
 LOCK_FILE = ".lock"
 # A turn is a few system calls. Whoever holds it longer is paused, as by Ctrl-Z.
@@ -63,7 +62,9 @@ class FolderBackend:
         """
         claim = hashes.digest(key)[:8]
         while self.version(key) == version:
-            with self._reaching(), self._staged(data, claim) as staged, self._turn():
+            # Taking turns keeps rivals from undoing each other's work again and again.
+            own_turn = turn(self.root / LOCK_FILE, TURN_PATIENCE_S, TURN_LOOK_INTERVAL_S)
+            with self._reaching(), self._staged(data, claim) as staged, own_turn:
                 for rival in staged.parent.iterdir():
                     if rival.name.startswith(claim) and rival != staged:
                         rival.unlink(missing_ok=True)
@@ -107,17 +108,6 @@ class FolderBackend:
 
     def _path(self, key: str) -> Path:
         return self.root / keys.checked(key)
-
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """Keeps rivals from undoing each other's work again and again."""
-        lock = FileLock(self.root / LOCK_FILE)
-        with suppress(Timeout):
-            lock.acquire(TURN_PATIENCE_S, TURN_LOOK_INTERVAL_S)
-        try:
-            yield
-        finally:
-            lock.release()
 
     @contextmanager
     def _staged(self, data: bytes, claim: str = "") -> Iterator[Path]:

@@ -11,12 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock, Timeout
-
 from viewcone.shared import hashes
 from viewcone.shared.settings import read_settings
 from viewcone.shared.store import keys, seal
 from viewcone.shared.store.arrays import tensors_in
+from viewcone.shared.store.file_lock import turn
 from viewcone.shared.store.folder import PRIVATE, FolderBackend
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
@@ -39,9 +38,11 @@ def map_arrays(store: Store, key: str, kind: type[T]) -> T:
 
 def purge_cache(store: Store, erasures: int) -> None:
     """Delete what the store has changed or deleted, unless that was done since this erasure."""
+    if not erasures:
+        return
     folder = _folder_of(store)
     with suppress(OSError):
-        if not erasures or (folder / f"{_PURGED}{erasures}").exists():
+        if (folder / f"{_PURGED}{erasures}").exists():
             return
         for path in [each for each in folder.iterdir() if each.name != _LOCK]:
             key = keys.PARTS + path.name.partition("@")[0].replace("+", "/")
@@ -86,21 +87,18 @@ def _checked_in_place(store: Store, key: str, path: Path, entry: Path) -> bytes 
 def _fetched(store: Store, key: str, entry: Path) -> mmap.mmap:
     if not entry.exists():
         entry.parent.mkdir(PRIVATE, parents=True, exist_ok=True)
-        lock = FileLock(entry.with_name(_LOCK))
-        with suppress(Timeout):
-            lock.acquire(PATIENCE_S)
         staged = entry.with_name(keys.token())
-        try:
-            if not entry.exists():
-                data = store.intact_bytes(key)
-                _make_room(len(data))
-                with staged.open("xb") as file:
-                    file.write(data)
-                    os.fsync(file.fileno())
-                staged.replace(entry)
-        finally:
-            staged.unlink(missing_ok=True)
-            lock.release()
+        with turn(entry.with_name(_LOCK), PATIENCE_S):
+            try:
+                if not entry.exists():
+                    data = store.intact_bytes(key)
+                    _make_room(len(data))
+                    with staged.open("xb") as file:
+                        file.write(data)
+                        os.fsync(file.fileno())
+                    staged.replace(entry)
+            finally:
+                staged.unlink(missing_ok=True)
     os.utime(entry)
     return _mapped(entry)
 
