@@ -8,7 +8,7 @@ import zstandard
 
 from viewcone.shared.errors import NewerFormatError, ViewconeError
 
-FORMAT = 2
+FORMAT = 3
 BLANK = f"viewcone crc32=00000000 format={FORMAT}"
 _SEAL = re.compile(rb'"seal":"viewcone crc32=([0-9a-f]{8}) format=(\d+)"')
 _SEAL_REACH = 128

@@ -81,7 +81,7 @@ def test_a_store_lists_and_answers_before_and_after_it_is_migrated(version, requ
     assert old.formats() == {version}
 
     said = old.viewcone.run("store", "check").stderr
-    assert ("format 2" in said and "pages" in said) == (version < FORMAT)
+    assert f"format {FORMAT}" in said and ("pages" in said) == (version == 1)
     assert old.formats() == {FORMAT}
     old.check_lists()
     old.viewcone.run("store", "reclaim")
