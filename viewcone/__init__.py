@@ -1,10 +1,7 @@
-"""Self-hosted landmark recognition. `Recognizer` works alone, and `Client` asks a server.
-
-`coordinator`, `workers` and `shared` are links to the folders at the top of the repository, so that
-a checkout and a wheel both offer the one name `viewcone`.
-"""
+"""Self-hosted landmark recognition. `Recognizer` works alone, and `Client` asks a server."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,6 +10,11 @@ if TYPE_CHECKING:
     from viewcone.shared.recognizer.answers import Answer as Answer
     from viewcone.shared.recognizer.answers import Candidate as Candidate
     from viewcone.shared.recognizer.standalone import Recognizer as Recognizer
+
+# A wheel has `coordinator`, `workers` and `shared` in here. A checkout has them one folder up,
+# with links to them only where Git makes links.
+if not Path(__file__).with_name("shared").is_dir():
+    __path__.append(str(Path(__file__).parents[1]))
 
 # Imported on first use, so that neither a command nor a client waits for OpenCV.
 _HOMES = {

@@ -12,24 +12,83 @@ from tests.api.serving import new_view
 PACKAGES = ("coordinator", "workers", "shared")
 
 
+def git(*arguments, cwd=REPOSITORY):
+    return subprocess.check_output(["git", *arguments], cwd=cwd, text=True)
+
+
+def built(source, folder, *options):
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, *options]
+    subprocess.run(build, cwd=source, check=True)
+    return next(folder.glob("*.whl"))
+
+
+def files_of(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        return {
+            it.filename: it.CRC for it in archive.infolist() if ".dist-info/" not in it.filename
+        }
+
+
 @pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    tmp_path = tmp_path_factory.mktemp("wheel")
+def tracked():
     if not (REPOSITORY / ".git").exists():
         pytest.skip("this is not a git checkout")
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path]
-    subprocess.run(build, cwd=REPOSITORY, check=True)
-    return next(tmp_path.glob("*.whl"))
+    return git("ls-files", "-z").split("\0")[:-1]
 
 
-def test_the_wheel_holds_every_tracked_file_of_the_packages_and_nothing_from_elsewhere(wheel):
-    with zipfile.ZipFile(wheel) as archive:
-        held = {name for name in archive.namelist() if ".dist-info/" not in name}
+@pytest.fixture(scope="module")
+def clone(tracked, tmp_path_factory):
+    """The working tree, cloned as Git does on Windows: each link is a file with its target."""
+    origin, clone = tmp_path_factory.mktemp("origin"), tmp_path_factory.mktemp("clone")
+    git("init", "--quiet", "--bare", origin)
+    snapshot = ["--git-dir", origin, "--work-tree", REPOSITORY]
+    git(*snapshot, "add", "--all")
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    git(*snapshot, *author, "commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message=All")
+    git("clone", "--quiet", "-c", "core.symlinks=false", "-c", "core.autocrlf=true", origin, clone)
+    assert (clone / "viewcone" / "shared").is_file()
+    return clone
 
-    listing = subprocess.check_output(["git", "ls-files", "-z", *PACKAGES], cwd=REPOSITORY)
-    tracked = {f"viewcone/{name}" for name in listing.decode().split("\0")[:-1]}
-    assert tracked - held == set()
-    assert {name.partition("/")[0] for name in held} == {"viewcone"}
+
+@pytest.fixture(scope="module")
+def wheel(tracked, tmp_path_factory):
+    """By way of the sdist, as plain `python -m build` goes."""
+    return built(REPOSITORY, tmp_path_factory.mktemp("wheel"))
+
+
+def test_the_wheel_holds_every_tracked_file_of_the_packages_and_nothing_from_elsewhere(
+    wheel, tracked
+):
+    wanted = {f"viewcone/{name}" for name in tracked if name.partition("/")[0] in PACKAGES}
+    wanted |= {name for name in tracked if name.startswith("viewcone/")}
+    assert wanted - files_of(wheel).keys() == {f"viewcone/{link}" for link in PACKAGES}
+    assert {name.partition("/")[0] for name in files_of(wheel)} == {"viewcone"}
+
+
+def test_a_checkout_gives_the_same_wheel_with_links_or_without(wheel, clone, tmp_path):
+    for number, source in enumerate([REPOSITORY, clone]):
+        assert files_of(built(source, tmp_path / str(number), "--wheel")) == files_of(wheel)
+
+
+def test_so_does_what_the_image_is_built_from(wheel, clone, tmp_path):
+    (context := tmp_path / "context").mkdir()
+    let_in = re.findall(r"^!(.+)$", (clone / ".dockerignore").read_text(), re.M)
+    subprocess.run(["cp", "-R", *let_in, context], cwd=clone, check=True)
+    assert files_of(built(context, tmp_path / "wheel", "--wheel")) == files_of(wheel)
+
+
+def test_a_checkout_without_links_runs_in_place(clone, viewcone, tmp_path):
+    """As `make demo` and `make test` install it: a path, and no copy of any file."""
+    editable = f"from hatchling.build import build_editable; build_editable({str(tmp_path)!r})"
+    subprocess.run([sys.executable, "-c", editable], cwd=clone, check=True)
+    [path] = files_of(wheel := next(tmp_path.glob("*.whl")))
+    environment = viewcone.environment | {"PYTHONPATH": zipfile.Path(wheel, path).read_text()}
+    where = "import viewcone.coordinator.cli as cli; print(cli.__file__)"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", where], cwd=tmp_path, env=environment, text=True
+    )
+    assert printed.startswith(str(clone / "coordinator"))
+    assert b"\r" not in (clone / "deploy" / "install-servers.sh").read_bytes()
 
 
 def test_the_readmes_example_runs_from_it_beside_a_users_own_shared(
