@@ -157,11 +157,13 @@ class LocalEngine:
         except PoolClosedError:
             pass
         except Exception as error:
-            ledger.end_job(self._store, ledger.look_up(self._store, job.id), error=str(error))
-        self._locks.pop(job.id, None)
-        lock.remove()
-        for listener in list(self._listeners):
-            listener(job.id)
+            with suppress(ViewconeError):  # the job may be forgotten, or the store away
+                ledger.end_job(self._store, ledger.look_up(self._store, job.id), error=str(error))
+        finally:
+            self._locks.pop(job.id, None)
+            for listener in list(self._listeners):
+                listener(job.id)
+            lock.remove()
 
     def _pool_for(self, job: Job) -> Pool:
         return self._pools[job.queue == "recognize"]
