@@ -36,6 +36,7 @@ INCOMING = "incoming/"  # writes in progress
 LEASES = "leases/"  # one for each reclaim that is deleting
 INBOX = "inbox/"  # visitors' photos that wait for review. No export has them
 FEEDBACK = "feedback/"  # a mark for each answer that has had some
+SENDERS = "senders/"  # which answer each visitor's photo came with, by hashes alone
 COUNTS = "counts/"  # of the field report, by week and run of a server
 SIGNING = "secrets/answers"  # signs answers' ids
 
@@ -51,6 +52,7 @@ LASTING = (
     SPARES,
     RECORDS,
     COUNTS,
+    SENDERS,
 )
 CHECKED = (*LASTING, JOBS, OPEN_JOBS, JOB_WORK, INBOX, FEEDBACK)
 
@@ -68,7 +70,8 @@ _OWN_KEYS = (
     f"{INCOMING}{_TOKEN}",
     rf"{LEASES}{_TOKEN}/\w+",
     SIGNING,
-    rf"{INBOX}{_HASH}/\d+\.\d+\.\w+\.\w*\.\d+\.[01]\.\w*",
+    rf"{INBOX}{_HASH}/\d+\.\d+\.\w+\.\w*\.\d+\.[01]\.\w*(\.1)?",
+    rf"{SENDERS}{_HASH}/{_HASH}\.{_HASH}",
     f"{FEEDBACK}{_JOB}",
     rf"{COUNTS}\d{{4}}-\d\d-\d\d-{_TOKEN}",
 )

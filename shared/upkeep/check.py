@@ -66,7 +66,7 @@ def _mend(store: Store, key: str) -> Fault:
         if not key.startswith(keys.ORIGINALS):
             return Fault(key=key, mended=False, note="both copies are damaged: restore a backup")
     store.backend.delete(key)
-    if key.startswith((keys.INBOX, keys.COUNTS)):
+    if key.startswith((keys.INBOX, keys.COUNTS, keys.SENDERS)):
         return Fault(key=key, mended=False, note="deleted; it had no second copy")
     return Fault(key=key, mended=True, note="deleted; it is made again if it is needed")
 
