@@ -39,7 +39,9 @@ class Recipe(Immutable):
 
     @property
     def label(self) -> str:
-        return f"deep ({self.deep.source})" if self.deep else self.method
+        if self.deep:
+            return f"deep ({self.deep.source})"
+        return "no learned features" if self.method is Method.DEFAULT else self.method
 
 
 class FeatureConfig(Immutable):
