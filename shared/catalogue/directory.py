@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from weakref import WeakKeyDictionary
 
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
@@ -14,6 +15,9 @@ from viewcone.shared.names import clean_name, words_of
 
 SHORTEST_PHOTO_ID = 8
 MOST_COMPARED = 500  # names, for a hint at a mistyped one
+
+# For each catalogue in hand, by name, the ids of at least the landmarks that have no own id.
+_bare_ids: WeakKeyDictionary[Catalogue, dict[str, set[str]]] = WeakKeyDictionary()
 
 
 class LandmarkDirectory:
@@ -52,11 +56,10 @@ class LandmarkDirectory:
             return known
         if name is None:
             return None
-        namesakes = self.called(name)
         if own_id:
             # A new own id goes to the landmark of that name that has none yet.
-            return _only(name, (landmark for landmark in namesakes if not landmark.own_id))
-        return _only(name, namesakes) or self._owner(name, None)
+            return _only(name, self.called_only(name))
+        return _only(name, self.called(name)) or self._owner(name, None)
 
     def add(self, name: str, own_id: str | None, job: str | None = None) -> Landmark:
         # The same folders then give the same ids, and so the same model, in any store.
@@ -74,6 +77,16 @@ class LandmarkDirectory:
         found = self._catalogue.landmarks.under(indexes.landmark_name(name))
         return [each for each in found if name in (each.name, *each.former_names)]
 
+    def called_only(self, name: str) -> list[Landmark]:
+        """Those of `called` with no own id. A name's thousands of others are read only once."""
+        known = _bare_ids_of(self._catalogue)
+        if name not in known:
+            known[name] = {each.id for each in self.called(name)}
+        there = filter(None, map(self._catalogue.landmarks.get, sorted(known[name])))
+        found = [it for it in there if name in _bare_names(it)]
+        known[name] = {each.id for each in found}
+        return found
+
     def owners(self, own_id: str) -> list[Landmark]:
         found = self._catalogue.landmarks.under(indexes.landmark_own_id(own_id))
         return [each for each in found if each.own_id == own_id]
@@ -89,6 +102,25 @@ class LandmarkDirectory:
         starts = (indexes.landmark_word(word[:3]) for word in words_of(name))
         found = filter(None, map(self._catalogue.landmarks.under, starts))
         return min(found, key=len, default=every)[:MOST_COMPARED]
+
+
+def _bare_names(landmark: Landmark) -> tuple[str, ...]:
+    return () if landmark.own_id or landmark.undone else (landmark.name, *landmark.former_names)
+
+
+def _bare_ids_of(catalogue: Catalogue) -> dict[str, set[str]]:
+    if catalogue not in _bare_ids:
+        known = _bare_ids[catalogue] = {}
+        notify = catalogue.landmarks.on_change
+
+        def note(before: Landmark | None, after: Landmark | None) -> None:
+            if after:
+                for name in known.keys() & _bare_names(after):
+                    known[name].add(after.id)
+            notify(before, after)
+
+        catalogue.landmarks.on_change = note
+    return _bare_ids[catalogue]
 
 
 def _only(name: str, namesakes: Iterable[Landmark]) -> Landmark | None:

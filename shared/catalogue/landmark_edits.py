@@ -19,9 +19,9 @@ def rename_landmark(draft: Catalogue, reference: str, name: str) -> Landmark:
 
 
 def require_own_name(directory: LandmarkDirectory, landmark: Landmark) -> None:
-    for other in directory.called(landmark.name):
-        told_apart = other.id == landmark.id or (other.own_id and landmark.own_id)
-        if other.is_live and other.name == landmark.name and not told_apart:
+    rivals = directory.called_only if landmark.own_id else directory.called
+    for other in rivals(landmark.name):
+        if other.is_live and other.name == landmark.name and other.id != landmark.id:
             raise ConflictError(
                 f"there is already a landmark '{other.name}': merge the two, "
                 "or give both an own id so that they can share the name"
