@@ -5,8 +5,8 @@ import logging
 import math
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -75,27 +75,42 @@ class QueryQueue:
         self._open: dict[str, Ticket] = {}
         # Queries that nobody waits for, but which an outage has kept in the store.
         self._unwanted: set[str] = set()
-        self._arriving = 0
+        # With no workers, a query holds threads here until its turn comes, even if it was dropped.
+        self._in_engine: set[str] = set()
+        self._without_job = 0
         self._latencies_s: deque[float] = deque([0], maxlen=16)
         self._ended: asyncio.Queue[str] = asyncio.Queue()
         self._next_look = 0.0
 
     def require_room(self, photos: int) -> None:
-        in_hand = len(self._open) + self._arriving
+        in_hand = len(self._open.keys() | self._in_engine) + self._without_job
         if in_hand and in_hand + photos > self._service.settings.queue_limit:
             self._metrics.queries.labels("shed").inc(photos)
             # Behind a full queue, a query's latency is the time that the queue takes to empty.
             pause_s = min(math.floor(max(self._latencies_s)) + 1, LONGEST_RETRY_S)
             raise too_many("the queue is full", pause_s)
 
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        """For an app's photo that waits for a process, and is no query."""
+        self.require_room(1)
+        self._without_job += 1
+        try:
+            yield
+        finally:
+            self._without_job -= 1
+
     @asynccontextmanager
     async def holding(
-        self, photos: Sequence[tuple[Source, QueryOptions]], caller: Key
+        self, photos: Sequence[tuple[Source, QueryOptions]], caller: Key | None
     ) -> AsyncIterator[list[Ticket]]:
-        """Start a job for each photo. Nothing is left of those that are not handed over."""
+        """Start a job for each photo. Nothing is left of those that are not handed over.
+
+        With no caller they are the server's own, which are neither kept nor counted.
+        """
         self.require_room(len(photos))
         tickets: list[Ticket] = []
-        self._arriving += len(photos)
+        self._without_job += len(photos)
         try:
             for source, options in photos:
                 job = await self._watchdog.run(
@@ -103,11 +118,11 @@ class QueryQueue:
                 )
                 tickets.append(Ticket(job))
                 self._open[job.id] = tickets[-1]
-                self._arriving -= 1
-                await run_in_threadpool(self._service.engine.start, job)
+                self._without_job -= 1
+                await self._start(job)
             yield tickets
         finally:
-            self._arriving -= len(photos) - len(tickets)
+            self._without_job -= len(photos) - len(tickets)
             with CancelScope(shield=True):
                 for ticket in tickets:
                     if not ticket.handed_over:
@@ -148,17 +163,26 @@ class QueryQueue:
                     log.warning("%s", error)
                     await asyncio.sleep(LOOK_INTERVAL_S)
 
-    def _accept(self, source: Source, options: QueryOptions, caller: Key) -> Job:
-        job = submit_recognition(self._store, [source], options, owner=caller.id)
-        if folder := self._service.settings.keep_queries:
+    def _accept(self, source: Source, options: QueryOptions, caller: Key | None) -> Job:
+        owner = caller.id if caller else None
+        job = submit_recognition(self._store, [source], options, owner=owner)
+        if caller and (folder := self._service.settings.keep_queries):
             keep_query(folder, job, source, options.tags, caller)
         return job
+
+    async def _start(self, job: Job) -> None:
+        if self._service.is_embedded:
+            self._service.engine.start(job)
+            self._in_engine.add(job.id)
+        else:
+            await run_in_threadpool(self._service.engine.start, job)
 
     def _disown(self, job: Job) -> None:
         self._unwanted.add(job.id)
 
     def _report(self, loop: asyncio.AbstractEventLoop, job_id: str) -> None:
         with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(self._in_engine.discard, job_id)
             loop.call_soon_threadsafe(self._ended.put_nowait, job_id)
 
     async def _next_ended(self) -> set[str]:
@@ -180,7 +204,8 @@ class QueryQueue:
             self._latencies_s.append(time.monotonic() - ticket.accepted_at)
             match ticket.job.result:
                 case Answers(answers=[Answer() as answer]):
-                    await self._record(ticket.job, answer)
+                    if ticket.job.owner:
+                        await self._record(ticket.job, answer)
                 case _:
                     if ticket.job.error:
                         log.warning("query %s failed: %s", job_id, ticket.job.error)

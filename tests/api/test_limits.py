@@ -1,11 +1,14 @@
 import http.client
 import json
+from contextlib import suppress
+from functools import partial
 
+import psutil
 import pytest
 import requests
 
 from tests.api.serving import Served
-from tests.product import Viewcone, Worker, until
+from tests.product import Viewcone, Worker, frozen, until
 from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.shared.jobs import ledger
 from viewcone.shared.photos.sources import file_source
@@ -82,3 +85,37 @@ def test_a_query_that_is_dropped_while_it_runs_stays_dropped(trained, view):
     ledger.forget_job(store, job.id)
     ledger.end_job(store, in_a_workers_hands, error="too late")
     assert not [key for key in store.keys_under("jobs/") if job.id in key]
+
+
+def test_queries_whose_callers_hung_up_keep_their_places_while_they_hold_threads(
+    trained, view, tmp_path
+):
+    with Served(trained, tmp_path, VIEWCONE_QUEUE_LIMIT="3") as server:
+        admin, files = server.admin, {"photo": view.read_bytes()}
+        admin.recognize(view)
+        process = psutil.Process(server.process.pid)
+        with frozen(*process.children()):
+            threads, statuses = process.num_threads(), []
+            for _ in range(20):
+                with suppress(requests.Timeout):
+                    reply = admin.send("POST", "/v1/recognize", files=files, timeout=0.3)
+                    statuses.append(reply.status_code)
+                until(lambda: not trained.store().keys_under("jobs/open/"))
+            assert set(statuses) == {429}
+            assert process.num_threads() < threads + 20
+        until(lambda: admin.send("POST", "/v1/recognize", files=files).ok)
+        for _ in range(4):
+            admin.recognize(view)
+
+
+def test_photos_that_wait_to_be_drawn_are_in_the_queue(trained, view, tmp_path):
+    with Served(trained, tmp_path, VIEWCONE_QUEUE_LIMIT="2") as server:
+        draw = partial(server.admin.send, "POST", "/v1/photos:draw")
+        files, statuses = {"photo": view.read_bytes()}, []
+        assert draw(files=files).ok
+        with frozen(*psutil.Process(server.process.pid).children()):
+            for _ in range(8):
+                with suppress(requests.Timeout):
+                    statuses.append(draw(files=files, timeout=0.3).status_code)
+            assert set(statuses) == {429}
+        until(lambda: draw(files=files).ok)

@@ -22,6 +22,7 @@ from viewcone.shared.catalogue import photo_edits
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import find_photo, photos_called
 from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.filing import require_filed_under
 from viewcone.shared.catalogue.photo_edits import Credit
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError, NotFoundError
@@ -47,8 +48,11 @@ class Chosen(Body):
     """Ids, own ids or source paths."""
     skip_missing: bool = False
     """Pass over those that are not there, rather than refuse all."""
+    filed_under: dict[str, str] = {}
+    """By photo id, the landmark's id (or `_unknown`) that you saw. Any other gives 412."""
 
     def ids_in(self, catalogue: Catalogue) -> list[str]:
+        require_filed_under(catalogue, self.filed_under)
         there = (it for it in self.photos if not self.skip_missing or photos_called(catalogue, it))
         return photos.photo_ids(catalogue, list(there))
 
@@ -202,7 +206,8 @@ async def draw_photo(photo: UploadFile, server: TheServer) -> Response:
     The header `Photo-Size` has the WIDTHxHEIGHT in which an answer's outline is given.
     """
     draw, limiter = server.decoders.draw, server.decoder_threads
-    jpeg, header = await to_thread.run_sync(draw, await photo.read(), limiter=limiter)
+    with server.queries.place():
+        jpeg, header = await to_thread.run_sync(draw, await photo.read(), limiter=limiter)
     size = {"Photo-Size": f"{header.width}x{header.height}"}
     return Response(jpeg, headers=size, media_type="image/jpeg")
 
