@@ -1,6 +1,9 @@
 """DINOv2's weights, as their makers publish them: from the Hugging Face hub, or a folder."""
 
 import hashlib
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +29,7 @@ _SORTED_AS = {
     "attention.value": "v_proj",
     "output.dense": "o_proj",
 }
+_one_download = threading.Lock()
 
 
 def fetch_weights(source: str) -> tuple[Weights, Tensors]:
@@ -58,11 +62,44 @@ def _sorting_name(name: str) -> str:
 
 
 def _downloaded(source: str) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, hf_hub_url, try_to_load_from_cache
 
-    revision = PINNED_REVISION if source == DEFAULT_WEIGHTS else None
+    revision, cached = PINNED_REVISION if source == DEFAULT_WEIGHTS else None, None
     try:
-        return Path(hf_hub_download(source, _FILE, revision=revision))
+        cached = try_to_load_from_cache(source, _FILE, revision=revision)
+        if revision and isinstance(cached, str):
+            return Path(cached)
+        _require_answer(hf_hub_url(source, _FILE, revision=revision))
+        with _over_plain_http():
+            return Path(hf_hub_download(source, _FILE, revision=revision))
     except Exception as error:  # the client passes on those of its HTTP library, which changes
+        if isinstance(cached, str):
+            return Path(cached)
         cause = str(error).partition("\n")[0]
         raise NoWeightsError(f"cannot fetch the weights {source}: {cause}") from error
+
+
+def _require_answer(url: str) -> None:
+    """Ask once for the file's first byte. The hub's client would try a silent host for minutes."""
+    from huggingface_hub import constants, get_session
+
+    patience_s, first_byte = constants.HF_HUB_ETAG_TIMEOUT, {"Range": "bytes=0-0"}
+    try:
+        # Any status will do, as the client knows which are worth another try.
+        with get_session().stream("GET", url, headers=first_byte, timeout=patience_s):
+            pass
+    except Exception as error:
+        raise NoWeightsError(f"the hub does not answer ({error})") from error
+
+
+@contextmanager
+def _over_plain_http() -> Iterator[None]:
+    """Xet, which the client prefers, uses other hosts and does not heed the client's timeouts."""
+    from huggingface_hub import constants
+
+    with _one_download:
+        before, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
+        try:
+            yield
+        finally:
+            constants.HF_HUB_DISABLE_XET = before
