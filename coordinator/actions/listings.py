@@ -10,6 +10,7 @@ from viewcone.coordinator.actions.jobs import with_progress
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.landmark_import import LandmarkRow, exported_row
+from viewcone.shared.catalogue.publishing import private_among
 from viewcone.shared.catalogue.records import Landmark, Photo
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import Failure
@@ -26,6 +27,7 @@ class LandmarkView(Description):
 
     placed_by: str | None  # "catalogue" or "photos"
     cover: str | None  # the id of a photo to show it by
+    private_fields: list[str]  # those of `fields` that apps do not see
     version: str  # changes with all that a person can set
 
 
@@ -87,6 +89,7 @@ def landmark_view(catalogue: Catalogue, landmark: Landmark) -> LandmarkView:
         longitude=place.longitude if place else None,
         placed_by="catalogue" if landmark.position else "photos" if place else None,
         fields=landmark.fields,
+        private_fields=private_among(catalogue, landmark.fields),
         cover=next(iter(photos), None),
         version=landmark_version(landmark),
     )

@@ -1,6 +1,6 @@
-"""Landmarks as an app may see them: one by one, or around a position."""
+"""Landmarks in a visitor's language: one by one, or around a position."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.records import Landmark
@@ -26,7 +26,11 @@ def describe(catalogue: Catalogue, landmark: Landmark, languages: Sequence[str])
 
 
 def nearest(
-    catalogue: Catalogue, position: Position, radius_m: float, limit: int, languages: Sequence[str]
+    catalogue: Catalogue,
+    position: Position,
+    radius_m: float,
+    limit: int,
+    described: Callable[[Landmark], Description],
 ) -> list[Nearby]:
     """Nearest first. The circle grows only until it holds enough, as a city has very many."""
     reached_m, found = 0.0, list[tuple[float, float, Landmark]]()
@@ -38,7 +42,7 @@ def nearest(
         found = sorted((it for it in sightlines if it[0] <= reached_m), key=lambda it: it[0])
     return [
         Nearby(
-            **dict(describe(catalogue, landmark, languages)),
+            **dict(described(landmark)),
             distance_m=round(distance, 1),
             bearing=round(bearing, 1) % 360,
         )

@@ -1,12 +1,69 @@
-"""What an app's key sees of an answer: showable references only, and no path of the curator's."""
+"""What an app's key sees: published fields, showable references, and no path of the curator's.
+
+Every landmark and every answer that a route gives passes through here. A stored answer is judged
+when it is read, so that unpublishing a field reaches it too.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from fastapi import Depends
 
 from viewcone.coordinator.actions.keys import Key, Role
-from viewcone.shared.recognizer.answers import Answer, Reference
+from viewcone.coordinator.api.access import Caller, TheServer
+from viewcone.coordinator.api.server import Server
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.publishing import published_fields
+from viewcone.shared.catalogue.records import Landmark
+from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.recognizer.answers import Answer, Candidate, Reference
 
 
-def as_seen_by(caller: Key, answer: Answer) -> Answer:
-    return answer if caller.role is Role.ADMIN else answer.screened(_shown)
+@dataclass
+class _Screen:
+    server: Server
+    caller: Key
+
+    def landmark(self, catalogue: Catalogue, landmark: Landmark) -> Landmark:
+        if self.caller.role is Role.ADMIN:
+            return landmark
+        return replace(landmark, fields=published_fields(catalogue, landmark))
+
+    def answer(self, answer: Answer) -> Answer:
+        if self.caller.role is Role.ADMIN:
+            return answer
+        catalogue, answer = read_catalogue(self.server.store), answer.screened(_shown)
+        holders: list[Answer | Candidate] = [answer, *answer.every_candidate()]
+        fields, answer.fields = answer.fields, {}
+        for holder in holders:
+            if holder.landmark and (known := catalogue.landmarks.get(holder.landmark_id or "")):
+                landmark = self.landmark(catalogue, known)
+                holder.landmark = _name(landmark, holder.landmark)
+                if holder is answer:
+                    answer.fields = _translated_like(landmark.fields, fields)
+        return answer
+
+
+async def _screen(server: TheServer, caller: Caller) -> _Screen:
+    return _Screen(server, caller)
+
+
+Screen = Annotated[_Screen, Depends(_screen)]
 
 
 def _shown(reference: Reference) -> Reference | None:
     return reference.model_copy(update={"source": ""}) if reference.showable else None
+
+
+def _name(landmark: Landmark, given: str) -> str:
+    """An answer's name may be a translation, and so a field."""
+    texts = (text for name, text in landmark.fields.items() if name.lower().startswith("name:"))
+    known = {*landmark.former_names, *(" ".join(text.split()) for text in texts)}
+    return given if given in known else landmark.name
+
+
+def _translated_like(fields: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
+    """Where `given` has one of these translations in its plain field, so has the result."""
+    plains = ((name.rpartition(":")[0], text) for name, text in fields.items())
+    return {**fields, **{plain: text for plain, text in plains if given.get(plain) == text}}

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -29,19 +29,21 @@ from viewcone.coordinator.inputs.landmark_table import read_landmark_table
 from viewcone.coordinator.inputs.notes import TableNotes, TableOptions, quoted
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue import landmark_edits as edits
+from viewcone.shared.catalogue import publishing
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.landmark_import import ImportChange
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError
-from viewcone.shared.names import counted
+from viewcone.shared.names import clean_name, counted, some_of
 from viewcone.shared.photos.tags import given_tags
 from viewcone.shared.store.store import NoStoreError
 
 command = typer.Typer(help="List and change landmarks. Alone, it lists them.")
 
 Reference = Annotated[str, typer.Argument(metavar="LANDMARK", help="A name, an id or an own id.")]
+Fields = Annotated[list[str], typer.Argument(metavar="FIELD...", help="Case does not matter.")]
 TableFile = Annotated[Path, typer.Argument(metavar="FILE", help="A .csv or .geojson file.")]
 
 
@@ -108,12 +110,47 @@ def describe(
     fields: Annotated[list[str], typer.Argument(metavar="FIELD=VALUE...")],
     as_json: AsJson = False,
 ) -> None:
-    """Set free fields, which come back with each answer. An empty value deletes its field."""
+    """Set free fields. Apps see those that are published. An empty value deletes its field."""
     for field in fields:
         if "=" not in field:
             raise typer.BadParameter(f"{field!r} is not FIELD=VALUE, such as description=Old")
     values = dict(field.split("=", 1) for field in fields)
     _change(lambda draft: edits.describe_landmark(draft, landmark, values), "Described", as_json)
+    if not as_json:
+        given = (clean_name(name) for name, text in values.items() if text)
+        _say_private(publishing.private_among(read_catalogue(Service().store), given))
+
+
+@command.command("fields")
+def list_fields(as_json: AsJson = False) -> None:
+    """List the free fields, and whether apps see each."""
+    uses = publishing.field_uses(read_catalogue(Service().store))
+    if as_json:
+        print_json(*uses)
+    elif uses:
+        rows = ((it.name, it.landmarks, "published" if it.published else "private") for it in uses)
+        print_table(["Field", ">Landmarks", "Is"], rows)
+    else:
+        note("No landmark has a free field.")
+
+
+@command.command()
+def publish(fields: Fields) -> None:
+    """Let apps see these fields, of every landmark."""
+    store = Service().store
+    edit_catalogue(store, lambda draft: publishing.publish_fields(draft, fields))
+    say(f"Apps now see {', '.join(map(quoted, fields))}.")
+    held = {use.name.casefold() for use in publishing.field_uses(read_catalogue(store))}
+    for name in fields:
+        if clean_name(name).casefold() not in held:
+            note(f"No landmark has a field {quoted(name)} yet.", "yellow")
+
+
+@command.command()
+def unpublish(fields: Fields) -> None:
+    """Keep these fields and their translations from apps, in stored answers too."""
+    edit_catalogue(Service().store, lambda draft: publishing.unpublish_fields(draft, fields))
+    say(f"Apps no longer see {', '.join(map(quoted, fields))}.")
 
 
 @command.command()
@@ -151,6 +188,7 @@ def import_table(
     say(f"{added}; {report.updated} updated; {report.unchanged} unchanged.")
     for name in report.left_removed:
         say(f"  '{name}' was removed or merged, and stays so")
+    _say_private(report.private_fields)
 
 
 @command.command()
@@ -170,6 +208,12 @@ def _change(edit: Callable[[Catalogue], Landmark], done: str, as_json: bool) -> 
         print_json(landmark_view(catalogue, catalogue.landmarks[landmark.id]))
     else:
         say(f"{done} '{landmark.name}'.")
+
+
+def _say_private(fields: Sequence[str]) -> None:
+    if fields:
+        names = some_of(map(quoted, fields), 50)
+        say(f"Private, until `viewcone landmarks publish FIELD` shows them to apps: {names}.")
 
 
 def _differences(change: ImportChange) -> str:

@@ -7,6 +7,7 @@ from itertools import count
 from typing import TypeVar
 
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.publishing import settle_fields
 from viewcone.shared.catalogue.storage import HEAD, Head, draft_at, read_catalogue, require_replaced
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.names import counted
@@ -39,6 +40,8 @@ def edit_catalogue(store: Store, edit: Callable[[Catalogue], T], commit: Commit 
             ask_for_more_time()
         draft, replaced[:] = draft_at(store, before), []
         try:
+            settle_fields(draft)
+            unedited = draft.tree.fork().root
             result = edit(draft)
             draft.update_places()
         except PageGoneError as gone:
@@ -47,7 +50,7 @@ def edit_catalogue(store: Store, edit: Callable[[Catalogue], T], commit: Commit 
         is_same = (draft.erasures, draft.last_ingest) == (before.erasures, before.last_ingest)
         if not is_saved(before.root):
             log.warning("Storing the records of %s as pages.", counted(len(draft.photos), "photo"))
-        elif is_same and draft.tree.root is before.root:
+        elif is_same and draft.tree.root is unedited:
             return before, result
         revision, replaced[:] = before.revision + 1, draft.tree.replaced
         root = save_pages(store, draft.tree.root, revision, written)

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.publishing import settle_fields
 from viewcone.shared.catalogue.records import Landmark, Photo, Trace
 from viewcone.shared.store.tree import Node
 
@@ -28,4 +29,5 @@ def tree_of(record: dict[str, Any]) -> Node:
             table.update(contents)
         else:
             table |= sorted(contents)
+    settle_fields(catalogue)
     return catalogue.tree.root

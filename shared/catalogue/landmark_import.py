@@ -12,10 +12,12 @@ from viewcone.shared.catalogue.landmark_edits import (
     require_own_name,
     usable_name,
 )
+from viewcone.shared.catalogue.publishing import private_among, settle_fields
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.context.geodesy import Position
 from viewcone.shared.errors import BadInputError
 
+_FIELD = "field:"
 _DECIMALS = range(4, 18)  # to which a spreadsheet may round a position that nobody touched
 
 
@@ -56,6 +58,8 @@ class ImportReport:
     columns: dict[str, str] = field(default_factory=dict)  # the heading that each was read from
     warnings: list[str] = field(default_factory=list)
     dry_run: bool = False
+    # Those that it gave to a landmark for the first time, and that apps do not see.
+    private_fields: list[str] = field(default_factory=list)
 
 
 def exported_row(landmark: Landmark) -> LandmarkRow:
@@ -67,6 +71,7 @@ def exported_row(landmark: Landmark) -> LandmarkRow:
 
 
 def import_landmarks(draft: Catalogue, rows: Sequence[LandmarkRow]) -> ImportReport:
+    settle_fields(draft)  # a dry run's draft comes from no edit
     directory, report = LandmarkDirectory(draft), ImportReport()
     # An export's rows go first, so that a new row can take a name which one of them gives up.
     for row in sorted(rows, key=lambda row: not row.landmark_id):
@@ -87,6 +92,9 @@ def import_landmarks(draft: Catalogue, rows: Sequence[LandmarkRow]) -> ImportRep
     for change in report.changes:  # only now, since two rows may swap names
         if not change.added:
             _require_distinct(directory, draft.landmarks[change.landmark_id], change)
+    new = (name for it in report.changes for name, before in it.before.items() if before is None)
+    fields = (name.removeprefix(_FIELD) for name in new if name.startswith(_FIELD))
+    report.private_fields = private_among(draft, fields)
     return report
 
 
@@ -140,5 +148,5 @@ def _count(known: Landmark | None, landmark: Landmark, report: ImportReport) -> 
 
 def _values(landmark: Landmark) -> dict[str, str | None]:
     position = landmark.position and "{:.12g}, {:.12g}".format(*landmark.position)
-    fields = {f"field:{name}": value for name, value in landmark.fields.items()}
+    fields = {_FIELD + name: value for name, value in landmark.fields.items()}
     return {"name": landmark.name, "id": landmark.own_id, "position": position, **fields}

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageEnhance, ImageFilter
 
 from tests.api.serving import new_view
-from viewcone.coordinator.actions.nearby import nearest
+from viewcone.coordinator.actions.nearby import describe, nearest
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
 from viewcone.shared.context.geodesy import destination
@@ -72,7 +72,7 @@ def test_nearby_finds_the_nearest_anywhere(here):
     catalogue.update_places()
     for radius, limit in [(5000, 100), (50_000, 7), (100, 100)]:
         expected = [each for each in distances if each <= radius][:limit]
-        found = nearest(catalogue, here, radius, limit, [])
+        found = nearest(catalogue, here, radius, limit, lambda it: describe(catalogue, it, []))
         assert [each.distance_m for each in found] == pytest.approx(expected, abs=0.1)
 
 

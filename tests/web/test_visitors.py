@@ -62,6 +62,7 @@ def ask(page, button, file, answer):
 def test_a_taken_photo_goes_with_the_live_position(visit, served, view, tags, standing):
     fields = {"name:fr": "La Bibliothèque", "web": "(www.example.org/a), javascript:alert(1)"}
     served.admin.call("PATCH", f"/v1/landmarks/{view.parent.name}", json={"fields": fields})
+    served.admin.call("POST", "/v1/landmarks:publish", json={"fields": ["web"]})
     page = visit(served.app, "phone", locale="fr-CA", **standing)
     page.get_by_role("switch").check()
     magnetic = round(tags.heading - declination(*tags.position, None)) % 360

@@ -14,6 +14,7 @@ from viewcone.coordinator.api.google_protocol import (
     Status,
 )
 from viewcone.coordinator.api.limits import MIB
+from viewcone.coordinator.api.privacy import Screen
 from viewcone.coordinator.api.queries import Ticket
 from viewcone.coordinator.api.server import Server
 from viewcone.shared.errors import BadInputError, Failure
@@ -29,7 +30,11 @@ ONLY_LANDMARKS = Status(code=protocol.UNIMPLEMENTED, message="only LANDMARK_DETE
 
 @for_apps.post("/v1/images:annotate", response_model_exclude_none=True)
 async def annotate_images(
-    batch: protocol.BatchAnnotateImagesRequest, request: Request, server: TheServer, caller: Caller
+    batch: protocol.BatchAnnotateImagesRequest,
+    request: Request,
+    server: TheServer,
+    caller: Caller,
+    screen: Screen,
 ) -> protocol.BatchAnnotateImagesResponse:
     """Google Cloud Vision's `LANDMARK_DETECTION`. "Unknown" is an empty list."""
     responses = [AnnotateImageResponse(error=ONLY_LANDMARKS) for _ in batch.requests]
@@ -48,11 +53,13 @@ async def annotate_images(
     async with server.queries.holding(list(photos.values()), caller) as tickets:
         await server.queries.wait(request, tickets, PATIENCE_S)
         for index, ticket in zip(photos, tickets, strict=True):
-            responses[index] = _response(batch.requests[index], ticket)
+            responses[index] = await server.watchdog.run(
+                _response, batch.requests[index], ticket, screen
+            )
     return protocol.BatchAnnotateImagesResponse(responses=responses)
 
 
-def _response(asked: AnnotateImageRequest, ticket: Ticket) -> AnnotateImageResponse:
+def _response(asked: AnnotateImageRequest, ticket: Ticket, screen: Screen) -> AnnotateImageResponse:
     if not ticket.ended.is_set():
         return _refusal(protocol.DEADLINE_EXCEEDED, f"no worker answered in {PATIENCE_S} s")
     if not ticket.job.result:
@@ -64,7 +71,9 @@ def _response(asked: AnnotateImageRequest, ticket: Ticket) -> AnnotateImageRespo
     # An app that also asked for, say, SafeSearch must not take silence for a verdict.
     wants_more = any(each.type not in protocol.LANDMARK_DETECTION for each in asked.features)
     return AnnotateImageResponse(
-        landmark_annotations=protocol.annotations_of(outcome, asked.landmark_feature),
+        landmark_annotations=protocol.annotations_of(
+            screen.answer(outcome), asked.landmark_feature
+        ),
         error=ONLY_LANDMARKS if wants_more else None,
     )
 

@@ -12,7 +12,7 @@ from viewcone.coordinator.actions.activity import JobEntry, job_entry
 from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.actions.listings import JobView, job_view
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
-from viewcone.coordinator.api.privacy import as_seen_by
+from viewcone.coordinator.api.privacy import Screen
 from viewcone.coordinator.api.server import Server
 from viewcone.coordinator.api.shapes import Page, Paging
 from viewcone.shared.catalogue.storage import read_catalogue
@@ -53,7 +53,7 @@ def started(server: Server, job: Job, response: Response) -> JobDetail:
 
 
 @for_apps.get("/v1/jobs/{job_id}")
-def read_job(job_id: str, server: TheServer, caller: Caller) -> JobDetail:
+def read_job(job_id: str, server: TheServer, caller: Caller, screen: Screen) -> JobDetail:
     """A job's state, its progress by stage and its result. An app's key sees only its own."""
     job = ledger.read_job(server.store, job_id)
     if caller.role is not Role.ADMIN and job.owner != caller.id:
@@ -63,7 +63,7 @@ def read_job(job_id: str, server: TheServer, caller: Caller) -> JobDetail:
         answers = job.result.answers
         detail.result = Answers(
             answers=[
-                as_seen_by(caller, server.signer.with_id(it, job)) if isinstance(it, Answer) else it
+                screen.answer(server.signer.with_id(it, job)) if isinstance(it, Answer) else it
                 for it in answers
             ]
         )

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import Query, Response, UploadFile
+from pydantic import Field
 
 from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.actions.landmark_lists import import_list
@@ -19,12 +20,14 @@ from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import table_in
 from viewcone.coordinator.api.editing import IfMatch, Undoable, tag
 from viewcone.coordinator.api.limits import MIB
+from viewcone.coordinator.api.privacy import Screen
 from viewcone.coordinator.api.shapes import Body, Page, Paging
 from viewcone.coordinator.inputs.landmark_export import landmarks_as_csv, landmarks_as_geojson
 from viewcone.coordinator.inputs.landmark_table import parse_landmarks
 from viewcone.coordinator.inputs.notes import TableOptions
 from viewcone.coordinator.inputs.sheets import MAX_TABLE_BYTES
 from viewcone.shared.catalogue import landmark_edits as edits
+from viewcone.shared.catalogue import publishing
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.edits import edit_catalogue
@@ -56,7 +59,7 @@ class LandmarkPatch(Body):
     """With `longitude`. Null for both lets its photos' tags decide again."""
     longitude: float | None = None
     fields: dict[str, str] = {}
-    """Free fields, which come back with each answer. An empty value deletes its field."""
+    """Free fields. Apps see those that are published. An empty value deletes its field."""
 
 
 class NewLandmark(LandmarkPatch):
@@ -65,6 +68,11 @@ class NewLandmark(LandmarkPatch):
 
 class Merger(Body):
     into: str
+
+
+class FieldNames(Body):
+    fields: Annotated[list[str], Field(min_length=1)]
+    """Case does not matter."""
 
 
 @for_admins.get("/v1/landmarks")
@@ -82,12 +90,17 @@ def list_landmarks(
 
 @for_apps.get("/v1/landmarks/{landmark:path}")
 def read_landmark(
-    landmark: str, server: TheServer, caller: Caller, response: Response, language: str = ""
+    landmark: str,
+    server: TheServer,
+    caller: Caller,
+    screen: Screen,
+    response: Response,
+    language: str = "",
 ) -> LandmarkView | Description:
-    """By its id, its own id or its name. An app's key gets only its description."""
+    """By its id, its own id or its name. An app's key gets only what is published."""
     catalogue = read_catalogue(server.store)
     found = LandmarkDirectory(catalogue).find(landmark)
-    description = describe(catalogue, found, given_languages(language))
+    description = describe(catalogue, screen.landmark(catalogue, found), given_languages(language))
     if caller.role is not Role.ADMIN:
         return description
     tag(response, landmark_version(found))
@@ -155,6 +168,26 @@ def export_landmarks(server: TheServer, format: Literal["csv", "geojson"] = "csv
     """All landmarks, as a table that can be imported again."""
     write, media_type = EXPORTS[format]
     return Response(write(landmark_rows(read_catalogue(server.store))), media_type=media_type)
+
+
+@for_admins.get("/v1/landmarks:fields")
+def list_fields(server: TheServer, window: Paging) -> Page[publishing.FieldUse]:
+    """Every free field that a landmark has, and whether apps see it."""
+    return window.of(publishing.field_uses(read_catalogue(server.store)), list)
+
+
+@for_admins.post("/v1/landmarks:publish")
+def publish_fields(given: FieldNames, server: TheServer) -> FieldNames:
+    """Let apps see these fields, of every landmark."""
+    edit_catalogue(server.store, lambda draft: publishing.publish_fields(draft, given.fields))
+    return given
+
+
+@for_admins.post("/v1/landmarks:unpublish")
+def unpublish_fields(given: FieldNames, server: TheServer) -> FieldNames:
+    """Keep these fields and their translations from apps, in stored answers too."""
+    edit_catalogue(server.store, lambda draft: publishing.unpublish_fields(draft, given.fields))
+    return given
 
 
 def _as_seen(draft: Catalogue, reference: str, seen: IfMatch) -> Landmark:

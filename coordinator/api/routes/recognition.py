@@ -12,7 +12,7 @@ from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.actions.recognition import QueryOptions
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.limits import MIB
-from viewcone.coordinator.api.privacy import as_seen_by
+from viewcone.coordinator.api.privacy import Screen
 from viewcone.coordinator.api.routes.jobs import JobDetail, location_of
 from viewcone.coordinator.api.server import Server
 from viewcone.coordinator.api.shapes import TagFields
@@ -48,6 +48,7 @@ async def recognize(
     request: Request,
     server: TheServer,
     caller: Caller,
+    screen: Screen,
 ) -> Answer | Response:
     """Name the landmark in a photo. `landmark` is null for "unknown"."""
     if form.model and caller.role is not Role.ADMIN:
@@ -70,7 +71,7 @@ async def recognize(
             return JSONResponse(detail, 202, {"Location": location_of(ticket.job)})
     if isinstance(outcome := ticket.outcome(), Failure):
         raise UnreadablePhotoError(f"{name}: {outcome.error}")
-    return as_seen_by(caller, server.signer.with_id(outcome, ticket.job))
+    return await server.watchdog.run(screen.answer, server.signer.with_id(outcome, ticket.job))
 
 
 def _whole(upload: UploadFile) -> bytes:

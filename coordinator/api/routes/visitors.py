@@ -6,14 +6,16 @@ from fastapi import Form, UploadFile
 from pydantic import BaseModel, Field
 
 from viewcone.coordinator.actions.keys import Role
-from viewcone.coordinator.actions.nearby import nearest
+from viewcone.coordinator.actions.nearby import describe, nearest
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.limits import MIB
+from viewcone.coordinator.api.privacy import Screen
 from viewcone.coordinator.api.server import Server
 from viewcone.coordinator.api.shapes import Body
+from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.field.feedback import Feedback, take_feedback
-from viewcone.shared.field.replies import Nearby, Receipt
+from viewcone.shared.field.replies import Description, Nearby, Receipt
 from viewcone.shared.photos.tags import given_tags
 from viewcone.shared.recognizer.languages import given_languages
 
@@ -44,12 +46,16 @@ class FeedbackForm(Body):
 
 
 @for_apps.post("/v1/landmarks:nearby")
-def list_nearby(asked: Surroundings, server: TheServer) -> NearbyList:
+def list_nearby(asked: Surroundings, server: TheServer, screen: Screen) -> NearbyList:
     """Nearest first, with or without photos. It is a POST so that no proxy logs the position."""
     position = asked.latitude, asked.longitude
     given_tags(*position)
     languages, catalogue = given_languages(asked.language), read_catalogue(server.store)
-    return NearbyList(items=nearest(catalogue, position, asked.radius, asked.limit, languages))
+
+    def described(landmark: Landmark) -> Description:
+        return describe(catalogue, screen.landmark(catalogue, landmark), languages)
+
+    return NearbyList(items=nearest(catalogue, position, asked.radius, asked.limit, described))
 
 
 @for_feedback.post("/v1/answers/{answer_id}/feedback")
