@@ -69,7 +69,7 @@ def submit_labelling(
             elif outcome:
                 failures.append(outcome)
         request = LabelRequest(pile=pile, recipe=recipe, model=_judge(store), failures=failures)
-        summary = counted(len(pile), "photo")
+        summary = counted(len(pile), "photo") + (f", {recipe.label}" if warning else "")
         return identical_open_job(store, request) or accept(
             store, request, summary, job_id, paths=paths
         )

@@ -1,15 +1,15 @@
-"""Looking into photos on a server's behalf, in a process whose crash harms nothing."""
+"""Looking into photos and uploads on a server's behalf. Its own process parses none of them."""
 
 from collections.abc import Callable
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
+from viewcone.coordinator.inputs.readers import Readers
 from viewcone.coordinator.service import Service
-from viewcone.shared.errors import NotFoundError, UnreadablePhotoError
+from viewcone.shared.errors import NotFoundError
 from viewcone.shared.field.inbox import photo_bytes
 from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
 from viewcone.shared.photos.header import Header, read_header
@@ -18,13 +18,13 @@ from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_arrays
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
-from viewcone.workers.local import Pool
 from viewcone.workers.process import store_of
 
 T = TypeVar("T")
 
 RECIPE = "thumbnail"
 LONGEST_SIDE = 640
+UPLOAD_PROCESSES = 2
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class Thumbnail:
 class DecoderPool:
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._pool = Pool(1)
+        self._photos = Readers()
+        # An upload may take long, and a thumbnail should not wait for it.
+        self._uploads = Readers(UPLOAD_PROCESSES)
 
     def thumbnail(self, photo: str) -> bytes:
         """A stored photo as a small upright JPEG with no metadata, made when first asked for."""
@@ -56,14 +58,18 @@ class DecoderPool:
         return self.run(_on_store, self._service.settings, action, *arguments)
 
     def run(self, function: Callable[..., T], *arguments: object) -> T:
-        try:
-            return self._pool.run(function, *arguments)
-        except BrokenProcessPool:
-            raise UnreadablePhotoError("the photo crashed the process that read it") from None
+        return self._photos.run(function, *arguments)
+
+    def deliver(self, action: Callable[..., T], *arguments: object) -> T:
+        """Like `act`, for an action that reads a delivery's photos and sidecars."""
+        return self._uploads.run(_on_store, self._service.settings, action, *arguments)
+
+    def parse(self, parser: Callable[..., T], table: bytes, *arguments: object) -> T:
+        return self._uploads.parse(parser, table, *arguments)
 
     def close(self) -> None:
-        for slot in self._pool.slots:
-            slot.close()
+        self._photos.close()
+        self._uploads.close()
 
 
 def _on_store(settings: Settings, action: Callable[..., T], *arguments: object) -> T:

@@ -12,10 +12,12 @@ from pathlib import Path, PurePosixPath
 from fastapi import UploadFile
 
 from viewcone.coordinator.actions.deliveries import Delivery
+from viewcone.coordinator.api.decoder_pool import DecoderPool
 from viewcone.coordinator.api.shapes import TagFields
+from viewcone.coordinator.inputs.limits import check_table_size
 from viewcone.coordinator.inputs.notes import TableOptions, errors_at
 from viewcone.coordinator.inputs.photo_table import parse_photo_table
-from viewcone.coordinator.inputs.sheets import check_table_size
+from viewcone.coordinator.inputs.readers import parse_apart
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import clean_name, printable
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile
@@ -78,7 +80,7 @@ class _Spool:
 
 
 @contextmanager
-def delivery_of(form: DeliveryForm) -> Iterator[Delivery]:
+def delivery_of(form: DeliveryForm, decoders: DecoderPool | None = None) -> Iterator[Delivery]:
     with tempfile.TemporaryDirectory(prefix="viewcone-upload-") as folder:
         spool, loose, listed = _Spool(folder), FoundPhotos(), FoundPhotos()
         files = {spool.add(relative, upload): relative for relative, upload in _photos(form)}
@@ -86,9 +88,9 @@ def delivery_of(form: DeliveryForm) -> Iterator[Delivery]:
         if form.table:
             options = TableOptions.typed(form.column, form.crs, form.encoding)
             with errors_at(printable(form.table.filename or "the table")):
-                listed = parse_photo_table(
-                    table_in(form.table), spool.locate, form.landmark, options
-                )
+                table = table_in(form.table)
+                parse = decoders.parse if decoders else parse_apart
+                listed, spool.names = parse(_listed, table, spool, form.landmark, options)
             unlisted = files.keys() - {file.path for file in listed.photos}
             loose.problems = [(path, "the table has no row for it") for path in sorted(unlisted)]
         else:
@@ -107,6 +109,13 @@ def delivery_of(form: DeliveryForm) -> Iterator[Delivery]:
 def table_in(upload: UploadFile) -> bytes:
     check_table_size(upload.size or 0)
     return upload.file.read()
+
+
+def _listed(
+    table: bytes, spool: _Spool, landmark: str | None, options: TableOptions
+) -> tuple[FoundPhotos, dict[Path, str]]:
+    """The table's photos, and the spool's names with those of the rows that have no upload."""
+    return parse_photo_table(table, spool.locate, landmark, options), spool.names
 
 
 def _photos(form: DeliveryForm) -> Iterator[tuple[PurePosixPath, UploadFile]]:

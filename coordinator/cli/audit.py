@@ -16,6 +16,7 @@ from viewcone.coordinator.cli.results import finish, print_failures
 from viewcone.coordinator.evaluation.contact_sheet import contact_sheet
 from viewcone.coordinator.evaluation.fix_table import fixes_as_csv, read_fixes
 from viewcone.coordinator.inputs.notes import errors_at
+from viewcone.coordinator.inputs.readers import parse_apart
 from viewcone.coordinator.inputs.tables import table_bytes
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.storage import read_catalogue
@@ -86,7 +87,7 @@ def apply(
 ) -> None:
     """Carry out every row that has an action: move, remove, merge or dismiss."""
     with errors_at(printable(table)):
-        fixes = read_fixes(table_bytes(table))
+        fixes = parse_apart(read_fixes, table_bytes(table))
     _print_fixes(apply_fixes(Service().store, fixes), as_json)
 
 

@@ -16,6 +16,7 @@ from viewcone.coordinator.inputs.columns import (
     heading_key,
 )
 from viewcone.coordinator.inputs.geometry import middle_of
+from viewcone.coordinator.inputs.limits import MAX_CELLS
 from viewcone.coordinator.inputs.map_files import MapFile, read_map_file
 from viewcone.coordinator.inputs.notes import (
     NO_OPTIONS,
@@ -24,6 +25,7 @@ from viewcone.coordinator.inputs.notes import (
     errors_at,
     quoted,
 )
+from viewcone.coordinator.inputs.readers import parse_apart
 from viewcone.coordinator.inputs.spreadsheet import ID_PREFIX
 from viewcone.coordinator.inputs.tables import (
     Cells,
@@ -68,7 +70,7 @@ class LandmarkList:
 
 def read_landmark_table(path: Path, options: TableOptions = NO_OPTIONS) -> LandmarkList:
     with errors_at(printable(path)):
-        return parse_landmarks(table_bytes(path), options)
+        return parse_apart(parse_landmarks, table_bytes(path), options)
 
 
 def parse_landmarks(data: bytes, options: TableOptions = NO_OPTIONS) -> LandmarkList:
@@ -99,6 +101,8 @@ def _dialect(headings: Collection[str]) -> tuple[Columns, Cells]:
 
 def _rows(table: Table, options: TableOptions) -> Iterator[LandmarkRow | str]:
     fields = [it for it in table.headings if it and it not in table.notes.columns.values()]
+    if "viewcone_id" in table.notes.columns:
+        _check_export(len(table.rows), len(fields))
     for row in table.rows:
         with errors_at(place := f"row {row.number}"):
             position = tags_in(row.cells, options.crs).position
@@ -108,6 +112,8 @@ def _rows(table: Table, options: TableOptions) -> Iterator[LandmarkRow | str]:
 
 def _features(file: MapFile, options: TableOptions) -> Iterator[LandmarkRow | str]:
     headings = list(dict.fromkeys(key for each in file.features for key in each.properties))
+    if "viewconeid" in map(heading_key, headings) or "viewcone_id" in options.columns:
+        _check_export(len(file.features), len(headings))
     is_osm = not _OSM_HEADINGS.isdisjoint(headings) or any(
         _OSM_ID.fullmatch(each.own_id or each.properties.get("id", "")) for each in file.features
     )
@@ -141,6 +147,15 @@ def _features(file: MapFile, options: TableOptions) -> Iterator[LandmarkRow | st
             yield _landmark(place, row, position, assigned | {"latitude": "geometry"}, fields)
         except BadInputError as error:
             yield f"{place}: {error}"
+
+
+def _check_export(landmarks: int, fields: int) -> None:
+    """In an export an empty cell clears a field, so it counts though the file leaves it out."""
+    if landmarks * fields > MAX_CELLS:
+        raise BadInputError(
+            f"{landmarks:,} landmarks with {fields:,} fields are over the limit of "
+            f"{MAX_CELLS:,} cells"
+        )
 
 
 def _landmark(

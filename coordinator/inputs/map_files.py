@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
-from defusedxml.ElementTree import fromstring
+from defusedxml.ElementTree import XMLParser
 
 from viewcone.coordinator.inputs.geometry import is_wgs84, to_wgs84
+from viewcone.coordinator.inputs.limits import MAX_XML_DEPTH, check_table_size, most_xml_elements
 from viewcone.coordinator.inputs.notes import TableNotes, TableOptions, quoted
-from viewcone.coordinator.inputs.sheets import ZIP_START, check_table_size, decoded, unpacked
+from viewcone.coordinator.inputs.sheets import decoded
+from viewcone.coordinator.inputs.workbooks import ZIP_START, unpacked
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import printable
 
@@ -42,7 +44,7 @@ def read_map_file(data: bytes, options: TableOptions) -> MapFile | None:
     if _JSON_START.match(start):
         return _json_file(decoded(data, options.encoding, notes), options.crs, notes)
     if xml := data if _XML_START.match(start) else _kml_in_kmz(data):
-        return MapFile(list(_xml_features(xml, notes)), None, notes)
+        return MapFile(list(_xml_features(xml, len(data), notes)), None, notes)
     return None
 
 
@@ -96,13 +98,42 @@ def _kml_in_kmz(data: bytes) -> bytes | None:
     if not data.startswith(ZIP_START):
         return None
     with unpacked(data) as archive:
-        names = (name for name in archive.namelist() if name.lower().endswith(".kml"))
-        return next(map(archive.read, names), None)
+        for entry in archive.infolist():
+            if entry.filename.lower().endswith(".kml"):
+                with archive.open(entry) as kml:
+                    return kml.read(entry.file_size)  # with no size, it would unpack all there is
+    return None
 
 
-def _xml_features(data: bytes, notes: TableNotes) -> Iterator[Feature]:
+class _BoundedTree(TreeBuilder):
+    """Every placemark searches all that is below it, so depth costs time as elements do."""
+
+    def __init__(self, most_elements: int) -> None:
+        super().__init__()
+        self._most, self._elements, self._depth = most_elements, 0, 0
+
+    def start(self, tag: Any, attributes: Any, /) -> Element:
+        self._elements += 1
+        self._depth += 1
+        if self._depth > MAX_XML_DEPTH:
+            raise BadInputError(f"the XML is over the limit of {MAX_XML_DEPTH} levels deep")
+        if self._elements > self._most:
+            raise BadInputError(
+                f"it has over {self._most:,} elements, the limit for a file of its size: "
+                "save it as KML"
+            )
+        return super().start(tag, attributes)
+
+    def end(self, tag: Any, /) -> Element:
+        self._depth -= 1
+        return super().end(tag)
+
+
+def _xml_features(data: bytes, file_bytes: int, notes: TableNotes) -> Iterator[Feature]:
+    parser = XMLParser(target=_BoundedTree(most_xml_elements(file_bytes)))
     try:
-        root = fromstring(data.lstrip())
+        parser.feed(data.lstrip())
+        root = parser.close()
     except (ParseError, ValueError, LookupError) as error:
         raise BadInputError(f"not valid KML or GPX: {printable(str(error)[:100])}") from error
     if (kind := root.tag.rpartition("}")[2]) not in ("kml", "gpx"):

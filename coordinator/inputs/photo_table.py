@@ -12,6 +12,7 @@ from typing import Literal
 from viewcone.coordinator.inputs.cells import north_in, tags_in, yes_or_no
 from viewcone.coordinator.inputs.columns import POSITION_COLUMNS, Columns, exif_headings
 from viewcone.coordinator.inputs.notes import NO_OPTIONS, TableOptions, errors_at, quoted
+from viewcone.coordinator.inputs.readers import parse_apart
 from viewcone.coordinator.inputs.spreadsheet import ID_PREFIX
 from viewcone.coordinator.inputs.tables import Row, read_table, table_bytes
 from viewcone.shared.errors import BadInputError
@@ -75,7 +76,8 @@ def read_photo_table(
     """
     with errors_at(printable(path)):
         locate = partial(_locate, folder=path.parent)
-        found = parse_photo_table(table_bytes(path), locate, landmark, options, labelled)
+        data = table_bytes(path)
+        found = parse_apart(parse_photo_table, data, locate, landmark, options, labelled)
     sidecars = SidecarFinder()
     found.photos = [replace(file, sidecars=sidecars.of(file.path)) for file in found.photos]
     found.notes = [f"{printable(path.name)}: {line}" for line in found.notes]

@@ -18,6 +18,7 @@ from viewcone.coordinator.inputs.columns import (
     heading_key,
     unused_warnings,
 )
+from viewcone.coordinator.inputs.limits import MAX_TABLE_BYTES
 from viewcone.coordinator.inputs.notes import (
     NO_OPTIONS,
     TableNotes,
@@ -25,7 +26,7 @@ from viewcone.coordinator.inputs.notes import (
     errors_at,
     quoted,
 )
-from viewcone.coordinator.inputs.sheets import MAX_TABLE_BYTES, Sheet, sheets_of
+from viewcone.coordinator.inputs.sheets import Sheet, sheets_of
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.photos.files import cause_of, read_start
 

@@ -1,7 +1,7 @@
 import pytest
 
+from viewcone.coordinator.inputs.limits import MAX_TABLE_BYTES
 from viewcone.coordinator.inputs.photo_table import read_photo_table
-from viewcone.coordinator.inputs.sheets import MAX_TABLE_BYTES
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.photos.folders import PhotoFile
 from viewcone.shared.photos.tags import Tags

@@ -33,6 +33,7 @@ def label_photos(
 
     Then send each group to `POST /v1/photos` with its `landmark`. Its features are not made again.
     """
-    with delivery_of(DeliveryForm(photos=form.photos, landmark=UNKNOWN_FOLDER)) as delivery:
-        job = submit_labelling(server.store, delivery.folders, delivery.name_of, form.deep)
+    pile = DeliveryForm(photos=form.photos, landmark=UNKNOWN_FOLDER)
+    with delivery_of(pile, server.decoders) as it:
+        job = server.decoders.deliver(submit_labelling, it.folders, it.name_of, form.deep)
     return started(server, job, response)

@@ -90,15 +90,16 @@ Ingest = Annotated[IngestForm, Form(media_type="multipart/form-data")]
 @for_uploads.post("/v1/photos", status_code=202)
 def ingest_photos(form: Ingest, server: TheServer, response: Response) -> JobDetail:
     """Add reference photos. A photo is known by its content, so sending it again is harmless."""
-    with delivery_of(form) as delivery:
-        return started(server, submit_ingest(server.store, delivery, form.restore), response)
+    with delivery_of(form, server.decoders) as delivery:
+        job = server.decoders.deliver(submit_ingest, delivery, form.restore)
+        return started(server, job, response)
 
 
 @for_uploads.post("/v1/photos:preview")
 def preview_photos(form: Ingest, server: TheServer) -> IngestPreview:
     """What adding these photos would do. Nothing is stored."""
-    with delivery_of(form) as delivery:
-        return server.decoders.act(preview_ingest, delivery, form.restore)
+    with delivery_of(form, server.decoders) as delivery:
+        return server.decoders.deliver(preview_ingest, delivery, form.restore)
 
 
 @for_uploads.post("/v1/photos:inspect")
