@@ -14,7 +14,7 @@ import psutil
 import redis
 
 from benchmarks.chaos.network import CUT, SLOW, Machine
-from tests.product import Viewcone, Worker, frozen, kill_tree
+from tests.product import REPOSITORY, Viewcone, Worker, frozen, kill_tree
 from tests.servers import MinioServer, RedisServer
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.kinds import QUEUES
@@ -22,6 +22,7 @@ from viewcone.shared.store import keys
 from viewcone.workers.broker import queue_name
 
 DISK_SIZE = "4g"
+LEAK = Path(__file__).with_name("leak")
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Cluster:
 
 
 @contextmanager
-def running_cluster(folder: Path, stall_seconds: float) -> Iterator[Cluster]:
+def running_cluster(folder: Path, stall_seconds: float, leak_kb: int) -> Iterator[Cluster]:
     with ExitStack() as stack:
         disk = folder / "disk"
         disk.mkdir(parents=True)
@@ -55,8 +56,10 @@ def running_cluster(folder: Path, stall_seconds: float) -> Iterator[Cluster]:
         viewcone = Viewcone.on_servers(
             broker, stack.enter_context(minio), VIEWCONE_STALL_SECONDS=str(stall_seconds)
         )
+        leaky = {"PYTHONPATH": f"{REPOSITORY}:{LEAK}", "CHAOS_LEAK_KB": str(leak_kb)}
+        variables = viewcone.variables | (leaky if leak_kb else {})
         workers = [
-            Worker(Viewcone(viewcone.variables, it.launcher), folder / it.name, "--concurrency", 1)
+            Worker(Viewcone(variables, it.launcher), folder / it.name, "--concurrency", 1)
             for it in others
         ]
         for worker in workers:
