@@ -1,47 +1,51 @@
 """Keeping two commands on one machine from doing the same job at once, which only wastes time."""
 
+# Neither `Path` nor `FileLock`, which uses it: Python 3.12 would keep every job's id for good.
+# ruff: noqa: PTH108
+
+import fcntl
 import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from viewcone.workers.timers import RENEWALS, repeating
 
-LOOK_INTERVAL_S = 0.5
+LOOK_INTERVAL_S = 0.1
+# A holder that is about to finish is not worth a word.
+QUIET_S = 0.5
 
 
 class JobLock:
     """The kernel frees it when its holder dies. A holder that is paused stops renewing it."""
 
     def __init__(self, job_id: str, stall_s: float) -> None:
-        self._lock = Path(tempfile.gettempdir(), f"viewcone-{job_id}.lock")
-        self._renewed, self._stall_s = self._lock.with_suffix(".alive"), stall_s
+        self._path, self._stall_s = f"{tempfile.gettempdir()}/viewcone-{job_id}.lock", stall_s
 
     @contextmanager
     def held(self, while_waiting: Callable[[], object]) -> Iterator[None]:
-        lock, since = FileLock(self._lock), time.time()
-        while not lock.is_locked and time.time() < since + self._stall_s:
-            try:
-                lock.acquire(LOOK_INTERVAL_S)
-            except Timeout:
-                while_waiting()
-                with suppress(FileNotFoundError):
-                    since = self._renewed.stat().st_mtime
-        self._renewed.touch()
-        try:
+        with open(self._path, "ab", opener=_without_links) as file:
+            began = time.time()
+            while time.time() < max(began, os.fstat(file.fileno()).st_mtime) + self._stall_s:
+                with suppress(BlockingIOError):
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                time.sleep(LOOK_INTERVAL_S)
+                if time.time() > began + QUIET_S:
+                    while_waiting()
             with repeating(self._renew, self._stall_s / RENEWALS):
                 yield
-        finally:
-            lock.release()
 
     def remove(self) -> None:
-        for path in (self._lock, self._renewed):
-            path.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            os.unlink(self._path)
 
     def _renew(self) -> None:
         with suppress(FileNotFoundError):
-            os.utime(self._renewed)
+            os.utime(self._path)
+
+
+def _without_links(path: str, flags: int) -> int:
+    """Any account may write to the folder."""
+    return os.open(path, flags | os.O_NOFOLLOW, 0o600)

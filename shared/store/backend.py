@@ -3,8 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
+from viewcone.shared.errors import UnavailableError
+
 # How long after it was written a lease lets its holder delete.
 LEASE_S = 10
+
+
+class StoreFullError(UnavailableError):
+    """A write found no room. Reading and deleting still work."""
+
+    @classmethod
+    def at(cls, location: str, cause: object) -> "StoreFullError":
+        return cls(f"the store at {location} is full ({cause}): run `viewcone store reclaim`")
 
 
 class Entry(NamedTuple):

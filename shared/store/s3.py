@@ -15,7 +15,7 @@ from minio.helpers import MAX_PART_SIZE
 from viewcone.shared.errors import BadInputError, UnavailableError
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
-from viewcone.shared.store.backend import LEASE_S, Entry, Versioned
+from viewcone.shared.store.backend import LEASE_S, Entry, StoreFullError, Versioned
 from viewcone.shared.store.connections import Connections
 
 # The client's own timeouts are five minutes, which to a user is a hang.
@@ -23,6 +23,7 @@ SILENCE_S = 15
 FIRST_CONTACT_SILENCE_S = 3
 # Amazon answers 409 to the loser of a race, and 404 to If-Match on a deleted key.
 CONDITION_FAILED = {HTTPStatus.PRECONDITION_FAILED, HTTPStatus.CONFLICT, HTTPStatus.NOT_FOUND}
+FULL = ("XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded")
 # As long as S3 lets a client's clock be off.
 SIGNATURE_LIFE = timedelta(minutes=15)
 
@@ -90,6 +91,9 @@ class S3Backend:
             # A request that was sent twice fails on its own first write.
             stored = self.get(key)
             return stored is not None and stored.data == data
+        for code in FULL:
+            if f"<Code>{code}<".encode() in response.data:
+                raise StoreFullError.at(self.location, code)
         if response.status != HTTPStatus.OK:
             raise self._outage(f"it answered {response.status} {response.reason}")
         return True
@@ -132,6 +136,8 @@ class S3Backend:
         try:
             yield
         except S3Error as error:
+            if error.code in FULL:
+                raise StoreFullError.at(self.location, error.code) from None
             if error.code not in ignored:
                 raise self._outage(f"{error.message} ({error.code})") from None
         except ServerError as error:
