@@ -14,6 +14,7 @@ from viewcone.shared.models.manifest import load_manifest, save_manifest
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.pipelines.steps.model import mended
 from viewcone.shared.store import keys
+from viewcone.shared.store.mapped import check_cache
 from viewcone.shared.store.mutable_record import refresh_spare
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, is_sound
@@ -39,6 +40,9 @@ def check_store(store: Store, on_object: Callable[[], object] = lambda: None) ->
         if stored and not is_sound(key, stored.data):
             faults[key] = _mend(store, key)
         on_object()
+    for key, copy in check_cache(store):
+        note = f"this machine's copy, {copy}, was damaged; it is fetched again"
+        faults.setdefault(key, Fault(key=key, mended=True, note=note))
     with suppress(LostObjectError):  # the catalogue or the registry, which is a fault by now
         migrate(store)
         faults |= {fault.key: fault for fault in _missing_pages(store)}

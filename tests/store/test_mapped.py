@@ -1,17 +1,21 @@
 """The machine's cache of a bucket's parts, against a real MinIO."""
 
+import os
+import time
 from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
+from tests.curation.curator import ask, known
 from tests.product import Viewcone
 from viewcone.shared import hashes
-from viewcone.shared.store import keys
+from viewcone.shared.store import keys, seal
 from viewcone.shared.store.arrays import save_arrays
 from viewcone.shared.store.mapped import map_arrays, purge_cache
 from viewcone.shared.store.parts import drop_photos
 from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.upkeep.check import check_store
 
 FIRST, SECOND, THIRD = (f"{keys.PARTS}rows/{hashes.digest(number)}" for number in range(3))
 
@@ -65,7 +69,7 @@ def test_an_erasure_reaches_the_cache(bucket, cache):
 def test_a_folders_part_is_checked_and_not_copied(store, cache):
     save_arrays(store, FIRST, ROWS)
     map_arrays(store, FIRST, dict[str, Row])
-    assert cache() == [b""]
+    assert cache() == []
     store.backend.put(FIRST, store.backend.get(FIRST).data[:-1] + b"?")
     with pytest.raises(LostObjectError):
         map_arrays(store, FIRST, dict[str, Row])
@@ -74,3 +78,53 @@ def test_a_folders_part_is_checked_and_not_copied(store, cache):
 def test_with_nowhere_to_keep_a_cache_a_part_is_read(bucket, monkeypatch):
     monkeypatch.setenv("VIEWCONE_CACHE", "/dev/null/cache")
     assert list(map_arrays(bucket, FIRST, dict[str, Row])) == ["a", "b"]
+
+
+def overwrite(path):
+    """In place, and with its size and date as they were."""
+    before = path.stat()
+    while path.stat().st_ctime_ns == before.st_ctime_ns:  # the clock is coarse
+        with path.open("r+b") as file:
+            file.seek(before.st_size // 10)
+            file.write(bytes(before.st_size - file.tell()))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize("damage", [overwrite, lambda path: os.truncate(path, 0)])
+def test_a_damaged_copy_is_fetched_again_and_found_by_a_check(damage, bucket, cache, tmp_path):
+    map_arrays(bucket, FIRST, dict[str, Row])
+    [copy] = tmp_path.glob("cache/*/*@*")
+    damage(copy)
+    assert (map_arrays(bucket, FIRST, dict[str, Row])["b"].values == ord("b")).all()
+    assert check_store(bucket).faults == []
+    damage(copy)
+    assert [(fault.key, fault.mended) for fault in check_store(bucket).faults] == [(FIRST, True)]
+    assert cache() == []
+
+
+def test_a_file_is_read_whole_once_a_week(store, cache, monkeypatch):
+    save_arrays(store, FIRST, ROWS)
+    checked, is_intact, now = [], seal.is_intact, time.time()
+    monkeypatch.setattr(seal, "is_intact", lambda *it: checked.append(it[0]) or is_intact(*it))
+    for days in (0, 0, 7, 7):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * 86400)
+        map_arrays(store, FIRST, dict[str, Row])
+    assert checked == [FIRST, FIRST]
+
+
+@pytest.mark.parametrize("place", ["folder", "bucket"])
+def test_a_model_that_is_open_outlives_damage_to_its_files(
+    place, trained, town, tmp_path, monkeypatch, request
+):
+    monkeypatch.setenv("VIEWCONE_CACHE", str(tmp_path / "cache"))
+    files = "store/parts/segments/*"
+    if place == "bucket":
+        folder, files = trained.settings.store, "cache/*/segments+*"
+        minio = request.getfixturevalue("minio_server")
+        trained = Viewcone.embedded("s3://viewcone", **minio.environment)
+        trained.run("store", "import", folder)
+    store, photos = trained.store(), known(town / "test")[:1]
+    [before] = ask(store, photos)
+    [segment] = tmp_path.glob(files)
+    overwrite(segment)
+    assert before.landmark and ask(store, photos) == [before]

@@ -21,7 +21,7 @@ from viewcone.shared.recognizer.model import Model
 from viewcone.shared.recognizer.parts import GalleryParts, Pack, PhraseParts
 from viewcone.shared.recognizer.roster import Roster
 from viewcone.shared.store import keys
-from viewcone.shared.store.mapped import map_arrays, purge_cache
+from viewcone.shared.store.mapped import map_arrays, outdated_mappings, purge_cache
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 
@@ -36,11 +36,12 @@ class OpenModel:
 
     def __init__(self, store: Store, manifest: Manifest) -> None:
         self._store, self._manifest = store, manifest
-        self._current: tuple[int, CurrentLandmarks] | None = None
-        self._model = self._opened()
+        self._open()
 
     def use(self, work: Callable[[Model, CurrentLandmarks], T]) -> T:
         """`work` gets the model, and its landmarks as they stand now."""
+        if outdated_mappings() != self._outdated:  # a file may have been damaged under it
+            self._open()
         while True:
             catalogue = read_catalogue(self._store)
             if not self._current or self._current[0] != catalogue.revision:
@@ -51,7 +52,12 @@ class OpenModel:
             except LostObjectError as error:
                 if not error.key.startswith(keys.PARTS):
                     raise
-                self._model, self._current = self._opened(), None
+                self._open()
+
+    def _open(self) -> None:
+        outdated = outdated_mappings()
+        self._model, self._outdated = self._opened(), outdated
+        self._current: tuple[int, CurrentLandmarks] | None = None
 
     def _opened(self) -> Model:
         while True:
