@@ -1,5 +1,8 @@
 """What every action works through: the settings, the store, and the engine that runs jobs."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from typing import Self
 
@@ -7,12 +10,15 @@ from viewcone.shared.settings import Settings, read_settings
 from viewcone.shared.store.store import open_store
 from viewcone.workers.engine import Engine, open_engine
 
+_opened: ContextVar[list["Service"]] = ContextVar("opened")
+
 
 class Service:
     def __init__(self, settings: Settings | None = None, create: bool = False) -> None:
         """`create` is for what gives a store its first content. Else a mistyped name fails."""
         self.settings = settings or read_settings()
         self.store = open_store(self.settings, create)
+        _opened.get([]).append(self)
 
     @property
     def is_embedded(self) -> bool:
@@ -29,3 +35,13 @@ class Service:
     def __exit__(self, *_: object) -> None:
         if "engine" in vars(self):
             self.engine.close()
+
+
+@contextmanager
+def services_opened() -> Iterator[list[Service]]:
+    """A list that fills with those that are opened meanwhile."""
+    token = _opened.set([])
+    try:
+        yield _opened.get()
+    finally:
+        _opened.reset(token)

@@ -73,8 +73,10 @@ class Settings(BaseSettings):
     # How long an ended job stays, with its results and any query photos kept for a retry, and
     # how long a removal can be undone.
     job_days: PositiveFloat = 7
-    # How often a cluster reclaims space. Unset: only when asked.
-    reclaim_hours: PositiveFloat | None = None
+    # How many answers to polled queries stay for that long.
+    keep_answers: PositiveInt = 10_000
+    # How often space is reclaimed. With 0, only when that is asked for.
+    reclaim_hours: float = Field(default=1, ge=0, allow_inf_nan=False)
     # How many models reclaim keeps for rollback, beside the published one.
     keep_models: int = Field(default=2, ge=0)
 

@@ -23,14 +23,6 @@ class Reconciler:
         if self._engine.liveness.take_lease("expire", EXPIRY_INTERVAL_S):
             expire(self._store, self._settings)
 
-    def reclaim(self) -> None:
-        hours = self._settings.reclaim_hours
-        if hours and self._engine.liveness.take_lease(f"reclaim:{hours}", hours * 3600):
-            from viewcone.shared.upkeep.reclaim import reclaim  # it loads every training step
-
-            report = reclaim(self._store, self._settings, self._settings.keep_models)
-            log.info("reclaimed %s bytes in %s objects", report.bytes, report.objects)
-
     def restart_stalled(self) -> None:
         liveness = self._engine.liveness
         if not liveness.take_lease("reconcile", liveness.renewal_s * 0.9):

@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 from collections.abc import Sequence
+from contextlib import closing
 from multiprocessing.process import BaseProcess
 
 from viewcone.shared.jobs.kinds import Queue
@@ -14,6 +15,7 @@ from viewcone.shared.store.store import open_store
 from viewcone.workers.cluster import ClusterEngine
 from viewcone.workers.node import Node, run_node
 from viewcone.workers.process import log_to_stderr, tune_task_processes
+from viewcone.workers.reclaiming import Reclaimer
 from viewcone.workers.reconciler import Reconciler
 from viewcone.workers.timers import repeating
 
@@ -40,12 +42,14 @@ def run_worker(settings: Settings, queues: Sequence[Queue], processes: int) -> b
     for stop_signal in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop_signal, lambda *_: _stop(running))
     reconciler, pause_s = Reconciler(settings, store, engine), engine.liveness.renewal_s
+    reclaimer = Reclaimer(settings, store)
     # Each has a thread of its own, as any of them may take long.
     with (
         repeating(lambda: engine.probe(node.name for node in nodes), pause_s),
         repeating(reconciler.restart_stalled, pause_s),
         repeating(reconciler.expire, pause_s),
-        repeating(reconciler.reclaim, pause_s),
+        closing(reclaimer),
+        repeating(reclaimer.look, reclaimer.pause_s),
     ):
         multiprocessing.connection.wait([process.sentinel for process in running])
     _stop(running)

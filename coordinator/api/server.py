@@ -10,6 +10,7 @@ from functools import partial
 from anyio import CapacityLimiter
 
 from viewcone.coordinator.actions.keys import Key
+from viewcone.coordinator.actions.space import SpaceGauge
 from viewcone.coordinator.api.decoder_pool import DecoderPool
 from viewcone.coordinator.api.limits import Allowances, Intake
 from viewcone.coordinator.api.metrics import Metrics
@@ -22,9 +23,12 @@ from viewcone.shared.field.answer_ids import Signer
 from viewcone.shared.field.counts import Tally
 from viewcone.shared.field.expiry import expire_field
 from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.expiry import cap_answers
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.upkeep.expiry import expire
+from viewcone.shared.upkeep.promises import RENEWAL_S, make_promises
 from viewcone.workers.local import LocalEngine
+from viewcone.workers.reclaiming import Reclaimer
 from viewcone.workers.reconciler import EXPIRY_INTERVAL_S
 
 log = logging.getLogger(__name__)
@@ -32,6 +36,7 @@ log = logging.getLogger(__name__)
 ROUND_S = 1.0
 # A server that is killed loses the counts of at most this long.
 SAVE_INTERVAL_S = 10
+CAP_INTERVAL_S = 60
 
 
 class Server:
@@ -41,6 +46,7 @@ class Server:
         self._feedback_allowances = Allowances("feedback requests")
         self.signer, self.tally = Signer(self.store), Tally(self.store)
         self.watchdog = StoreWatchdog(self.store)
+        self.space = SpaceGauge(self.store)
         self.readiness = Readiness(service, self.watchdog)
         self.queries = QueryQueue(service, self.metrics, self.watchdog, self.tally, self.signer)
         self.decoders = DecoderPool(service)
@@ -55,7 +61,12 @@ class Server:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        reclaimer = Reclaimer(self.service.settings, self.store)
+        cap = partial(cap_answers, self.store, self.service.settings.keep_answers)
+        promise = partial(make_promises, self.store, self.service.settings)
         duties = [
+            asyncio.create_task(_repeat(promise, RENEWAL_S)),
+            asyncio.create_task(_repeat(cap, CAP_INTERVAL_S)),
             asyncio.create_task(self.queries.watch()),
             asyncio.create_task(_repeat(self._keep_in_step, SAVE_INTERVAL_S)),
             asyncio.create_task(_repeat(partial(expire_field, self.store), EXPIRY_INTERVAL_S)),
@@ -64,6 +75,7 @@ class Server:
             for job in ledger.read_jobs(self.store, ledger.open_job_ids(self.store)):
                 engine.start(job, after_crash=True)
             duties.append(asyncio.create_task(self._keep_house(engine)))
+            duties.append(asyncio.create_task(_repeat(reclaimer.look, reclaimer.pause_s)))
         try:
             yield
         finally:
@@ -72,6 +84,7 @@ class Server:
             with suppress(ViewconeError):
                 await self.watchdog.run(self.tally.save)
             self.decoders.close()
+            reclaimer.close()
             engine.close()
 
     def _keep_in_step(self) -> None:
@@ -101,4 +114,6 @@ async def _repeat(duty: Callable[[], object], interval_s: float) -> None:
             await asyncio.to_thread(duty)
         except ViewconeError as error:
             log.warning("%s", error)
+        except Exception:
+            log.exception("unexpected failure")
         await asyncio.sleep(interval_s)

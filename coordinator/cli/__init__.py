@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 
 import typer
@@ -30,20 +31,32 @@ COMMANDS = {
     "keys": "List, add and revoke the keys of the HTTP API.",
     "worker": "Run a Celery worker.",
 }
+# These reclaim on a timer or when told to, or have a store of their own.
+OWN_UPKEEP = {"demo", "serve", "store", "worker"}
 
 
 def main() -> None:
     if sys.platform == "win32":  # it has no process groups, and no flock
         sys.exit("error: Viewcone does not run on Windows: use WSL or a container")
     warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # of broken metadata
+    wanted = sys.argv[1] if sys.argv[1:] else None
     try:
-        _app(sys.argv[1] if sys.argv[1:] else None)(prog_name="viewcone")
+        with _upkeep_after(wanted):
+            _app(wanted)(prog_name="viewcone")
     except ViewconeError as error:
         _fail(str(error))
     except OSError as error:
         if error.filename is None:
             raise
         _fail(f"{os.fsdecode(error.filename)}: {error.strerror}")
+
+
+def _upkeep_after(wanted: str | None) -> AbstractContextManager[None]:
+    if wanted not in COMMANDS.keys() - OWN_UPKEEP:
+        return nullcontext()
+    from viewcone.coordinator.cli.upkeep import reclaiming_afterwards
+
+    return reclaiming_afterwards()
 
 
 def _fail(message: str) -> None:

@@ -43,9 +43,7 @@ def run_job(service: Service, job: Job) -> Job:
 def detach_job(service: Service, job: Job, as_json: bool) -> None:
     if service.is_embedded:
         # With no workers, a command in the background does the waiting, and so the work.
-        quiet = subprocess.DEVNULL
-        command = [sys.executable, "-P", "-m", "viewcone", "jobs", "wait", job.id]
-        subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+        in_background("jobs", "wait", job.id)
     else:
         service.engine.start(job)
     if as_json:
@@ -54,7 +52,13 @@ def detach_job(service: Service, job: Job, as_json: bool) -> None:
         say(job.id)
 
 
+def in_background(*arguments: str) -> None:
+    command, quiet = [sys.executable, "-P", "-m", "viewcone", *arguments], subprocess.DEVNULL
+    subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+
+
 def wait_for(service: Service, job: Job) -> Job:
+    service.store.was_changed |= job.queue != "recognize"
     shown: dict[str, TaskID] = {}
     last_hindrance = None
     with progress_bars() as bars:

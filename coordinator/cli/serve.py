@@ -56,7 +56,8 @@ def command(
         except OSError as error:
             raise BadInputError(f"{tls_cert} and its key cannot serve HTTPS: {error}") from None
         logging.basicConfig(format="%(asctime)s %(message)s")
-        logging.getLogger("viewcone.coordinator").setLevel(logging.INFO)
+        for package in ("viewcone.coordinator", "viewcone.workers.reclaiming"):
+            logging.getLogger(package).setLevel(logging.INFO)
         _announce(service, _address(listener, secure=bool(tls_cert)))
         uvicorn.Server(config).run([listener])
 

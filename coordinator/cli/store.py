@@ -48,12 +48,15 @@ def reclaim(
             min=0, help="Models to keep for rollback.  [default: VIEWCONE_KEEP_MODELS, else 2]"
         ),
     ] = None,
+    scheduled: Annotated[bool, typer.Option("--scheduled", hidden=True)] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Delete old models, removed photos and expired jobs. It is safe while jobs run."""
+    """Delete old models, removed photos and expired jobs.
+
+    It works while jobs run, and on a full disk.
+    """
     service = Service()
-    kept = service.settings.keep_models if keep_models is None else keep_models
-    report = reclaim_space(service.store, service.settings, kept)
+    report = reclaim_space(service.store, service.settings, keep_models, scheduled)
     if as_json:
         print_json(report)
     else:

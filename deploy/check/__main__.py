@@ -81,9 +81,10 @@ def check(services: Services, images: Images, folder: Path) -> None:
         passed("ingests, trains with learned features, and names every new view")
         if "minio" in services:
             require(any(folder.glob("volumes/cache/.cache/viewcone/parts/*/*@*")), "nothing cached")
-            logs = "".join(containers[name].log.read_text() for name in services)
-            require("reclaimed" in logs, "no worker has reclaimed")
-            passed("keeps large parts on the cache volume, and reclaims on its schedule")
+            passed("keeps large parts on the cache volume")
+        logs = "".join(containers[name].log.read_text() for name in services)
+        require("reclaimed" in logs, "nothing has reclaimed")
+        passed("reclaims on its schedule")
 
         for name in services:
             containers[name].stop()
@@ -106,7 +107,7 @@ def main() -> None:
     (work / ".env").unlink(missing_ok=True)
     subprocess.run(["sh", REPOSITORY / "deploy/write-env.sh"], cwd=work, check=True)
     with (work / ".env").open("a") as settings:
-        settings.write("VIEWCONE_PROCESSES=1\nVIEWCONE_RECLAIM_HOURS=24\n")
+        settings.write("VIEWCONE_PROCESSES=1\n")
     alone = services_in(REPOSITORY / "deploy/alone.yml", work)
     cluster = services_in(COMPOSE_FILE, work)
     images = Images(work)

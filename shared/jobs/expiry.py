@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import State
+from viewcone.shared.jobs.search import job_ids_of_kind
 from viewcone.shared.jobs.summaries import delete_summary, read_summaries
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
@@ -31,6 +32,14 @@ def expire_jobs(store: Store, settings: Settings) -> set[str]:
         ledger.forget_job(store, job_id)
     _clear_stray_work(store, open_ids)
     return kinds | {summaries[job_id].kind for job_id in old & summaries.keys()}
+
+
+def cap_answers(store: Store, most: int) -> None:
+    """Of queries that came over HTTP, only the newest stay. A command's job is not cut short."""
+    oldest = job_ids_of_kind(store, "recognize")[most:]
+    for job in ledger.read_jobs(store, oldest):
+        if job.owner and job.has_ended:
+            ledger.forget_job(store, job.id)
 
 
 def _cancel_interrupted(store: Store, open_ids: list[str], lifetime: timedelta) -> set[str]:

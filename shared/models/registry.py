@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import ConflictError, NotFoundError
-from viewcone.shared.store import keys
+from viewcone.shared.store import keys, seal
 from viewcone.shared.store.mutable_record import Commit, MutableRecord
 from viewcone.shared.store.store import Store
 
@@ -25,6 +25,8 @@ class ModelEntry(BaseModel):
     overruled: bool = False  # it was held back, and a person published it
     # Learned features were turned down, so later trainings go without them too.
     no_deep: bool = False
+    # The store's when it was first trained. Formats 1 and 2 did not record this.
+    format: int = 2
 
 
 class Registry(BaseModel):
@@ -75,8 +77,8 @@ def register(store: Store, entry: ModelEntry, publish: bool, commit: Commit | No
     """
 
     def edit(registry: Registry) -> tuple[Registry, None]:
-        known = registry.models.get(entry.id, entry)
-        latest = max(known, entry, key=_age)
+        known = registry.models.get(entry.id) or entry.model_copy(update={"format": seal.FORMAT})
+        latest = max(known, entry, key=_age).model_copy(update={"format": known.format})
         if entry.id == registry.published:
             latest = latest.model_copy(update={"held_back": False, "overruled": known.overruled})
         after = registry.model_copy(update={"models": registry.models | {entry.id: latest}})

@@ -10,6 +10,8 @@ CATALOGUE = "records/catalogue"
 REGISTRY = "records/models"
 KEYRING = "records/keys"
 CATALOGUE_LOCK = "locks/catalogue"
+LAST_RECLAIM = "upkeep/reclaimed"
+RESERVE = "upkeep/reserve"
 EVERY_RECORD = (KEYRING, REGISTRY, CATALOGUE)
 
 RECORDS = "records/"  # the few things that change
@@ -34,6 +36,7 @@ JOB_WORK = "jobs/work/"
 UPLOADS = "jobs/uploads/"  # a mark for each job that is storing what it will refer to
 INCOMING = "incoming/"  # writes in progress
 LEASES = "leases/"  # one for each reclaim that is deleting
+PROMISES = "upkeep/promises/"  # settings by which reclaim keeps more
 INBOX = "inbox/"  # visitors' photos that wait for review. No export has them
 FEEDBACK = "feedback/"  # a mark for each answer that has had some
 SENDERS = "senders/"  # which answer each visitor's photo came with, by hashes alone
@@ -70,6 +73,9 @@ _OWN_KEYS = (
     f"{INCOMING}{_TOKEN}",
     rf"{LEASES}{_TOKEN}/\w+",
     SIGNING,
+    LAST_RECLAIM,
+    RESERVE,
+    rf"{PROMISES}\w+",
     rf"{INBOX}{_HASH}/\d+\.\d+\.\w+\.\w*\.\d+\.[01]\.\w*(\.1)?",
     rf"{SENDERS}{_HASH}/{_HASH}\.{_HASH}",
     f"{FEEDBACK}{_JOB}",

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import LEASE_S, Entry
+from viewcone.shared.store.reserve import keep_reserve
 from viewcone.shared.store.store import Marker, Store
 
 # For a deletion that the server began just in time.
@@ -40,6 +41,7 @@ def reserving(store: Store, job_id: str) -> Iterator[Callable[[], None]]:
     def mark() -> None:
         store.save(keys.UPLOADS + job_id, Marker(id=job_id))
 
+    keep_reserve(store)  # what follows may fill the disk
     mark()
     try:
         wait_out_leases(store)

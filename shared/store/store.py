@@ -66,6 +66,7 @@ class Store:
         record = parse_record(marker, Marker)
         self.id, self.export_of = record.id, record.export_of
         self._is_upgraded = marker == seal.resealed(marker)
+        self.was_changed = False  # by this process, or a job that it waited for
 
     def go_live(self) -> None:
         """An export that is served or changed is a store of its own, which no export may update."""
@@ -74,12 +75,19 @@ class Store:
             self.save(keys.MARKER, Marker(id=self.id))
             self.export_of = None
 
+    def is_upgraded(self) -> bool:
+        if not self._is_upgraded and (stored := self.backend.get(keys.MARKER)):
+            is_intact = seal.is_intact(keys.MARKER, stored.data)
+            self._is_upgraded = is_intact and stored.data == seal.resealed(stored.data)
+        return self._is_upgraded
+
     def upgrade(self) -> None:
         """Shut out earlier releases, which would not keep to this one's rules.
 
         Whatever changes a store calls this first. Reading one, or asking it about a photo, leaves
         it in its format.
         """
+        self.was_changed = True
         if self._is_upgraded:
             return
         suitability.require_conditional_writes(self.backend)

@@ -1,15 +1,12 @@
 """What goes with time alone."""
 
-import sys
-
 from viewcone.shared.jobs.expiry import expire_jobs
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import Store
+from viewcone.shared.upkeep.schedule import bring_forward
 
 
 def expire(store: Store, settings: Settings) -> None:
-    """Old jobs, and with a labelling the photos of its pile that were never ingested."""
+    """Old jobs. The photos of a labelling's pile that were never ingested soon follow it."""
     if "label" in expire_jobs(store, settings):
-        from viewcone.shared.upkeep.reclaim import reclaim  # it loads OpenCV
-
-        reclaim(store, settings, keep_models=sys.maxsize)
+        bring_forward(store)

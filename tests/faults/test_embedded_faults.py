@@ -2,11 +2,11 @@
 
 import os
 import signal
-import subprocess
 
 import psutil
 import pytest
 
+from tests.faults.disks import fill, mounted
 from tests.product import Viewcone, until
 from viewcone.shared.store import keys
 
@@ -73,21 +73,8 @@ def test_a_crashing_photo_is_set_aside_and_can_be_retried(trained, poisoned):
 
 @pytest.fixture
 def small_disk(tmp_path):
-    disk = tmp_path / "disk"
-    disk.mkdir()
-    mounting = subprocess.run(
-        ["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", disk], check=False
-    )
-    if mounting.returncode:
-        pytest.skip("mounting a small disk needs root on Linux")
-    yield disk
-    subprocess.run(["umount", "--lazy", disk], check=True)
-
-
-def fill(disk):
-    with pytest.raises(OSError, match="No space left"), (disk / "filler").open("wb", 0) as filler:
-        while True:
-            filler.write(bytes(1 << 20))
+    with mounted(tmp_path / "disk") as disk:
+        yield disk
 
 
 def test_a_full_disk_refuses_new_jobs_and_only_delays_accepted_ones(small_disk, town, town_answers):

@@ -17,7 +17,6 @@ from viewcone.shared.labelling.affinity import Affinities
 from viewcone.shared.labelling.grouping import group_photos
 from viewcone.shared.photos.folders import find_photos
 from viewcone.shared.store import keys
-from viewcone.shared.upkeep.expiry import expire
 
 TOWN = plan_town(4)
 
@@ -103,7 +102,7 @@ def test_a_model_that_names_every_photo_is_not_asked(viewcone, town):
 def test_the_pile_of_a_command_that_was_killed_expires(viewcone, pile, tmp_path):
     store = viewcone.store()
     submit_labelling(store, find_photos([tmp_path / "pile"]), str, deep=False)
-    expire(store, viewcone.settings.model_copy(update={"job_days": 1e-9}))
+    Viewcone(viewcone.variables | {"VIEWCONE_JOB_DAYS": "1e-9"}).run("keys", "add", "an edit")
     assert not store.keys_under(keys.ORIGINALS)
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from viewcone.coordinator.actions.keys import Role
+from viewcone.coordinator.actions.space import Space
 from viewcone.coordinator.api.access import SECURITY_SCHEMES, TheServer, guarded_router
 from viewcone.coordinator.api.errors import ErrorReply
 
@@ -41,6 +42,12 @@ def read_metrics(server: TheServer) -> Response:
     """Queue depth, latency, the published model and the field report, for Prometheus."""
     server.tally.save()
     return Response(server.metrics.exposition(server.store), media_type=CONTENT_TYPE_LATEST)
+
+
+@for_admins.get("/v1/space")
+def read_space(server: TheServer) -> Space:
+    """The bytes that the store holds, by kind, and those that its disk has left."""
+    return server.space.read()
 
 
 @for_apps.get("/openapi.json", response_model=dict[str, Any])

@@ -1,5 +1,6 @@
 // What has been done: jobs, and the changes that can still be undone.
 
+import { useGet } from "../core/data.js";
 import { route } from "../core/route.js";
 import { html } from "../core/view.js";
 import { capitalised, counted, joined, moment, sentence } from "../core/words.js";
@@ -75,6 +76,22 @@ function jobRow(job) {
   `;
 }
 
+/** @param {number} bytes */
+function size(bytes) {
+  const power = Math.min(4, Math.floor(Math.log10(bytes || 1) / 3));
+  const unit = ["bytes", "kB", "MB", "GB", "TB"][power];
+  return `${Number((bytes / 1000 ** power).toPrecision(3))}\u00a0${unit}`;
+}
+
+function SpaceInUse() {
+  /** @type {Reading<Api["Space"]>} */
+  const { data } = useGet("v1/space");
+  if (!data) return html`<p class="muted">Measuring the space in use…</p>`;
+  const shares = `photos ${size(data.photos)}, their features ${size(data.features)}, models ${size(data.models)}`;
+  const left = data.free === null ? "" : ` Its disk has ${size(data.free)} free.`;
+  return html`<p class="muted">The store holds <strong>${size(data.used)}</strong>: ${shares}.${left}</p>`;
+}
+
 export function Jobs() {
   /** @type {Reading<Page<Api["JobEntry"]>>} */
   const { data, error } = useList("v1/jobs", { kind: route.use().query.kind ?? BUT_QUERIES });
@@ -85,6 +102,7 @@ export function Jobs() {
       counted(data.total, "job"),
       filter("Show", "kind", { "": "All but queries", ...KINDS }),
     )}
+    <${SpaceInUse} />
     ${rows(
       data,
       jobRow,
