@@ -113,16 +113,26 @@ class Client:
         right: bool,
         landmark: str | None = None,
         photo: PhotoInput | None = None,
+        latitude: float | None = None,
+        longitude: float | None = None,
+        accuracy: float | None = None,
+        heading: float | None = None,
     ) -> Receipt:
-        """`landmark` is what the photo really shows. The server keeps `photo` for a curator."""
-        if not answer_id:
-            raise BadInputError("this answer has no id: only a server's answers take feedback")
-        fields = _form(right=right, landmark=landmark)
+        """`landmark` is what the photo really shows.
+
+        The server keeps `photo` for a curator, with no metadata but the position given here.
+        """
+        path = f"{_path_of(answer_id)}/feedback"
+        fields = _form(right=right, landmark=landmark, latitude=latitude, longitude=longitude)
+        fields |= _form(accuracy=accuracy, heading=heading)
         if photo is not None:
             with source_of(photo).opened() as data:
                 fields["photo"] = "photo", data
-        path = f"/v1/answers/{quote(answer_id, safe='')}/feedback"
         return Receipt(**self._call("POST", path, fields=fields))
+
+    def erase_answer(self, answer_id: str | None) -> None:
+        """Erase what was kept of one of this key's answers, even a photo that was accepted."""
+        self._call("DELETE", _path_of(answer_id))
 
     def inbox(self) -> list[InboxItem]:
         """Most useful first. This and the following need an administrator's key."""
@@ -173,6 +183,12 @@ class Client:
                 raise _ERRORS.get(reply.status, ViewconeError)(message)
             time.sleep(int(pause))
         raise UnavailableError(f"{self._url} gave no answer within {self._timeout:g} s")
+
+
+def _path_of(answer_id: str | None) -> str:
+    if not answer_id:
+        raise BadInputError("this answer has no id: only a server's answers take feedback")
+    return f"/v1/answers/{quote(answer_id, safe='')}"
 
 
 def _form(**given: object) -> dict[str, Any]:

@@ -30,9 +30,15 @@ def review_photos(
     if decision == "reject":
         report = ReviewReport(reviewed=[item.id for item in items])
     else:
-        report = _accept(store, items, decision, landmark)
+        report = _accept(store, stripped(store, items), decision, landmark)
     inbox.remove_photos(store, report.reviewed)
     return report
+
+
+def stripped(store: Store, items: Sequence[InboxItem]) -> list[InboxItem]:
+    """So that no photo leaves the inbox with the metadata that an earlier release kept."""
+    ids = [inbox.strip_photo(store, item.id) for item in items]
+    return inbox.find_items(store, ids) if ids != [item.id for item in items] else list(items)
 
 
 def _accept(
@@ -69,6 +75,8 @@ def _accept(
             data = inbox.photo_bytes(store, item.id)
             readings[item.id] = reading_of(data)
             keep(item.id, data)
+        # A visitor who erases a photo from here on finds it stored, and leaves a tombstone.
+        inbox.find_items(store, [item.id for item in items])
         return edit_catalogue(store, edit)
 
 

@@ -36,6 +36,11 @@ def keep_answer(folder: Path, job: Job, answer: Answer) -> None:
         staged.replace(path)
 
 
+def erase_query(folder: Path, job_id: str) -> None:
+    for path in folder.glob(f"{job_id}.*"):
+        path.unlink(missing_ok=True)
+
+
 @contextmanager
 def _trying(folder: Path, job: Job) -> Iterator[None]:
     try:

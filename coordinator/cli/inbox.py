@@ -3,14 +3,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from viewcone.coordinator.actions.inbox import review_photos
+from viewcone.coordinator.actions.inbox import review_photos, stripped
 from viewcone.coordinator.cli.options import AsJson
 from viewcone.coordinator.cli.output import complain, note, print_json, print_table, say
 from viewcone.coordinator.service import Service
 from viewcone.shared.field import inbox
 from viewcone.shared.field.replies import Decision, InboxItem
 from viewcone.shared.names import counted
-from viewcone.shared.photos.formats import photo_format
 
 command = typer.Typer(
     help="Review the photos that visitors sent with their feedback. Alone, it lists them."
@@ -47,9 +46,8 @@ def save(
     store = Service().store
     items = inbox.find_items(store, ids) if ids else inbox.read_inbox(store)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for item in items:
-        data = inbox.photo_bytes(store, item.id)
-        (folder / f"{item.id[:8]}.{(photo_format(data) or 'photo').lower()}").write_bytes(data)
+    for item in stripped(store, items):
+        (folder / f"{item.id[:8]}.jpeg").write_bytes(inbox.photo_bytes(store, item.id))
     say(f"Saved {counted(len(items), 'photo')} in {folder}.")
 
 

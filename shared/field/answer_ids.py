@@ -17,6 +17,7 @@ from viewcone.shared.store.store import Store, record_bytes
 
 DAY_S = 86_400
 LIFETIME_DAYS = 7
+NO_SUCH_ANSWER = "this key was given no answer with that id"
 
 
 class Asked(NamedTuple):
@@ -29,6 +30,22 @@ class Asked(NamedTuple):
     candidate: str  # the id of the first one, if there was any
     per_mille: int  # its confidence
     is_named: int
+
+    @property
+    def has_expired(self) -> bool:
+        return self.at < time.time() - LIFETIME_DAYS * DAY_S
+
+
+def asked_in(job: Job, answer: Answer) -> Asked:
+    return Asked(
+        job=job.id,
+        at=int(job.created_at.timestamp()),
+        photo=next(iter(job.paths or {}), "")[:16],
+        model=answer.model,
+        candidate=answer.candidates[0].landmark_id if answer.candidates else "",
+        per_mille=round(1000 * answer.confidence),
+        is_named=int(answer.landmark is not None),
+    )
 
 
 class Secret(BaseModel):
@@ -57,23 +74,22 @@ class Signer:
         """The answer of a job that a key asked for, with an id that only that key can use."""
         if not job.owner:
             return answer
-        asked = Asked(
-            job=job.id,
-            at=int(job.created_at.timestamp()),
-            photo=next(iter(job.paths or {}), "")[:16],
-            model=answer.model,
-            candidate=answer.candidates[0].landmark_id if answer.candidates else "",
-            per_mille=round(1000 * answer.confidence),
-            is_named=int(answer.landmark is not None),
+        text = ".".join(map(str, asked_in(job, answer)))
+        return answer.model_copy(update={"id": self._signed(text, job.owner)})
+
+    def verified(self, answer_id: str, key_id: str) -> Asked | None:
+        """However old it is."""
+        text = answer_id.rpartition(".")[0]
+        is_signed = answer_id.isascii() and hmac.compare_digest(
+            answer_id, self._signed(text, key_id)
         )
-        return answer.model_copy(update={"id": self._signed(".".join(map(str, asked)), job.owner)})
+        return _ASKED.validate_python(text.split(".")) if is_signed else None
 
     def read(self, answer_id: str, key_id: str) -> Asked:
-        text = answer_id.rpartition(".")[0]
-        if not (answer_id.isascii() and hmac.compare_digest(answer_id, self._signed(text, key_id))):
-            raise NotFoundError("this key was given no answer with that id")
-        asked = _ASKED.validate_python(text.split("."))
-        if asked.at < time.time() - LIFETIME_DAYS * DAY_S:
+        """For feedback."""
+        if not (asked := self.verified(answer_id, key_id)):
+            raise NotFoundError(NO_SUCH_ANSWER)
+        if asked.has_expired:
             raise NotFoundError(
                 f"that answer has expired: it takes feedback for {LIFETIME_DAYS} days"
             )

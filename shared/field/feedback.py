@@ -10,7 +10,7 @@ from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError, ConflictError
-from viewcone.shared.field import inbox
+from viewcone.shared.field import inbox, senders
 from viewcone.shared.field.answer_ids import Asked
 from viewcone.shared.field.counts import Tally
 from viewcone.shared.field.inbox import NO_LANDMARK
@@ -18,20 +18,31 @@ from viewcone.shared.field.replies import Receipt
 from viewcone.shared.names import UNKNOWN_FOLDER
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
-from viewcone.shared.store.seal import LostObjectError
-from viewcone.shared.store.store import Store, record_bytes
+from viewcone.shared.store.seal import LostObjectError, is_intact
+from viewcone.shared.store.store import Store, parse_record, record_bytes
+
+_ERASED = "this answer was erased, and takes no more feedback"
+
+
+class Origin(NamedTuple):
+    """Where a kept copy came from."""
+
+    sender: str
+    sent: str  # the id of the file that was sent
+    seen: Asked  # what the model makes of that file, which may not be the one that was asked about
 
 
 class Feedback(NamedTuple):
     right: bool
     landmark: str | None = None  # an id, an own id, a name or `_unknown`
-    photo: bytes | None = None
+    photo: bytes | None = None  # as `kept_copy` made it
+    origin: Origin | None = None
 
 
 class Mark(BaseModel):
     """That an answer has had its feedback. It says neither what that was, nor of which photo."""
 
-    digest: str
+    digest: str  # empty once the answer is erased
     writer: str  # by which a write whose reply was lost knows itself
     photo_kept: bool = False
 
@@ -40,8 +51,6 @@ def take_feedback(
     store: Store, settings: Settings, tally: Tally, asked: Asked, feedback: Feedback
 ) -> Receipt:
     """The same feedback may come again, and bring the photo then. Another is refused."""
-    if feedback.photo is not None and hashes.photo_id(feedback.photo)[:16] != asked.photo:
-        raise BadInputError("the photo is not the one that was asked about: send the same bytes")
     catalogue = read_catalogue(store)
     named = asked.candidate if asked.is_named else NO_LANDMARK
     label = _label(catalogue, named, feedback)
@@ -50,6 +59,8 @@ def take_feedback(
         Mark(digest=hashes.digest(asked, label), writer=keys.token()),
     )
     mark = _first_mark(store, key, mine)
+    if not mark.digest:
+        raise ConflictError(_ERASED)
     if mark.digest != mine.digest:
         raise ConflictError("this answer has already had other feedback")
     if is_first := mark == mine:
@@ -60,10 +71,32 @@ def take_feedback(
         )
     # Marked, so that a replay cannot bring back a photo that a curator has rejected.
     if feedback.photo and not mark.photo_kept:
-        mark.photo_kept = inbox.add_photo(store, settings, feedback.photo, asked, label)
-        if mark.photo_kept:
-            store.save(key, mark)
+        origin = feedback.origin or Origin(mark.digest, hashes.photo_id(feedback.photo), asked)
+        link = senders.Link(origin.sender, hashes.photo_id(feedback.photo), origin.sent)
+        mark.photo_kept = inbox.add_photo(store, settings, feedback.photo, link, origin.seen, label)
+        if mark.photo_kept and not _replace_open_mark(store, key, mark):
+            inbox.remove_photos(store, [link.photo])
+            senders.drop_links(store, [link])
+            raise ConflictError(_ERASED)
     return Receipt(counted=is_first, photo_kept=mark.photo_kept)
+
+
+def close_feedback(store: Store, asked: Asked) -> None:
+    """Forget an answer's feedback, and refuse any that is still on its way."""
+    key = keys.FEEDBACK + asked.job
+    if asked.has_expired:
+        store.backend.delete(key)
+    else:
+        store.save(key, Mark(digest="", writer=""))
+
+
+def _replace_open_mark(store: Store, key: str, mark: Mark) -> bool:
+    while True:
+        stored = store.backend.get(key)
+        if stored and is_intact(key, stored.data) and not parse_record(stored.data, Mark).digest:
+            return False
+        if store.backend.put_if(key, record_bytes(mark), stored.version if stored else None):
+            return True
 
 
 def _label(catalogue: Catalogue, named: str, feedback: Feedback) -> str:

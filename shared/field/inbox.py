@@ -6,7 +6,8 @@ and one listing tells the whole inbox.
 
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from typing import NamedTuple
@@ -16,8 +17,10 @@ from pydantic import TypeAdapter
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.errors import NotFoundError
+from viewcone.shared.errors import NotFoundError, UnreadablePhotoError
+from viewcone.shared.field import senders
 from viewcone.shared.field.answer_ids import DAY_S, Asked
+from viewcone.shared.field.copies import kept_copy
 from viewcone.shared.field.replies import InboxItem, ModelOpinion, Opinion
 from viewcone.shared.names import printable
 from viewcone.shared.recognizer.answers import LIKELY
@@ -39,25 +42,28 @@ class Note(NamedTuple):
     per_mille: int
     is_named: int
     label: str  # the visitor's: a landmark's id, NO_LANDMARK, or empty if they gave none
+    is_stripped: int = 0  # before format 3, a file was kept as it was sent
 
 
 _NOTE = TypeAdapter(Note)
 
 
-def add_photo(store: Store, settings: Settings, data: bytes, asked: Asked, label: str) -> bool:
+def add_photo(
+    store: Store, settings: Settings, data: bytes, link: senders.Link, seen: Asked, label: str
+) -> bool:
     """Say whether it now waits. In a full inbox, the least useful make room."""
-    photo, now, room = hashes.photo_id(data), time.time(), settings.inbox_mb * 1e6
-    if len(data) > room or _is_settled(read_catalogue(store), photo):
+    photo, now, room = link.photo, time.time(), settings.inbox_mb * 1e6
+    if len(data) > room or _is_settled(read_catalogue(store), photo, link.sent):
         return False
     store.upgrade()  # an earlier release would not erase it
+    senders.add_link(store, link, int(now))
     if not any(map(_is_current, _entries_of(store, photo))):
         expires = int(now + settings.inbox_days * DAY_S)
-        note = Note(
-            int(now), expires, asked.model, asked.candidate, asked.per_mille, asked.is_named, label
-        )
-        store.backend.put(keys.inbox(photo) + ".".join(map(str, note)), data)
+        opinion = seen.model, seen.candidate, seen.per_mille, seen.is_named
+        _put(store, data, Note(int(now), expires, *opinion, label))
     # Only after the write, so that neither an erasure nor another server's photo is missed.
-    unwanted = [photo] if _is_settled(read_catalogue(store), photo) else _overflow(store, room)
+    is_settled = _is_settled(read_catalogue(store), photo, link.sent)
+    unwanted = [photo] if is_settled else _overflow(store, room)
     remove_photos(store, unwanted)
     return photo not in unwanted
 
@@ -67,9 +73,13 @@ def read_inbox(store: Store) -> list[InboxItem]:
     return _ranked(read_catalogue(store), store.entries(keys.INBOX))
 
 
-def find_items(store: Store, references: Iterable[str]) -> list[InboxItem]:
+def find_items(store: Store, references: Sequence[str]) -> list[InboxItem]:
     """By their ids, whole or as lists shorten them."""
     items = {id_: item for item in read_inbox(store) for id_ in (item.id, item.id[:8])}
+    if not items.keys() >= set(references):  # a list may be from before a photo was stripped
+        for link in senders.every_link(store):
+            if link.photo in items:
+                items = dict.fromkeys((link.sent, link.sent[:8]), items[link.photo]) | items
     try:
         return list({items[each].id: items[each] for each in references}.values())
     except KeyError as missing:
@@ -99,6 +109,49 @@ def expire_inbox(store: Store) -> None:
     for entry in entries:
         if _photo_of(entry) in wanted and not _is_current(entry):  # it was sent again since
             store.backend.delete(entry.key)
+
+
+def unstripped_photos(store: Store, since: int = 0) -> list[str]:
+    """Those that an earlier release left, with their metadata."""
+    notes = ((_photo_of(entry), _note_of(entry)) for entry in store.entries(keys.INBOX))
+    return sorted({photo for photo, it in notes if not it.is_stripped and it.received >= since})
+
+
+def strip_photo(store: Store, photo: str) -> str:
+    """Replace one of `unstripped_photos` by its `kept_copy`, and return the id that it has now."""
+    entries = list(filter(_is_current, _entries_of(store, photo)))
+    if not entries or (note := _note_of(entries[0])).is_stripped:
+        return photo
+    data = kept_copy(photo_bytes(store, photo))
+    link = senders.Link(senders.unrecorded_sender(photo), hashes.photo_id(data), photo)
+    store.upgrade()
+    senders.add_link(store, link, note.received)
+    # Whoever erases the photo from here on finds the link, and whoever did before is noticed.
+    if store.has(entries[0].key):
+        _put(store, data, note)
+        if not store.has(link.key) or _is_settled(read_catalogue(store), link.photo, photo):
+            remove_photos(store, [link.photo])
+        for entry in entries if link.photo == photo else ():
+            store.backend.delete(entry.key)
+    remove_photos(store, {photo} - {link.photo})
+    return link.photo
+
+
+def strip_inbox(store: Store) -> None:
+    """These files were recognised before they were kept, so no decoder will crash on them."""
+    for photo in unstripped_photos(store):
+        with suppress(NotFoundError, UnreadablePhotoError):
+            strip_photo(store, photo)
+
+
+def is_on_record(catalogue: Catalogue, photo: str) -> bool:
+    """Whether it is in use, or was taken out and may have left something."""
+    return any(photo in it for it in (catalogue.photos, catalogue.checks, catalogue.departed))
+
+
+def _put(store: Store, data: bytes, note: Note) -> None:
+    name = ".".join(map(str, note._replace(is_stripped=1)))
+    store.backend.put(keys.inbox(hashes.photo_id(data)) + name, data)
 
 
 def _overflow(store: Store, room: float) -> list[str]:
@@ -161,10 +214,10 @@ def _is_waiting(catalogue: Catalogue, entry: Entry) -> bool:
     return _is_current(entry) and not _is_settled(catalogue, _photo_of(entry))
 
 
-def _is_settled(catalogue: Catalogue, photo: str) -> bool:
+def _is_settled(catalogue: Catalogue, *ids: str) -> bool:
     """A curator has already taken it in, or thrown it out."""
     places = catalogue.photos, catalogue.checks, catalogue.removed_photos, catalogue.erased_photos
-    return any(photo in place for place in places)
+    return any(photo in place for photo in ids for place in places)
 
 
 def _is_current(entry: Entry) -> bool:

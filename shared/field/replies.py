@@ -31,6 +31,10 @@ class Receipt(BaseModel):
     photo_kept: bool
 
 
+class Withdrawal(BaseModel):
+    erased: bool = True  # nothing is left, whether or not anything was kept
+
+
 class Opinion(BaseModel):
     landmark: str | None = None  # None: no landmark
     landmark_id: str | None = None

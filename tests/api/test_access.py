@@ -17,6 +17,7 @@ FOR_APPS = {
     "GET /v1/landmarks/{landmark}",
     "POST /v1/landmarks:nearby",
     "POST /v1/answers/{answer_id}/feedback",
+    "DELETE /v1/answers/{answer_id}",
     "POST /v1/photos:draw",
     "GET /v1/me",
     "GET /openapi.json",

@@ -37,6 +37,7 @@ def everything(client, landmark, view, stranger, job, language):
         "GET /v1/landmarks/{landmark}": {"params": spoken},
         "POST /v1/landmarks:nearby": {"json": here | spoken},
         "POST /v1/answers/{answer_id}/feedback": {"files": {"right": (None, "true")}},
+        "DELETE /v1/answers/{answer_id}": {},
         "POST /v1/photos:draw": {"files": photo},
         "GET /v1/me": {},
         "GET /openapi.json": {},

@@ -1,14 +1,17 @@
 import secrets
 from contextlib import ExitStack
 from dataclasses import dataclass
+from io import BytesIO
 from itertools import count
 
 import pytest
+from PIL import Image, ImageDraw
 
 from tests.api.serving import Served, new_view
 from tests.product import Viewcone, Worker
 from tests.servers import MinioServer, RedisServer
 from viewcone import Client
+from viewcone.shared.field.copies import kept_copy
 from viewcone.shared.upkeep.export import copy_store
 
 ORIGIN = "https://guide.example.org"
@@ -49,7 +52,7 @@ def deployment(trained_once, town, tmp_path_factory):
         tight = Served(
             cluster,
             folder / "worker",
-            VIEWCONE_INBOX_MB=str(2.5 * new_view(town).stat().st_size / 1e6),
+            VIEWCONE_INBOX_MB=str(2.5 * len(kept_copy(new_view(town).read_bytes())) / 1e6),
             VIEWCONE_INBOX_DAYS="2",
             VIEWCONE_FEEDBACK_PER_MINUTE="6",
             VIEWCONE_KEEP_QUERIES=str(folder / "kept"),
@@ -61,6 +64,13 @@ def deployment(trained_once, town, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def another_file():
-    """The same picture as a file that no one has sent yet."""
+    """The same view and tags, as a photo that no one has sent yet."""
     numbers = count()
-    return lambda path: path.read_bytes() + b"%06d" % next(numbers)
+
+    def marked(path):
+        picture = Image.open(path)
+        ImageDraw.Draw(picture).text((0, 0), str(next(numbers)), "black")
+        picture.save(photo := BytesIO(), "JPEG", quality=95, exif=picture.getexif())
+        return photo.getvalue()
+
+    return marked

@@ -26,6 +26,7 @@ from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError, UnavailableError
 from viewcone.shared.field import inbox
 from viewcone.shared.field.answer_ids import DAY_S, Signer
+from viewcone.shared.field.copies import kept_copy
 from viewcone.shared.field.expiry import expire_field
 from viewcone.shared.field.replies import Counts
 from viewcone.shared.photos.header import read_header
@@ -61,7 +62,7 @@ def store(deployment):
 def sent(app, photo, **feedback):
     """Ask about a photo, and send it with feedback. Returns its id."""
     assert app.feedback(app.recognize(photo).id, photo=photo, **feedback).photo_kept
-    return hashes.photo_id(photo)
+    return hashes.photo_id(kept_copy(photo))
 
 
 def counts_of(deployment, name):
@@ -147,8 +148,6 @@ def test_feedback_is_the_askers_and_counts_once(deployment, view, other, another
     ]:
         with pytest.raises(NotFoundError, match="no answer with that id"):
             app.feedback(id_, right=True)
-    with pytest.raises(BadInputError, match="not the one that was asked about"):
-        first.feedback(answer.id, right=True, photo=view)
     with pytest.raises(BadInputError, match="not what the answer named"):
         first.feedback(answer.id, right=True, landmark=other)
 
@@ -286,10 +285,12 @@ def test_erasure_reaches_the_inbox_and_no_export_has_it(
 
 
 @pytest.mark.parametrize("language", ["sh", "js", "python"])
-def test_the_docs_walk_through_the_loop(deployment, store, view, stranger, tmp_path, language):
+def test_the_docs_walk_through_the_loop(
+    deployment, store, view, stranger, another_file, tmp_path, language
+):
     page = (REPOSITORY / "docs" / "http.md").read_text(encoding="utf-8")
     code = re.search(rf"## An app's loop.*?```{language}\n(.*?)```", page, re.DOTALL)[1]
-    photo = (stranger if language == "js" else view).read_bytes() + language.encode()
+    photo = another_file(stranger if language == "js" else view)
     (tmp_path / "photo.jpg").write_bytes(photo)
     url, key = deployment.roomy.address, deployment.roomy.admin.new_app().key
     given = f"url='{url}'; key='{key}'; admin_key='{deployment.roomy.admin.key}';"
@@ -306,7 +307,7 @@ def test_the_docs_walk_through_the_loop(deployment, store, view, stranger, tmp_p
     environment = deployment.viewcone.environment | {"no_proxy": "*"}
     subprocess.run([*command, f"{start}\n{code}"], cwd=tmp_path, env=environment, check=True)
     taken = read_catalogue(store).photos if language == "python" else inbox.waiting_photos(store)
-    assert hashes.photo_id(photo) in taken
+    assert hashes.photo_id(kept_copy(photo)) in taken
 
 
 def test_a_kept_query_has_its_answer(deployment, view):

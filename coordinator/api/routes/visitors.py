@@ -1,27 +1,40 @@
 """What an app does besides recognising: looking around, and passing on its visitors' feedback."""
 
+from functools import partial
 from typing import Annotated
 
-from fastapi import Form, UploadFile
+from anyio import to_thread
+from fastapi import Form, Request, UploadFile
 from pydantic import BaseModel, Field
 
+from viewcone.coordinator.actions.feedback import erase_accepted, forget_withdrawn, withdraw_answer
 from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.actions.nearby import describe, nearest
+from viewcone.coordinator.actions.recognition import QueryOptions
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
+from viewcone.coordinator.api.kept_queries import erase_query
 from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.privacy import Screen
 from viewcone.coordinator.api.server import Server
-from viewcone.coordinator.api.shapes import Body
+from viewcone.coordinator.api.shapes import Body, TagFields
+from viewcone.shared import hashes
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.field.feedback import Feedback, take_feedback
-from viewcone.shared.field.replies import Description, Nearby, Receipt
-from viewcone.shared.photos.tags import given_tags
+from viewcone.shared.errors import Failure, NotFoundError, UnavailableError, UnreadablePhotoError
+from viewcone.shared.field.answer_ids import NO_SUCH_ANSWER, Asked, asked_in
+from viewcone.shared.field.copies import kept_copy
+from viewcone.shared.field.feedback import Feedback, Origin, take_feedback
+from viewcone.shared.field.replies import Description, Nearby, Receipt, Withdrawal
+from viewcone.shared.field.senders import sender_of
+from viewcone.shared.photos.sources import Source
+from viewcone.shared.photos.tags import Tags, given_tags
 from viewcone.shared.recognizer.languages import given_languages
 
 for_apps = guarded_router("Visitors", Role.APP)
 for_feedback = guarded_router("Visitors", Role.APP, 32 * MIB, gate=Server.allow_feedback)
 ROUTERS = for_apps, for_feedback
+
+PATIENCE_S = 30
 
 
 class Surroundings(Body):
@@ -37,12 +50,15 @@ class NearbyList(BaseModel):
     items: list[Nearby]
 
 
-class FeedbackForm(Body):
+class FeedbackForm(TagFields):
     right: bool
     landmark: str | None = None
     """What the photo really shows: a landmark's id, own id or name, or `_unknown`."""
     photo: UploadFile | None = None
-    """The file that was asked about. A curator will see it, so ask the visitor first."""
+    """The photo, or a reduced or blurred copy. A curator will see it, so ask the visitor first.
+
+    None of its metadata is kept: it has a position only if the fields here give one.
+    """
 
 
 @for_apps.post("/v1/landmarks:nearby")
@@ -59,14 +75,63 @@ def list_nearby(asked: Surroundings, server: TheServer, screen: Screen) -> Nearb
 
 
 @for_feedback.post("/v1/answers/{answer_id}/feedback")
-def give_feedback(
+async def give_feedback(
     answer_id: str,
     form: Annotated[FeedbackForm, Form(media_type="multipart/form-data")],
+    request: Request,
     server: TheServer,
     caller: Caller,
 ) -> Receipt:
     """Say whether an answer was right. Only the key that asked may, and it counts once."""
-    asked = server.signer.read(answer_id, caller.id)
-    photo = form.photo.file.read() if form.photo and form.photo.size else None
-    feedback = Feedback(form.right, form.landmark, photo)
-    return take_feedback(server.store, server.service.settings, server.tally, asked, feedback)
+    asked, tags = server.signer.read(answer_id, caller.id), form.tags()
+    take = partial(take_feedback, server.store, server.service.settings, server.tally, asked)
+    verdict = Feedback(form.right, form.landmark)
+    if not (form.photo and form.photo.size):
+        return await server.watchdog.run(take, verdict)
+    with server.queries.place():
+        sent, copy = await to_thread.run_sync(
+            _copy_of, server, form.photo, tags, limiter=server.decoder_threads
+        )
+    receipt = await server.watchdog.run(take, verdict)
+    if not receipt.photo_kept:
+        seen = asked if sent[:16] == asked.photo else await _recognised(server, request, copy)
+        origin = Origin(sender_of(answer_id, caller.id), sent, seen)
+        kept = await server.watchdog.run(take, verdict._replace(photo=copy, origin=origin))
+        receipt.photo_kept = kept.photo_kept
+    return receipt
+
+
+@for_feedback.delete("/v1/answers/{answer_id}")
+def erase_answer(answer_id: str, server: TheServer, caller: Caller) -> Withdrawal:
+    """Erase what was kept of an answer, even a photo that a curator has accepted.
+
+    Only the key that asked may, at any time. If it is cut short, repeat it.
+    """
+    asked, store = server.signer.verified(answer_id, caller.id), server.store
+    photos = withdraw_answer(store, sender_of(answer_id, caller.id), asked)
+    if not (asked or photos):
+        raise NotFoundError(NO_SUCH_ANSWER)
+    if asked and (folder := server.service.settings.keep_queries):
+        erase_query(folder, asked.job)
+    if photos:
+        server.decoders.act(erase_accepted, photos)
+        forget_withdrawn(store, photos)
+    return Withdrawal()
+
+
+def _copy_of(server: Server, photo: UploadFile, tags: Tags) -> tuple[str, bytes]:
+    data = photo.file.read()
+    with Source("photo", lambda: data).opened():
+        return hashes.photo_id(data), server.decoders.run(kept_copy, data, tags)
+
+
+async def _recognised(server: Server, request: Request, photo: bytes) -> Asked:
+    """Else a visitor could send any picture under an answer that agrees with them."""
+    options = QueryOptions(strictness=server.service.settings.strictness)
+    async with server.queries.holding([(Source("photo", lambda: photo), options)], None) as [it]:
+        await server.queries.wait(request, [it], PATIENCE_S)
+        if not it.ended.is_set():
+            raise UnavailableError(f"no worker looked at the photo in {PATIENCE_S} s")
+    if isinstance(outcome := it.outcome(), Failure):
+        raise UnreadablePhotoError(f"photo: {outcome.error}")
+    return asked_in(it.job, outcome)
