@@ -42,9 +42,8 @@ def erase_accepted(store: Store, photos: Sequence[str]) -> None:
 
 def forget_withdrawn(store: Store, photos: Sequence[str]) -> None:
     """Last, so that an erasure that was cut short can be repeated."""
-    if photos:
-        senders.forget_senders(store, photos)
-        inbox.remove_photos(store, photos)  # a copy that was being written meanwhile
+    senders.forget_senders(store, photos)
+    inbox.remove_photos(store, photos)  # a copy that was being written meanwhile
 
 
 def _sent_before_format_3(store: Store, asked: Asked) -> list[str]:

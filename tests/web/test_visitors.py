@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from benchmarks.accuracy.alterations import jpeg, opened, side_by_side
 from tests.api.serving import new_view, serving_a_copy
 from tests.web.driving import call_module, choose, control, fresh, press, saved, see
+from viewcone.shared.field.inbox import photo_bytes, waiting_photos
 from viewcone.shared.photos.declination import declination
 from viewcone.shared.photos.header import read_header
 
@@ -184,6 +185,31 @@ def test_a_photo_is_kept_only_with_consent(visit, served, view, standing):
     see(page, "was sent to the curators")
     [item] = served.admin.call("GET", "/v1/inbox")["items"]
     assert item["visitor"]["landmark"] == view.parent.name
+
+
+def test_a_photo_goes_as_the_switch_is_then_and_can_be_erased(visit, served, view, tags, standing):
+    store, page = served.viewcone.store(), visit(served.app, "phone", **standing)
+    before = waiting_photos(store)
+    for is_on in (True, False):
+        page.get_by_role("switch").check()
+        ask(page, "Take a photo", fresh(view.read_bytes()), view.parent.name)
+        press(page, "Yes")
+        page.get_by_role("switch").set_checked(is_on)
+        see(page, f"{'with' if is_on else 'without'} where it was taken")
+        press(page, "Send the photo")
+        see(page, "was sent to the curators")
+        [kept] = waiting_photos(store) - before
+        position = read_header(photo_bytes(store, kept)).tags.position
+        assert position == (pytest.approx(tags.position) if is_on else None)
+        if is_on:
+            press(page, "Take it back")
+            see(page, "The photo was erased")
+        else:
+            page.reload()
+            press(page, "Photos that you sent")
+            press(page, "Erase")
+            see(page, "None is left")
+        assert waiting_photos(store) == before
 
 
 def test_two_landmarks_in_one_photo_are_both_shown(visit, served, town):

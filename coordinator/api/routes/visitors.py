@@ -102,20 +102,23 @@ async def give_feedback(
 
 
 @for_feedback.delete("/v1/answers/{answer_id}")
-def erase_answer(answer_id: str, server: TheServer, caller: Caller) -> Withdrawal:
+async def erase_answer(answer_id: str, server: TheServer, caller: Caller) -> Withdrawal:
     """Erase what was kept of an answer, even a photo that a curator has accepted.
 
     Only the key that asked may, at any time. If it is cut short, repeat it.
     """
     asked, store = server.signer.verified(answer_id, caller.id), server.store
-    photos = withdraw_answer(store, sender_of(answer_id, caller.id), asked)
+    photos = await server.watchdog.run(
+        withdraw_answer, store, sender_of(answer_id, caller.id), asked
+    )
     if not (asked or photos):
         raise NotFoundError(NO_SUCH_ANSWER)
     if asked and (folder := server.service.settings.keep_queries):
-        erase_query(folder, asked.job)
+        await to_thread.run_sync(erase_query, folder, asked.job)
     if photos:
-        server.decoders.act(erase_accepted, photos)
-        forget_withdrawn(store, photos)
+        act, limiter = server.decoders.act, server.decoder_threads
+        await to_thread.run_sync(act, erase_accepted, photos, limiter=limiter)
+        await server.watchdog.run(forget_withdrawn, store, photos)
     return Withdrawal()
 
 

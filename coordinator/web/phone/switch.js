@@ -12,6 +12,12 @@ const isOn = shared(localStorage.getItem(STORED_CHOICE) === "true");
 /** Whether any position may leave the phone, a photo's own too. */
 export const mayLocate = () => isOn.get() && !(isSecureContext && readings.get().denied);
 
+export function useMayLocate() {
+  isOn.use();
+  readings.use();
+  return mayLocate();
+}
+
 function status() {
   const { fix, heading, denied } = readings.get();
   if (!isOn.get()) return "Off: no position is sent, not even a photo's own";

@@ -6,7 +6,10 @@ import { counted, joined, percent } from "../core/words.js";
 import { button } from "../parts/controls.js";
 import { visitorsFields } from "../parts/fields.js";
 import { thumbnail } from "../parts/pictures.js";
+import { prepared } from "../phone/prepare.js";
+import { mayLocate, useMayLocate } from "../phone/switch.js";
 import { described, showLandmark } from "./nearby.js";
+import { eraseSent, forgetSent, noteSent, useSent } from "./sent.js";
 
 /** @typedef {Required<import("./recognise.js").Query>} Query */
 
@@ -73,7 +76,9 @@ function named(
 
 /** @param {{ query: Query, adopt?: (files: Dropped[]) => void }} props */
 export function Answer({ query, adopt }) {
-  const { answer, file, photo } = query;
+  const { answer, file, photo, tags } = query;
+  const id = `${answer.id}`;
+  const [withPosition, isSent] = [useMayLocate() && !!tags, useSent().some((it) => it.id === id)];
   const others = answer.landmark ? answer.candidates.slice(1, 4) : answer.suggestions;
   const [step, setStep] = useState(
     answer.landmark ? "verdict" : others.length ? "correction" : "unsure",
@@ -81,7 +86,7 @@ export function Answer({ query, adopt }) {
   const [said, setSaid] = useState({});
   const [meant, setMeant] = useState(/** @type {Api["Description"] | null} */ (null));
   /** @param {Attributes} fields @returns {Promise<Api["Receipt"]>} */
-  const tell = (fields) => post(`v1/answers/${answer.id}/feedback`, formOf(fields));
+  const tell = (fields) => post(`v1/answers/${id}/feedback`, formOf(fields));
 
   /** @param {boolean} right @param {string} [landmark] */
   async function say(right, landmark) {
@@ -91,8 +96,16 @@ export function Answer({ query, adopt }) {
     setStep("consent");
   }
 
-  const share = async () =>
-    setStep((await tell({ ...said, photo })).photo_kept ? "kept" : "unneeded");
+  async function share() {
+    // The switch may have gone off since the photo was asked about.
+    const sent = mayLocate() ? { photo, ...tags } : { photo: await prepared(file, false) };
+    // First, as it may be kept even if no reply comes.
+    noteSent(id, meant?.name ?? answer.landmark ?? "Not recognised");
+    const { photo_kept } = await tell({ ...said, ...sent });
+    if (!photo_kept) forgetSent(id);
+    setStep(photo_kept ? "kept" : "unneeded");
+  }
+
   /** @type {Record<string, [string, Content?]>} */
   const steps = {
     verdict: [
@@ -111,10 +124,15 @@ export function Answer({ query, adopt }) {
     ],
     unsure: ["Should this be a landmark here?", button("Yes, tell the curators", () => say(false))],
     consent: [
-      "Thank you. May the curators keep this photo? They would see it, with any position in it, and may use it to improve answers.",
+      `Thank you. May the curators keep this photo? They would see it, ${withPosition ? "with" : "without"} where it was taken, and may use it to improve answers.`,
       [button("Send the photo", share), button("No thanks", () => setStep("declined"))],
     ],
-    kept: ["Thank you. The photo was sent to the curators."],
+    kept: isSent
+      ? [
+          "Thank you. The photo was sent to the curators.",
+          button("Take it back", () => eraseSent(id)),
+        ]
+      : ["The photo was erased."],
     unneeded: ["Thank you. The photo was not needed, and was not kept."],
     declined: ["Thank you. The photo was not kept."],
   };

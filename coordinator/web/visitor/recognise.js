@@ -13,6 +13,7 @@ import { liveTags } from "../phone/sensors.js";
 import { mayLocate, SensorSwitch } from "../phone/switch.js";
 import { Answer } from "./answer.js";
 import { showNearby } from "./nearby.js";
+import { SentPhotos } from "./sent.js";
 
 // Some browsers offer the gallery where they were asked for the camera.
 const JUST_TAKEN_MS = 120_000;
@@ -168,6 +169,7 @@ export function Recognise({ adopt }) {
       </div>
       <div class="stack whereabouts">
         <${SensorSwitch} nearby=${button("What is nearby?", showNearby)} />
+        <${SentPhotos} />
       </div>
     </div>
   `;
