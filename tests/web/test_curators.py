@@ -147,6 +147,64 @@ def test_photos_go_to_the_landmark_on_show_and_can_be_added_after_removal(visit,
     see(page, "Erased 1 photo")
 
 
+def test_a_photo_that_has_moved_loses_its_tick_and_no_stale_screen_destroys_it(visit, admin):
+    home, away = new_landmark(admin, "Barn", 4), new_landmark(admin, "Shed", 1)
+    ids, page = photos_of(admin, "Barn"), visit(admin, at=f"landmarks/{home['id']}")
+    selection = page.get_by_role("group", name="Selection")
+
+    def move(photo):
+        admin.call("POST", "/v1/photos:move", json={"photos": [photo], "to": away["id"]})
+
+    press(page, "Select 0.jpg", "checkbox")
+    press(page, "0.jpg")
+    press(page, "Move")
+    pick(page, "Shed")
+    finish(page, "Move")
+    expect(page.locator(".tile")).to_have_count(3)
+    expect(selection).to_have_count(0)
+    press(page, "Undo")
+    press(page, "Select all 4")
+    see(page, "4 selected")
+    move(ids[1])
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    see(page, "3 selected")
+
+    # The dialog is open by the time that a colleague moves one.
+    for photo, for_good in ((ids[2], True), (ids[3], False)):
+        selection.get_by_role("button", name="Remove").press("Enter")
+        page.get_by_label("Erase for good").set_checked(for_good)
+        move(photo)
+        press(page, "Remove")
+        see(page, "Someone has just moved 1 photo")
+        finish(page, "Cancel")
+    see(page, "1 selected")
+    press(page, "Remove")
+    see(page, "Its 1 photo")
+    admin.call("POST", "/v1/photos:move", json={"photos": [ids[1]], "to": home["id"]})
+    press(page, "Remove")
+    see(page, "now has 2 photos")
+    assert set(ids) < {*photos_of(admin, "Barn"), *photos_of(admin, "Shed")}
+    stale = {"id": ids[2], "action": "remove", "filed_under": home["id"]}
+    admin.refusal("POST", "/v1/audit:apply", 412, json={"fixes": [stale]})
+
+
+def test_an_imported_field_is_private_until_it_is_ticked(visit, admin):
+    page, app = visit(admin, at="landmarks"), admin.new_app()
+    choose(page, "Import", fresh(b"name,keyholder,website\nChapel,Anna,example.org\n", "list.csv"))
+    expect(page.get_by_role("dialog")).to_contain_text("publish them for apps: keyholder.")
+    finish(page, "Import")
+    go(page, "landmarks/Chapel")
+    private = page.get_by_role("region", name="Private fields")
+    expect(private.locator("dd")).to_have_text(["Anna"])
+    private.get_by_role("button", name="Publish…").press("Enter")
+    for name in ("keyholder", "website"):
+        page.get_by_role("checkbox", name=name).press("Space")
+    finish(page, "Save")
+    expect(private.locator("dd")).to_have_text(["example.org"])
+    assert app.call("GET", "/v1/landmarks/Chapel")["fields"] == {"keyholder": "Anna"}
+    admin.call("DELETE", f"/v1/keys/{app.call('GET', '/v1/me')['id']}")
+
+
 def test_a_pile_is_labelled_group_by_group(visit, admin, town):
     names = [it.name for it in town.glob("train/*")]
     views = [

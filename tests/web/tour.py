@@ -15,7 +15,11 @@ def furnish(admin, town):
     """On the trained town: a check set, a misfiled photo, its audit, a candidate and feedback."""
     views = sorted(town.glob("test/[!_]*/00.jpg"))
     first, second = (view.parent.name for view in views[:2])
-    fields = {"description": "See https://example.org/visit.", "name:fr": "La première"}
+    fields = {
+        "description": "See https://example.org/visit.",
+        "name:fr": "La première",
+        "keyholder": "Anna",
+    }
     admin.call("PATCH", f"/v1/landmarks/{first}", json={"fields": fields})
     checks = [("photos", (f"{it.parent.name}/check.jpg", it.read_bytes())) for it in views[2:]]
     admin.call("POST", "/v1/checks", files=checks)
@@ -64,6 +68,8 @@ def curators_screens(page, admin, town, more=()):
     page.evaluate(SETTLE)
     yield "group"
     yield from _screen(page, "landmarks")
+    press(page, "Fields")
+    yield from _dialog(page, "fields")
     choose(page, "Import", fresh(LIST, "list.csv"))
     see(page, "1 new")
     yield from _dialog(page, "import")

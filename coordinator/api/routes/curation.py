@@ -1,5 +1,6 @@
 """Keeping the catalogue right: audits, erasure, undoing, the check set and held-out estimates."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import Form, Query, Response
@@ -18,6 +19,7 @@ from viewcone.coordinator.api.routes.jobs import JobDetail, started
 from viewcone.coordinator.api.routes.photos import UPLOAD_LIMIT, Chosen
 from viewcone.coordinator.api.shapes import Body, Page, Paging
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.filing import require_filed_under
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.catalogue.undo import UndoReport
 from viewcone.shared.errors import NotFoundError
@@ -34,6 +36,8 @@ class Verdict(Body):
     action: fixes.Action
     to: str | None = None
     """The landmark that a photo moves to, or the one of a pair that stays."""
+    filed_under: str | None = None
+    """The id of the photo's landmark, or `_unknown`, as you saw it. Any other gives 412."""
 
 
 class Fixes(Body):
@@ -44,6 +48,8 @@ class Erasure(Body):
     photos: tuple[str, ...] = ()
     """Ids, own ids or source paths."""
     authors: tuple[str, ...] = ()
+    filed_under: dict[str, str] = {}
+    """By photo id, the landmark's id (or `_unknown`) that you saw. Any other gives 412."""
     dry_run: bool = False
 
 
@@ -76,14 +82,22 @@ def read_audit(
 @for_admins.post("/v1/audit:apply")
 def apply_fixes(asked: Fixes, edit: Undoable) -> fixes.FixReport:
     """Accept or dismiss an audit's suspects: all of these, or none."""
-    given = [fixes.Fix(**dict(fix)) for fix in asked.fixes]
+    given = [fixes.Fix(fix.id, fix.action, fix.to) for fix in asked.fixes]
     findings = [fix.id.removeprefix(audit.PAIR) for fix in given]
-    return edit.run(lambda draft: fixes.fix_draft(draft, given), findings)
+    seen = {fix.id: fix.filed_under for fix in asked.fixes if fix.filed_under}
+
+    def apply(draft: Catalogue) -> fixes.FixReport:
+        require_filed_under(draft, seen)
+        return fixes.fix_draft(draft, given)
+
+    return edit.run(apply, findings)
 
 
 @for_admins.post("/v1/photos:erase")
 def erase(erasure: Erasure, server: TheServer) -> ErasureReport:
     """Erase photos for good, from every model too."""
+    is_unmoved = partial(require_filed_under, seen=erasure.filed_under, or_removed=False)
+    is_unmoved(read_catalogue(server.store))
     selection = Selection(erasure.photos, erasure.authors)
     return server.decoders.act(erase_photos, selection, erasure.dry_run)
 
@@ -99,8 +113,8 @@ def add_checks(
     form: Annotated[DeliveryForm, Form(media_type="multipart/form-data")], server: TheServer
 ) -> checks.ChecksReport:
     """Add labelled photos that each new model is tried on before it is published."""
-    with delivery_of(form) as delivery:
-        return server.decoders.act(checks.add_checks, delivery)
+    with delivery_of(form, server.decoders) as delivery:
+        return server.decoders.deliver(checks.add_checks, delivery)
 
 
 @for_admins.get("/v1/checks")
@@ -115,6 +129,7 @@ def remove_checks(chosen: Chosen, edit: Undoable) -> dict[str, int]:
     """Take photos out of the check set."""
 
     def remove(draft: Catalogue) -> int:
+        require_filed_under(draft, chosen.filed_under)
         there = [it for it in chosen.photos if not chosen.skip_missing or it in draft.checks]
         return checks.withdraw_checks(draft, there)
 

@@ -24,8 +24,8 @@ from viewcone.coordinator.api.privacy import Screen
 from viewcone.coordinator.api.shapes import Body, Page, Paging
 from viewcone.coordinator.inputs.landmark_export import landmarks_as_csv, landmarks_as_geojson
 from viewcone.coordinator.inputs.landmark_table import parse_landmarks
+from viewcone.coordinator.inputs.limits import MAX_TABLE_BYTES
 from viewcone.coordinator.inputs.notes import TableOptions
-from viewcone.coordinator.inputs.sheets import MAX_TABLE_BYTES
 from viewcone.shared.catalogue import landmark_edits as edits
 from viewcone.shared.catalogue import publishing
 from viewcone.shared.catalogue.catalogue import Catalogue
@@ -34,8 +34,9 @@ from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.landmark_import import ImportReport
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.errors import StaleError
 from viewcone.shared.field.replies import Description
-from viewcone.shared.names import clean_name
+from viewcone.shared.names import clean_name, counted
 from viewcone.shared.photos.tags import given_tags
 from viewcone.shared.recognizer.languages import given_languages
 from viewcone.shared.store.store import Store
@@ -140,10 +141,23 @@ def merge_landmark(landmark: str, merger: Merger, seen: IfMatch, edit: Undoable)
 
 
 @for_admins.delete("/v1/landmarks/{landmark:path}")
-def remove_landmark(landmark: str, seen: IfMatch, edit: Undoable) -> LandmarkView:
-    """Remove it and its photos. No model will name it again."""
-    gone = edit.run(lambda draft: edits.remove_landmark(draft, _as_seen(draft, landmark, seen).id))
-    return _view(edit.server.store, gone, edit.response)
+def remove_landmark(
+    landmark: str, seen: IfMatch, edit: Undoable, photos: int | None = None
+) -> LandmarkView:
+    """Remove it and its photos. No model will name it again.
+
+    `photos` is how many you saw. Any other number gives 412.
+    """
+
+    def remove(draft: Catalogue) -> Landmark:
+        found = _as_seen(draft, landmark, seen)
+        if photos not in (None, held := len(draft.photo_ids_of(found.id))):
+            raise StaleError(
+                f"'{found.name}' now has {counted(held, 'photo')}, so nothing was done: look again"
+            )
+        return edits.remove_landmark(draft, found.id)
+
+    return _view(edit.server.store, edit.run(remove), edit.response)
 
 
 @for_tables.post("/v1/landmarks:import")
@@ -159,7 +173,8 @@ def import_landmarks(
 
     With `dry_run`, nothing is stored. Each `column` is COLUMN=HEADING, such as `name=Titel`.
     """
-    listed = parse_landmarks(table_in(table), TableOptions.typed(column, crs, encoding))
+    options = TableOptions.typed(column, crs, encoding)
+    listed = server.decoders.parse(parse_landmarks, table_in(table), options)
     return import_list(server.store, listed, dry_run)
 
 

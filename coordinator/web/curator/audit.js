@@ -8,6 +8,7 @@ import {
   fileName,
   joined,
   labelOf,
+  NO_LANDMARK,
   percent,
 } from "../core/words.js";
 import { badge, button, heading } from "../parts/controls.js";
@@ -48,13 +49,14 @@ const card = ({ id, reason, ...finding }, title, detail, actions) => html`
 /** @param {Api["SuspectView"]} suspect */
 function suspectCard(suspect) {
   const { id, landmark, suggested, suggested_id: to, distance_m: metres } = suspect;
+  const filed_under = suspect.landmark_id ?? NO_LANDMARK.id;
   return card(
     suspect,
     `Filed under ${labelOf(landmark)}${suggested ? `, looks like ${suggested}` : ""}`,
     joined(fileName(suspect.photo), metres && `${distance(metres)} away`),
     [
-      suggested && fix(`Move to ${suggested}`, { id, action: "move", to }, "primary"),
-      fix("Remove", { id, action: "remove" }, "danger"),
+      suggested && fix(`Move to ${suggested}`, { id, action: "move", to, filed_under }, "primary"),
+      fix("Remove", { id, action: "remove", filed_under }, "danger"),
     ],
   );
 }

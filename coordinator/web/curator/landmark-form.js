@@ -99,7 +99,8 @@ function Form({ landmark }) {
       ${button("Add a field", adding(""))}${button("Add a translation", adding("name:"))}
     </div>
     <p class="muted">
-      A translation is a field such as name:fr or description:fr. Empty a text to delete it.
+      A translation is a field such as name:fr or description:fr. Empty a text to delete it. Apps
+      see only the fields that are published.
     </p>
   `;
 }

@@ -7,6 +7,7 @@ import { badge, choice, chooser, download, field } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 import { loading, toast } from "../parts/notices.js";
 import { change } from "./changes.js";
+import { chooseFields } from "./publishing.js";
 
 const MOST_LISTED = 100;
 const COLUMNS = ["name", "id", "latitude", "longitude"];
@@ -36,6 +37,10 @@ function importPath({ crs, encoding, ...headings }, dry_run = false) {
 /** @param {Required<Api["ImportReport"]>} report */
 const tally = ({ added, updated, unchanged }) =>
   `${added} new, ${updated} changed, ${unchanged} unchanged`;
+
+/** @param {Required<Api["ImportReport"]>} report */
+const privacy = ({ private_fields: names }) =>
+  names.length > 0 && `Private, until you publish them for apps: ${names.join(", ")}.`;
 
 /** @param {Api["ImportChange"]} change */
 const changeRow = ({ landmark, added, before, after }) => html`
@@ -70,6 +75,12 @@ function previewOf(report) {
       <strong>${tally(report)}.</strong>
       ${columns.length > 0 && `Read ${columns.join(", ")}.`}
     </p>
+    ${
+      privacy(report) &&
+      html`
+        <p class="banner">${privacy(report)}</p>
+      `
+    }
     <ul class="rows scrolling" tabindex="0">
       ${[...report.warnings, ...removed].slice(0, MOST_LISTED).map(
         (text) => html`
@@ -143,7 +154,10 @@ const importList = ([{ file: table }]) =>
         body: formOf({ table }),
         ...PATIENCE,
       });
-      toast(`Imported: ${tally(report)}`);
+      const done = `Imported: ${tally(report)}`;
+      if (privacy(report))
+        toast(`${done}. ${privacy(report)}`, { label: "Publish…", work: chooseFields });
+      else toast(done);
     },
   });
 

@@ -5,7 +5,7 @@ import { useGet } from "../core/data.js";
 import { lastVisit, route } from "../core/route.js";
 import { html, useEffect } from "../core/view.js";
 import { counted, joined, labelOf, NO_LANDMARK } from "../core/words.js";
-import { button, chooser, heading } from "../parts/controls.js";
+import { badge, button, chooser, heading } from "../parts/controls.js";
 import { ask, confirm } from "../parts/dialog.js";
 import { useDrops } from "../parts/dropping.js";
 import { fieldList } from "../parts/fields.js";
@@ -19,6 +19,7 @@ import { editLandmark, placer, positionText } from "./landmark-form.js";
 import { Album } from "./photos.js";
 import { picked, picker } from "./picker.js";
 import { Placing } from "./plan.js";
+import { chooseFields } from "./publishing.js";
 import { overview, undoWindow } from "./pulse.js";
 
 /** @param {Api["LandmarkView"]} landmark */
@@ -43,10 +44,29 @@ const remove = ({ id, name, photos, version }) =>
     `Its ${counted(photos, "photo")} go with it, and no model will name it. ${undoWindow()}`,
     "Remove",
     async () => {
-      await undoably("DELETE", `v1/landmarks/${id}`, { version });
+      await undoably("DELETE", `v1/landmarks/${id}?photos=${photos}`, { version });
       location.replace(lastVisit("#/landmarks"));
     },
   );
+
+/** @param {Api["LandmarkView"]} landmark */
+function fieldsOf({ fields, private_fields }) {
+  /** @param {boolean} arePrivate */
+  const some = (arePrivate) =>
+    fieldList(Object.entries(fields).filter(([it]) => private_fields.includes(it) === arePrivate));
+  return [
+    some(false),
+    private_fields.length > 0 &&
+      html`
+        <section class="stack" aria-label="Private fields">
+          <div class="actions">
+            ${badge("Private: apps do not see these")}${button("Publish…", chooseFields)}
+          </div>
+          ${some(true)}
+        </section>
+      `,
+  ];
+}
 
 /** @param {{ id: string }} props */
 export function Landmark({ id }) {
@@ -81,7 +101,7 @@ export function Landmark({ id }) {
       changes,
       chooser("Add photos", PHOTO_CHOOSER, add, "primary"),
     )}
-    ${fieldList(Object.entries(landmark?.fields ?? {}))}
+    ${landmark && fieldsOf(landmark)}
     <${TrainingNotice} />
     <div class="atlas">
       <${Album} list=${photos} landmark=${id} />

@@ -13,6 +13,7 @@ import { isRunning, TrainingNotice } from "./jobs.js";
 import { createLandmark } from "./landmark-form.js";
 import { exportList, importButton } from "./landmark-list.js";
 import { planOf } from "./plan.js";
+import { chooseFields } from "./publishing.js";
 import { overview } from "./pulse.js";
 import { uploads } from "./uploads.js";
 
@@ -60,7 +61,7 @@ export function Landmarks() {
     ];
   }
   return html`
-    ${heading("Landmarks", summary, makers, button("Export", exportList), adders(addPhotos))}
+    ${heading("Landmarks", summary, makers, button("Export", exportList), button("Fields", chooseFields), adders(addPhotos))}
     <${TrainingNotice} />
     <div class="atlas">
       <div class="stack">

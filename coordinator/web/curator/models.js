@@ -54,8 +54,9 @@ const described = (model) => html`
     <p class="muted">
       ${joined(
         moment(model.trained_at),
-        `${model.recipe.method} method`,
-        model.recipe.deep && "learned features",
+        model.recipe.method === "default"
+          ? `${model.recipe.deep ? "" : "no "}learned features`
+          : `${model.recipe.method} method`,
         model.id.slice(0, 8),
       )}
     </p>

@@ -1,7 +1,7 @@
 // Dialogs that change photos.
 
 import { html } from "../core/view.js";
-import { counted, fileName, joined, labelOf } from "../core/words.js";
+import { counted, fileName, joined, labelOf, NO_LANDMARK } from "../core/words.js";
 import { button, checkbox, field } from "../parts/controls.js";
 import { ask, closeDialog } from "../parts/dialog.js";
 import { toast } from "../parts/notices.js";
@@ -10,15 +10,24 @@ import { change, editor, undoably } from "./changes.js";
 import { positionText } from "./landmark-form.js";
 import { picked, picker } from "./picker.js";
 import { undoWindow } from "./pulse.js";
+import { evidence } from "./samples.js";
+
+/** The server refuses if one has moved since it was on the screen. @param {Api["PhotoView"][]} photos */
+const asSeen = (photos) => ({
+  photos: photos.map(({ id }) => id),
+  filed_under: Object.fromEntries(photos.map((it) => [it.id, it.landmark_id ?? NO_LANDMARK.id])),
+});
 
 /**
  * A colleague may have taken some out since.
- * @param {string[]} photos
+ * @param {Api["PhotoView"][]} photos
  * @param {Attributes} [rest]
  */
-export const bodyFor = (photos, rest) => ({ body: { photos, skip_missing: true, ...rest } });
+export const bodyFor = (photos, rest) => ({
+  body: { ...asSeen(photos), skip_missing: true, ...rest },
+});
 
-/** @param {string[]} photos @param {string | undefined} from @param {Work} [then] */
+/** @param {Api["PhotoView"][]} photos @param {string | undefined} from @param {Work} [then] */
 export const movePhotos = (photos, from, then) =>
   ask({
     title: `Move ${counted(photos.length, "photo")}`,
@@ -28,10 +37,13 @@ export const movePhotos = (photos, from, then) =>
       undoably("POST", "v1/photos:move", bodyFor(photos, { to: picked(answers).id })).then(then),
   });
 
-/** @param {string[]} photos */
+/** @param {Api["PhotoView"][]} photos */
 async function erase(photos) {
   /** @type {Api["ErasureReport"]} */
-  const report = await change("POST", "v1/photos:erase", { body: { photos }, patience: 600_000 });
+  const report = await change("POST", "v1/photos:erase", {
+    body: asSeen(photos),
+    patience: 600_000,
+  });
   const copies = report.near_copies.map((it) => `${fileName(it.photo)} (${labelOf(it.landmark)})`);
   const done = `Erased ${counted(report.erased.length, "photo")}`;
   toast(
@@ -41,13 +53,14 @@ async function erase(photos) {
   );
 }
 
-/** @param {string[]} photos @param {Work} [then] */
+/** @param {Api["PhotoView"][]} photos @param {Work} [then] */
 export const removePhotos = (photos, then) =>
   ask({
     title: `Remove ${counted(photos.length, "photo")}?`,
     verb: "Remove",
     danger: true,
     content: [
+      evidence(photos),
       html`
         <p>No answer will rest on a removed photo. ${undoWindow()}</p>
       `,
@@ -93,11 +106,11 @@ export function openPhoto(photo) {
       <span class="actions apart">
         ${button(
           "Move",
-          instead(() => movePhotos([photo.id], photo.landmark_id ?? "_unknown")),
+          instead(() => movePhotos([photo], photo.landmark_id ?? NO_LANDMARK.id)),
         )}
         ${button(
           "Remove",
-          instead(() => removePhotos([photo.id])),
+          instead(() => removePhotos([photo])),
           "danger",
         )}
       </span>

@@ -1,8 +1,7 @@
 // Photos by the thousand: search, sort, select many, and act on them.
 
-import { get, withQuery } from "../core/api.js";
 import { route } from "../core/route.js";
-import { html, useEffect, useRef, useState } from "../core/view.js";
+import { html } from "../core/view.js";
 import { counted, fileName, labelOf } from "../core/words.js";
 import { button, choice, field, heading } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
@@ -13,12 +12,13 @@ import { thumbnail } from "../parts/pictures.js";
 import { change, undoably } from "./changes.js";
 import { TrainingNotice } from "./jobs.js";
 import { bodyFor, movePhotos, openPhoto, removePhotos } from "./photo.js";
+import { useSelection } from "./selection.js";
 
 const BY_ARRIVAL = { oldest: "Added first", newest: "Added last" };
 const ORDERS = { ...BY_ARRIVAL, name: "File name", taken: "Time taken" };
 const SHOWING = { "": "As they are", true: "Yes", false: "No" };
 
-/** @param {string[]} photos */
+/** @param {Api["PhotoView"][]} photos */
 const credit = (photos) =>
   ask({
     title: `Credit ${counted(photos.length, "photo")}`,
@@ -44,18 +44,6 @@ const credit = (photos) =>
     },
   });
 
-/** @param {string} path @param {Attributes} query */
-async function everyId(path, query) {
-  const ids = [];
-  for (let offset = /** @type {number | null} */ (0); offset !== null;) {
-    /** @type {Page<Api["PhotoView"]>} */
-    const page = await get(withQuery(path, { ...query, offset, limit: 1000 }));
-    ids.push(...page.items.map(({ id }) => id));
-    offset = page.next_offset;
-  }
-  return ids;
-}
-
 /**
  * @param {object} props
  * @param {Reading<Page<Api["PhotoView"]>>} props.list
@@ -63,29 +51,15 @@ async function everyId(path, query) {
  * @param {boolean} [props.areChecks]
  */
 export function Album({ list: { data, error }, landmark, areChecks }) {
-  const [selected, setSelected] = useState(/** @type {Set<string>} */ (new Set()));
-  const anchor = useRef("");
   const { search } = route.use().query;
-  const clear = () => setSelected(new Set());
-  useEffect(clear, [search]);
+  const path = areChecks ? "v1/checks" : "v1/photos";
+  const { chosen, ticked, toggle, selectAll, clear } = useSelection(data, path, {
+    landmark,
+    search,
+  });
   if (!data) return pending(error);
   if (!data.total && !search) {
     return empty("photo", "No photos yet", "Add some, or drop them on this page.");
-  }
-  const [ids, chosen] = [data.items.map(({ id }) => id), [...selected]];
-
-  /**
-   * With Shift, all from the one that was ticked last.
-   * @param {string} id
-   * @param {MouseEvent} event
-   */
-  function toggle(id, { shiftKey }) {
-    const ends = [id, shiftKey && ids.includes(anchor.current) ? anchor.current : id];
-    const [first, last] = ends.map((end) => ids.indexOf(end)).sort((a, b) => a - b);
-    const next = new Set(selected);
-    for (const each of ids.slice(first, last + 1)) next[selected.has(id) ? "delete" : "add"](each);
-    anchor.current = id;
-    setSelected(next);
   }
 
   /** @param {Api["PhotoView"]} photo */
@@ -114,7 +88,7 @@ export function Album({ list: { data, error }, landmark, areChecks }) {
           <input
             type="checkbox"
             aria-label="Select ${name}"
-            checked=${selected.has(photo.id)}
+            checked=${ticked.has(photo.id)}
             onClick=${onTick}
           />
         </label>
@@ -122,8 +96,6 @@ export function Album({ list: { data, error }, landmark, areChecks }) {
     `;
   }
 
-  const path = areChecks ? "v1/checks" : "v1/photos";
-  const selectAll = async () => setSelected(new Set(await everyId(path, { landmark, search })));
   const actions = areChecks
     ? button(
         "Remove",
