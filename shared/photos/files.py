@@ -4,11 +4,12 @@ Nothing is unpacked to disk, so no name in a zip ever becomes a file's.
 """
 
 import errno
+import io
 import os
 import stat
+import weakref
 import zipfile
 import zlib
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -16,8 +17,9 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from viewcone.shared.errors import UnreadablePhotoError
-from viewcone.shared.photos.limits import MAX_ZIP_ENTRIES, check_file_size, most_unpacked_bytes
+from viewcone.shared.photos import limits
 
+_ENTRY = b"PK\1\2"  # how each starts, in the listing at the end of a zip
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # an entry's flags
 # Python unpacks the other methods with no bound on the output.
 _METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
@@ -57,7 +59,7 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
             file: IO[bytes] = path.open("rb")
         except NotADirectoryError:
             archive, inside = _zip_around(path)
-            file = archive.open(inside)
+            file = archive.open(inside)  # `archive` keeps the zip open meanwhile
         with file:
             yield file
 
@@ -69,8 +71,10 @@ def read_start(path: Path, size: int) -> bytes:
 
 def read_photo_file(path: Path) -> bytes:
     try:
-        check_file_size(status_of(path).size)
-        return read_start(path, -1)
+        status = status_of(path)
+        limits.check_file_size(status.size)
+        # Asked for all, Python would unpack a gigabyte of an entry that understates its size.
+        return read_start(path, status.size if stat.S_ISREG(status.mode) else -1)
     except OSError as error:
         raise UnreadablePhotoError(cause_of(error)) from error
 
@@ -80,23 +84,53 @@ def is_zip(path: Path) -> bool:
 
 
 def cause_of(error: OSError) -> str:
-    return (error.strerror or "cannot be read").lower()
+    cause = error.strerror or "cannot be read"
+    return cause[0].lower() + cause[1:]
+
+
+class _Listed(io.FileIO):
+    """`ZipFile` reads a zip's listing in one piece, and makes objects of all that it holds."""
+
+    is_listing = True
+
+    def read(self, size: int | None = -1) -> bytes:
+        if not self.is_listing:
+            return super().read(size)
+        if (size or 0) > limits.MAX_ZIP_LISTING_BYTES:
+            raise _over(f"{limits.MAX_ZIP_LISTING_BYTES // 2**20} MiB for its list of files")
+        if (data := super().read(size)).count(_ENTRY) > limits.MAX_ZIP_ENTRIES:
+            raise _over(f"{limits.MAX_ZIP_ENTRIES:,} files")
+        return data
 
 
 class _Zip:
     def __init__(self, path: Path) -> None:
-        self._file = zipfile.ZipFile(path)
-        entries = [entry for entry in self._file.infolist() if not entry.is_dir()]
-        if len(entries) > MAX_ZIP_ENTRIES:
-            raise OSError(errno.EFBIG, f"the zip is over the limit of {MAX_ZIP_ENTRIES:,} files")
-        limit = most_unpacked_bytes(path.stat().st_size)
+        file = _Listed(path)
+        weakref.finalize(self, file.close)
+        self._file = zipfile.ZipFile(file)
+        file.is_listing = False
+        entries = [entry for entry in self._file.infolist() if not entry.filename.endswith("/")]
+        limit = limits.most_unpacked_bytes(path.stat().st_size)
         if sum(entry.file_size for entry in entries) > limit:
             raise OSError(errno.EFBIG, f"the zip unpacks to over its limit of {limit:,} bytes")
-        self._entries = {_parts(entry): entry for entry in entries}
-        self.folders: dict[tuple[str, ...], set[str]] = defaultdict(set)
-        for parts in self._entries:
-            for depth, name in enumerate(parts):
-                self.folders[parts[:depth]].add(name)
+        self._entries: dict[tuple[str, ...], zipfile.ZipInfo] = {}
+        self.folders: dict[tuple[str, ...], set[str]] = {}
+        for entry in entries:
+            self._add(entry)
+
+    def _add(self, entry: zipfile.ZipInfo) -> None:
+        if len(parts := _parts(entry)) - 1 > limits.MAX_ZIP_DEPTH:
+            raise _over(f"{limits.MAX_ZIP_DEPTH} folders within each other")
+        if len("/".join(parts)) > limits.MAX_ZIP_PATH:
+            raise _over(f"{limits.MAX_ZIP_PATH:,} characters in a path")
+        self._entries[parts] = entry
+        for depth in reversed(range(len(parts))):
+            is_known = parts[:depth] in self.folders
+            self.folders.setdefault(parts[:depth], set()).add(parts[depth])
+            if is_known:
+                break
+        if len(self.folders) > limits.MAX_ZIP_FOLDERS:
+            raise _over(f"{limits.MAX_ZIP_FOLDERS:,} folders")
 
     def status_of(self, inside: tuple[str, ...]) -> Status:
         if inside in self.folders:
@@ -116,6 +150,10 @@ class _Zip:
         if inside not in self._entries:
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
         return self._entries[inside]
+
+
+def _over(limit: str) -> OSError:
+    return OSError(errno.EFBIG, f"the zip is over the limit of {limit}")
 
 
 def _zip_around(path: Path) -> tuple[_Zip, tuple[str, ...]]:

@@ -1,5 +1,7 @@
 """What a file's path says about it. The same rules serve folders on disk and uploaded ones."""
 
+import re
+from contextlib import suppress
 from pathlib import PurePath
 
 from viewcone.shared.errors import BadInputError
@@ -27,13 +29,33 @@ _PHOTO_SUFFIXES = set(
     ".avif .heic .heif .hif .jfif .jpe .jpeg .jpg .mpo .png .tif .tiff .webp".split()  # noqa: SIM905
 )
 _VIDEO_SUFFIXES = {".3gp", ".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm"}
+BACKUP_ENDING = "_original"  # exiftool keeps the file that it changes, as 1.jpg_original
+_STUB = re.compile(r"\.(.+)\.icloud", re.DOTALL)
 
 
 def is_junk(relative: PurePath) -> bool:
-    """Whether the path alone rules a file out: hidden, made by a system, or a raw companion."""
-    return relative.suffix.lower() in _COMPANION_SUFFIXES or any(
-        part.startswith(".") or part.lower() in _SYSTEM_NAMES for part in relative.parts
+    """Whether the path alone rules a file out: hidden, a system's, a raw file or a backup."""
+    suffix = relative.suffix.lower()
+    kind = suffix.removesuffix(BACKUP_ENDING)
+    return (
+        kind in _COMPANION_SUFFIXES
+        or (kind != suffix and kind in _PHOTO_SUFFIXES)
+        or any(part.startswith(".") or part.lower() in _SYSTEM_NAMES for part in relative.parts)
     )
+
+
+def without_stub(name: str) -> str:
+    """iCloud swaps a file that it has taken off the disk for a stub, `.NAME.icloud`."""
+    return match[1] if (match := _STUB.fullmatch(name)) else name
+
+
+def folder_names(source: str) -> set[str]:
+    """The labels that the folders above a file could have given it."""
+    names = set()
+    for part in source.split("/")[:-1]:
+        with suppress(BadInputError):
+            names.add(landmark_named(part) or UNKNOWN_FOLDER)
+    return names
 
 
 def is_photo(relative: PurePath, start: bytes) -> bool:

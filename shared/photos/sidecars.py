@@ -7,10 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
+from typing import Any
 
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.photos.files import names_in, read_start, status_of
-from viewcone.shared.photos.limits import MAX_SIDECAR_BYTES
+from viewcone.shared.photos.layout import without_stub
+from viewcone.shared.photos.limits import MAX_SIDECAR_BYTES, MAX_TAKEOUT_BYTES
 from viewcone.shared.photos.tags import NO_SIDECAR, NO_TAGS, Sidecar, Tags, given_tags
 
 _TAKEOUT_INFIX = ".supplemental-metadata"
@@ -24,7 +26,7 @@ class SidecarNames:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._by_key: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for name in sorted(name for name in names if is_sidecar(name)):
+        for name in sorted({name for name in names if is_sidecar(name)}):
             stem, _, kind = name.lower().rpartition(".")
             self._by_key[kind, _takeout_key(stem) if kind == "json" else stem].append(name)
 
@@ -41,7 +43,8 @@ class SidecarNames:
         ]
         found = []
         for kind, keys in (("xmp", [name.name, name.stem]), ("json", takeout)):
-            found += [each for key in keys for each in self._by_key.get((kind, key), ())][:1]
+            fitting = [each for key in keys for each in self._by_key.get((kind, key), ())]
+            found += [exact] if (exact := f"{photo}.{kind}") in fitting else fitting[:1]
         return found
 
 
@@ -56,7 +59,7 @@ class SidecarFinder:
         if folder not in self._folders:
             self._folders[folder] = SidecarNames([])
             with suppress(OSError, ValueError):
-                self._folders[folder] = SidecarNames(names_in(folder))
+                self._folders[folder] = SidecarNames(map(without_stub, names_in(folder)))
         return tuple(folder / name for name in self._folders[folder].of(photo.name))
 
 
@@ -72,29 +75,33 @@ def read_sidecars(photo: Path, sidecars: Sequence[Path]) -> Sidecar:
     from viewcone.shared.photos import xmp
     from viewcone.shared.photos.header import Recorded, recorded_in, recorded_in_file
 
-    said, fallback = Recorded(), NO_TAGS
+    said, fallback, is_unread = Recorded(), NO_TAGS, False
     for path in sidecars:
-        if path.suffix.lower() == ".xmp":
-            said = recorded_in(xmp.read_properties(_bytes(path)), gps={}, main={})
-        else:
-            fallback = _takeout_tags(_bytes(path))
+        try:
+            if path.suffix.lower() == ".xmp":
+                properties = xmp.properties_of(xmp.parse(_bytes(path, MAX_SIDECAR_BYTES)))
+                said = recorded_in(properties, gps={}, main={})
+            else:
+                fallback = _takeout_tags(json.loads(_bytes(path, MAX_TAKEOUT_BYTES)))
+        except (OSError, ValueError, RecursionError):
+            is_unread = True
     own = recorded_in_file(photo) if said.heading_ref == "M" or fallback.position else Recorded()
     tags = said.tags if own.tags.position else said.tags.over(fallback)
     heading = own.true_heading(said.heading, said.heading_ref, tags.position)
-    return Sidecar(Tags(**dict(tags) | {"heading": heading}), said.author, said.licence)
+    return Sidecar(Tags(**dict(tags) | {"heading": heading}), said.author, said.licence, is_unread)
 
 
-def _bytes(path: Path) -> bytes:
-    with suppress(OSError):
-        if stat.S_ISREG(status_of(path).mode):
-            return read_start(path, MAX_SIDECAR_BYTES)
-    return b""
+def _bytes(path: Path, most: int) -> bytes:
+    status = status_of(path)
+    if not stat.S_ISREG(status.mode) or status.size > most:
+        raise ValueError("not a sidecar")
+    return read_start(path, status.size)
 
 
-def _takeout_tags(data: bytes) -> Tags:
+def _takeout_tags(record: Any) -> Tags:
     for field in ("geoData", "geoDataExif"):
-        with suppress(ValueError, LookupError, TypeError, RecursionError, BadInputError):
-            place = json.loads(data)[field]
+        with suppress(ValueError, LookupError, TypeError, OverflowError, BadInputError):
+            place = record[field]
             position = float(place["latitude"]), float(place["longitude"])
             if any(position):
                 return given_tags(*position)

@@ -62,6 +62,7 @@ class Sidecar:
     tags: Tags = NO_TAGS  # these beat the photo's own
     author: str | None = None
     licence: str | None = None
+    is_unread: bool = False  # one of them is there, but cannot be read
 
 
 NO_SIDECAR = Sidecar()

@@ -1,4 +1,8 @@
+import resource
 import shutil
+import struct
+import tracemalloc
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -106,3 +110,54 @@ def test_a_zip_that_is_damaged_or_past_the_limit_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 1000)
     [(_, cause)] = found_in(tmp_path / "a.zip", {"Hall/1.jpg": bytes(10**6)}).problems
     assert "unpacks to over its limit" in cause
+
+
+def test_a_zip_32_000_folders_deep_is_refused_within_a_gigabyte(viewcone, tmp_path):
+    (path := tmp_path / "deep.zip").write_bytes(zipped({"a/" * 32_000 + "1.jpg": b""}))
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+
+    done = viewcone.run("ingest", path, "--dry-run", status=1, preexec_fn=cap)
+    assert "limit of 32 folders within each other" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [
+        ("MAX_ZIP_ENTRIES", "50 files"),
+        ("MAX_ZIP_FOLDERS", "50 folders"),
+        ("MAX_ZIP_PATH", "50 characters in a path"),
+        ("MAX_ZIP_LISTING_BYTES", "for its list of files"),
+    ],
+)
+def test_a_zip_with_too_much_in_its_listing_is_refused(tmp_path, monkeypatch, limit, cause):
+    monkeypatch.setattr(limits, limit, 50)
+    [(_, said)] = found_in(
+        tmp_path / "a.zip", {f"{it:060}/1.jpg": b"" for it in range(51)}
+    ).problems
+    assert "over the limit" in said and cause in said
+
+
+def peak_of(action):
+    tracemalloc.start()
+    try:
+        with suppress(UnreadablePhotoError):
+            action()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_an_entry_that_understates_its_size_is_not_unpacked(tmp_path):
+    data = bytearray(zipped({"Hall/1.jpg": bytes(20 * 10**6)}))
+    struct.pack_into("<I", data, data.rindex(b"PK\1\2") + 24, 100)
+    (tmp_path / "a.zip").write_bytes(data)
+    assert peak_of(lambda: read_photo_file(tmp_path / "a.zip/Hall/1.jpg")) < 10**6
+
+
+@pytest.mark.parametrize("kind", ["xmp", "json"])
+def test_a_sidecar_of_countless_parts_is_not_parsed(tmp_path, kind):
+    bomb = b"<a>%b</a>" % (b"<b/>" * 10**6) if kind == "xmp" else b"[%b0]" % (b"[]," * 10**6)
+    [file] = found_in(tmp_path / "a.zip", {"Hall/1.jpg": b"", f"Hall/1.{kind}": bomb}).photos
+    assert peak_of(file.given_tags) < 5 * len(bomb)
