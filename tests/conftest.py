@@ -1,4 +1,6 @@
+import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -69,3 +71,12 @@ def redis_server(tmp_path):
 def minio_server(tmp_path):
     with MinioServer(tmp_path / "servers") as server:
         yield server
+
+
+@pytest.fixture
+def exiftool():
+    if not shutil.which("exiftool"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("exiftool is not installed")
+    return lambda *arguments, **options: subprocess.check_output(
+        ["exiftool", *arguments], **options
+    )

@@ -129,10 +129,11 @@ def command(
 
 
 def _not_done(files: list[PhotoFile], model: str | None) -> list[PhotoFile]:
-    from viewcone.coordinator.evaluation.answer_sidecars import is_done
+    from viewcone.coordinator.evaluation.answer_sidecars import AnswerSidecars
 
     model = REGISTRY.read(Service().store).find(model).id
-    left = [file for file in files if not is_done(file, model)]
+    sidecars = AnswerSidecars()
+    left = [file for file in files if not sidecars.is_done(file, model)]
     note(f"Passed over {counted(len(files) - len(left), 'photo')} as done.")
     return left
 
@@ -140,14 +141,12 @@ def _not_done(files: list[PhotoFile], model: str | None) -> list[PhotoFile]:
 def _write_sidecars(
     files: Sequence[PhotoFile], answers: Sequence[Answer | Failure], short: bool, mark_unknown: bool
 ) -> list[Failure]:
-    from viewcone.coordinator.evaluation.answer_sidecars import write_sidecar
+    from viewcone.coordinator.evaluation.answer_sidecars import AnswerSidecars
 
-    written, failures = 0, []
+    sidecars, written, failures = AnswerSidecars(short), 0, []
     for file, answer in zip(files, answers, strict=False):
         try:
-            written += isinstance(answer, Answer) and write_sidecar(
-                file, answer, short, mark_unknown
-            )
+            written += isinstance(answer, Answer) and sidecars.write(file, answer, mark_unknown)
         except BadInputError as error:
             failures.append(Failure(answer.photo, str(error)))
     note(f"Wrote {counted(written, 'sidecar')}.")

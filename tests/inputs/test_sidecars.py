@@ -1,27 +1,11 @@
-"""Tags beside and within photos, and answers written out. exiftool is the other program."""
-
-import csv
-import json
-import os
-import shutil
-import subprocess
+"""Tags beside and within photos. exiftool is the other program."""
 
 import pytest
 from PIL import Image
 
-from tests.inputs.saved_lists import zipped
 from viewcone.coordinator.inputs.photo_table import read_photo_table
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.sidecars import SidecarNames
-
-
-@pytest.fixture
-def exiftool():
-    if not shutil.which("exiftool"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("exiftool is not installed")
-    return lambda *arguments, **options: subprocess.check_output(
-        ["exiftool", *arguments], **options
-    )
 
 
 def with_xmp(path, properties, inner=""):
@@ -100,86 +84,3 @@ def test_any_table_from_exiftool_says_what_the_photo_does(tmp_path, exiftool, op
     [given] = read_photo_table(tmp_path / "all.csv", "Hall").photos
     own = read_header((tmp_path / "1.jpg").read_bytes()).tags
     assert given.tags.model_dump() == pytest.approx(own.model_dump())
-
-
-@pytest.fixture
-def queries(town, tmp_path):
-    """A photo of a landmark and a stranger, both with no tags."""
-    (folder := tmp_path / "queries").mkdir()
-    known = min(it for it in (town / "test").glob("*/*") if it.parent.name != "_unknown")
-    for name, path in (("known", known), ("stranger", town / "test/_unknown/00.jpg")):
-        Image.open(path).save(folder / f"{name}.jpg", quality=95)
-    return folder
-
-
-def test_sidecars_are_read_back_and_keep_what_they_held(trained, queries, exiftool):
-    def read(path):
-        [tags] = json.loads(exiftool("-json", "-struct", "-n", "-XMP:all", "-Warning", path))
-        return tags
-
-    def recognize(*options, **expected):
-        return trained.json("recognize", queries, "--xmp", *options, **expected)
-
-    photos = {path: path.read_bytes() for path in queries.iterdir()}
-    exiftool(
-        "-Subject=holiday", "-Rating=4", "-LocationShownCity=Oslo", "-o", queries / "known.xmp"
-    )
-    name = recognize()[0]["landmark"]
-    trained.run("landmarks", "rename", name, new := 'Tom & <Jerry> "Å"')
-    answer = recognize()[0]
-    tags = read(queries / "known.xmp")
-    assert tags["Subject"] == tags["HierarchicalSubject"] == ["holiday", new]
-    theirs, ours = tags["LocationShown"]
-    assert (tags["Rating"], theirs, ours["LocationName"]) == (4, {"City": "Oslo"}, new)
-    assert ours["GPSLatitude"] == pytest.approx(answer["candidates"][0]["latitude"])
-    assert not {"GPSLatitude", "Warning"} & tags.keys() and len(list(queries.iterdir())) == 3
-    assert [each["latitude"] for each in trained.json("inspect", queries)] == [None, None]
-
-    assert [each["landmark"] for each in recognize("--skip-done")] == [None]
-    assert recognize("--skip-done") == []
-    (queries / "known.xmp").unlink()
-    recognize("--skip-done")
-    assert read(queries / "known.jpg.xmp")["Subject"] == [new]
-    (queries / "known.jpg.xmp").write_text("notes")
-    recognize(status=1)
-    assert (queries / "known.jpg.xmp").read_text() == "notes"
-    trained.run("recognize", "--csv", *photos, status=2)
-    assert photos == {path: path.read_bytes() for path in photos}
-
-
-def test_a_table_brings_positions_and_the_answers_can_be_ingested(trained, queries, tmp_path):
-    (tmp_path / "scans.zip").write_bytes(
-        zipped({it.name: it.read_bytes() for it in queries.iterdir()})
-    )
-    (tmp_path / "far.csv").write_text("file,lat,lon\nscans.zip/known.jpg,10,10\n")
-    outputs = "--csv", "out/answers.csv", "--geojson", "out/answers.geojson"
-    known, _ = trained.json("recognize", "scans.zip", *outputs, cwd=tmp_path)
-    [far] = trained.json("recognize", tmp_path / "far.csv")
-    assert (known["context_report"]["effect"], far["context_report"]["effect"]) == (
-        "not used",
-        "nothing nearby",
-    )
-
-    place = [known["candidates"][0][it] for it in ("longitude", "latitude")]
-    named, unknown = json.loads((tmp_path / "out/answers.geojson").read_bytes())["features"]
-    assert (named["geometry"]["coordinates"], unknown["geometry"]) == (place, None)
-    table = tmp_path / "out/answers.csv"
-    row = next(csv.DictReader(table.read_text("utf-8-sig").splitlines()))
-    assert [float(row["landmark_longitude"]), float(row["landmark_latitude"])] == place
-
-    table.write_bytes(table.read_bytes().replace(known["landmark"].encode(), b"Corrected", 1))
-    [report] = trained.json("ingest", table)
-    assert report["added"] == 1 and "looks like" not in str(report["notes"])
-    assert trained.json("photos", "--landmark", "Corrected")[0]["latitude"] is None
-
-
-def test_translated_answers_are_ingested_under_their_own_landmark(trained, queries, tmp_path):
-    name = trained.json("recognize", queries)[0]["landmark"]
-    trained.run("landmarks", "describe", name, "name:fr=La Mairie")
-    before = {it["name"]: it["photos"] for it in trained.json("landmarks")}
-    trained.run("recognize", queries, "--language", "fr", "--csv", table := tmp_path / "fr.csv")
-    assert "La Mairie" in table.read_text("utf-8-sig")
-    trained.run("ingest", table)
-    after = trained.json("landmarks")
-    assert {it["name"]: it["photos"] for it in after} == before | {name: before[name] + 1}
-    assert not any(it["own_id"] for it in after)
