@@ -10,6 +10,7 @@ from viewcone.shared.catalogue.directory import LandmarkDirectory, find_checks
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.offers import Offer, Reading, with_offer
 from viewcone.shared.catalogue.records import Details, Photo, Trace
+from viewcone.shared.catalogue.returns import is_erased
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.fingerprints import near_duplicates
 from viewcone.shared.curation.outcomes import Change
@@ -106,6 +107,7 @@ def admit_checks(
             added_by=change,
             recorded=reading.recorded,
             fingerprint=reading.fingerprint,
+            picture=offer.picture,
         )
     return report
 
@@ -113,7 +115,7 @@ def admit_checks(
 def _usable_reading(
     draft: Catalogue, offer: Offer, readings: dict[str, Reading], twins: Sequence[Photo]
 ) -> Reading:
-    if offer.photo in draft.erased_photos:
+    if is_erased(draft, offer):
         raise BadInputError("it was erased")
     if offer.photo in draft.photos or offer.photo not in readings:
         raise BadInputError("it is a reference photo, and models are trained on it")

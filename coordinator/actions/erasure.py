@@ -1,26 +1,30 @@
 """Erasing photos for good."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
+from viewcone.coordinator.actions.erased_files import arriving_offers, erase_arriving
 from viewcone.coordinator.actions.listings import PhotoView, photo_views
 from viewcone.shared import hashes
+from viewcone.shared.catalogue import indexes
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import photos_called, references_to, require_one_photo
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.records import Trace
+from viewcone.shared.catalogue.records import Photo, Trace
+from viewcone.shared.catalogue.returns import last_version
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.near_copies import Appearance, appearance_of, near_copies
 from viewcone.shared.errors import BadInputError, NotFoundError, UnreadablePhotoError
+from viewcone.shared.field import senders
 from viewcone.shared.field.inbox import photo_bytes, waiting_photos
-from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.search import pile_photos, unfinished_job_ids
+from viewcone.shared.jobs.search import pile_photos
 from viewcone.shared.names import clean_name
 from viewcone.shared.photos.header import read_header
-from viewcone.shared.pipelines.ingest import IngestRequest
+from viewcone.shared.photos.pictures import picture_id
 from viewcone.shared.store import keys
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
@@ -33,6 +37,8 @@ class Selection:
     authors: Sequence[str] = ()
     # Photos' bytes. One that the store never held is kept out all the same.
     files: Iterable[bytes] = ()
+    # Raises, in the edit that would erase them, if they are no longer what the caller saw.
+    precondition: Callable[[Catalogue], object] | None = None
 
 
 class ErasedPhoto(BaseModel):
@@ -49,15 +55,34 @@ class ErasureReport(BaseModel):
 def erase_photos(store: Store, selection: Selection, dry_run: bool = False) -> ErasureReport:
     """Returns once nothing of the photos is left. Repeating it finishes one that was cut short."""
     # Likenesses are taken first, and held in memory only: afterwards there is nothing to compare.
-    given = {
-        (photo := hashes.photo_id(data)): _likeness(store, photo, data) for data in selection.files
-    }
-    traces = _selected(_known_traces(store, selection, list(given)), selection, list(given))
+    given, pictures, before = {}, {}, read_catalogue(store)
+    for data in selection.files:
+        photo = hashes.photo_id(data)
+        given[photo], pictures[photo] = _likeness(store, photo, data), picture_id(data)
+    given |= {copy: _likeness(store, copy) for copy in senders.kept_copies(store, given)}
+    # A file that the catalogue does not know stands for what it was before its tags changed.
+    holders = before.photos, before.checks, before.removed_photos, before.erased_photos
+    strange = {id_: it for id_, it in pictures.items() if not any(id_ in each for each in holders)}
+    chosen = [*given, *_same_pictures(store, strange, given)]
+    traces = _selected(_known_traces(store, selection, chosen), selection, chosen)
     found = [given[photo] if photo in given else _likeness(store, photo) for photo in traces]
     appearances = list(filter(None, found))
+    every = (pictures.get(id_) or it.picture or _picture(store, id_) for id_, it in traces.items())
+    shown = set(filter(None, every))
+    staying = {photo.id for photo in _showing(before, shown - set(strange.values()))}
+
+    def mark(draft: Catalogue) -> None:
+        if selection.precondition:
+            selection.precondition(draft)
+        others = staying - {last_version(draft, photo) for photo in traces}
+        mark_erased(draft, _unseen_copies(draft, shown, others) | traces)
+        draft.erased_pictures |= shown
+
     if not dry_run:
-        edit_catalogue(store, lambda draft: mark_erased(draft, traces))
+        edit_catalogue(store, mark)
+        erase_arriving(store, arriving_offers(store))
         finish_erasures(store)
+        senders.forget_senders(store, traces)
     catalogue = read_catalogue(store)
     copies = [copy for copy in near_copies(store, catalogue, appearances) if copy.id not in traces]
     return ErasureReport(
@@ -66,15 +91,42 @@ def erase_photos(store: Store, selection: Selection, dry_run: bool = False) -> E
     )
 
 
+def _same_pictures(
+    store: Store, pictures: Mapping[str, str], likenesses: Mapping[str, Appearance | None]
+) -> list[str]:
+    """Found by their looks, as an earlier release did not record a photo's picture."""
+    if not (appearances := list(filter(None, map(likenesses.get, pictures)))):
+        return []
+    alike, wanted = near_copies(store, read_catalogue(store), appearances), set(pictures.values())
+    return [it.id for it in alike if (it.picture or _picture(store, it.id)) in wanted]
+
+
+def _showing(catalogue: Catalogue, pictures: Iterable[str]) -> list[Photo]:
+    return [it for picture in pictures for it in catalogue.photos.under(indexes.showing(picture))]
+
+
+def _unseen_copies(draft: Catalogue, pictures: set[str], seen: set[str]) -> dict[str, Trace]:
+    """The same pictures where nobody could choose them: taken out, or come in meanwhile."""
+    taken_out = {id_: it for id_, it in draft.departed.starting("") if it.picture in pictures}
+    return taken_out | {
+        it.id: Trace.of(it) for it in _showing(draft, pictures) if it.id not in seen
+    }
+
+
+def _picture(store: Store, photo: str) -> str | None:
+    original = store.backend.get(keys.original(photo))
+    with suppress(NotFoundError):
+        return picture_id(original.data if original else photo_bytes(store, photo))
+    return None
+
+
 def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict[str, Trace]:
     """Every photo that may be meant: in use, taken out, in the inbox or on its way in."""
     arriving = {photo: Trace(paths[0]) for photo, paths in pile_photos(store).items()}
-    for job in ledger.read_jobs(store, unfinished_job_ids(store)):
-        if isinstance(job.request, IngestRequest):
-            arriving |= {
-                it.photo: Trace(it.source, it.own_id, it.author or it.sidecar.author)
-                for it in job.request.offers
-            }
+    arriving |= {
+        it.photo: Trace(it.source, it.own_id, it.author or it.sidecar.author)
+        for it in arriving_offers(store)
+    }
     catalogue = read_catalogue(store)
     in_use = [
         *catalogue.checks.values(),

@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from viewcone.coordinator.actions.deliveries import Delivery, photos_in, stamp_of
+from viewcone.coordinator.actions.erased_files import erase_arriving, is_edit_of_erased
 from viewcone.coordinator.actions.jobs import accept, identical_open_job
 from viewcone.coordinator.actions.listings import LandmarkChange
 from viewcone.coordinator.actions.sync import Survey
@@ -16,9 +17,9 @@ from viewcone.shared import hashes
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import draft_of, edit_catalogue, migrate
-from viewcone.shared.catalogue.erasures import ERASED_PATH
-from viewcone.shared.catalogue.offers import Offer, Reading
+from viewcone.shared.catalogue.offers import ERASED_PATH, Offer, Reading
 from viewcone.shared.catalogue.records import Trace
+from viewcone.shared.catalogue.returns import is_erased
 from viewcone.shared.catalogue.storage import at_one_revision, read_catalogue
 from viewcone.shared.errors import (
     BadInputError,
@@ -33,6 +34,7 @@ from viewcone.shared.names import counted, printable, some_of, sort_key
 from viewcone.shared.photos.files import is_zip
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile, find_labelled, no_photos_in
 from viewcone.shared.photos.layout import has_video_suffix
+from viewcone.shared.photos.pictures import picture_id
 from viewcone.shared.photos.sidecars import read_sidecars
 from viewcone.shared.photos.sources import OnProgress
 from viewcone.shared.pipelines.ingest import IngestReport, IngestRequest
@@ -83,7 +85,11 @@ def idle_sync(store: Store, delivery: Delivery, restore: bool = False) -> Ingest
         draft.last_ingest = max(draft.last_ingest or "", ingest)
 
     edit_catalogue(store, count_as_last)
-    return IngestReport(already_in=survey.unchanged, passed_over=delivery.folders.passed_over)
+    return IngestReport(
+        already_in=survey.unchanged,
+        passed_over=delivery.folders.passed_over,
+        unread=survey.unread,
+    )
 
 
 def submit_ingest(
@@ -103,6 +109,7 @@ def submit_ingest(
         finally:
             with suppress(UnavailableError):  # the record also names photos that were not uploaded
                 erase_late_arrivals(store, job_id, request.named_photos())
+                erase_arriving(store, request.offers)
 
 
 def preview_ingest(
@@ -174,10 +181,8 @@ def ingest_request(
 ) -> IngestRequest:
     """Read every file, and hand `keep` the id and bytes of each that may go in."""
 
-    def is_barred(photo: str) -> bool:
-        return photo in catalogue.erased_photos or (
-            not restore and photo in catalogue.removed_photos
-        )
+    def is_barred(offer: Offer) -> bool:
+        return offer.is_blank or (not restore and offer.photo in catalogue.removed_photos)
 
     def offers_of(entry: tuple[PhotoFile, bool]) -> list[Offer] | Failure:
         file, from_table = entry
@@ -190,15 +195,13 @@ def ingest_request(
             return Failure(name, str(error))
         offers = []
         for source, data in photos:
-            bare = Offer(
-                photo := hashes.photo_id(data), source, file.landmark, file.landmark_own_id
-            )
-            bare = (
-                replace(bare, file_key=indexes.file_key(name), file_stamp=stamp) if stamp else bare
-            )
-            if photo in catalogue.erased_photos:
-                offers.append(Offer(photo, ERASED_PATH))  # nothing that is said of it is stored
-            elif is_barred(photo):
+            photo, picture = hashes.photo_id(data), picture_id(data)
+            bare = Offer(photo, source, file.landmark, file.landmark_own_id, picture=picture)
+            if stamp:
+                bare = replace(bare, file_key=indexes.file_key(name), file_stamp=stamp)
+            if is_erased(catalogue, bare) or is_edit_of_erased(catalogue, bare, file.path):
+                offers.append(Offer(photo, ERASED_PATH, picture=picture))
+            elif is_barred(bare):
                 offers.append(bare)
             else:
                 keep(photo, data)
@@ -215,10 +218,10 @@ def ingest_request(
             failures.append(outcome)
         else:
             offers += outcome
-    offered = dict.fromkeys(offer.photo for offer in offers)
+    offered = dict.fromkeys(offer.photo for offer in offers if not is_barred(offer))
     return IngestRequest(
         offers=offers,
-        new_photos=[id_ for id_ in offered if not (id_ in catalogue.photos or is_barred(id_))],
+        new_photos=[id_ for id_ in offered if id_ not in catalogue.photos],
         restore=restore,
         passed_over=delivery.folders.passed_over,
         failures=failures,

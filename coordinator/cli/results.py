@@ -101,6 +101,8 @@ def print_ingest(report: IngestReport, verb: str = "Added") -> None:
         "removed": report.removed,
         "already in": report.already_in,
         "passed over as not photos": report.passed_over,
+        "kept though their files were passed over": report.unread,
+        "with a sidecar that cannot be read": report.unread_sidecars,
         "failed": len(report.failures),
     }
     others = "".join(f"; {count:,} {what}" for what, count in counts.items() if count)

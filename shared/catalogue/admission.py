@@ -19,15 +19,25 @@ from viewcone.shared.catalogue.records import (
     Landmark,
     LandmarkCorrection,
     Photo,
+    Trace,
+)
+from viewcone.shared.catalogue.returns import (
+    home_of,
+    is_erased,
+    last_record,
+    may_go_in,
+    reopen_folders,
 )
 from viewcone.shared.errors import BadInputError, Failure
-from viewcone.shared.names import sort_key
+from viewcone.shared.names import UNKNOWN_FOLDER, sort_key
+from viewcone.shared.photos.layout import folder_names
 
 
 class Admitted(BaseModel):
     added: int = 0
     updated: int = 0
     already_in: int = 0
+    unread_sidecars: int = 0  # photos that have one
     new_landmarks: list[str] = []
     # How many files each earlier change to the catalogue applied to.
     respected: dict[str, int] = {}
@@ -47,12 +57,16 @@ class Admission:
         """`earlier` has the record that a photo carries on, where a sync follows its file."""
         self._draft, self._job, self._restore, self._earlier = draft, job, restore, earlier
         self._directory = LandmarkDirectory(draft)
+        self._returning: dict[str, Photo] = {}
         self._respected: Counter[str] = Counter()
 
     def admit(self, offers: Sequence[Offer], readings: Mapping[str, Reading]) -> Admitted:
         copies: dict[str, list[Offer]] = defaultdict(list)
         for offer in offers:
             copies[offer.photo].append(offer)
+            if offer.is_blank and offer.picture:  # an earlier release kept only its file's hash
+                self._draft.erased_pictures.add(offer.picture)
+        self._expect_returns([same_photo[0] for same_photo in copies.values()], readings)
         report = Admitted()
         for photo_id, same_photo in copies.items():
             try:
@@ -64,11 +78,27 @@ class Admission:
             else:
                 self._count(self._draft.photos[photo_id], len(same_photo), report)
         self._record_files(offers, {failure.photo for failure in report.failures})
+        report.unread_sidecars = sum(offer.sidecar.is_unread for offer in offers)
         report.respected = dict(self._respected)
         touched = self._draft.landmarks.under(indexes.landmarks_of_ingest(self._job))
-        added = (each.name for each in touched if each.is_live and each.added_by == self._job)
+        added = (each.name for each in touched if each.is_live and self._has_brought(each))
         report.new_landmarks = sorted(added, key=sort_key)
         return report
+
+    def _expect_returns(self, offers: Sequence[Offer], readings: Mapping[str, Reading]) -> None:
+        returns = [
+            (offer, record)
+            for offer in offers
+            if (record := last_record(self._draft, offer.photo))
+            and offer.photo in readings
+            and may_go_in(self._draft, offer)
+        ]
+        reopen_folders(self._draft, self._job, returns)
+        self._returning = {offer.photo: record for offer, record in returns}
+
+    def _has_brought(self, landmark: Landmark) -> bool:
+        is_revived = any(it.revived and it.job == self._job for it in landmark.corrections)
+        return is_revived or landmark.added_by == self._job
 
     def _admit(self, same_photo: Sequence[Offer], reading: Reading | None) -> None:
         offer, known = same_photo[0], self._draft.photos.get(same_photo[0].photo)
@@ -89,7 +119,11 @@ class Admission:
         self._draft.photos[photo.id] = photo
 
     def _refuse_if_taken_out(self, offer: Offer) -> None:
-        if offer.photo in self._draft.erased_photos:
+        if is_erased(self._draft, offer):
+            if not offer.is_blank and offer.photo not in self._draft.erased_photos:
+                # Its picture was erased on its way in, so the sweep has to find this file too.
+                self._draft.erased_photos.add(offer.photo)
+                self._draft.departed[offer.photo] = Trace(offer.source)
             raise _LeftOutError("left out, as they were erased")
         if offer.photo in self._draft.checks:
             raise _LeftOutError("left out, as they are in the check set")
@@ -117,12 +151,10 @@ class Admission:
             taken_at=reading.taken_at,
             camera=reading.camera,
             fingerprint=reading.fingerprint,
+            picture=offer.picture,
         )
-        if earlier := self._earlier.get(photo.id):
-            details = with_free_id(self._draft, earlier.details)
-            details = replace(details, landmark=self._present_id(earlier.landmark))
-            photo = replace(photo, source=earlier.source, filed_under=earlier.filed_under)
-            photo = self._followed(replace(photo, details=details), offer, reading)
+        if earlier := self._earlier.get(photo.id) or self._returning.get(photo.id):
+            photo = self._carried_on(photo, earlier, offer, reading)
         else:
             details = with_file(Details(self._landmark_for(offer)), offer.sidecar, reading)
             photo = replace(photo, details=with_offer(details, offer), filed_under=details.landmark)
@@ -132,10 +164,32 @@ class Admission:
         self._draft.departed.pop(photo.id, None)
         return photo
 
+    def _carried_on(self, photo: Photo, earlier: Photo, offer: Offer, reading: Reading) -> Photo:
+        """A new version of a file, or a file that is back, with all that its photo had."""
+        details = with_free_id(self._draft, earlier.details)
+        photo = replace(
+            photo,
+            source=earlier.source,
+            details=replace(details, landmark=self._present_id(earlier.landmark)),
+            filed_under=earlier.filed_under,
+            has_returned=self._draft.departed.get(earlier.id, Trace()).taken_by != self._job,
+        )
+        # Outside a sync, another label than it came with is a person's word.
+        is_relabelled = photo.id not in self._earlier and not self._came_so(photo, offer)
+        photo = self._followed(photo, offer, reading)
+        home = None if is_relabelled else home_of(self._draft, self._job, photo.landmark)
+        if is_relabelled or (photo.landmark and not home):
+            photo = replace(photo, filed_under=(label := self._landmark_for(offer)))
+        else:
+            label = home.id if home else None
+            if photo.filed_under == photo.landmark:
+                photo = replace(photo, filed_under=label)
+        return replace(photo, details=with_offer(replace(photo.details, landmark=label), offer))
+
     def _followed(self, photo: Photo, offer: Offer, reading: Reading | None = None) -> Photo:
         """A file that moves to another folder takes its label, unless a person has given one."""
         details, filed_under = with_file(photo.details, offer.sidecar, reading), photo.filed_under
-        if self._restore or dirname(offer.source) != dirname(photo.source):
+        if self._restore or self._has_changed_folder(photo, offer):
             is_overruled = photo.landmark != self._present_id(filed_under) and not self._restore
             filed_under = self._landmark_for(offer)
             if not is_overruled:
@@ -143,6 +197,15 @@ class Admission:
             elif filed_under != photo.landmark:
                 self._note_kept(photo)
         return replace(photo, source=offer.source, details=details, filed_under=filed_under)
+
+    def _has_changed_folder(self, photo: Photo, offer: Offer) -> bool:
+        """Not where a table's row gave the label, and the file has moved along with its folder."""
+        if dirname(offer.source) == dirname(photo.source):
+            return False
+        folders = folder_names(photo.source)
+        first = self._draft.landmarks.get(photo.filed_under or "")
+        names = (first.name, *first.former_names) if first else (UNKNOWN_FOLDER,)
+        return offer.label not in folders or not folders.isdisjoint(names)
 
     def _corrected(self, photo: Photo, offer: Offer) -> Photo:
         details, meaning = with_offer(photo.details, offer), self._meaning(offer)
@@ -173,10 +236,10 @@ class Admission:
     def _record_files(self, offers: Sequence[Offer], failed: set[str]) -> None:
         files: dict[tuple[str, str], list[Offer]] = defaultdict(list)
         for offer in offers:
-            if offer.file_key and offer.file_stamp and offer.photo not in self._draft.erased_photos:
+            if offer.file_key and offer.file_stamp and not is_erased(self._draft, offer):
                 files[offer.file_key, offer.file_stamp].append(offer)
         for (key, stamp), held in files.items():
-            if failed.isdisjoint(offer.source for offer in held):
+            if not any(offer.source in failed or offer.sidecar.is_unread for offer in held):
                 self._draft.files[key] = FileRecord(stamp, tuple(it.photo for it in held))
 
     def _came_so(self, photo: Photo, offer: Offer) -> bool:

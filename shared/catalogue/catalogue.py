@@ -34,6 +34,8 @@ class Catalogue:
         self.checks = ArrivalTable(tree, "check", Photo)
         # A repeated ingest leaves these out.
         self.removed_photos, self.erased_photos = IdSet(tree, "removed"), IdSet(tree, "erased")
+        # Hashes of erased photos' coded pixels, which keep them out whatever their metadata.
+        self.erased_pictures = IdSet(tree, "erased-picture")
         # Photos that are out, though the store may still hold them. An erasure has to find these.
         self.departed = Table(tree, "departed", Trace, indexes.trace_rows)
         self.files = Table(tree, "file", FileRecord, indexes.file_rows)

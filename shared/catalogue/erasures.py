@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from viewcone.shared.catalogue.offers import ERASED_PATH
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import Failure, ViewconeError
 from viewcone.shared.store.mapped import purge_cache
@@ -16,7 +17,6 @@ from viewcone.shared.store.store import Store
 log = logging.getLogger(__name__)
 
 WATCH_INTERVAL_S = 2.0
-ERASED_PATH = "(an erased photo)"
 
 _clearers: list[Callable[[], object]] = []
 _erased: weakref.WeakKeyDictionary[Store, frozenset[str]] = weakref.WeakKeyDictionary()

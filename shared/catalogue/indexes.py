@@ -43,6 +43,7 @@ def photo_rows(address: str, photo: Photo) -> Rows:
     prefixes += [photo_reference(text) for text in (photo.source, photo.details.own_id) if text]
     if photo.source.startswith("/"):  # an upload lies in no folder
         prefixes.append(folder(posixpath.dirname(photo.source)) + "/")
+    prefixes += [showing(photo.picture)] if photo.picture else []
     prefixes += map(photo_word, photo_words(photo))
     tags = photo.tags
     # With these, a training's snapshot and a landmark's place need no photo's record.
@@ -72,6 +73,10 @@ def file_prefix(path: str) -> str:
 
 def files_holding(photo: str) -> str:
     return f"held/{_hashed(photo)}/"
+
+
+def showing(picture: str) -> str:
+    return f"picture/{_hashed(picture)}/"
 
 
 def folder(path: str) -> str:

@@ -7,6 +7,8 @@ from viewcone.shared.catalogue.records import Details
 from viewcone.shared.names import UNKNOWN_FOLDER
 from viewcone.shared.photos.tags import NO_SIDECAR, NO_TAGS, Sidecar, Tags
 
+ERASED_PATH = "(an erased photo)"
+
 
 @dataclass(frozen=True, slots=True)
 class Offer:
@@ -27,6 +29,12 @@ class Offer:
     # Of a file on disk: see `FileRecord`.
     file_key: str | None = None
     file_stamp: str | None = None
+    picture: str | None = None  # see `picture_id`
+
+    @property
+    def is_blank(self) -> bool:
+        """Of an erased photo, nothing is stored but its hashes."""
+        return self.source == ERASED_PATH
 
     @property
     def label(self) -> str:
@@ -63,6 +71,9 @@ def with_file(details: Details, sidecar: Sidecar, reading: Reading | None = None
     """A file's credit fills a gap, and replaces only what the file said before."""
     before, own = details.from_file, reading or details.from_file
     now = Sidecar(sidecar.tags, sidecar.author or own.author, sidecar.licence or own.licence)
+    if sidecar.is_unread:  # it may well say what it said before
+        tags = before.tags.over(now.tags)
+        now = Sidecar(tags, before.author or now.author, before.licence or now.licence)
     return replace(
         details,
         from_file=now,

@@ -1,6 +1,6 @@
 """What the catalogue records of each landmark and each reference photo."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Self
 
@@ -20,6 +20,7 @@ class LandmarkCorrection:
     name_before: str | None = None
     folder: str | None = None
     emptied: bool = False
+    revived: bool = False  # its files came back
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +85,8 @@ class Photo:
     camera: str | None = None
     fingerprint: str | None = None  # near-copies have nearly the same
     corrections: tuple[Correction, ...] = ()
+    picture: str | None = None  # the same whatever its file's metadata
+    has_returned: bool = False  # it came with what it had before its file went
 
     @property
     def landmark(self) -> str | None:
@@ -106,10 +109,18 @@ class Trace:
     # The sync or change that took it out. Its record and its original stay a while, for an undo.
     taken_by: str | None = None
     photo: Photo | None = None
+    picture: str | None = None
+    # Once that record has gone, what the photo gets back if its file returns.
+    details: Details | None = None
+    filed_under: str | None = None
 
     @classmethod
     def of(cls, photo: Photo) -> Self:
-        return cls(photo.source, photo.details.own_id, photo.details.author, photo.fingerprint)
+        own_id, author = photo.details.own_id, photo.details.author
+        return cls(photo.source, own_id, author, photo.fingerprint, picture=photo.picture)
+
+    def awaiting(self, photo: Photo) -> Self:
+        return replace(self, photo=None, details=photo.details, filed_under=photo.filed_under)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,21 +1,37 @@
-"""What a sync does to the catalogue, before and after its files are admitted."""
+"""What a sync does to the catalogue, before and after its files are admitted.
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
+A photo goes only when its file is known to be gone, and a file that returns gets back all it had.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel
 
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.directory import LandmarkDirectory
+from viewcone.shared.catalogue.directory import LandmarkDirectory, photos_called
 from viewcone.shared.catalogue.landmark_edits import renamed
 from viewcone.shared.catalogue.offers import Offer, Reading
-from viewcone.shared.catalogue.records import Landmark, LandmarkCorrection, Photo, Trace
-from viewcone.shared.names import clean_name
-
-_MOST_NAMESAKES = 20  # of files that are gone, compared with one that is new
+from viewcone.shared.catalogue.records import (
+    Correction,
+    Landmark,
+    LandmarkCorrection,
+    Photo,
+    Trace,
+)
+from viewcone.shared.catalogue.returns import (
+    home_of,
+    last_record,
+    last_version,
+    may_go_in,
+    reopen_folders,
+    was_emptied,
+)
+from viewcone.shared.catalogue.versions import is_same_picture, new_versions
+from viewcone.shared.names import sort_key
+from viewcone.shared.photos.layout import folder_names
 
 
 @dataclass(frozen=True)
@@ -27,12 +43,16 @@ class Sync:
     labels: list[str]  # the names of the landmarks' folders
     forgotten: list[str]  # the keys of files that are no longer as recorded
     objection: str | None = None  # why it should go ahead only if it is forced
+    # Those of the vacated that moved with their folder and were not read, with their new paths.
+    carried: dict[str, str] = field(default_factory=dict)
+    unread: int = 0  # photos whose files are there, but were passed over
 
 
 class Synced(BaseModel):
     removed: int = 0
     moved: int = 0
     replaced: int = 0  # by a newer version of their file
+    unread: int = 0  # they stay, as their files are there, though these were passed over
     renamed: dict[str, str] = {}  # each landmark's old name, with its new one
     removed_landmarks: list[str] = []
 
@@ -57,23 +77,37 @@ def follow_folders(
     }
     # A file that cannot be read may be half saved, so the version before it stays.
     unread = {it.source for it in offers if it.photo in readings and readings[it.photo].error}
-    gone = [it for it in vacated.values() if it.id not in earlier and it.source not in unread]
+    gone = {
+        id_: it for id_, it in vacated.items() if id_ not in earlier and it.source not in unread
+    }
+    for id_ in [id_ for id_ in gone if id_ in sync.carried]:
+        _carry(draft, job, gone.pop(id_), sync.carried[id_])
     new = [it for it in offers if it.photo in readings and it.photo not in draft.photos]
-    new = [offer for offer in new if offer.source not in unread and _may_go_in(draft, offer)]
+    new = [offer for offer in new if offer.source not in unread and may_go_in(draft, offer)]
     _keep_removed_out(draft, new, readings)
-    successors = dict(_new_versions(gone, [it for it in new if _may_go_in(draft, it)], readings))
-    for photo in gone:
-        del draft.photos[photo.id]
-        successor = successors.get(photo.id)
-        draft.departed[photo.id] = replace(
-            Trace.of(photo), taken_by=job, photo=photo, replaced_by=successor
+    new = [offer for offer in new if may_go_in(draft, offer)]
+    traces = {id_: Trace.of(photo) for id_, photo in gone.items()}
+    successors = {id_: it.photo for id_, it in new_versions(traces, new, readings).items()}
+    paired = set(successors.values())
+    strangers = [it for it in new if it.photo not in paired]
+    overtaken = _overtaken(draft, sync, offers, strangers, gone)
+    later = new_versions({id_: Trace.of(it) for id_, it in overtaken.items()}, strangers, readings)
+    for id_, offer in later.items():
+        gone[id_], successors[id_] = overtaken[id_], offer.photo
+    earlier |= {successor: gone[id_] for id_, successor in successors.items()}
+    returning, away = _returning(draft, [it for it in new if it.photo not in earlier], readings)
+    for id_, photo in gone.items():
+        del draft.photos[id_]
+        draft.departed[id_] = replace(
+            Trace.of(photo), taken_by=job, photo=photo, replaced_by=successors.get(id_)
         )
-        earlier |= {successor: photo} if successor else {}
-    _follow_renames(draft, job, sync, list(vacated.values()), offers, earlier)
+    reopen_folders(draft, job, ((it, returning[it.photo]) for it in new if it.photo in returning))
+    earlier |= returning
+    _follow_renames(draft, job, sync, [*vacated.values(), *away], offers, earlier)
     _free_old_names(draft, {offer.landmark for offer in offers if offer.landmark})
     for key in sync.forgotten:
         draft.files.pop(key, None)
-    return {it.photo: photo for it in new if (photo := _returning(draft, it.photo))} | earlier
+    return earlier
 
 
 def finish_sync(draft: Catalogue, job: str) -> Synced:
@@ -88,7 +122,7 @@ def finish_sync(draft: Catalogue, job: str) -> Synced:
     left = {it.photo.landmark for it in traces if it.photo}
     left |= {change.before.landmark for change in changes if change.before}
     for landmark in map(draft.landmarks.__getitem__, sorted(filter(None, left))):
-        if landmark.is_live and not (draft.photos_of(landmark.id) or _is_curated(landmark)):
+        if landmark.is_live and not (draft.photos_of(landmark.id) or _is_curated(draft, landmark)):
             _correct(draft, job, replace(landmark, removed=True, undone=True), emptied=True)
     replaced = sum(bool(trace.replaced_by) for trace in traces)
     report = Synced(removed=len(traces) - replaced, moved=len(changes), replaced=replaced)
@@ -98,12 +132,27 @@ def finish_sync(draft: Catalogue, job: str) -> Synced:
                 report.removed_landmarks.append(landmark.name)
             elif change.name_before:
                 report.renamed[change.name_before] = landmark.name
+    report.removed_landmarks.sort(key=sort_key)
     return report
 
 
-def _may_go_in(draft: Catalogue, offer: Offer) -> bool:
-    barred = draft.removed_photos, draft.erased_photos, draft.checks
-    return not any(offer.photo in each for each in barred)
+def _overtaken(
+    draft: Catalogue,
+    sync: Sync,
+    offers: Sequence[Offer],
+    new: Sequence[Offer],
+    gone: Mapping[str, Photo],
+) -> dict[str, Photo]:
+    """What another sync has made of these files since this one looked at them."""
+    ids = {it.id for offer in new for it in photos_called(draft, offer.source)}
+    ids |= {last_version(draft, id_) for id_ in sync.vacated}
+    ids -= {*gone, *(offer.photo for offer in offers)}
+    return {id_: photo for id_ in sorted(ids) if (photo := draft.photos.get(id_))}
+
+
+def _carry(draft: Catalogue, job: str, photo: Photo, source: str) -> None:
+    change = Correction(job, photo.details, photo.details, photo.filed_under, photo.source)
+    draft.photos[photo.id] = replace(photo, source=source, corrections=(*photo.corrections, change))
 
 
 def _keep_removed_out(
@@ -114,49 +163,49 @@ def _keep_removed_out(
         before = draft.files.get(offer.file_key or "")
         for removed in filter(draft.removed_photos.__contains__, before.photos if before else ()):
             trace = draft.departed.get(removed, Trace())
-            if _is_same_picture(trace.fingerprint, readings[offer.photo]):
-                draft.removed_photos.add(offer.photo)
-                draft.departed[offer.photo] = replace(
-                    trace, source=offer.source, taken_by=None, photo=None
-                )
-                draft.departed[removed] = replace(trace, replaced_by=offer.photo)
+            if is_same_picture(trace.fingerprint, readings[offer.photo]):
+                _remove_version(draft, removed, offer)
 
 
-def _new_versions(
-    gone: Sequence[Photo], new: Sequence[Offer], readings: Mapping[str, Reading]
-) -> Iterator[tuple[str, str]]:
-    """Pairs of ids: the same picture, in a file of the same path, name or fingerprint."""
-    alike: dict[str | None, list[Photo]] = defaultdict(list)
-    for photo in gone:
-        for mark in _marks(photo.source, photo.fingerprint):
-            alike[mark].append(photo)
-    paired: set[str] = set()
-    for kind in range(3):
-        for offer in new:
-            reading = readings[offer.photo]
-            for photo in alike[_marks(offer.source, reading.fingerprint)[kind]][:_MOST_NAMESAKES]:
-                is_free = paired.isdisjoint([photo.id, offer.photo])
-                if is_free and _is_same_picture(photo.fingerprint, reading):
-                    paired |= {photo.id, offer.photo}
-                    yield photo.id, offer.photo
+def _remove_version(draft: Catalogue, removed: str, offer: Offer) -> None:
+    trace = draft.departed[removed]
+    draft.removed_photos.add(offer.photo)
+    draft.departed[offer.photo] = replace(
+        trace, source=offer.source, picture=offer.picture, taken_by=None, photo=None
+    )
+    draft.departed[removed] = replace(trace, replaced_by=offer.photo)
 
 
-def _marks(source: str, fingerprint: str | None) -> tuple[str, str, str | None]:
-    return source, PurePosixPath(source).stem, fingerprint
-
-
-def _is_same_picture(fingerprint: str | None, reading: Reading) -> bool:
-    from viewcone.shared.features.copies import SAME_SCENE, differences  # it loads OpenCV
-
-    if not (fingerprint and reading.fingerprint):
-        return False
-    return bool(next(differences([fingerprint], [reading.fingerprint]))[0] <= SAME_SCENE)
-
-
-def _returning(draft: Catalogue, photo_id: str) -> Photo | None:
-    """The record of a photo that an earlier sync took out."""
-    photo = draft.departed.get(photo_id, Trace()).photo
-    return photo if photo and (not photo.landmark or draft.successor(photo.landmark)) else None
+def _returning(
+    draft: Catalogue, new: Sequence[Offer], readings: Mapping[str, Reading]
+) -> tuple[dict[str, Photo], list[Photo]]:
+    """The records of the files that are back, changed or not, and all that went with them."""
+    if not new:
+        return {}, []
+    returning = {it.photo: record for it in new if (record := last_record(draft, it.photo))}
+    traces = {
+        id_: trace
+        for id_, trace in draft.departed.starting("")
+        if trace.replaced_by not in draft.photos
+    }
+    records = {id_: it for id_ in traces if (it := last_record(draft, id_)) and it.id == id_}
+    taken = {record.id for record in returning.values()}
+    absent = {
+        id_: trace
+        for id_, trace in traces.items()
+        if (id_ in records and id_ not in taken)
+        or (id_ in draft.removed_photos and trace.replaced_by not in draft.removed_photos)
+    }
+    strangers = [offer for offer in new if offer.photo not in returning]
+    for id_, offer in new_versions(absent, strangers, readings, strictly=True).items():
+        if id_ in records:
+            returning[offer.photo] = records[id_]
+            trace = absent[id_].awaiting(records[id_])  # no undo is to bring this version back
+            draft.departed[id_] = replace(trace, taken_by=None, replaced_by=offer.photo)
+        else:
+            _remove_version(draft, id_, offer)
+    homes = {record.filed_under for record in returning.values()}
+    return returning, [record for record in records.values() if record.filed_under in homes]
 
 
 def _follow_renames(
@@ -183,7 +232,11 @@ def _follow_renames(
         is_taken = any(it.id != landmark_id and it.name == name for it in directory.called(name))
         if is_taken or (names - {name}) & present or not 0 < sizes[landmark_id] <= 2 * photos:
             continue
-        folders = {clean_name(it) for it in PurePosixPath(sources[landmark_id]).parts if it.strip()}
+        if was_emptied(landmark):
+            home_of(draft, job, landmark_id)
+            if (landmark := draft.landmarks[landmark_id]).undone:
+                continue
+        folders = folder_names(sources[landmark_id])
         is_its_own = landmark.is_live and len(draft.photos_of(landmark_id)) < 2 * sizes[landmark_id]
         if is_its_own and landmark.name in folders and name != landmark.name:
             after = renamed(landmark, name)
@@ -202,8 +255,12 @@ def _free_old_names(draft: Catalogue, labels: set[str]) -> None:
                 draft.landmarks[landmark.id] = replace(landmark, former_names=former_names)
 
 
-def _is_curated(landmark: Landmark) -> bool:
-    return bool(landmark.own_id or landmark.position or landmark.fields or not landmark.added_by)
+def _is_curated(draft: Catalogue, landmark: Landmark) -> bool:
+    from_folders = {change.name_before or change.folder for change in landmark.corrections}
+    was_named = not from_folders.issuperset(landmark.former_names)
+    was_joined = len(list(draft.lineage(landmark.id))) > 1
+    is_described = landmark.own_id or landmark.position or landmark.fields
+    return bool(was_named or was_joined or is_described or not landmark.added_by)
 
 
 def _correct(

@@ -58,6 +58,9 @@ def undo_ingest(draft: Catalogue, job: str) -> UndoReport:
     restored = {photo.id for photo in added if _correction_by(photo, job)}
     remove_photos(draft, restored)
     withdraw_photos(draft, {photo.id for photo in added} - restored)
+    for photo in added:
+        if photo.has_returned:
+            draft.departed[photo.id] = draft.departed[photo.id].awaiting(photo)
 
     changes = [(photo, _correction_by(photo, job)) for photo in touched]
     reverted = [_reverted(draft, photo, change) for photo, change in changes if change]
@@ -84,7 +87,7 @@ def let_go(draft: Catalogue, before_job: str) -> None:
     """Give up undoing what syncs before this job took out, so that it can be reclaimed."""
     for trace in list(draft.departed.values()):
         if trace.photo and trace.taken_by and trace.taken_by < before_job:
-            draft.departed[trace.photo.id] = replace(trace, photo=None)
+            draft.departed[trace.photo.id] = trace.awaiting(trace.photo)
 
 
 def bring_back(draft: Catalogue, trace: Trace) -> bool:
@@ -140,7 +143,9 @@ def _reverted(draft: Catalogue, photo: Photo, change: Correction) -> Photo:
 
 def _as_before(landmark: Landmark, job: str, has_photos: bool) -> Landmark:
     for change in reversed(landmark.corrections):
-        if change.job == job and change.was_removed and not has_photos:
+        if change.job == job and change.revived and landmark.is_live and not has_photos:
+            landmark = replace(landmark, removed=True, undone=True)
+        elif change.job == job and change.was_removed and not has_photos:
             landmark = replace(landmark, removed=True)
         elif change.job == job and landmark.own_id == change.own_id_after:
             landmark = replace(landmark, own_id=change.own_id_before)

@@ -8,8 +8,8 @@ from typing import Literal, Self
 from viewcone.shared.catalogue.admission import Admission, Admitted
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.erasures import ERASED_PATH, Erased
-from viewcone.shared.catalogue.offers import Offer, Reading
+from viewcone.shared.catalogue.erasures import Erased
+from viewcone.shared.catalogue.offers import ERASED_PATH, Offer, Reading
 from viewcone.shared.catalogue.sync import Sync, Synced, finish_sync, follow_folders
 from viewcone.shared.jobs.kinds import Plan, Report, Request
 from viewcone.shared.jobs.step_context import StepContext
@@ -61,6 +61,7 @@ class IngestRequest(Request):
         admitted.failures = self.failures + admitted.failures
         admitted.added = max(admitted.added - synced.replaced, 0)
         admitted.already_in += self.unchanged
+        synced.unread = self.sync.unread if self.sync else 0
         return IngestReport(
             **dict(admitted), **dict(synced), passed_over=self.passed_over, notes=self.notes
         )
@@ -76,10 +77,16 @@ class IngestRequest(Request):
 
     def cleared(self, erased: Erased) -> Self:
         offers = [
-            Offer(offer.photo, ERASED_PATH) if offer.photo in erased.photos else offer
+            Offer(offer.photo, ERASED_PATH, picture=offer.picture)
+            if offer.photo in erased.photos
+            else offer
             for offer in self.offers
         ]
-        vacated = self.sync.vacated if self.sync else {}
-        vacated = {id_: source for id_, source in vacated.items() if id_ not in erased.photos}
-        sync = self.sync and replace(self.sync, vacated=vacated)
+
+        def without_erased(sources: dict[str, str]) -> dict[str, str]:
+            return {id_: source for id_, source in sources.items() if id_ not in erased.photos}
+
+        if sync := self.sync:
+            vacated, carried = map(without_erased, (sync.vacated, sync.carried))
+            sync = replace(sync, vacated=vacated, carried=carried)
         return super().cleared(erased).model_copy(update={"offers": offers, "sync": sync})

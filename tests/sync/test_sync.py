@@ -1,55 +1,14 @@
 import random
 import shutil
 
-import pytest
-from PIL import Image
-
 from tests.curation.curator import contents
 from tests.product import Viewcone
+from tests.sync.syncing import names, photos, sync
 from viewcone.coordinator.actions import deliveries
 from viewcone.coordinator.actions.ingest import find_delivery, find_sync, idle_sync, submit_ingest
 from viewcone.coordinator.actions.undo import undo_ingest
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.jobs import ledger, runner
-
-
-@pytest.fixture(scope="module")
-def pictures():
-    def picture(seed):
-        blocks = Image.frombytes("L", (8, 6), random.Random(seed).randbytes(48))
-        return blocks.resize((80, 60), Image.Resampling.BICUBIC)
-
-    return [picture(seed) for seed in range(40)]
-
-
-@pytest.fixture
-def folder(tmp_path, pictures):
-    for number in range(9):
-        path = tmp_path / "photos" / ["Arch", "Bridge", "Chapel"][number // 3] / f"{number}.jpg"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        pictures[number].save(path)
-    return tmp_path / "photos"
-
-
-@pytest.fixture
-def synced(viewcone, folder):
-    viewcone.run("ingest", folder)
-    return viewcone
-
-
-def sync(viewcone, folder, *options, **expected):
-    [report] = viewcone.json("ingest", "--sync", folder, *options)
-    counts = {it: report[it] for it in ("added", "removed", "moved", "replaced") if report[it]}
-    assert counts == expected
-    return report
-
-
-def photos(viewcone):
-    return {it["photo"].partition("/photos/")[2]: it for it in viewcone.json("photos")}
-
-
-def names(viewcone):
-    return {landmark["name"]: landmark["id"] for landmark in viewcone.json("landmarks")}
 
 
 def test_a_sync_follows_files_and_folders_and_can_be_undone(synced, folder, pictures):
