@@ -21,6 +21,7 @@ from viewcone.shared.jobs.records import Job
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import Store
 from viewcone.workers.job_lock import JobLock
+from viewcone.workers.memory import keep_memory_level
 from viewcone.workers.process import exit_with_parent, store_of, tune_task_processes
 
 T = TypeVar("T")
@@ -197,6 +198,7 @@ def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # of broken metadata
     exit_with_parent()
+    keep_memory_level()
 
 
 def _load_model(settings: Settings, model: str) -> None:

@@ -13,6 +13,7 @@ from viewcone.shared.jobs.kinds import Queue
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import open_store
 from viewcone.workers.cluster import ClusterEngine
+from viewcone.workers.memory import keep_memory_level
 from viewcone.workers.node import Node, run_node
 from viewcone.workers.process import log_to_stderr, tune_task_processes
 from viewcone.workers.reclaiming import Reclaimer
@@ -35,6 +36,7 @@ def run_worker(settings: Settings, queues: Sequence[Queue], processes: int) -> b
     engine = ClusterEngine(settings, store)
     log_to_stderr()
     tune_task_processes()
+    keep_memory_level()
     nodes, spawning = nodes_for(queues, processes), multiprocessing.get_context("spawn")
     running = [spawning.Process(target=run_node, args=(node, store.id)) for node in nodes]
     for process in running:

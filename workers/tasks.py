@@ -14,6 +14,7 @@ from viewcone.shared.settings import read_settings
 from viewcone.shared.store.store import Store
 from viewcone.workers.app import ADVANCE, BUILD, PROBE, PROTOCOL, message
 from viewcone.workers.liveness import Liveness
+from viewcone.workers.memory import keep_memory_level
 from viewcone.workers.process import log_to_stderr, store_of
 
 JOB_TASK = {
@@ -72,7 +73,9 @@ def _working_on(task: Task, job_id: str, protocol: int) -> Iterator[tuple[Store,
 
 @cache
 def _store() -> Store:
-    return store_of(read_settings())
+    store = store_of(read_settings())
+    keep_memory_level()
+    return store
 
 
 @cache

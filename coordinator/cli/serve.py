@@ -16,6 +16,7 @@ from viewcone.coordinator.cli.output import note
 from viewcone.coordinator.service import Service
 from viewcone.shared.errors import BadInputError, UnavailableError
 from viewcone.shared.settings import Settings
+from viewcone.workers.memory import keep_memory_level
 
 SHUTDOWN_S = 5
 
@@ -59,6 +60,7 @@ def command(
         for package in ("viewcone.coordinator", "viewcone.workers.reclaiming"):
             logging.getLogger(package).setLevel(logging.INFO)
         _announce(service, _address(listener, secure=bool(tls_cert)))
+        keep_memory_level()
         uvicorn.Server(config).run([listener])
 
 
