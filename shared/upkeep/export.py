@@ -8,19 +8,23 @@ last two, and names none once the export has gone live.
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 
 from viewcone.shared.catalogue.storage import HEAD, Head, sweep_pages
 from viewcone.shared.errors import ConflictError, NotFoundError
 from viewcone.shared.jobs import ledger
+from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import Backend
-from viewcone.shared.store.leases import lease, wait_out_leases
+from viewcone.shared.store.leases import lease, reserving, wait_out_leases
 from viewcone.shared.store.mapped import purge_cache
 from viewcone.shared.store.mutable_record import refresh_spare
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Marker, Store, parse_record, record_bytes
 from viewcone.shared.upkeep.erasure import erase_leftovers
 from viewcone.shared.upkeep.transfer import CopyReport, Records, Transfer, mentioned_by, records_of
+
+RENEW_MARK_EVERY = 500
 
 
 def copy_store(
@@ -37,10 +41,19 @@ def copy_store(
 
     require_empty()
     destination.go_live()
-    transfer = Transfer(origin, destination, on_object)
-    records = transfer.copy_objects()
-    _drop_stale_samples(transfer)
-    _write_records(transfer, records, require_empty)
+    # The target's server or workers would take what has arrived so far for unused.
+    with reserving(destination, new_job_id()) as renew:
+        copied = count(1)
+
+        def on_copy() -> None:
+            if next(copied) % RENEW_MARK_EVERY == 0:
+                renew()
+            on_object()
+
+        transfer = Transfer(origin, destination, on_copy)
+        records = transfer.copy_objects()
+        _drop_stale_samples(transfer)
+        _write_records(transfer, records, require_empty)
     _drop_erased(destination)
     return transfer.report
 

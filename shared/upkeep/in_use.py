@@ -102,6 +102,8 @@ class InUse:
             return entry.modified > time.time() - STALE_WRITE_S
         if photo in self.erased:
             return False
+        if self.uploading and not self.catalogue.revision:
+            return True  # an import writes its catalogue last
         if entry.key.startswith((keys.ORIGINALS, keys.DAMAGED)):
             return self.uploading or self._keeps(photo)
         if entry.key.startswith(keys.PER_PHOTO):

@@ -18,6 +18,7 @@ from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
 from viewcone.shared.upkeep.check import check_store
+from viewcone.shared.upkeep.export import copy_store
 from viewcone.shared.upkeep.reclaim import reclaim
 
 
@@ -79,3 +80,14 @@ def test_a_late_conclusion_does_not_bring_back_an_undone_ingest(call, store, tow
     runner.advance(Store(late), job.id)
     assert not late.pending
     assert read_catalogue(store).photos == {}
+
+
+@pytest.mark.parametrize("prefix", [keys.REGISTRY, keys.CATALOGUE])
+def test_reclaim_spares_a_store_that_is_being_imported(prefix, trained_once, store):
+    target = Sleeper(store.backend, "put_if", prefix, lambda: reclaim(store, Settings()))
+    assert copy_store(trained_once.store().backend, target).damaged == []
+    assert not target.pending
+    assert store.existing(lasting := trained_once.store().keys_under(keys.PER_PHOTO)) == set(
+        lasting
+    )
+    assert check_store(store).faults == []
