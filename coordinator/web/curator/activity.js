@@ -86,10 +86,19 @@ function size(bytes) {
 function SpaceInUse() {
   /** @type {Reading<Api["Space"]>} */
   const { data } = useGet("v1/space");
-  if (!data) return html`<p class="muted">Measuring the space in use…</p>`;
+  if (!data)
+    return html`
+      <p class="muted">Measuring the space in use…</p>
+    `;
   const shares = `photos ${size(data.photos)}, their features ${size(data.features)}, models ${size(data.models)}`;
   const left = data.free === null ? "" : ` Its disk has ${size(data.free)} free.`;
-  return html`<p class="muted">The store holds <strong>${size(data.used)}</strong>: ${shares}.${left}</p>`;
+  return html`
+    <p class="muted">
+      The store holds
+      <strong>${size(data.used)}</strong>
+      : ${shares}.${left}
+    </p>
+  `;
 }
 
 export function Jobs() {
