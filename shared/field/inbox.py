@@ -65,6 +65,8 @@ def add_photo(
     is_settled = _is_settled(read_catalogue(store), photo, link.sent)
     unwanted = [photo] if is_settled else _overflow(store, room)
     remove_photos(store, unwanted)
+    if photo in unwanted and not is_on_record(read_catalogue(store), photo):
+        senders.drop_links(store, [link])
     return photo not in unwanted
 
 
