@@ -17,7 +17,6 @@ from viewcone.coordinator.api.shapes import TagFields
 from viewcone.coordinator.inputs.limits import check_table_size
 from viewcone.coordinator.inputs.notes import TableOptions, errors_at
 from viewcone.coordinator.inputs.photo_table import parse_photo_table
-from viewcone.coordinator.inputs.readers import parse_apart
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import clean_name, printable
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile
@@ -80,7 +79,7 @@ class _Spool:
 
 
 @contextmanager
-def delivery_of(form: DeliveryForm, decoders: DecoderPool | None = None) -> Iterator[Delivery]:
+def delivery_of(form: DeliveryForm, decoders: DecoderPool) -> Iterator[Delivery]:
     with tempfile.TemporaryDirectory(prefix="viewcone-upload-") as folder:
         spool, loose, listed = _Spool(folder), FoundPhotos(), FoundPhotos()
         files = {spool.add(relative, upload): relative for relative, upload in _photos(form)}
@@ -89,8 +88,7 @@ def delivery_of(form: DeliveryForm, decoders: DecoderPool | None = None) -> Iter
             options = TableOptions.typed(form.column, form.crs, form.encoding)
             with errors_at(printable(form.table.filename or "the table")):
                 table = table_in(form.table)
-                parse = decoders.parse if decoders else parse_apart
-                listed, spool.names = parse(_listed, table, spool, form.landmark, options)
+                listed, spool.names = decoders.parse(_listed, table, spool, form.landmark, options)
             unlisted = files.keys() - {file.path for file in listed.photos}
             loose.problems = [(path, "the table has no row for it") for path in sorted(unlisted)]
         else:
