@@ -22,8 +22,10 @@ print(found[1][0], len(_mutual_nearest.stats.cache_hits))
 
 @pytest.fixture
 def package(tmp_path):
-    ignored = shutil.ignore_patterns("__pycache__", "coordinator", "workers")
-    return shutil.copytree(REPOSITORY / "viewcone", tmp_path / "viewcone", ignore=ignored)
+    package, ignored = tmp_path / "viewcone", shutil.ignore_patterns("__pycache__")
+    shutil.copytree(REPOSITORY / "shared", package / "shared", ignore=ignored)
+    shutil.copy(REPOSITORY / "viewcone" / "__init__.py", package)
+    return package
 
 
 def distance_and_cache_hits(package):
