@@ -1,4 +1,6 @@
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -37,8 +39,8 @@ def command(
     """
     if keep and keep.exists() and any(keep.iterdir()):
         raise BadInputError(f"{keep} is not empty: give --keep a new folder")
-    with tempfile.TemporaryDirectory(prefix="viewcone-demo-") as scratch:
-        folder = keep or Path(scratch)
+    with scratch_folder() as scratch:
+        folder = keep or scratch
         note(f"Drawing a synthetic town of {LANDMARKS} buildings, with GPS and headings…")
         write_town(folder, plan_town(LANDMARKS), REFERENCE_VIEWS, NEW_VIEWS, STRANGERS)
         own = {"store": str(folder / "store"), "broker": None}
@@ -50,6 +52,17 @@ def command(
         _print_trials(trials)
     if keep:
         note(f"To go on with this town: export VIEWCONE_STORE={keep.absolute() / 'store'}")
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="viewcone-demo-") as outer:
+        (folder := Path(outer, "town")).mkdir()
+        try:
+            yield folder
+        finally:
+            # A thread still watches the store, and would restore a deleted record from its spare.
+            folder.rename(folder.with_name("done"))
 
 
 def _learn_and_recognise(service: Service, folder: Path) -> list[Trial]:
