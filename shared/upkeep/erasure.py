@@ -19,7 +19,7 @@ from viewcone.shared.catalogue.erasures import Erased, erased_photos
 from viewcone.shared.catalogue.records import Trace
 from viewcone.shared.catalogue.storage import at_one_revision, read_catalogue, sweep_pages
 from viewcone.shared.catalogue.tables import names_under
-from viewcone.shared.field import inbox
+from viewcone.shared.field import inbox, senders
 from viewcone.shared.jobs.traces import clear_jobs
 from viewcone.shared.store import keys
 from viewcone.shared.store.leases import wait_out_leases
@@ -84,6 +84,7 @@ def erase_leftovers(store: Store) -> list[str]:
     if not photos:
         return []
     parts = [key for key in _parts_with_photos(store) if drop_photos(store, key, photos)]
+    senders.forget_senders(store, photos)
     return _delete_files(store, photos) + parts
 
 
