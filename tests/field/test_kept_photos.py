@@ -165,6 +165,15 @@ def test_it_still_does_after_a_year_in_a_restored_store(
     assert item.id in read_catalogue(store).erased_photos and not store.has(keys.original(item.id))
 
 
+def test_the_visitors_own_file_erases_its_copy(served, kept, view, another_file, tmp_path):
+    (path := tmp_path / "mine.jpg").write_bytes(another_file(view))
+    app = new_app(served)
+    app.feedback(app.recognize(path).id, right=True, photo=path)
+    [item] = inbox.read_inbox(kept)
+    served.viewcone.run("photos", "erase", path)
+    assert not [it for it in kept.backend.entries("") if item.id in it.key]
+
+
 def left_by_0_2_0(store, asked, photo):
     now = int(time.time())
     note = f"{now}.{now + DAY_S}.{asked.model}.{asked.candidate}.990.1.{asked.candidate}"

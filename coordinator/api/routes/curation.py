@@ -97,8 +97,7 @@ def apply_fixes(asked: Fixes, edit: Undoable) -> fixes.FixReport:
 def erase(erasure: Erasure, server: TheServer) -> ErasureReport:
     """Erase photos for good, from every model too."""
     is_unmoved = partial(require_filed_under, seen=erasure.filed_under, or_removed=False)
-    is_unmoved(read_catalogue(server.store))
-    selection = Selection(erasure.photos, erasure.authors)
+    selection = Selection(erasure.photos, erasure.authors, precondition=is_unmoved)
     return server.decoders.act(erase_photos, selection, erasure.dry_run)
 
 
