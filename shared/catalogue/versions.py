@@ -30,8 +30,8 @@ def new_versions(
     for kind in (_PATH, _PICTURE, _NAME, _FINGERPRINT):
         for offer in new:
             reading = readings[offer.photo]
-            mark = _marks(offer.source, offer.picture, reading.fingerprint)[kind]
-            for id_ in alike[mark][:_MOST_NAMESAKES]:
+            marks = _marks(offer.source, offer.picture, reading.fingerprint)
+            for id_ in alike[marks[kind]][:_MOST_NAMESAKES]:
                 is_free = id_ not in versions and offer.photo not in paired
                 closely = strictly and kind != _PATH
                 if is_free and is_same_picture(earlier[id_].fingerprint, reading, closely):

@@ -2,8 +2,10 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import cast
 
 from PIL import Image, IptcImagePlugin
+from PIL.ImageFile import ImageFile
 
 from viewcone.shared.names import printable
 from viewcone.shared.photos import xmp
@@ -31,7 +33,9 @@ def read_keywords(data: bytes) -> Keywords:
 
 def _iptc_keywords(image: Image.Image) -> list[str]:
     with suppress(Exception):  # broken metadata costs the tag, never the photo
-        found = (IptcImagePlugin.getiptcinfo(image) or {}).get(_IPTC_KEYWORDS) or []
+        found = (IptcImagePlugin.getiptcinfo(cast(ImageFile, image)) or {}).get(
+            _IPTC_KEYWORDS
+        ) or []
         words = map(_decoded, found if isinstance(found, list) else [found])
         return [printable(word) for word in words if word]
     return []
