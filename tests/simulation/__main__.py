@@ -22,7 +22,14 @@ from tests.simulation.photos import write_photos
 from tests.simulation.sabotage import SABOTAGES
 from tests.simulation.schedule import Simulation
 from tests.simulation.scheduler import EPOCH, Seams
+from viewcone.shared.catalogue import indexes
 from viewcone.workers.process import use_one_thread
+
+
+def _hide(name):
+    """The folder's random name would reach the catalogue's keys, and a seed would not replay."""
+    hashed = indexes._hashed
+    indexes._hashed = lambda text: hashed(text.replace(name, ""))
 
 
 def main():
@@ -46,6 +53,7 @@ def main():
     sabotage = SABOTAGES.get(arguments.without, nullcontext)
     failures = passes = 0
     with tempfile.TemporaryDirectory() as folder, Seams.installed(), sabotage():
+        _hide(Path(folder).name)
         simulation = Simulation(write_photos(Path(folder)), arguments.among)
         for seed in range(arguments.first, arguments.first + arguments.schedules):
             try:

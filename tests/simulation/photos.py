@@ -1,10 +1,11 @@
 """Five tiny synthetic photos of three landmarks, and three that come and go in a folder."""
 
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from viewcone.shared import hashes
 
@@ -35,6 +36,14 @@ class Photo:
 def _scene(seed):
     noise = np.random.default_rng(seed).integers(0, 256, (5, 7), np.uint8)
     return Image.fromarray(noise).resize((80, 60), Image.Resampling.BICUBIC)
+
+
+def album_picture(number, version):
+    """The album's pictures. Versions differ only in metadata."""
+    notes, file = PngImagePlugin.PngInfo(), BytesIO()
+    notes.add_text("Rating", str(version))
+    _scene(20 + number).save(file, "PNG", pnginfo=notes)
+    return file.getvalue()
 
 
 def write_photos(folder):

@@ -4,7 +4,12 @@ from contextlib import contextmanager, nullcontext
 from unittest.mock import patch
 
 from tests.simulation.backends import Bucket
+from viewcone.coordinator.actions import ingest
+from viewcone.coordinator.actions.sync import Survey
+from viewcone.shared import hashes
+from viewcone.shared.catalogue import returns
 from viewcone.shared.jobs import runner
+from viewcone.shared.photos import presence
 from viewcone.shared.store import leases
 from viewcone.shared.store.keys import token
 from viewcone.shared.store.mutable_record import Commit
@@ -38,4 +43,15 @@ def without_receipts():
     return patch.object(runner, "Commit", lambda *_: Commit(token(), lambda: None))
 
 
-SABOTAGES = {"leases": without_leases, "receipts": without_receipts}
+SABOTAGES = {
+    "leases": without_leases,
+    "receipts": without_receipts,
+    # A file that returns is new.
+    "returns": lambda: patch.object(returns, "_record", lambda *_: None),
+    # A folder is known only by its path.
+    "moves": lambda: patch.object(Survey, "_has_left", lambda *_: False),
+    # A file that is not seen is gone.
+    "stubs": lambda: patch.object(presence, "without_stub", lambda name: name),
+    # An erased photo is known only by its whole file.
+    "pictures": lambda: patch.object(ingest, "picture_id", hashes.photo_id),
+}

@@ -7,6 +7,8 @@ import pytest
 
 from tests.product import REPOSITORY
 
+ALBUM = ["tend", "tend", "tend", "credit", "erase_file"]
+
 
 def simulate(*arguments):
     command = [sys.executable, "-m", "tests.simulation", *map(str, arguments)]
@@ -24,6 +26,10 @@ def test_no_schedule_loses_or_keeps_what_it_should_not():
         ("leases", ["ingest", "undo", "reclaim"], "lost an original"),
         ("leases", ["train", "reclaim"], "models/"),
         ("receipts", ["ingest", "undo"], "was taken back"),
+        ("returns", ALBUM, "lost its credit"),
+        ("moves", ALBUM, "is not followed"),
+        ("stubs", ALBUM, "went though its file is there"),
+        ("pictures", ALBUM, "was erased, and is back"),
     ],
 )
 def test_without_a_rule_it_finds_the_harm_by_itself(rule, among, harm):
