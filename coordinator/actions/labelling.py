@@ -9,7 +9,9 @@ from viewcone.coordinator.actions.ingest import uploading
 from viewcone.coordinator.actions.jobs import accept, identical_open_job
 from viewcone.coordinator.actions.training import choose_recipe
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.erasures import erased_photos
+from viewcone.shared.catalogue.offers import Offer
+from viewcone.shared.catalogue.returns import is_erased
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import Method
 from viewcone.shared.errors import BadInputError, Failure, UnreadablePhotoError
 from viewcone.shared.jobs.records import Job, new_job_id
@@ -19,6 +21,7 @@ from viewcone.shared.names import counted
 from viewcone.shared.photos.files import read_photo_file
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile
 from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.pictures import picture_id
 from viewcone.shared.photos.sources import OnProgress
 from viewcone.shared.pipelines.label import LabelRequest
 from viewcone.shared.store.store import Store
@@ -45,13 +48,14 @@ def submit_labelling(
     recipe, _, warning = choose_recipe(store, deep=deep, needs_photos=False)
     if warning:
         log.warning("%s", warning)
-    job_id, erased = new_job_id(), erased_photos(store)
+    job_id, catalogue = new_job_id(), read_catalogue(store)
     with uploading(store, job_id, on_file) as (keep, on_offer):
 
         def upload(file: PhotoFile) -> PilePhoto | Failure | None:
             try:
                 data = read_photo_file(file.path)
-                if (photo := hashes.photo_id(data)) in erased:
+                photo = hashes.photo_id(data)
+                if is_erased(catalogue, Offer(photo, "", picture=picture_id(data))):
                     return None
                 read_header(data)
             except UnreadablePhotoError as error:

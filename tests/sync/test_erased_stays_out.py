@@ -1,5 +1,7 @@
 """An erased photo stays out whatever happens to its metadata, and its path is not kept."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.curation.curator import contents, finish, id_of
@@ -23,6 +25,14 @@ def test_it_stays_out_of_every_way_in(synced, folder, exiftool):
     refusal = synced.run("checks", "add", path, "--landmark", "Arch", status=1)
     assert "it was erased" in refusal.stderr
     assert len(photos(synced)) == 8 and not is_in_store(synced, path)
+
+
+def test_it_stays_out_of_a_pile(synced, folder):
+    synced.run("photos", "erase", path := folder / "Arch/0.jpg")
+    retag(path)
+    proposals = synced.json("label", folder / "Arch", "--no-deep")
+    assert sorted(Path(it["photo"]).name for it in proposals) == ["1.jpg", "2.jpg"]
+    assert not is_in_store(synced, path)
 
 
 def test_a_file_that_was_retagged_since_erases_its_photo(synced, folder):
