@@ -91,6 +91,19 @@ def test_a_checkout_without_links_runs_in_place(clone, viewcone, tmp_path):
     assert b"\r" not in (clone / "deploy" / "install-servers.sh").read_bytes()
 
 
+def test_the_demo_runs_from_it_outside_the_checkout(wheel, viewcone, tmp_path):
+    """And so from the clone's, which holds the same files."""
+    shutil.unpack_archive(wheel, installed := tmp_path / "installed", "zip")
+    demo = "from viewcone.coordinator import cli; print(cli.__file__); cli.main()"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", demo, "demo"],
+        cwd=tmp_path,
+        env=viewcone.environment | {"PYTHONPATH": str(installed)},
+        text=True,
+    )
+    assert printed.startswith(str(installed)) and "Named 12 of 12 new views rightly" in printed
+
+
 def test_the_readmes_example_runs_from_it_beside_a_users_own_shared(
     wheel, viewcone, town, tmp_path
 ):
