@@ -134,6 +134,17 @@ def test_a_photos_own_keywords_stay(trained, queries, exiftool):
         assert flat >= before[name][1] | {"Hall"} and old not in flat, name
 
 
+def test_a_sidecar_that_lists_only_the_landmark_gets_the_photos_keywords(
+    trained, queries, exiftool
+):
+    """Version 0.2.0 wrote such sidecars whatever the photo had."""
+    [answer] = trained.json("recognize", photo := queries / "known.jpg", "--xmp")
+    exiftool("-Subject=holiday", "-overwrite_original", photo)
+    trained.run("recognize", photo, "--xmp")
+    [tags] = json.loads(exiftool("-json", "-struct", f"{photo}.xmp"))
+    assert tags["Subject"] == tags["HierarchicalSubject"] == ["holiday", answer["landmark"]]
+
+
 @pytest.mark.parametrize("other", ["known.jpeg", "known.JPG"])
 @pytest.mark.parametrize("shared", [False, True])
 def test_two_photos_never_share_an_answer(trained, queries, other, shared):
