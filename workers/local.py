@@ -67,8 +67,8 @@ class Slot:
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
-            if executor := self._executor:
+            executor, self._executor, self._closed = self._executor, None, True
+            if executor:
                 # Any work may be cut short. Python 3.14 calls this kill_workers.
                 for process in list(executor._processes.values()):
                     process.kill()

@@ -138,6 +138,7 @@ def test_a_server_leaves_an_earlier_releases_store_in_its_format(request):
     old.viewcone.run("store", "check")
     reclaimer.look()
     assert not store.has(UNUSED)
+    reclaimer.close()  # as a server or a worker does when it stops
 
 
 def test_a_worker_reclaims_and_its_clients_do_not(viewcone, redis_server, tmp_path):
