@@ -1,7 +1,7 @@
 """What a phone knew when it took a photo."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -62,7 +62,8 @@ class Sidecar:
     tags: Tags = NO_TAGS  # these beat the photo's own
     author: str | None = None
     licence: str | None = None
-    is_unread: bool = False  # one of them is there, but cannot be read
+    # One of them is there, but cannot be read. A photo's version is a hash of the repr.
+    is_unread: bool = field(default=False, repr=False)
 
 
 NO_SIDECAR = Sidecar()
