@@ -3,6 +3,7 @@
 import pytest
 
 from tests.api.serving import serving_a_copy
+from tests.web.driving import speck
 
 
 @pytest.fixture(scope="module")
@@ -139,10 +140,10 @@ def test_a_list_can_be_previewed_with_its_columns_chosen(admin):
     admin.refusal("GET", "/v1/landmarks/Old Gate", 404)
 
 
-def test_an_uploaded_sidecar_goes_with_its_photo(admin, stranger):
+def test_an_uploaded_sidecar_goes_with_its_photo(admin):
     xmp = b'<RDF xmlns="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><Description %b/></RDF>'
     files = {
-        "Pier/1.jpg": variant(stranger, "sidecar"),
+        "Pier/1.jpg": speck(),  # the stranger's picture has been erased from this store
         "Pier/1.xmp": xmp % b'GPSLatitude="10,30N" GPSLongitude="20,0E"',
     }
     job = admin.run("/v1/photos", files=[("photos", file) for file in files.items()])

@@ -150,6 +150,10 @@ def test_a_double_click_removes_or_merges_once_and_undo_brings_it_back(visit, se
 
 def test_a_job_is_followed_through_a_cut_network_and_a_restart(visit, served):
     landmark = new_landmark(served.admin, "Quay")
+    if served.viewcone.settings.broker is None:
+        # The server then has a process for jobs, and as yet none of those that read uploads.
+        kill_tree(served.process)
+        served.__enter__().admin.run("/v1/models", json={"deep": False})
     page = visit(served.admin, at=f"landmarks/{landmark['id']}")
     with frozen(*served.workers()):
         choose(page, "Add photos", [fresh(speck(), f"{name}.jpg") for name in "abc"])

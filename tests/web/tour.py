@@ -27,8 +27,9 @@ def furnish(admin, town):
     admin.call("POST", "/v1/photos:move", json={"photos": [photo["id"]], "to": second})
     admin.run("/v1/audit")
     admin.run("/v1/models", json={"publish": False})
-    send_feedback(admin, views[0], right="true")
-    send_feedback(admin, views[1], right="false", landmark=first)
+    standing = {name: photo[name] for name in ("latitude", "longitude", "heading")}
+    send_feedback(admin, views[0], right="true", **standing)
+    send_feedback(admin, views[1], right="false", landmark=first, **standing)
 
 
 def visitors_screens(page, town):
