@@ -21,6 +21,7 @@ from viewcone.shared.index.kernel import probes_of, similarities, votes_of
 from viewcone.shared.index.rows import QueryFeatures, index_rows, prepare_query
 from viewcone.shared.phrases.encoding import look_up, pair_votes
 from viewcone.shared.phrases.words import photo_words
+from viewcone.shared.recognizer.parts import pack_of
 from viewcone.workers.process import use_one_thread
 
 BEST, QUERY_FEATURES = 3, 750
@@ -30,7 +31,10 @@ def by_phraserank(catalogue: Catalogue, features: Features, landmark: str) -> np
     """Each feature goes by the best of its landmark's phrases that it is part of, then strength."""
     extractor, parts = local_extractor(DEFAULT.features), catalogue.phrases
     words = photo_words(features, extractor, parts.codebook, DEFAULT.phrases)
-    phrases, (readings, votes) = parts.packs[0][landmark].phrases, pair_votes(words)
+    phrases, (readings, votes) = (
+        parts.packs[pack_of(landmark, len(parts.packs))][landmark].phrases,
+        pair_votes(words),
+    )
     likeliest = readings[np.arange(len(votes)), votes.argmax(axis=1)]
     order = np.argsort(phrases)
     pairs, entries = look_up(likeliest, phrases[order])
@@ -50,9 +54,9 @@ ORDERS: dict[str, Callable[[Catalogue, Features, str], np.ndarray]] = {
 def best_photos(
     listed: InvertedFile, photos: int, query: QueryFeatures, config: RetrievalConfig
 ) -> np.ndarray:
-    query = query.only(slice(config.query_features))
-    probes = probes_of(query, config.searched_words, len(listed.starts) - 1)
-    hits = listed.hits(probes, similarities(config.farthest_bits, DEFAULT.search.selectivity), 0)
+    query = query.only(slice(QUERY_FEATURES))
+    probes = probes_of(query, config.listed_words, len(listed.starts) - 1)
+    hits = listed.hits(probes, similarities(config.listed_bits, config.selectivity), 0)
     return np.argsort(-votes_of([hits], len(query.words), photos).max(axis=1))[:BEST]
 
 
@@ -79,7 +83,7 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="as for benchmarks.accuracy")
     use_one_thread()
     rows, orders, queries, names = prepared(parser.parse_args().work)
-    config, words = RetrievalConfig(query_features=QUERY_FEATURES), DEFAULT.vocabulary.most_words
+    config, words = DEFAULT.retrieval, DEFAULT.vocabulary.most_words
     sets = np.array([name.partition(":")[0] for name, _ in queries])
 
     def row(title: str, count: int | None) -> list[str]:
@@ -91,7 +95,7 @@ def main() -> None:
         shares = [*(found[sets == name].mean() for name in DISTINCT), found.mean()]
         return [title if count else "Every feature", *(f"{100 * each:.1f}" for each in shares)]
 
-    table = [row(title, config.reference_features) for title in ORDERS] + [row("Chance", None)]
+    table = [row(title, config.listed_features) for title in ORDERS] + [row("Chance", None)]
     print_table(["Found %", *DISTINCT, "All"], table)
 
 

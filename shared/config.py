@@ -1,14 +1,14 @@
 """What a person chooses about a model, and every parameter that its answers depend on.
 
-A model records its `Config`. One that lacks a parameter takes the field's default, so that must
-leave its answers as they were. To change what new models get, change `DEFAULT`.
+A model records its `Config`. One that lacks a parameter takes the field's default, so a change to
+what parts are learnt by needs a case in `recognizer/migration.py`.
 """
 
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 
 DEFAULT_WEIGHTS = "facebook/dinov2-small"
 
@@ -71,8 +71,8 @@ class VocabularyConfig(Immutable):
     query_words: PositiveInt = 8
 
 
-class SearchConfig(Immutable):
-    """The match kernel, and the choice of photos to verify."""
+class RetrievalConfig(Immutable):
+    """The match kernel, and which photos it scores."""
 
     # Of each query feature's words.
     searched_words: PositiveInt = 5
@@ -81,44 +81,33 @@ class SearchConfig(Immutable):
     selectivity: PositiveInt = 3
     # A photo counts as having this many features, or one with three would match everything well.
     least_features: PositiveFloat = 100.0
-    # Where nothing matches, a query is most likely upright.
+    # A query is most likely upright. To count as mirrored, it must also lead by more than chance.
     upright_prior: PositiveFloat = 1.25
+    mirror_margin: float = 0.01
+    # A view's embedding is explained as a mixture of so many photos', with this penalty.
+    mixed: PositiveInt = 128
+    ridge: PositiveFloat = 0.5
 
-    # So many photos are verified, and some of each leading class, which a large one may crowd out.
-    shortlist: PositiveInt = 32
-    rivals: PositiveInt = 6
-    photos_per_rival: PositiveInt = 2
-
-
-class RetrievalConfig(Immutable):
-    """Which photos the match kernel scores."""
-
-    # In a model of up to so many, all of them.
+    # Up to so many photos are all scored. Among more, an inverted file and the network each
+    # shortlist so many, with a few of each landmark, and more of the leading ones.
     most_scanned: PositiveInt = 3000
-    # In a larger one, a first stage compares the strongest features of the query and of each photo.
-    reference_features: PositiveInt = 500
-    query_features: PositiveInt = 500
-    searched_words: PositiveInt = 2
-    farthest_bits: PositiveInt = 44
-    # Among so many of its best photos, it keeps a few of each landmark...
-    considered: PositiveInt = 1024
-    photos: PositiveInt = 160
-    photos_per_landmark: PositiveInt = 4
-    # ...and more of the first landmarks.
-    leaders: PositiveInt = 8
-    photos_per_leader: PositiveInt = 32
-    # So many from all over the catalogue join them, so that a watermark still gives itself away.
-    extras: int = 48
+    shortlist: PositiveInt = 160
+    # The inverted file compares so many features of the query and of each photo.
+    listed_features: PositiveInt = 500
+    listed_words: PositiveInt = 2
+    listed_bits: PositiveInt = 44
 
-    # A neighbourhood is searched first, if it has at most this share and leaves out so many photos.
-    nearby_share: float = 1 / 4
-    least_saved: int = 1000
-    # The first stage chooses among its photos too, if they are more.
-    most_nearby: PositiveInt = 1000
-    # The rest is searched too, unless a nearby landmark has this geometry, such as four supports
-    # of 13, and so many times that of any other.
-    settling_geometry: float = 1.5
-    settling_lead: float = 2.0
+
+class CandidateConfig(Immutable):
+    """Which photos are verified, and which landmarks are weighed."""
+
+    # So many photos by the match kernel, with at most so many of one landmark.
+    verified: PositiveInt = 32
+    per_landmark: PositiveInt = 6
+    # The best few landmarks by each kind of evidence are candidates.
+    leaders: PositiveInt = 5
+    # So many of each one's photos are compared by their patches.
+    compared: PositiveInt = 3
 
 
 class VerificationConfig(Immutable):
@@ -132,11 +121,11 @@ class VerificationConfig(Immutable):
     # The same for the logarithm of its size ratio.
     scale_tolerance: PositiveFloat = 0.5
 
-    # The strongest pairs each give a hypothesis, and the best of those are refined...
+    # The strongest pairs each give a hypothesis, and the best of those are refined in rounds,
+    # of which the first has so many times the tolerance.
     hypotheses: PositiveInt = 60
     refined: PositiveInt = 4
-    # ...in rounds, with these factors on the tolerance.
-    narrowing: tuple[float, ...] = (2.5, 2.0, 1.5, 1.0, 1.0)
+    widest: PositiveFloat = 2.5
     # How far a change of viewpoint may move a point, per pixel from the hypothesis.
     drift: float = 0.2
     # In tolerances: beyond it the drift would let anything in.
@@ -145,63 +134,21 @@ class VerificationConfig(Immutable):
     most_stretch: PositiveFloat = 3.0
 
 
-class OverlayConfig(Immutable):
-    """Watermarks. Distances are shares of the query's longest side."""
+class RegionConfig(Immutable):
+    """The part of a photo that a match claims."""
 
-    # Two landmarks may stand in each other's photos. Three seen from one spot do not.
-    least_landmarks: PositiveInt = 3
-    least_support: float = 2.5
-    least_features: PositiveInt = 3
-    # A match is a copy if a scale and a shift explain this share of its pairs, this closely.
-    copied_share: float = 0.6
-    copy_tolerance: float = 1 / 250
-    # A stamp has this share of its match in a strip of this share of the height...
-    strip_share: float = 0.85
-    strip: float = 0.2
-    ordinary_aspect: PositiveFloat = 4 / 3  # on a wider photo the strip is as much higher
-    # ...which is at the top or the bottom, or else at the same place in both photos, this closely.
-    pinned: float = 1 / 100
-    # More of a photo's features than this share are its subject, such as a skyline.
-    most_stamped: float = 0.5
-    # A mark also has features that matched less often.
-    margin: float = 1 / 20
-    # So much round each of its features is painted over, for other views and the network.
-    painted: float = 1 / 25
-    # How often a query is searched again.
-    rounds: int = 3
-
-
-class OutlineConfig(Immutable):
-    """Which matches with a landmark's photos make its outline."""
-
-    most_photos: PositiveInt = 4
-    least_support: float = 3.0
-    # Of the best photo's support.
-    least_share: float = 1 / 3
-    # Two landmarks with such support are apart if they share at most this of the smaller outline.
-    apart_support: float = 6.0
-    most_overlap: float = 0.25
-    # Of two that are this likely, the likelier leads unless the other is so many times as large.
-    sure: float = 0.95
-    prominence: float = 1.5
+    # Its cover is counted in a grid of so many cells a side.
+    cells: PositiveInt = 16
     # Fainter pairs agree with a map by chance too often.
     least_weight: float = 0.3
-
-
-class MisfiledConfig(Immutable):
-    """Checking the label of a photo that is the only one to match."""
-
-    # It is checked if its support is above chance, and its landmark's next photo's is under this.
-    least_support: float = 3.0
-    second_support: float = 5.0
-    # Its landmark needs so many other photos, and a rival must match so many times as well as they.
-    least_peers: int = 2
-    outvoted: float = 3.0
-    # And with a geometry that chance does not reach, such as four supports of 6.
-    clear_geometry: float = 0.8
-    # Around the matched part, as a share of the photo's longest side.
-    margin: float = 1 / 10
-    rounds: int = 2
+    # Chance seldom gives this support. Less says nothing of where a landmark is.
+    clear_support: float = 6.0
+    # A clear match that covers less than this of both photos may be of a thing, such as a van.
+    thing_cover: float = 1 / 2
+    # An outline joins a landmark's matches that have this share of its best one's support.
+    outline_share: float = 1 / 3
+    # Two landmarks are apart if they share at most this of the smaller outline.
+    most_overlap: float = 0.25
 
 
 class ContextConfig(Immutable):
@@ -210,31 +157,16 @@ class ContextConfig(Immutable):
     # The viewcone of Chen et al. (2014, section IV).
     half_angle: PositiveFloat = 30.0
     apex_behind_m: float = 50.0
-    # A landmark that fits the tags at least this well, from 0 to 1, counts as nearby.
+    # A landmark counts as nearby from this nearness, which goes from 0 to 1.
     plausible: float = 0.1
-    # What is left of the fit when the camera faces away: a quarter of headings are over 90° off.
-    facing_away: float = 0.35
-    no_heading: float = 0.8
-    # The fit of a landmark with no place, as a share of the best one's.
-    unplaced: float = 0.35
-    # A perfect fit multiplies a landmark's odds by this, and by the next against a look-alike's.
-    odds: PositiveFloat = 5.0
-    rival_odds: PositiveFloat = 100.0
+    # A phone's position is hardly ever wrong by more. Beyond it, distance is a signal.
+    wrong_fix_m: PositiveFloat = 20_000.0
 
 
 class ViewConfig(Immutable):
     """Other views of a query, which are tried while it leaves doubt."""
 
-    # A landmark's odds in one, against those that the same evidence gives in the photo as it is.
-    odds: PositiveFloat = 0.3
-    mirrored_odds: PositiveFloat = 0.1
-    # A clear match is tried mirrored too, if so many features then match another landmark so well.
-    rough_features: PositiveInt = 200
-    mirror_share: float = 0.5
-    # If it and the photo both have this support, the weaker's odds fall by this power of the ratio.
-    clear_support: PositiveFloat = 20.0
-    handedness: float = 6.0
-
+    preview_side: PositiveInt = 320  # that of an iPhone's embedded preview
     # In degrees. Upright features bear about as much again.
     least_tilt: PositiveInt = 7
     # A second direction is tried if it has this share of the first one's edges.
@@ -246,45 +178,42 @@ class ViewConfig(Immutable):
     most_tiles: PositiveInt = 11
     # A photo of 2:1 and this many pixels may show the whole sphere.
     least_sphere_width: PositiveInt = 2000
-    sphere_tiles: PositiveInt = 10
 
 
-class GlanceConfig(Immutable):
-    """A first look at the preview that a file holds, which may settle an easy query."""
+class Scorer(Immutable):
+    """A perceptron with at most one hidden layer, from a candidate's signals to its log odds."""
 
-    longest_side: PositiveInt = 320  # that of an iPhone's embedded preview
-    features: PositiveInt = 500
-    # The best landmark needs this support, so many times the next one's...
-    least_support: float = 12.0
-    lead: float = 3.0
-    # ...and an outline of this share of the width.
-    least_width: float = 0.5
+    signals: list[str]
+    # A row for each signal and one for the bias. The last column goes straight to the output.
+    weights: list[list[float]]
+    output: list[float]  # of each hidden unit
 
 
-ScorerWeights = list[dict[str, float]]  # for each term, the weight of each signal
+class Fitted(Immutable):
+    # By the evidence at hand: "local" features, with "embeddings", and with their "patches" too.
+    scorers: dict[str, Scorer]
+    # Likewise, that a clear match is only of a thing that stood before both cameras.
+    things: dict[str, Scorer]
+    # Log odds that a patch shows a person or a vehicle: a weight for each bit, and a bias.
+    movers: list[float]
+    # A photo whose best cosine is lower shows no landmark, and its features are not worth taking.
+    least_cosine: float
+
 
 # Written by `python -m benchmarks.accuracy WORK --ship`.
-SCORERS = Path(__file__).with_name("scoring") / "scorers.json"
-_FITTED = TypeAdapter(dict[str, ScorerWeights]).validate_json(SCORERS.read_bytes())
+FITTED = Path(__file__).with_name("scoring") / "fitted.json"
 
 
-class ScoringConfig(Immutable):
-    # By the evidence at hand: "local" features, with "embeddings", and with their "patches" too.
-    scorers: dict[str, ScorerWeights] = _FITTED
-    # A landmark is named above these odds. Above the next, nothing more is looked at.
-    threshold_odds: PositiveFloat = 1.0
-    certain_odds: PositiveFloat = 20.0
-    # Log odds count less below 0, where the fit is too sure of sets that it has not seen...
-    doubt_damping: float = 0.6
-    # ...and above this: a double is a double, however well both match.
-    damped_from: float = 4.0
-    damping: float = 0.25
-    # The most that unrelated buildings give of these signals.
-    chance: dict[str, float] = {"support": 1.8, "geometry": 0.5}
-    # The best few by each kind of evidence are candidates.
-    leaders: PositiveInt = 5
-    # The fit saw no more landmarks. Beyond, the rivals and the crowd show what chance can do.
-    most_classes: PositiveInt = 200
+class DecisionConfig(Immutable):
+    # A landmark is named above these odds. The network finds look-alikes alike, so with it they
+    # must be higher for as few of those to be named.
+    threshold_odds: PositiveFloat = 9.0
+    local_threshold_odds: PositiveFloat = 1.0
+    # Above these it is surely in view, and the work ends.
+    certain_odds: PositiveFloat = 50.0
+
+    def threshold(self, has_network: bool) -> float:
+        return self.threshold_odds if has_network else self.local_threshold_odds
 
 
 class PhraseConfig(Immutable):
@@ -335,23 +264,16 @@ class Config(Immutable):
     features: FeatureConfig = FeatureConfig()
     vocabulary: VocabularyConfig = VocabularyConfig()
     retrieval: RetrievalConfig = RetrievalConfig()
-    search: SearchConfig = SearchConfig()
+    candidates: CandidateConfig = CandidateConfig()
     verification: VerificationConfig = VerificationConfig()
-    overlays: OverlayConfig = OverlayConfig()
     patches: VerificationConfig = VerificationConfig(
-        tolerance=1.5 / 16,
-        scale_tolerance=0.9,
-        hypotheses=30,
-        refined=2,
-        narrowing=(1.5, 1.2, 1.0),
-        drift=0.3,
+        tolerance=1.5 / 16, hypotheses=30, refined=2, widest=1.5, scale_tolerance=0.9, drift=0.3
     )
-    glance: GlanceConfig = GlanceConfig()
+    regions: RegionConfig = RegionConfig()
     views: ViewConfig = ViewConfig()
-    scoring: ScoringConfig = ScoringConfig()
-    outlines: OutlineConfig = OutlineConfig()
-    misfiled: MisfiledConfig = MisfiledConfig()
     context: ContextConfig = ContextConfig()
+    fitted: Fitted = Fitted.model_validate_json(FITTED.read_bytes())
+    decision: DecisionConfig = DecisionConfig()
     # Beside verification, phrases only break ties, so a smaller and quicker dictionary does.
     phrases: PhraseConfig = PhraseConfig(
         words=800, max_candidates=1500, phrases_per_landmark=1000, sample_photos=256
@@ -362,12 +284,10 @@ PAPER_FEATURES = FeatureConfig(longest_side=320, least_side=0)
 PAPER_2014 = PhraseConfig()
 PAPER_2012 = PhraseConfig(paper=2012, soft_words=1, weigh_topics=False, phrase_weight=0.5)
 
-# Models of format 1 record no configuration, and have these. They must stay as they are.
-FORMAT_1 = {
-    Method.DEFAULT: Config(),
+DEFAULT = Config()
+# What new models get.
+PRESETS = {
+    Method.DEFAULT: DEFAULT,
     Method.PAPER: Config(features=PAPER_FEATURES, phrases=PAPER_2014),
     Method.PAPER_2012: Config(features=PAPER_FEATURES, phrases=PAPER_2012),
 }
-# What new models get.
-DEFAULT = Config()
-PRESETS = FORMAT_1 | {Method.DEFAULT: DEFAULT}

@@ -23,6 +23,14 @@ class UnreadablePhotoError(BadInputError):
     """Bytes that are not a photo within the limits."""
 
 
+class UnusablePhotoError(ViewconeError):
+    """A stored photo that nothing can be learnt from. A training goes on without it."""
+
+    def __init__(self, photo: str, cause: str) -> None:
+        super().__init__(cause)
+        self.photo = photo
+
+
 class NotFoundError(ViewconeError):
     """No landmark, photo, model or job goes by this name."""
 

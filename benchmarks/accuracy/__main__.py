@@ -4,7 +4,6 @@ WORK keeps features, trained parts and the fit's examples. Empty it after changi
 """
 
 import argparse
-import json
 import multiprocessing
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -19,7 +18,7 @@ from benchmarks.accuracy.fitting import fit_without
 from benchmarks.accuracy.sets import DISTINCT, FITTED_ON, REAL, SETS, family
 from benchmarks.accuracy.trials import Outcome, Outcomes
 from benchmarks.timing import Row, print_table
-from viewcone.shared.config import SCORERS
+from viewcone.shared.config import FITTED
 from viewcone.workers.process import tune_task_processes
 
 Measure = Callable[[Callable[..., Outcomes], Sequence[str]], dict[str, Outcomes]]
@@ -87,10 +86,17 @@ def altered(measure: Measure) -> None:
     by_set(results)
 
 
+def with_things(measure: Measure) -> None:
+    results = measure(trials.with_things, DISTINCT)
+    rows = {way: [it for each in results.values() for it in each[way]] for way in results[REAL[0]]}
+    by_row(rows | measure(trials.drawn_bus, ["stockholm"])["stockholm"])
+
+
 TABLES = {
     "sets": sets,
     "strangers": lambda measure: by_set(measure(trials.strangers, REAL)),
     "harder": harder,
+    "things": with_things,
     "altered": altered,
     "together": lambda measure: by_set(measure(trials.together, DISTINCT)),
 }
@@ -104,7 +110,7 @@ def main() -> None:
     )
     parser.add_argument("--only", nargs="*", choices=TABLES, default=list(TABLES))
     parser.add_argument(
-        "--without", nargs="+", default=[], help="evidence to leave out, such as phrases"
+        "--without", nargs="+", default=[], help="signals to leave out, such as phrases"
     )
     parser.add_argument("--processes", type=int)
     arguments = parser.parse_args()
@@ -112,7 +118,7 @@ def main() -> None:
     tune_task_processes()
     with ProcessPoolExecutor(arguments.processes, multiprocessing.get_context("spawn")) as pool:
         list(pool.map(partial(kept_examples, work), FITTED_ON))
-        families = list(dict.fromkeys(map(family, SETS)))
+        families = list(dict.fromkeys(family(it) for it in SETS if it in REAL or it not in FITTED_ON))
         fits = dict(
             zip(
                 families,
@@ -121,7 +127,7 @@ def main() -> None:
             )
         )
         if arguments.ship:  # that town is in no fit, so its own is the one on all sets
-            SCORERS.write_text(json.dumps(fits["another town"], indent=1) + "\n")
+            FITTED.write_text(fits["another town"].model_dump_json() + "\n")
 
         def measure(trial: Callable[..., Outcomes], names: Sequence[str]) -> dict[str, Outcomes]:
             return dict(zip(names, pool.map(partial(trial, work, fits), names), strict=True))

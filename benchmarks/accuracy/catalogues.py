@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -10,9 +11,9 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from benchmarks.accuracy.sets import Labelled
-from viewcone.shared.config import DEFAULT, DEFAULT_WEIGHTS, Recipe, ScorerWeights
+from viewcone.shared.config import DEFAULT, DEFAULT_WEIGHTS, Fitted, Recipe
 from viewcone.shared.context.place import estimate_place
-from viewcone.shared.features.embedding import Embedding, embed_photo
+from viewcone.shared.features.embedding import Embedding
 from viewcone.shared.features.extractors import (
     LOCAL_EXTRACTORS,
     embedding_name,
@@ -21,17 +22,18 @@ from viewcone.shared.features.extractors import (
 )
 from viewcone.shared.features.local import Features, describe
 from viewcone.shared.features.sift import Sift
-from viewcone.shared.features.weights import fetch_weights
-from viewcone.shared.hashes import digest, landmark_id, photo_id
+from viewcone.shared.features.weights import PINNED, fetch_weights
+from viewcone.shared.graph import Step
+from viewcone.shared.hashes import landmark_id, photo_id
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.recognizer.answers import Reference
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.design import Design, Snapshot
 from viewcone.shared.recognizer.metadata import FixedMetadata, LandmarkInfo
 from viewcone.shared.recognizer.model import Model
-from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
 from viewcone.shared.recognizer.roster import build_roster
-from viewcone.shared.recognizer.training import learn_gallery, learn_phrases
+from viewcone.shared.recognizer.training.model import learn
+from viewcone.shared.recognizer.training.workspace import Memory
 from viewcone.shared.tensors import flattened, unflattened
 
 T = TypeVar("T")
@@ -66,6 +68,19 @@ def remembering_extractors(folder: Path):
     return network
 
 
+@dataclass
+class KeptParts(Memory):
+    folder: Path = Path()
+
+    def read(self, step: Step[T]) -> T:
+        if step.stage in ("codebook", "classifiers", "dictionary", "vocabulary", "segments"):
+            return kept(self.folder / step.key, step.kind, lambda: step.build(self))
+        return super().read(step)
+
+    def recall(self, step: Step[T]) -> T:
+        return super().read(replace(step, key=f"{step.key} again", build=lambda _: self.read(step)))
+
+
 class Catalogue:
     def __init__(self, work: Path, photos: Labelled) -> None:
         self.network = remembering_extractors(work / "cache")
@@ -73,33 +88,29 @@ class Catalogue:
         ids = Snapshot.of(
             {id_: name and landmark_id(name) for id_, (_, name) in self._photos.items()}
         )
-        self.design = Design(recipe=Recipe(), frozen=ids, current=ids)
+        self.design = Design(recipe=Recipe(deep=PINNED), frozen=ids, current=ids)
         self._roster = build_roster(ids, self.design.segments())
-        learnt_by = DEFAULT.model_dump(include={"features", "vocabulary", "phrases"})
-        learnt_by["first stage"] = DEFAULT.retrieval.reference_features
-        stem = work / "cache" / "parts" / digest(ids.model_dump(), learnt_by)
-        self.phrases = kept(
-            stem / "phrases", PhraseParts, lambda: learn_phrases(self.design, self.features)
-        )
-        self.gallery = kept(stem / "gallery", GalleryParts, self._learn_gallery)
+        memory = KeptParts(self._bytes, lambda _: self.network, folder=work / "cache")
+        self.phrases, self.gallery = learn(self.design, memory.read)
 
-    def model(self, scorers: dict[str, ScorerWeights], deep: bool = True) -> Model:
-        scoring = DEFAULT.scoring.model_copy(update={"scorers": scorers})
+    def model(self, fitted: Fitted, deep: bool = True) -> Model:
         config, network = (
-            DEFAULT.model_copy(update={"scoring": scoring}),
+            DEFAULT.model_copy(update={"fitted": fitted}),
             self.network if deep else None,
         )
         return Model("", config, self._roster, self.phrases, self.gallery, network)
 
     def current(
-        self, keep: Callable[[str, str | None], bool] = lambda photo, name: True
+        self, keep: Callable[[str, str | None], bool] = lambda photo, name: True, places=None
     ) -> CurrentLandmarks:
         """With only the photos that `keep` wants, as if the others had been removed."""
-        kept = [photo for photo, (_, name) in self._photos.items() if keep(photo, name)]
-        references = {photo: Reference(id=photo, source="") for photo in kept}
-        return CurrentLandmarks(
-            self._roster, FixedMetadata(landmarks=self._landmarks, references=references)
-        )
+        kept = {id_: it for id_, it in self._references.items() if keep(id_, self._photos[id_][1])}
+        landmarks = {
+            id_: replace(it, place=places(it.name)) if places else it
+            for id_, it in self._landmarks.items()
+        }
+        metadata = FixedMetadata.model_construct(landmarks=landmarks, references=kept)
+        return CurrentLandmarks(self._roster, metadata)
 
     @cached_property
     def albums(self) -> dict[str, list[str]]:
@@ -108,23 +119,21 @@ class Catalogue:
         }
 
     @cached_property
+    def features(self) -> dict[str, Features]:
+        extractor = local_extractor(DEFAULT.features)
+        return {id_: describe(self._bytes(id_), extractor) for id_ in self._photos}
+
+    @cached_property
     def _landmarks(self) -> dict[str, LandmarkInfo]:
         def info(id_: str, photos: list[str]) -> LandmarkInfo:
-            tags = [read_header(self._photos[photo][0].read_bytes()).tags for photo in photos]
+            tags = [read_header(self._bytes(photo)).tags for photo in photos]
             return LandmarkInfo(id_, self._photos[photos[0]][1], place=estimate_place(tags))
 
         return {id_: info(id_, photos) for id_, photos in self.design.current.landmarks.items()}
 
     @cached_property
-    def features(self) -> dict[str, Features]:
-        extractor = local_extractor(DEFAULT.features)
-        return {
-            id_: describe(path.read_bytes(), extractor) for id_, (path, _) in self._photos.items()
-        }
+    def _references(self) -> dict[str, Reference]:
+        return {photo: Reference(id=photo, source="") for photo in self._photos}
 
-    def _learn_gallery(self) -> GalleryParts:
-        embeddings = {
-            id_: embed_photo(path.read_bytes(), self.network)
-            for id_, (path, _) in self._photos.items()
-        }
-        return learn_gallery(self.design, self.features, embeddings)
+    def _bytes(self, photo: str) -> bytes:
+        return self._photos[photo][0].read_bytes()

@@ -1,128 +1,208 @@
-"""Fitting a scorer: the likelihood of each query's truth, under `probabilities`."""
+"""Which signals each scorer weighs, and how much each kind of example counts."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate
+from operator import or_
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
 
-from benchmarks.accuracy.examples import Example, kept_examples
-from benchmarks.accuracy.sets import FITTED_ON, family
-from viewcone.shared.config import ScorerWeights
+from benchmarks.accuracy.examples import WITH_THINGS, Example, kept_examples, movers
+from benchmarks.accuracy.sets import FITTED_ON, REAL, family
+from benchmarks.accuracy.tagging import made_up_fits
+from viewcone.shared.config import DEFAULT, Config, Fitted
+from viewcone.shared.context.fit import Fits
+from viewcone.shared.index.regions import may_be_a_thing
+from viewcone.shared.scoring.fitting import Examples, fit_scorer
+from viewcone.shared.scoring.scorer import rival_thing, thing_odds
+from viewcone.shared.scoring.signals import COMPARED, tag_signals
 
-_LOCAL, _EMBEDDINGS = (
-    ("support", "geometry", "corroboration", "kernel", "phrases"),
-    ("cosine", "mean cosine"),
-)
-# The evidence that each term of each scorer weighs.
-TERMS = {
-    "local": [_LOCAL],
-    "embeddings": [_LOCAL, (*_LOCAL, *_EMBEDDINGS), _EMBEDDINGS],
-    "patches": [_LOCAL, (*_LOCAL, *_EMBEDDINGS, "patches"), _EMBEDDINGS],
+
+def signs(rising: str = "", falling: str = "", either: str = "") -> dict[str, int]:
+    listed = {1: rising, -1: falling, 0: either}
+    return {name: sign for sign, names in listed.items() for name in names.split(", ") if name}
+
+
+# By the evidence at hand. Each scorer also weighs the signals of the ones before it.
+SCORERS = {
+    "local": signs(
+        rising="support, second support, further support, kernel, phrases, most cover, "
+        "least cover, height, width, inward, shift, miss, words, "
+        "near, faced, rival thing",
+        falling="photos, classes, nearer rival, better faced rival, remote, mirrored, "
+        "turned, reframed, masked",
+        either="no rival, no crowd, small crowd, no phrases, likeness, pairs",
+    ),
+    "embeddings": signs(rising="cosine, mean cosine, share"),
+    "patches": signs(
+        rising="patches, guided, patch order, own patches, same map, within, around, rest",
+        falling="moving, astray",
+        either="patch likeness, best patches",
+    ),
 }
+THINGS = {
+    "local": signs(
+        rising="support",
+        falling="most cover, least cover",
+        either="likeness, pairs, height, width, inward, shift, miss, kernel",
+    ),
+    "embeddings": signs(falling="cosine"),
+    "patches": signs(
+        rising="moving, astray", falling="around, rest", either="within, patch likeness, patches"
+    ),
+}
+UNITS, PENALTY = 8, 30.0
+THING_UNITS, THING_PENALTY = 6, 1.0
+THINGS_PRIOR = 1 / 5  # against one for a landmark, where a match may be either
+
 # The real sets count alike, and oxford's two forms share. Only "twins" has doubles with no crowd.
-_SET_WEIGHTS = {"oxford": 0.6, "few-shot": 0.6, "town": 0.5, "village": 0.5, "twins": 1.5}
-_KIND_WEIGHTS = {
-    "whole": {"known": 100, "left out": 100, "own": 50, "outside": 100},
-    "thinned": {"known": 30, "left out": 30, "own": 15, "outside": 30},
+SET_WEIGHTS = {"oxford": 0.6, "few-shot": 0.6, "town": 0.5, "village": 0.5, "twins": 1.0}
+# Two known photos to a stranger, which is what a confidence therefore supposes.
+KIND_WEIGHTS = {
+    "whole": {"known": 250, "left out": 100, "own": 50, "outside": 100},
+    "thinned_out": {"known": 100, "left out": 40, "outside": 20},
     # Most of the world is a stranger to a few landmarks.
-    "small": {"known": 30, "left out": 150, "outside": 30},
-    "misfiled": {"known": 100, "own": 30},
-    "pooled": {"known": 100, "left out": 70, "own": 30, "outside": 100},
+    "small": {"known": 100, "left out": 120, "outside": 20},
+    "misfiled": {"known": 75},
+    "among_all_sets": {"known": 125, "left out": 40, "own": 20, "outside": 40},
+    "with_things": {"known": 100, "left out": 40, "outside": 30},
+    "stamped": {"outside": 30},
+    "of_nothing": {"outside": 100},
+    "from_afar": {"known": 50, "left out": 10},
+    "altered": {"known": 100, "left out": 30},
 }
-_FEW = 20  # a kind with fewer examples counts for less
-_PENALTY = 0.1  # on the squares of the standardised weights
-_WRONG_LABELS = 0.01
+CLEAR = np.log1p(DEFAULT.regions.clear_support)
+FEW = 20  # a kind with fewer examples counts for less
+TAGGED, WITHOUT_PHRASES = 0.5, 0.1  # the shares of examples that are also asked so
+MISSED_BY_COSINE = 0.002  # of known photos
 
 
-def fit_without(work: Path, evidence: Collection[str], left_out: str) -> dict[str, ScorerWeights]:
-    """On every set but one family's, and without some kinds of evidence."""
-    sets = [name for name in FITTED_ON if family(name) != left_out]
-    return fit_scorers({name: kept_examples(work, name) for name in sets}, evidence)
+def fit_without(work: Path, evidence: Collection[str], left_out: str) -> Fitted:
+    """On every set but one family's, and without some signals."""
+    sets = {name: kept_examples(work, name) for name in FITTED_ON if family(name) != left_out}
+    clear = joined([it for name, each in sets.items() for it in clear_matches(name, each)])
+    fitted = Fitted(
+        scorers={},
+        things={
+            name: fit_scorer(clear, own, THING_UNITS, THING_PENALTY)
+            for name, own in accumulated(THINGS, evidence)
+        },
+        movers=movers(work),
+        least_cosine=least_cosine([it for each in sets.values() for it in each]),
+    )
+    config = DEFAULT.model_copy(update={"fitted": fitted})
+    examples = joined([it for name, each in sets.items() for it in weighted(name, each, config)])
+    scorers = {
+        name: fit_scorer(examples, with_rivals(own), UNITS, PENALTY)
+        for name, own in accumulated(SCORERS, evidence)
+    }
+    return fitted.model_copy(update={"scorers": scorers})
 
 
-def fit_scorers(
-    examples: Mapping[str, Sequence[Example]], without: Collection[str] = ()
-) -> dict[str, ScorerWeights]:
-    """From each set's examples. `without` leaves a kind of evidence out."""
-    every, weights = [], []
-    for name, own in examples.items():
-        counts = Counter((each.kind, each.catalogue) for each in own)
-        every += own
-        weights += [
-            _SET_WEIGHTS.get(name, 1)
-            * _KIND_WEIGHTS[it.catalogue][it.kind]
-            / (counts[it.kind, it.catalogue] + _FEW)
-            for it in own
-        ]
-    return {
-        scorer: _fit(every, np.array(weights), scorer, [_bounds(term, without) for term in terms])
-        for scorer, terms in TERMS.items()
+def accumulated(
+    kinds: dict[str, dict[str, int]], without: Collection[str]
+) -> Iterator[tuple[str, dict[str, int]]]:
+    for kind, every in zip(kinds, accumulate(kinds.values(), or_), strict=True):
+        yield kind, {name: sign for name, sign in every.items() if name not in without}
+
+
+def with_rivals(own: dict[str, int]) -> dict[str, int]:
+    return own | {
+        f"{whose} {it}": -1 for it in COMPARED if it in own for whose in ("rival", "crowd")
     }
 
 
-def _bounds(evidence: Sequence[str], without: Collection[str]) -> dict[str, tuple]:
-    """More evidence never counts against a candidate, nor a rival's for it, on any set."""
-    bounds = dict.fromkeys(["no rival", "no crowd", "small crowd"], (None, None))
-    bounds |= dict.fromkeys(["photos", "classes"], (None, 0))
-    for name in (each for each in evidence if each not in without):
-        bounds |= {name: (0, None), f"rival {name}": (None, 0), f"crowd {name}": (None, 0)}
-    if "support" in bounds:
-        bounds |= {"rival matches": (None, 0), "words": (0, None)}
-    return bounds
-
-
-def _fit(
-    examples: Sequence[Example], weights: np.ndarray, scorer: str, terms: list[dict]
-) -> ScorerWeights:
-    names, rows, truths = list(dict.fromkeys(name for term in terms for name in term)), [], []
-    for example in examples:
-        found = example.by_scorer[scorer]
-        is_true = found.classes == example.truth
-        # What has another part of the photo to itself may well be there too, and has no label.
-        contends = is_true | found.rivals[is_true].all(axis=0)
-        rows.append(np.column_stack([found.signals[name] for name in names])[contends])
-        truths.append(is_true[contends])
-    query = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-    inputs, is_true = np.vstack(rows), np.concatenate(truths)
-    mean, spread, is_known = (
-        inputs.mean(axis=0),
-        inputs.std(axis=0),
-        np.bincount(query, is_true) > 0,
-    )
-    inputs = np.insert((inputs - mean) / spread, len(names), 1, axis=1)
-
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        values = flat.reshape(-1, len(terms))
-        parts = np.exp(np.clip(inputs @ values, -60, 60))
-        odds = parts.sum(axis=1)
-        totals = 1 + np.bincount(query, odds)
-        chances = (
-            (1 - _WRONG_LABELS) * np.where(is_known, np.bincount(query, odds * is_true), 1) / totals
+def clear_matches(name: str, examples: Sequence[Example]) -> Iterator[Examples]:
+    """Those of a pasted thing, and those of a landmark itself."""
+    # Synthetic buildings all have the same windows, so their wrong matches are of more than things.
+    for is_thing in (True, False) if name in REAL else (False,):
+        own = [each for each in examples if (each.lesson in WITH_THINGS) == is_thing]
+        rows = np.vstack([each.signals[each.is_true != is_thing] for each in own])
+        supports, covers = (rows[:, own[0].names.index(it)] for it in ("support", "most cover"))
+        rows = rows[may_be_a_thing(np.expm1(supports), covers, DEFAULT.regions)]
+        count, weight = len(rows), 200 * (THINGS_PRIOR if is_thing else 1)
+        yield Examples(
+            dict(zip(own[0].names, rows.T, strict=True)),
+            np.arange(count),
+            np.full(count, is_thing),
+            np.full(count, weight / (count + FEW)),
+            np.zeros(count),
         )
-        likelihoods = chances + _WRONG_LABELS
-        slopes = (weights * chances / likelihoods)[query] * (1 / totals[query] - is_true / odds)
-        gradient = inputs.T @ (slopes[:, None] * parts)
-        gradient[:-1] += _PENALTY * values[:-1]
-        return _PENALTY * np.square(values[:-1]).sum() / 2 - weights @ np.log(
-            likelihoods
-        ), gradient.ravel()
 
-    bounds = [term.get(name, (0, 0)) for name in names for term in terms] + [(None, None)] * len(
-        terms
+
+def least_cosine(examples: Sequence[Example]) -> float:
+    """Below it lie hardly any known photos, of those whose first view is their only framing."""
+    best = []
+    for example in (it for it in examples if it.kind == "known"):
+        signals = dict(zip(example.names, example.signals.T, strict=True))
+        if example.lesson != "altered" and not signals["reframed"].any():
+            best.append(signals["cosine"][signals["turned"] + signals["masked"] == 0].max())
+    return round(float(np.quantile(best, MISSED_BY_COSINE)), 3)
+
+
+def weighted(name: str, own: Sequence[Example], config: Config) -> Iterator[Examples]:
+    random = np.random.default_rng(0)
+    counts = Counter((each.lesson, each.kind) for each in own)
+    weights = {
+        (lesson, kind): SET_WEIGHTS.get(name, 1) * KIND_WEIGHTS[lesson][kind] / (count + FEW)
+        for (lesson, kind), count in counts.items()
+    }
+    for each in own:
+        yield from _variants(each, weights[each.lesson, each.kind], config, random)
+
+
+def joined(parts: Sequence[Examples]) -> Examples:
+    firsts = np.cumsum([0, *(len(part.weights) for part in parts)])
+    return Examples(
+        {name: np.concatenate([part.signals[name] for part in parts]) for name in parts[0].signals},
+        np.concatenate([part.queries + first for part, first in zip(parts, firsts, strict=False)]),
+        np.concatenate([part.is_true for part in parts]),
+        np.concatenate([part.weights for part in parts]),
+        np.concatenate([part.things for part in parts]),
     )
-    start = np.r_[np.zeros(len(names) * len(terms)), [-4] * len(terms)]
-    fitted = minimize(
-        loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 300}
-    ).x
-    *standardised, biases = fitted.reshape(-1, len(terms))
-    raw = np.transpose(standardised) / spread
-    return [
-        {
-            name: round(weight, 4)
-            for name, weight in zip([*names, "bias"], [*own, bias], strict=True)
-            if weight
-        }
-        for own, bias in zip(raw.tolist(), (biases - raw @ mean).tolist(), strict=True)
-    ]
+
+
+def _variants(
+    example: Example, weight: float, config: Config, random: np.random.Generator
+) -> Iterator[Examples]:
+    """As it is, and perhaps with tags, or without phrases."""
+    seen, unknown = (
+        dict(zip(example.names, example.signals.T, strict=True)),
+        np.full(len(example.labels), np.nan),
+    )
+    things = thing_odds(seen, config)
+    seen |= rival_thing(things, seen, example.rivals)
+    untagged = seen | tag_signals(Fits(unknown, unknown, unknown), example.rivals)
+    # A candidate that leads by nothing has odds of next to none, and would only slow the fit.
+    leads = np.any(
+        [seen[it] >= seen[f"rival {it}"] for it in ("support", "kernel", "cosine", "patches")],
+        axis=0,
+    )
+    leads |= seen["support"] >= CLEAR
+
+    def variant(signals: dict, factor: float) -> Examples:
+        kept = example.contends & (
+            leads
+            | example.is_true
+            | (signals["near"] > 0.5) & (seen["patches"] > seen["crowd patches"])
+        )
+        rows = {name: np.float32(values[kept]) for name, values in signals.items()}
+        return Examples(
+            rows,
+            np.zeros(kept.sum(), int),
+            example.is_true[kept],
+            np.array([weight * factor]),
+            things[kept],
+        )
+
+    if (plain := variant(untagged, 1)).queries.size:
+        yield plain
+        if random.random() < WITHOUT_PHRASES:
+            lacking = {name: 0 * it for name, it in untagged.items() if name.endswith("phrases")}
+            yield variant(untagged | lacking | {"no phrases": 1 + lacking["phrases"]}, 1)
+        if random.random() < TAGGED:
+            fits, factor = made_up_fits(example, random)
+            # Tags that speak of nothing cannot be told from none.
+            if (fits.nearness >= DEFAULT.context.plausible).any() or fits.remoteness.any():
+                yield variant(seen | tag_signals(fits, example.rivals), factor)

@@ -7,9 +7,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
-from benchmarks.accuracy.alterations import STAMP, WATERMARK, marked
+from benchmarks.accuracy.alterations import STAMP, WATERMARK, jpeg, marked
 from viewcone.coordinator.demo.town import plan_town, write_town
+from viewcone.shared.hashes import photo_id
 from viewcone.shared.names import UNKNOWN_FOLDER
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
@@ -105,6 +107,22 @@ def stamped(name: str, work: Path) -> PhotoSet:
     return PhotoSet(filed(work, train), [(marked(path, STAMP, work), it) for path, it in test])
 
 
+def some(listed: Sequence, most: int, random: np.random.Generator) -> list:
+    return [listed[at] for at in random.permutation(len(listed))[:most]]
+
+
+def thinned(photos: Labelled, names: Sequence[str], most: int, random) -> Labelled:
+    """At most so many photos of each of these landmarks."""
+    return [it for name in names for it in some([p for p in photos if p[1] == name], most, random)]
+
+
+def saved(picture: Image.Image, work: Path) -> Path:
+    path = work / "made" / f"{photo_id(data := jpeg(picture))}.jpg"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+    return path
+
+
 def town(seed: int, work: Path) -> PhotoSet:
     """Sixteen synthetic buildings with the same windows, of which two pairs are identical."""
     if not (work / "test" / UNKNOWN_FOLDER / "31.jpg").exists():
@@ -121,7 +139,18 @@ def village(seed: int, buildings: int, twins: int, size: tuple[int, int], work: 
     return PhotoSet(work / "train", photos_of(work / "test"))
 
 
-REAL = ("oxford", "few-shot", "terrassa", "stockholm", "notredame", "india", "gardens", "paintings")
+REAL = (
+    "oxford",
+    "few-shot",
+    "terrassa",
+    "stockholm",
+    "notredame",
+    "india",
+    "gardens",
+    "paintings",
+    "shropshire",
+    "armenia",
+)
 DISTINCT = tuple(name for name in REAL if name != "few-shot")
 FITTED_ON = (*REAL, "town", "village", "twins")
 # A made set's name starts with that of the set that it is made from.

@@ -1,14 +1,18 @@
 """Putting a set's test photos to its catalogue, through the product's own `Model.answer`."""
 
+import subprocess
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.accuracy import things
 from benchmarks.accuracy.alterations import ALTERATIONS, jpeg, opened, side_by_side
 from benchmarks.accuracy.catalogues import Catalogue
 from benchmarks.accuracy.sets import (
+    DATA,
     REAL,
     SETS,
     STRANGERS_TO_TEST,
@@ -16,16 +20,27 @@ from benchmarks.accuracy.sets import (
     family,
     photos_of,
     pooled,
+    saved,
+    some,
+    thinned,
 )
 from benchmarks.retagging import CONTEXTS, Retagging, untagged
-from viewcone.shared.config import ScorerWeights
+from viewcone.shared.config import Fitted
+from viewcone.shared.context.place import Place
 from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.tags import Tags
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.method import Query
 from viewcone.shared.recognizer.model import Model
 
 ALTERED_PHOTOS = 20  # of each set
 LEFT_OUT_PHOTOS = 150
+THINGS = things.car, things.person, things.sign, things.scaffolding
+PHOTOS_A_THING = 6  # of each set, of known landmarks, and as many of other places
+INDIA, INDIANA = (
+    Place(latitude=27.2, longitude=78),
+    Tags(latitude=41.7, longitude=-86.2, accuracy_m=5),
+)
 
 
 class Outcome(NamedTuple):
@@ -36,7 +51,7 @@ class Outcome(NamedTuple):
 
 
 Outcomes = dict[str, list[Outcome]]  # by how the photos were asked
-Fits = dict[str, dict[str, ScorerWeights]]  # by the family that each left out
+Fits = dict[str, Fitted]  # by the family that each left out
 
 
 def outcome(
@@ -75,6 +90,9 @@ def as_they_are(work: Path, fits: Fits, name: str) -> Outcomes:
         )
     if name in ("notredame", "another town"):
         found |= {title: outcomes(model, current, test, retag) for title, retag in CONTEXTS.items()}
+    if name.startswith("india, first"):
+        in_india = catalogue.current(places=lambda _: INDIA)
+        found["asked from Indiana"] = outcomes(model, in_india, test, lambda _: INDIANA)
     return found
 
 
@@ -113,6 +131,53 @@ def altered(work: Path, fits: Fits, name: str) -> Outcomes:
                 Outcome(True, not is_wrong, is_wrong or len(names) == 2, answer.confidence)
             )
     return found
+
+
+def with_things(work: Path, fits: Fits, name: str) -> Outcomes:
+    """Each thing is in three of one landmark's five photos, or in all if it has fewer."""
+    photos, random = SETS[name](work / name), np.random.default_rng(list(name.encode()))
+    asked = sorted({truth for _, truth in photos.test if truth})
+    names = some(asked, min(20, 2 * len(asked) // 3 + 1), random)
+    train = thinned(photos_of(photos.train), names, 5, random)
+    made = {
+        host: make(STRANGERS_TO_TEST, random) for host, make in zip(names, THINGS, strict=False)
+    }
+
+    def with_thing(path: Path, host: str) -> Path:
+        return saved(things.pasted(opened(path), made[host], random), work)
+
+    earlier = ([landmark for _, landmark in train[:at]] for at in range(len(train)))
+    littered = [
+        (with_thing(path, it) if it in made and before.count(it) < 3 else path, it)
+        for (path, it), before in zip(train, earlier, strict=True)
+    ]
+    clean, dirty, found = Catalogue(work, train), Catalogue(work, littered), {}
+    for host, make in zip(made, THINGS, strict=True):
+        known = some([it for it in photos.test if it[1] in names], PHOTOS_A_THING, random)
+        others = some([it for it in photos.test if it[1] not in names], PHOTOS_A_THING, random)
+        queries = [
+            (with_thing(path, host), it if it in names else None) for path, it in known + others
+        ]
+        for title, each in ((make.__name__, dirty), (f"{make.__name__}, clean catalogue", clean)):
+            found[title] = outcomes(each.model(fits[family(name)]), each.current(), queries)
+    return found
+
+
+def drawn_bus(work: Path, fits: Fits, name: str) -> Outcomes:
+    folder, script = work / "same-bus", DATA / "reported-2" / "same-bus" / "make.py"
+    subprocess.run([sys.executable, script, DATA / name, folder], check=True)
+    queries = [(path, path.stem) for path in sorted(folder.glob("known/*"))]
+    queries += [(path, None) for path in sorted(folder.glob("strangers/*"))]
+    train = photos_of(folder / "train")
+    clean = [(DATA / name / "train" / landmark / path.name, landmark) for path, landmark in train]
+    catalogues = {
+        "drawn bus": Catalogue(work, train),
+        "drawn bus, clean catalogue": Catalogue(work, clean),
+    }
+    return {
+        title: outcomes(it.model(fits[name]), it.current(), queries)
+        for title, it in catalogues.items()
+    }
 
 
 def together(work: Path, fits: Fits, name: str) -> Outcomes:

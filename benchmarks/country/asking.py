@@ -92,9 +92,8 @@ def accuracy(work: Path, country: Viewcone, name: str) -> Outcomes:
     scorers, store, plots = fit_without(work, [], name), country.store(), real_plots()
     manifest = load_manifest(store, REGISTRY.read(store).published)
     config = manifest.design.config
-    scoring = config.scoring.model_copy(update={"scorers": scorers})
-    manifest.id = hashes.digest(manifest.id, scorers)[:12]
-    manifest.design.config = config.model_copy(update={"scoring": scoring})
+    manifest.id = hashes.digest(manifest.id, scorers.model_dump())[:12]
+    manifest.design.config = config.model_copy(update={"fitted": scorers})
     save_manifest(store, manifest)
     networks._loaded[manifest.design.recipe.deep.digest] = remembering_extractors(work / "cache")
 

@@ -31,9 +31,9 @@ from viewcone.shared.index.segment import IndexedPhoto, build_segment
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import missing_steps
 from viewcone.shared.models.retraining import design_for
-from viewcone.shared.pipelines.steps.model import steps_by_role
 from viewcone.shared.recognizer.design import Design
 from viewcone.shared.recognizer.parts import pack_of
+from viewcone.shared.recognizer.training.model import steps_by_role
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import save_arrays
 
@@ -101,7 +101,7 @@ def build_country(viewcone: Viewcone, size: int, work: Path) -> Cost:
             else fabricator.indexed(photo)
             for photo in photos
         }
-        sizes = len(vocabulary.words), DEFAULT.retrieval.reference_features
+        sizes = len(vocabulary.words), DEFAULT.retrieval.listed_features
         save_arrays(store, step.key, build_segment(photos, indexed, *sizes))
     with measured() as rest:
         viewcone.run("train", "--full", timeout=None)

@@ -8,14 +8,14 @@ from viewcone.coordinator.actions.jobs import submitting
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.records import Photo
 from viewcone.shared.catalogue.storage import at_one_revision
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import Method, Recipe
 from viewcone.shared.context.geodesy import distances_and_bearings
-from viewcone.shared.curation.suspects import PairReason, Reason, Suspect, SuspectPair
+from viewcone.shared.curation.suspects import Link, PairReason, Reason, Suspect, SuspectPair
 from viewcone.shared.errors import Failure
-from viewcone.shared.index.links import Link
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.search import job_ids_of_kind
+from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.models.retraining import design_for
 from viewcone.shared.models.snapshots import save_design
 from viewcone.shared.names import counted
@@ -75,7 +75,9 @@ class AuditView(BaseModel):
 
 def submit_audit(store: Store) -> Job:
     """It needs no published model and changes none. The next training reuses its work."""
-    design = at_one_revision(store, lambda it: design_for(store, it, Recipe(), full=False))
+    used = (entry.recipe for entry in REGISTRY.read(store).earlier_models())
+    recipe = next((each for each in used if each.method is Method.DEFAULT), Recipe())
+    design = at_one_revision(store, lambda it: design_for(store, it, recipe, full=False))
     summary = counted(len(design.current.labels()), "photo")
     with submitting(store) as submit:
         return submit(AuditRequest(design=save_design(store, design)), summary)

@@ -9,9 +9,9 @@ import numpy as np
 
 from viewcone.coordinator.inputs.readers import Readers
 from viewcone.coordinator.service import Service
-from viewcone.shared.errors import NotFoundError
+from viewcone.shared.errors import NotFoundError, UnusablePhotoError
 from viewcone.shared.field.inbox import photo_bytes
-from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
+from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.photos.header import Header, read_header
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys

@@ -1,5 +1,6 @@
-"""An answer's sheet: the two photos with their matches, the phrases that voted, and the map."""
+"""An answer's sheet: matches of features and of patches, the runner-up, the phrases and the map."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +31,7 @@ class Sheet:
     query: np.ndarray  # (height, width, 3)
     size: tuple[int, int]  # the query's own width and height, which outlines are in
     reference: np.ndarray | None
+    runner_up: np.ndarray | None  # the second candidate's reference
     tags: Tags
     landmarks: list[Landmark]
 
@@ -39,9 +41,11 @@ class Sheet:
 
 
 def draw_sheet(sheet: Sheet, path: Path) -> None:
-    figure = Figure(figsize=(12, 10), layout="constrained")
-    panels = figure.subplot_mosaic("mm;pv")
+    figure = Figure(figsize=(15, 12), layout="constrained")
+    panels = figure.subplot_mosaic("mmr;nnp;vvv")
     _draw_matches(panels["m"], sheet)
+    _draw_patches(panels["n"], sheet)
+    _draw_runner_up(panels["r"], sheet)
     _draw_phrases(panels["p"], sheet)
     _draw_map(panels["v"], sheet)
     answer = sheet.answer
@@ -71,14 +75,42 @@ def _draw_matches(axes: Axes, sheet: Sheet) -> None:
     if sheet.reference is None:
         axes.set_title("No reference photo was matched")
         return
-    left = extent[0] + GAP
-    reference_extent = _show(axes, sheet.reference, left)
-    ends = np.reshape(sheet.explanation.matches[:MOST_LINES], (-1, 2, 2))
-    lines = ends * [extent, reference_extent] + [(0, 0), (left, 0)]
-    axes.add_collection(LineCollection(list(lines), color="lime", linewidth=0.7))
+    _draw_pairs(axes, extent, sheet.reference, sheet.explanation.matches, "lime")
     best = sheet.answer.candidates[0]
     title = f"{counted(best.matches, 'verified pair')} with a photo of {best.landmark}"
     axes.set_title(title, parse_math=False)
+
+
+def _draw_patches(axes: Axes, sheet: Sheet) -> None:
+    cosines, pairs = sheet.explanation.cosines, sheet.explanation.patches
+    if sheet.reference is None or not cosines:
+        axes.set_title("This model has no network, or it found nothing")
+        axes.set_axis_off()
+        return
+    _draw_pairs(axes, _show(axes, sheet.query), sheet.reference, pairs, "cyan")
+    title = f"The network: a cosine of {cosines[0]:.2f}, and {counted(len(pairs), 'verified pair')}"
+    axes.set_title(f"{title} of patches")
+
+
+def _draw_pairs(
+    axes: Axes, extent: np.ndarray, reference: np.ndarray, pairs: Sequence[object], colour: str
+) -> None:
+    """The reference goes beside the query, which has this extent."""
+    left = extent[0] + GAP
+    extents = [extent, _show(axes, reference, left)]
+    lines = np.reshape(np.array(pairs[:MOST_LINES]), (-1, 2, 2)) * extents + [(0, 0), (left, 0)]
+    axes.add_collection(LineCollection(list(lines), color=colour, linewidth=0.7))
+
+
+def _draw_runner_up(axes: Axes, sheet: Sheet) -> None:
+    axes.set_axis_off()
+    if sheet.runner_up is not None:
+        _show(axes, sheet.runner_up)
+    for second in sheet.answer.candidates[1:2]:
+        facts = [counted(second.matches, "verified pair")]
+        facts += [f"a cosine of {cosine:.2f}" for cosine in sheet.explanation.cosines[1:2]]
+        title = f"Runner-up: {second.landmark} ({second.score:.2f})\n{' and '.join(facts)}"
+        axes.set_title(title, parse_math=False)
 
 
 def _draw_phrases(axes: Axes, sheet: Sheet) -> None:

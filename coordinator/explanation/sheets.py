@@ -43,7 +43,8 @@ def write_sheets(
                 answer=answer,
                 query=decode_colour(data, LONGEST_SIDE),
                 size=(header.width, header.height),
-                reference=_reference_pixels(store, answer),
+                reference=_reference_pixels(store, answer, 0),
+                runner_up=_reference_pixels(store, answer, 1),
                 tags=options.tags.over(source.tags.over(header.tags))
                 if options.use_context
                 else NO_TAGS,
@@ -56,8 +57,8 @@ def write_sheets(
     return drawn
 
 
-def _reference_pixels(store: Store, answer: Answer) -> np.ndarray | None:
-    if answer.candidates and (reference := answer.candidates[0].reference):
+def _reference_pixels(store: Store, answer: Answer, rank: int) -> np.ndarray | None:
+    if answer.candidates[rank:] and (reference := answer.candidates[rank].reference):
         with suppress(LostObjectError):
             return decode_colour(store.original(reference.id), LONGEST_SIDE)
     return None

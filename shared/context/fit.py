@@ -1,4 +1,4 @@
-"""Position and heading as evidence: they speak for some landmarks, and rule out none."""
+"""Position and heading as evidence: they speak for some landmarks and against others."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,18 +14,11 @@ from viewcone.shared.photos.tags import USUAL_GPS_ERROR_M, Tags
 
 @dataclass(frozen=True)
 class Fits:
-    """How each of n places suits the tags. All are (n,), from 0 to 1, and NaN where not known."""
+    """How each of n places suits the tags. All are (n,), and NaN where that is not known."""
 
-    nearness: np.ndarray  # low where the camera cannot have been near it
-    facing: np.ndarray  # low where it cannot have pointed at it
-    precision: np.ndarray  # low where the position is too rough to say that it was near
-
-    def fit(self, config: ContextConfig) -> np.ndarray:
-        """How much the tags speak for it."""
-        facing = config.facing_away + (1 - config.facing_away) * self.facing
-        return np.nan_to_num(
-            self.nearness * self.precision * np.nan_to_num(facing, nan=config.no_heading)
-        )
+    nearness: np.ndarray  # from 0 to 1. It is not known from a position that is too rough
+    facing: np.ndarray  # from 0 to 1: low where the camera cannot have pointed at it
+    remoteness: np.ndarray  # 0 as far as a position may be wrong, and then the logarithm of more
 
 
 def fits_of(places: Sequence[Place | None], tags: Tags, config: ContextConfig) -> Fits:
@@ -42,6 +35,7 @@ def fits_of(places: Sequence[Place | None], tags: Tags, config: ContextConfig) -
         # Close by, a few metres of error turn the bearing right round.
         spreads = np.hypot(config.half_angle, np.degrees(slack / np.maximum(distances, 1)))
         facing = np.exp(-((angle_between(bearings, tags.heading) / spreads) ** 2) / 2)
-    precision = np.where(np.isnan(distances), np.nan, 1 / (1 + (slack / (2 * reaches)) ** 4))
-    nearness = 1 / (1 + (distances / (reaches / 2 + slack)) ** 3)
-    return Fits(nearness, facing, precision)
+    roughness = slack / (2 * reaches)
+    nearness = 1 / (1 + (distances / (reaches / 2 + slack)) ** 3) / (1 + roughness**4)
+    remoteness = np.log(np.maximum(distances / (config.wrong_fix_m + reaches + slack), 1))
+    return Fits(np.where(roughness <= 1, nearness, np.nan), facing, remoteness)

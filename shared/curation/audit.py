@@ -4,23 +4,30 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.records import Photo
 from viewcone.shared.context.geodesy import distances_and_bearings
 from viewcone.shared.context.place import USUAL_REACH_M
-from viewcone.shared.curation.suspects import PairReason, Reason, Suspect, SuspectPair
-from viewcone.shared.index.links import Link
-from viewcone.shared.index.misfiled import FAINT, misfiled_photos
+from viewcone.shared.curation.suspects import (
+    CrossCheck,
+    Link,
+    PairReason,
+    Reason,
+    Suspect,
+    SuspectPair,
+)
 
 Links = Mapping[str, Sequence[Link]]  # each photo's matches, best first
+Checks = Mapping[str, CrossCheck]
 Labels = Mapping[str, str | None]
 
 CHANCE = 4.0  # support that unrelated photos can reach
 # Where buildings share their windows and bricks, unrelated photos reach this many times as much.
 MOST_CHANCE_FACTOR = 8.0
 CHANCE_SPREAD = 3.0  # from the lower quartile of photos' best stray matches to the luckiest
-CLEAR_SUPPORT = 10.0
+FAINT_SUPPORT, CLEAR_SUPPORT = 3.0, 10.0
 FAR_REACHES = 3  # of the distance from which its landmark is usually photographed
 OVERLAP_SHARE, LEAST_OVERLAP = 0.2, 2
 # Of the links that two landmarks would share if their photos were one heap, dealt at random.
@@ -29,10 +36,11 @@ NEARLY_ALL = 0.8
 EVIDENCE = 4
 
 
-def relative_to_chance(catalogue: Catalogue, links: Links) -> Links:
+def relative_to_chance(catalogue: Catalogue, checks: Checks) -> Checks:
     """Scale supports down until `CHANCE` is what this catalogue's unrelated photos reach."""
     # Labels may be wrong, so a photo counts as showing whatever it matches most.
     shown, labels = {}, catalogue.labels()
+    links = {photo: check.links for photo, check in checks.items()}
     for photo, matches in links.items():
         totals: dict[str | None, float] = defaultdict(float)
         for link in matches:
@@ -44,19 +52,21 @@ def relative_to_chance(catalogue: Catalogue, links: Links) -> Links:
     ]
     luckiest = CHANCE_SPREAD * np.quantile(strays or [0], 0.25)
     factor = float(np.clip(luckiest / CHANCE, 1, MOST_CHANCE_FACTOR))
+
+    def scaled(matches: list[Link]) -> list[Link]:
+        return [Link(link.photo, link.support / factor) for link in matches]
+
     return {
-        photo: [Link(link.photo, link.support / factor) for link in matches]
-        for photo, matches in links.items()
+        photo: CrossCheck(scaled(it.links), scaled(it.things), it.shown)
+        for photo, it in checks.items()
     }
 
 
-def find_suspects(catalogue: Catalogue, links: Links) -> list[Suspect]:
-    """Misfiled photos, the surest first; then the farthest; then those that match nothing."""
-    labels = catalogue.labels()
-    misfiled = [
-        Suspect(each.photo, labels[each.photo], Reason.MISFILED, each.rival, _best(each.links))
-        for each in misfiled_photos(labels, links)
-    ]
+def find_suspects(catalogue: Catalogue, checks: Checks) -> list[Suspect]:
+    """Misfiled photos, the surest first; shared things; the farthest; those that match nothing."""
+    labels, links = catalogue.labels(), {photo: check.links for photo, check in checks.items()}
+    misfiled = _misfiled(labels, checks)
+    misfiled += _shared_things(labels, checks, {suspect.photo for suspect in misfiled})
     listed = {suspect.photo for suspect in misfiled}
     far = [
         Suspect(photo.id, photo.landmark, Reason.FAR_AWAY, None, _best(links.get(photo.id, [])))
@@ -96,8 +106,51 @@ def find_pairs(
     return sorted(filter(None, pairs), key=lambda pair: (pair.reason, -pair.share, pair.key))
 
 
+def _misfiled(labels: Labels, checks: Checks) -> list[Suspect]:
+    """Those in which the recogniser sees another landmark, and not their own."""
+    claims = sorted(
+        (-probability, photo, landmark)
+        for photo, check in checks.items()
+        if labels[photo] not in check.shown
+        for landmark, probability in list(check.shown.items())[:1]
+    )
+    claimed, suspects = {photo for _, photo, _ in claims}, []
+    for _, photo, landmark in claims:
+        # One photo's word is not enough, as either of the two may be the misfiled one.
+        links = checks[photo].links
+        witnesses = [it for it in links if labels[it.photo] == landmark and it.support > CHANCE]
+        if len(evidence := _best([link for link in witnesses if link.photo not in claimed])) > 1:
+            suspects.append(Suspect(photo, labels[photo], Reason.MISFILED, landmark, evidence))
+    return suspects
+
+
+def _shared_things(labels: Labels, checks: Checks, listed: set[str]) -> list[Suspect]:
+    """One photo for each thing, beside photos of the other landmarks that have it too."""
+    shared = {
+        photo: [
+            it
+            for it in check.things
+            if it.support >= CLEAR_SUPPORT and labels[it.photo] != labels[photo]
+        ]
+        for photo, check in checks.items()
+    }
+    groups = DisjointSet(labels)
+    for photo, links in shared.items():
+        for link in links:
+            groups.merge(photo, link.photo)
+    suspects: dict[str, Suspect] = {}
+    for photo in sorted(shared, key=lambda it: (-sum(link.support for link in shared[it]), it)):
+        if shared[photo] and photo not in listed:
+            of_each = {labels[link.photo]: link for link in reversed(shared[photo])}
+            evidence = _best(sorted(of_each.values(), key=lambda link: -link.support))
+            suspects.setdefault(
+                groups[photo], Suspect(photo, labels[photo], Reason.THING, None, evidence)
+            )
+    return list(suspects.values())
+
+
 def _best(links: Sequence[Link]) -> tuple[Link, ...]:
-    return tuple(link for link in links[:EVIDENCE] if link.support > FAINT)
+    return tuple(link for link in links[:EVIDENCE] if link.support > FAINT_SUPPORT)
 
 
 def _far_away(catalogue: Catalogue) -> Iterator[tuple[float, Photo]]:

@@ -3,11 +3,27 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from viewcone.shared.index.links import Link
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A reference photo that another one matches."""
+
+    photo: str
+    support: float  # the weighted number of features that agree
+
+
+@dataclass(frozen=True, slots=True)
+class CrossCheck:
+    """What the recogniser makes of one reference photo, given all the others."""
+
+    links: list[Link]  # best first
+    things: list[Link]  # photos that only have the same thing in them
+    shown: dict[str, float]  # the landmarks that it names, with their probabilities
 
 
 class Reason(StrEnum):
     MISFILED = "matches another landmark"
+    THING = "shares a thing with other landmarks"
     FAR_AWAY = "taken far away"
     ISOLATED = "matches nothing"
 

@@ -15,7 +15,11 @@ def learn_codebook(descriptors: np.ndarray, words: int, seed: int) -> np.ndarray
     if len(descriptors) == 0:
         return np.zeros((words, descriptors.shape[1]), np.float32)
     order = np.random.default_rng(seed).permutation(len(descriptors))
-    codebook = descriptors[np.resize(order, words)].astype(np.float32)
+    return k_means(descriptors, descriptors[np.resize(order, words)].astype(np.float32))
+
+
+def k_means(descriptors: np.ndarray, codebook: np.ndarray) -> np.ndarray:
+    """`codebook` holds the centres to start from."""
     for _ in range(_ITERATIONS):
         nearest, _ = nearest_words(descriptors, codebook, 1)
         codebook = recentred(codebook, descriptors, nearest[:, 0])

@@ -66,12 +66,14 @@ def _session(tensors: Tensors, digest: str) -> Any:
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
-        providers = [each for each in (_GPU, _CPU) if each in onnxruntime.get_available_providers()]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = cv2.getNumThreads()  # which is 1 in a worker
         # Eight-bit arithmetic ruins some sizes of DINOv2, so only the one that was tried gets it.
-        graph = encoder(tensors, quantised=digest == PINNED_DIGEST and providers == [_CPU])
-        return onnxruntime.InferenceSession(graph, options, providers)
+        # The digest alone decides, so a model gets the same precision on every host.
+        is_quantised = digest == PINNED_DIGEST
+        has_gpu = not is_quantised and _GPU in onnxruntime.get_available_providers()
+        providers = [_GPU, _CPU] if has_gpu else [_CPU]
+        return onnxruntime.InferenceSession(encoder(tensors, is_quantised), options, providers)
     finally:
         if is_ours:
             del os.environ[_NO_TELEMETRY]

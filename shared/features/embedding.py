@@ -14,9 +14,6 @@ class Embedding:
     # (rows, columns, n) uint64: a signature for each patch of a grid, or no rows.
     patches: np.ndarray = field(default_factory=lambda: np.empty((0, 0, 0), np.uint64))
 
-    def mirrored(self) -> "Embedding":
-        return Embedding(self.vector, np.ascontiguousarray(self.patches[:, ::-1]))
-
 
 class GlobalExtractor(Protocol):
     """It knows only one way up, so a turned picture is embedded anew."""

@@ -18,10 +18,8 @@ class Features:
     descriptors: np.ndarray  # (n, d), in the extractor's own compact form
     frame: np.ndarray  # (2,) int32: width, height
 
-    def strongest(self, count: int) -> "Features":
-        return Features(
-            self.points[:count], self.sizes[:count], self.descriptors[:count], self.frame
-        )
+    def only(self, kept: np.ndarray | slice) -> "Features":
+        return Features(self.points[kept], self.sizes[kept], self.descriptors[kept], self.frame)
 
 
 class LocalExtractor(Protocol):

@@ -17,7 +17,7 @@ class _Limits(NamedTuple):
 
     hypotheses: int
     refined: int
-    narrowing: tuple[float, ...]
+    widest: float
     scale_tolerance: float
     drift: float
     reach: float
@@ -59,7 +59,8 @@ def _consensus(
         seed = int(supports.argmax())
         supports[seed] = -1
         inliers, affine, support = agreeing[seed], best_affine, 0.0
-        for factor in limits.narrowing:
+        for step in range(int(2 * limits.widest)):  # the last two at the tolerance itself
+            factor = max(limits.widest - step / 2, 1.0)
             affine = _fit(source, target, log_scales, weights, inliers, tolerance)
             support = _select(
                 affine, source, target, log_scales, weights, factor * tolerance, limits, inliers

@@ -81,14 +81,5 @@ def prepare_query(
     )
 
 
-def rows_as_query(rows: Rows) -> QueryFeatures:
-    """A reference photo as a query with no need of its features, at the price of fewer matches."""
-    keypoints = rows.keypoints(np.arange(len(rows.words)))
-    words, turns, signatures = (
-        array[:, None].copy() for array in (rows.words, rows.turns, rows.signatures)
-    )
-    return QueryFeatures(words, turns, signatures, keypoints, rows.frame.copy())
-
-
 def _keypoints(features: Features) -> np.ndarray:
     return np.column_stack([features.points, features.sizes])

@@ -52,12 +52,6 @@ class Segment:
         patches = self.patches[first : first + rows * columns]
         return Embedding(self.vectors[slot], patches.reshape(rows, columns, patches.shape[1]))
 
-    def cosines(self, vector: np.ndarray) -> np.ndarray:
-        """(n,) with each photo. A segment whose photos are all erased has no vectors."""
-        return (
-            self.vectors @ vector if self.vectors.size else np.zeros(len(self.photos), np.float32)
-        )
-
     def without(self, erased: Collection[str]) -> "Segment":
         ids = [_NOBODY if (id_ := row.tobytes().hex()) in erased else id_ for row in self.photos]
         gone = [slot for slot, id_ in enumerate(ids) if id_ == _NOBODY]

@@ -15,41 +15,59 @@ from viewcone.shared.index.rows import QueryFeatures, Rows
 
 @dataclass(frozen=True)
 class Match:
-    """The pairs of features that one affine map explains."""
+    """Pairs of alike features in the query and a reference photo, and the map that most obey.
 
-    photo: int  # index among the references
-    turns: int  # anticlockwise quarter turns that make the reference lie as the query does
-    query_features: np.ndarray  # (m,) indices
-    query_points: np.ndarray  # (m, 2) in the query's frame
-    reference_points: np.ndarray  # (m, 2) in the reference's frame
-    weights: np.ndarray  # (m,) in (0, 1]: how alike each pair looks
+    Points are shares of their photo's width and height.
+    """
+
+    photo: int
+    ours: np.ndarray  # (n, 2) in the query
+    theirs: np.ndarray  # (n, 2) in the reference
+    weights: np.ndarray  # (n,) in (0, 1]: how alike each pair looks
+    inliers: np.ndarray  # (n,) mask
+    affine: np.ndarray  # (2, 3) from theirs to ours
 
     @cached_property
     def support(self) -> float:
-        """The weighted number of pairs. Chance gives up to about 3, and 10 is a clear match."""
-        return float(self.weights.sum())
+        """The weighted number of inliers. Chance gives up to about 3, and 10 is a clear match."""
+        return float(self.weights[self.inliers].sum())
+
+    def mapped(self, points: np.ndarray) -> np.ndarray:
+        return points @ self.affine[:, :2].T + self.affine[:, 2]
 
 
 def verify(
     query: QueryFeatures, rows: Rows, photo: int, turns: int, config: VerificationConfig
 ) -> Match:
+    """`turns` are the anticlockwise quarter turns that make the reference lie as the query does."""
     ours, theirs = ((each.words, each.turns, each.signatures) for each in (query, rows))
     partners, distances = _mutual_nearest(*ours, *theirs, turns, config.farthest_bits)
     paired = np.flatnonzero(partners >= 0)
     paired = paired[np.argsort(distances[paired], kind="stable")]
     weights = np.minimum((BITS / 2 - distances[paired]) / (BITS / 2 - config.sure_bits), 1) ** 2
-    source, target = rows.keypoints(partners[paired]), query.keypoints[paired]
-    points, turn = source[:, :2].copy(), turning(rows.frame, turns)
-    source[:, :2] = points @ turn[:, :2].T + turn[:, 2]
-    _, inliers = consensus(source, target, weights, float(query.frame.max()), config)
-    return Match(
-        photo=photo,
-        turns=turns,
-        query_features=paired[inliers],
-        query_points=target[inliers, :2],
-        reference_points=points[inliers],
-        weights=weights[inliers],
-    )
+    keypoints = query.keypoints[paired], rows.keypoints(partners[paired])
+    return matched(photo, *keypoints, weights, query.frame, rows.frame, turns, config)
+
+
+def matched(
+    photo: int,
+    ours: np.ndarray,
+    theirs: np.ndarray,
+    weights: np.ndarray,
+    our_frame: np.ndarray,
+    their_frame: np.ndarray,
+    turns: int,
+    config: VerificationConfig,
+) -> Match:
+    """From (n, 3) pairs of keypoints in their frames' pixels, the most alike first."""
+    source, turn = theirs.copy(), turning(their_frame, turns)
+    source[:, :2] = theirs[:, :2] @ turn[:, :2].T + turn[:, 2]
+    affine, inliers = consensus(source, ours, weights, float(our_frame.max()), config)
+    linear = affine[:, :2] @ turn[:, :2]
+    shift = affine[:, :2] @ turn[:, 2] + affine[:, 2] + (1 - linear.sum(axis=1)) / 2
+    in_shares = np.column_stack([linear * their_frame, shift]) / our_frame[:, None]
+    points = (ours[:, :2] + 0.5) / our_frame, (theirs[:, :2] + 0.5) / their_frame
+    return Match(photo, *points, weights, inliers, in_shares)
 
 
 @compiled(nogil=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from viewcone.shared.compiled import compiled
 from viewcone.shared.config import VocabularyConfig
-from viewcone.shared.features.codebook import learn_codebook, nearest_words, recentred
+from viewcone.shared.features.codebook import k_means, learn_codebook, nearest_words, recentred
 from viewcone.shared.features.local import Features, LocalExtractor, sample_descriptors
 from viewcone.shared.index.hamming import BITS
 
@@ -47,9 +47,11 @@ def learn_vocabulary(
     sample = _turned_back(sample, extractor, turns)
     projection = _random_rotation(random, sample.shape[1])
     share = min(1 / config.descriptors_per_word, config.most_words / max(len(sample), 1))
+    # Processors round a few descriptors differently, which may move one to another cell. A random
+    # start would then change all that cell's words, so k-means starts from its first members.
     words = [
-        learn_codebook(group @ projection, max(1, int(len(group) * share)), seed)
-        for group in (sample[members == cell] for cell in range(config.cells))
+        k_means(group, np.resize(group, (max(1, int(len(group) * share)), BITS)))
+        for group in (sample[members == cell] @ projection for cell in range(config.cells))
     ]
     starts = np.cumsum([0, *map(len, words)], dtype=np.int32)
     return Vocabulary(projection, cells, np.concatenate(words), starts)

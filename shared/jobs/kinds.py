@@ -16,8 +16,8 @@ from pydantic import BaseModel
 
 from viewcone.shared.catalogue.erasures import Erased
 from viewcone.shared.errors import Failure, NewerFormatError
+from viewcone.shared.graph import Step, in_build_order
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.jobs.steps import Step, in_build_order
 from viewcone.shared.store.store import Store
 
 M = TypeVar("M", bound=BaseModel)

@@ -16,13 +16,14 @@ from viewcone.shared.errors import (
     NewerFormatError,
     NotFoundError,
     UnavailableError,
+    UnusablePhotoError,
     ViewconeError,
 )
 from viewcone.shared.jobs import ledger, progress
 from viewcone.shared.jobs.attempts import CrashesError
 from viewcone.shared.jobs.kinds import Plan
 from viewcone.shared.jobs.records import Job, State
-from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
+from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.jobs.steps import missing_steps, ready_steps
 from viewcone.shared.jobs.traces import erase_late_arrivals
 from viewcone.shared.store import keys

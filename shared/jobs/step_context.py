@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import BaseModel
 
 from viewcone.shared.catalogue.cache import cached_until_erasure
 from viewcone.shared.catalogue.erasures import erased_photos
-from viewcone.shared.errors import UnreadablePhotoError, ViewconeError
+from viewcone.shared.config import Weights
+from viewcone.shared.errors import UnreadablePhotoError, UnusablePhotoError
+from viewcone.shared.graph import Step
 from viewcone.shared.jobs.attempts import CrashesError, counted_attempt
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_arrays, save_arrays
@@ -18,28 +20,12 @@ from viewcone.shared.store.parts import drop_photos, load_part, save_part
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 
+if TYPE_CHECKING:
+    from viewcone.shared.features.embedding import GlobalExtractor
+
 T = TypeVar("T")
-T_co = TypeVar("T_co", covariant=True)
 
 RECALLED_PARTS = 8
-
-
-class UnusablePhotoError(ViewconeError):
-    """A stored photo that nothing can be learnt from. A training goes on without it."""
-
-    def __init__(self, photo: str, cause: str) -> None:
-        super().__init__(cause)
-        self.photo = photo
-
-
-class Part(Protocol[T_co]):
-    """What a step has stored."""
-
-    @property
-    def key(self) -> str: ...
-
-    @property
-    def kind(self) -> type[T_co]: ...
 
 
 @dataclass(frozen=True)
@@ -77,12 +63,17 @@ class StepContext:
         elif not isinstance(part, BaseModel):
             drop_photos(self.store, key, erased)
 
-    def read(self, step: Part[T]) -> T:
+    def read(self, step: Step[T]) -> T:
         return load_part(self.store, step.key, step.kind)
 
-    def recall(self, step: Part[T]) -> T:
+    def recall(self, step: Step[T]) -> T:
         """Like `read`, for a part that many steps share: the process keeps it in memory."""
         return _recalled(self.store, step.key, step.kind)
+
+    def network(self, weights: Weights) -> "GlobalExtractor":
+        from viewcone.shared.models.networks import network_of  # it loads OpenCV
+
+        return network_of(self.store, weights)
 
     def original(self, photo: str) -> bytes:
         try:

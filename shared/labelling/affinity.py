@@ -1,13 +1,14 @@
 """Which other photos of a pile one photo matches, by each kind of evidence."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from viewcone.shared.features.local import Features
-from viewcone.shared.index.labels import Labels
-from viewcone.shared.index.patches import patch_support
-from viewcone.shared.index.search import search
+from viewcone.shared.index.patches import verify_patches
+from viewcone.shared.recognizer.cross_matching import cross_match
+from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.gallery import Gallery
 
 _NEAREST = 10  # by cosine
@@ -23,22 +24,20 @@ class Affinities:
     patches: np.ndarray  # of its nearest by cosine
 
 
-def affinities_of(gallery: Gallery, photo: int, features: Features) -> Affinities:
-    query, count = gallery.prepare(features), len(gallery.roster.photos)
-    own = gallery.index_of(np.array([photo])).embedding(0)
-    photos = np.arange(count)
-    if count > gallery.config.retrieval.most_scanned:
-        by_cosine = gallery.nearest(own.vector) if own.vector.size else photos[:0]
-        photos = np.union1d(gallery.most_alike(query), by_cosine)
-    index = gallery.index_of(photos)
-    evidence = np.zeros((2, len(photos)), np.float32)
-    for match in search(index, query, Labels(0 * photos, 1).changed(photos == photo)).matches:
-        evidence[0, match.photo] = match.support if match.support > _FAINTEST_SUPPORT else 0
-    if own.vector.size:
-        cosines = np.where(photos == photo, 0, index.cosines(own.vector))
-        for other in np.argsort(-cosines, kind="stable")[:_NEAREST].tolist():
-            if cosines[other] > 0:
-                patches = index.embedding(other).patches
-                evidence[1, other] = patch_support(own.patches, patches, gallery.config.patches)
-    found = evidence.any(axis=0)
-    return Affinities(photos[found], *evidence[:, found])
+def affinities_of(
+    gallery: Gallery, current: CurrentLandmarks, photo: int, features: Features
+) -> Affinities:
+    seen, found, matches, things = cross_match(photo, features, gallery, current)
+    evidence: dict[int, list[float]] = defaultdict(lambda: [0, 0])
+    for match in matches:
+        if match.support > _FAINTEST_SUPPORT:
+            evidence[match.photo][0] = match.support
+    if seen.embedding and found.cosines is not None:
+        nearest = np.argsort(-found.cosines, kind="stable")[:_NEAREST]
+        alike = {*found.photos[nearest[found.cosines[nearest] > 0]].tolist()}
+        for other in alike - {match.photo for match in things}:
+            grids = seen.embedding.patches, gallery.embedding(other).patches
+            evidence[other][1] = verify_patches(*grids, other, gallery.config.patches).match.support
+    photos = sorted(evidence)
+    supports, patches = np.array([evidence[it] for it in photos], np.float32).reshape(-1, 2).T
+    return Affinities(np.array(photos, int), supports, patches)

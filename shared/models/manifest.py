@@ -2,7 +2,6 @@
 
 from pydantic import BaseModel
 
-from viewcone.shared.config import FORMAT_1
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.models.snapshots import StoredDesign
 from viewcone.shared.store import keys
@@ -30,8 +29,7 @@ def load_manifest(store: Store, model: str) -> Manifest:
     except NotFoundError:
         raise LostObjectError(manifest_key(model)) from None
     manifest = parse_record(data, Manifest)
-    if not manifest.id:
-        manifest.id, manifest.design.config = model, FORMAT_1[manifest.design.recipe.method]
+    manifest.id = model
     return manifest
 
 

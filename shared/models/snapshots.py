@@ -6,9 +6,10 @@ from pydantic import BaseModel, Field
 
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.cache import cached_until_erasure
-from viewcone.shared.config import PRESETS, Config, Recipe
+from viewcone.shared.config import PRESETS, Recipe
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.recognizer.design import Design, Segmentation, Snapshot
+from viewcone.shared.recognizer.migration import RecordedConfig
 from viewcone.shared.store import keys
 from viewcone.shared.store.mutable_record import read_or_restore
 from viewcone.shared.store.seal import LostObjectError
@@ -22,7 +23,7 @@ StoredSnapshot = str | Snapshot
 
 class StoredDesign(BaseModel):
     recipe: Recipe
-    config: Config = Field(default_factory=lambda given: PRESETS[given["recipe"].method])
+    config: RecordedConfig = Field(default_factory=lambda given: PRESETS[given["recipe"].method])
     frozen: StoredSnapshot
     current: StoredSnapshot
     vocabulary: StoredSnapshot | None = None

@@ -21,7 +21,7 @@ def other_views(grey: np.ndarray, photo_width: int, config: ViewConfig) -> list[
     if min(width, height) < 16:
         return []
     if _is_sphere(grey, photo_width, config):
-        return [*_sphere_tiles(config.sphere_tiles)]
+        return [*_sphere_tiles(math.ceil(2 * 360 / _SPHERE_TILE_DEGREES))]
     inset = _inset(grey, config)
     # Under a plain sky, a panorama's ground looks like an inset.
     if _is_wide(width / height, config) and (not inset or _is_wide(inset.aspect, config)):
@@ -111,7 +111,7 @@ def _tiles(width: int, height: int, most: int) -> Iterator[View]:
 
 
 def _sphere_tiles(count: int) -> Iterator[View]:
-    """Round the horizon of an equirectangular photo."""
+    """Round the horizon of an equirectangular photo, each overlapping half of the next."""
     half_width = math.tan(math.radians(_SPHERE_TILE_DEGREES / 2))
 
     def project(yaw: float, points: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Views of a photo: the whole of it, or a part seen as an ordinary upright camera would see it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 
 import cv2
@@ -11,7 +11,6 @@ from PIL import Image
 from viewcone.shared.photos.pixels import (
     decode_colour,
     decode_grey,
-    decode_preview,
     is_slow_to_decode,
 )
 
@@ -30,35 +29,25 @@ class View:
     project: Projection | None = None  # None: the photo as it is
     wraps: bool = False  # whether the photo's left edge meets its right
     is_mirrored: bool = False
-
-    def mirrored(self) -> "View":
-        return replace(self, is_mirrored=True)
+    turns: int = 0  # anticlockwise quarter turns, as `numpy.rot90` makes
+    is_masked: bool = False  # whether a part of it is painted over
 
     def locate(self, points: np.ndarray) -> np.ndarray:
+        """From (..., 2) points of the view to those of its photo."""
+        for _ in range(self.turns):
+            points = (1, 0) + points[..., ::-1] * (-1, 1)
         points = (1, 0) + points * (-1, 1) if self.is_mirrored else points
         return np.clip(self.project(points), 0, 1) if self.project else points
+
+
+WHOLE = View(aspect=1)  # which only a projection needs
 
 
 class Picture:
     """A photo's pixels, decoded once for all the views that need the same detail."""
 
     def __init__(self, photo: bytes) -> None:
-        self._photo, self._decoded = photo, cache(partial(_decoded, photo, {}))
-        self._marks: list[tuple[np.ndarray, float]] = []
-        self._painted: dict[tuple[object, int], np.ndarray] = {}
-
-    def paint_over(self, mark: np.ndarray, reach: float) -> None:
-        """Hide a stamp from every later view: all within `reach` of its (n, 2) points.
-
-        Points are in shares of the photo's sides, and the reach is a share of the longest.
-        """
-        if len(mark):
-            self._marks += [(point, reach) for point in mark]
-            self._painted.clear()
-
-    def preview(self, longest_side: int) -> np.ndarray | None:
-        """In grey, if the file holds one."""
-        return decode_preview(self._photo, longest_side)
+        self._decoded = cache(partial(_decoded, photo, {}))
 
     def grey(self, longest_side: int, view: View | None = None) -> np.ndarray:
         return self._rendered(decode_grey, longest_side, view)
@@ -68,8 +57,8 @@ class Picture:
 
     def _rendered(self, decode: Decoder, longest_side: int, view: View | None) -> np.ndarray:
         if not (view and view.project):
-            return self._unmarked(decode, longest_side)
-        whole = self._unmarked(decode, min(round(longest_side * view.zoom), _LONGEST_DECODED))
+            return self._decoded(decode, longest_side)
+        whole = self._decoded(decode, min(round(longest_side * view.zoom), _LONGEST_DECODED))
         shape = np.array([view.aspect, 1]) / max(view.aspect, 1)
         size = np.ceil(shape * max(whole.shape[:2]) / view.zoom / _GRID_STEP).astype(int)
         # One more point on each side, as resizing does not extrapolate.
@@ -85,12 +74,6 @@ class Picture:
             borderValue=cv2.mean(whole),
         )
 
-    def _unmarked(self, decode: Decoder, longest_side: int) -> np.ndarray:
-        pixels = self._decoded(decode, longest_side)
-        if self._marks and (decode, longest_side) not in self._painted:
-            self._painted[decode, longest_side] = _inpainted(pixels, self._marks)
-        return self._painted.get((decode, longest_side), pixels)
-
 
 def _decoded(
     photo: bytes, colours: dict[int, np.ndarray], decode: Decoder, side: int
@@ -103,11 +86,3 @@ def _decoded(
     image = Image.fromarray(colours[max(colours)])
     image.thumbnail((side, side))
     return np.array(image.convert("L" if decode is decode_grey else "RGB"))
-
-
-def _inpainted(pixels: np.ndarray, marks: list[tuple[np.ndarray, float]]) -> np.ndarray:
-    mask = np.zeros(pixels.shape[:2], np.uint8)
-    for point, reach in marks:
-        centre = (point * mask.shape[::-1]).astype(int).tolist()
-        cv2.circle(mask, centre, round(reach * max(mask.shape)), [1], cv2.FILLED)
-    return cv2.inpaint(pixels, mask, 1, cv2.INPAINT_TELEA)

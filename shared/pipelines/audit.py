@@ -6,8 +6,7 @@ from typing import Literal
 
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.storage import at_one_revision
-from viewcone.shared.curation.suspects import Suspect, SuspectPair
-from viewcone.shared.index.links import Link
+from viewcone.shared.curation.suspects import CrossCheck, Link, Suspect, SuspectPair
 from viewcone.shared.jobs.kinds import Plan, Report
 from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.pipelines.train import ModelRequest
@@ -34,19 +33,24 @@ class AuditRequest(ModelRequest):
 
         def conclude(context: StepContext) -> AuditResult:
             found = {
-                photo: row.links() for it in batches for photo, row in context.read(it).items()
+                photo: row.check() for it in batches for photo, row in context.read(it).items()
             }
             return at_one_revision(context.store, partial(judge, found))
 
-        def judge(every: dict[str, list[Link]], catalogue: Catalogue) -> AuditResult:
+        def judge(every: dict[str, CrossCheck], catalogue: Catalogue) -> AuditResult:
             present = catalogue.labels()
+
+            def still(links: list[Link]) -> list[Link]:
+                return [link for link in links if link.photo in present]
+
             found = {
-                photo: [link for link in links if link.photo in present]
-                for photo, links in every.items()
+                photo: CrossCheck(still(check.links), still(check.things), check.shown)
+                for photo, check in every.items()
                 if photo in present
             }
-            links = relative_to_chance(catalogue, found)
-            suspects = find_suspects(catalogue, links)
+            checks = relative_to_chance(catalogue, found)
+            suspects = find_suspects(catalogue, checks)
+            links = {photo: check.links for photo, check in checks.items()}
             pairs = find_pairs(catalogue, links, suspects)
             return AuditResult(
                 photos=len(links), suspects=suspects, pairs=pairs, failures=self.failures

@@ -8,11 +8,11 @@ from typing import Literal, Self
 
 from viewcone.shared.catalogue.erasures import ERASED_PATH, Erased
 from viewcone.shared.errors import Failure, UnreadablePhotoError
+from viewcone.shared.graph import Step
 from viewcone.shared.groups import runs_of
 from viewcone.shared.jobs.attempts import CrashesError
 from viewcone.shared.jobs.kinds import Plan, Request, Result
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.jobs.steps import Step
 from viewcone.shared.photos.tags import NO_TAGS, Tags
 from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.store import keys

@@ -32,6 +32,9 @@ class Explanation(BaseModel):
     matches: list[tuple[float, float, float, float]] = []
     # Both ends of each pair of keypoints that voted for the best candidate, strongest first.
     phrases: list[tuple[float, float, float, float]] = []
+    # The network's evidence: its patches' matches, likewise, and each candidate's best cosine.
+    patches: list[tuple[float, float, float, float]] = []
+    cosines: list[float] = []
 
 
 class Candidate(BaseModel):

@@ -17,7 +17,7 @@ from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
 from viewcone.shared.tensors import Tensors, flattened, grouped, unflattened
 
 FILE = "recognizer.safetensors"
-FORMAT = 2
+FORMAT = 3
 
 
 class Contents(BaseModel):

@@ -1,62 +1,84 @@
-"""The default method: examine the photo, weigh its context, and report what is named."""
+"""The default method: run the cascade, decide, and report what was found."""
 
-from viewcone.shared.features.embedding import GlobalExtractor
-from viewcone.shared.recognizer.answers import Candidate, ContextReport
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewcone.shared.index.regions import outline
+from viewcone.shared.index.verification import Match
+from viewcone.shared.photos.tags import NO_TAGS
+from viewcone.shared.recognizer.answers import Candidate, ContextReport, Explanation
+from viewcone.shared.recognizer.cascade import Cascade
 from viewcone.shared.recognizer.current import CurrentLandmarks
-from viewcone.shared.recognizer.examination import Examination
-from viewcone.shared.recognizer.gallery import Gallery
+from viewcone.shared.recognizer.decide import Verdict, decide
 from viewcone.shared.recognizer.metadata import LandmarkInfo
 from viewcone.shared.recognizer.method import CANDIDATES, MethodResult, Query
-from viewcone.shared.recognizer.parts import PhraseParts
-from viewcone.shared.recognizer.phrase_reader import PhraseReader
-from viewcone.shared.recognizer.query_context import QueryContext, in_words
-from viewcone.shared.recognizer.ranking import RankedLandmark, rank
-from viewcone.shared.recognizer.retrieval import Retrieval
+from viewcone.shared.recognizer.surroundings import context_report, nearby_landmarks
 
 
+@dataclass(frozen=True)
 class DefaultMethod:
-    def __init__(
-        self, phrases: PhraseParts, gallery: Gallery, network: GlobalExtractor | None
-    ) -> None:
-        self.gallery, self.phrases = gallery, PhraseReader(phrases, gallery.roster, gallery.config)
-        self._network, self._config = network, gallery.config
+    cascade: Cascade
 
     def find(self, query: Query, current: CurrentLandmarks) -> MethodResult:
-        retrieval, scoring = Retrieval(self.gallery, current, query.tags), self._config.scoring
-        threshold = scoring.threshold_odds * query.strictness
-        examination = Examination(query.photo, retrieval, self.phrases, self._network)
-        scores = examination.scores(max(scoring.certain_odds, threshold))
-        if not any(score.landmark for score in scores):
+        config, tags = self.cascade.gallery.config, query.tags
+        threshold = config.decision.threshold(bool(self.cascade.network)) * query.strictness
+        certain = max(config.decision.certain_odds, threshold)
+        looks = self.cascade.examine(query.photo, tags, current, certain)
+        verdicts = decide(looks, tags, current, config, threshold)
+        ranked = [(each, each.landmark) for each in verdicts if each.landmark]
+        if not ranked:
             return MethodResult([], 0, "not used", ContextReport(effect="not used"))
-        listed = (
-            it for each in {it.evidence for it in scores} for it in each.search.shortlist.landmarks
+        leader, visible = ranked[0][1], [it for each, it in ranked if each.is_visible]
+        nearby, displaced = nearby_landmarks(current.metadata, tags, config.context), None
+        if visible and nearby:
+            unaided = decide(looks, NO_TAGS, current, config, threshold)[0].landmark
+            displaced = None if unaided in visible else unaided
+        others = [*nearby.values(), *(landmark for _, landmark in ranked)]
+        report, words = context_report(
+            leader, others, displaced, bool(visible), tags, config.context
         )
-        context = QueryContext(
-            [*retrieval.around.values(), *listed], query.tags, self._config.context
-        )
-        ranking = rank(scores, context.fit, threshold, self._config)
-        places = [(place, landmark) for place in ranking if (landmark := place.score.landmark)]
-        (first, leader), visible = places[0], sum(place.is_visible for place, _ in places)
-        displaced = None
-        if visible and any(context.fit.values()):
-            unaided = rank(scores, {}, threshold, self._config)[0].score.landmark
-            displaced = None if unaided in [each for _, each in places[:visible]] else unaided
-        report = context.report(leader.id, displaced)
         return MethodResult(
-            [_candidate(*each) for each in places[: max(CANDIDATES, visible)]],
-            visible,
-            in_words(report, visible > 0, displaced),
+            [self._candidate(*each, current) for each in ranked[: max(CANDIDATES, len(visible))]],
+            len(visible),
+            words,
             report,
-            first.score.evidence.explanation(first.score.label) if query.explain else None,
+            self._explanation([each for each, _ in ranked[:CANDIDATES]]) if query.explain else None,
             leader.fields,
         )
 
+    def _candidate(
+        self, verdict: Verdict, landmark: LandmarkInfo, current: CurrentLandmarks
+    ) -> Candidate:
+        candidate, (local, _) = landmark.as_candidate(verdict.probability), _witness(verdict)
+        if local.support or verdict.seen.embedding:
+            candidate.reference = current.reference(local.photo)
+            candidate.matches = int(local.inliers.sum())
+        corners = outline(verdict.evidence.matches, self.cascade.gallery.config.regions)
+        if verdict.is_visible and corners is not None:
+            candidate.outline = verdict.seen.view.locate(corners).tolist()
+        return candidate
 
-def _candidate(place: RankedLandmark, landmark: LandmarkInfo) -> Candidate:
-    label, _, evidence = place.score
-    candidate = landmark.as_candidate(place.probability)
-    for match in evidence.found.matches_of(label)[:1]:
-        candidate.reference, candidate.matches = evidence.reference(match.photo), len(match.weights)
-    if place.is_visible and (corners := evidence.outline(label)) is not None:
-        candidate.outline = corners.tolist()
-    return candidate
+    def _explanation(self, verdicts: list[Verdict]) -> Explanation:
+        (local, patches), seen = _witness(verdicts[0]), verdicts[0].seen
+        phrases, features = self.cascade.phrases, seen.features
+        assert phrases
+        pairs = features.points[phrases.voters(phrases.words(features), verdicts[0].evidence.label)]
+
+        def ends(match: Match) -> list[tuple[float, float, float, float]]:
+            both = np.hstack([seen.view.locate(match.ours), match.theirs])
+            return both[match.inliers].round(4).tolist()
+
+        return Explanation(
+            matches=ends(local),
+            phrases=seen.view.locate(pairs / features.frame).reshape(-1, 4).round(4).tolist(),
+            patches=ends(patches) if patches else [],
+            cosines=[round(float(each), 3) for it in verdicts for each in it.evidence.cosines[:1]],
+        )
+
+
+def _witness(verdict: Verdict) -> tuple[Match, Match | None]:
+    """The matches, by features and by patches, of the photo that has most support by both."""
+    patches = {each.match.photo: each.match for each in verdict.evidence.patch_matches}
+    both = [(match, patches.get(match.photo)) for match in verdict.evidence.matches]
+    return max(both, key=lambda pair: sum(match.support for match in pair if match))

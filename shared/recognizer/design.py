@@ -6,8 +6,9 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from viewcone.shared.config import PRESETS, Config, Method, Recipe
+from viewcone.shared.config import PRESETS, Method, Recipe
 from viewcone.shared.groups import taking_turns
+from viewcone.shared.recognizer.migration import RecordedConfig
 from viewcone.shared.recognizer.segmenting import cut_segments
 
 
@@ -57,7 +58,7 @@ class Design(BaseModel):
     """Everything that a model is built from."""
 
     recipe: Recipe
-    config: Config = Field(default_factory=lambda given: PRESETS[given["recipe"].method])
+    config: RecordedConfig = Field(default_factory=lambda given: PRESETS[given["recipe"].method])
     # What every landmark depends on is learnt from these photos, until it is rebuilt.
     frozen: Snapshot
     current: Snapshot

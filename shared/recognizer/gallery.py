@@ -1,71 +1,91 @@
-"""A model's reference photos, ready to be searched."""
+"""A model's reference photos, read where they lie in its segments. They go by roster number."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from viewcone.shared.config import Config
+from viewcone.shared.features.embedding import Embedding
 from viewcone.shared.features.extractors import local_extractor
-from viewcone.shared.features.local import Features
-from viewcone.shared.groups import ranks_within
-from viewcone.shared.index.kernel import probes_of, similarities, votes_of
-from viewcone.shared.index.rows import QueryFeatures, prepare_query
-from viewcone.shared.index.search import Index
+from viewcone.shared.features.local import Features, LocalExtractor
+from viewcone.shared.index.kernel import FULL_WEIGHT, Hits, probes_of, scan, similarities, votes_of
+from viewcone.shared.index.rows import QueryFeatures, Rows, prepare_query
+from viewcone.shared.index.segment import Segment
 from viewcone.shared.recognizer.parts import GalleryParts
 from viewcone.shared.recognizer.roster import Roster
 
 
+@dataclass(frozen=True)
 class Gallery:
-    def __init__(self, parts: GalleryParts, roster: Roster, config: Config) -> None:
-        self.roster, self.config, self.extractor = roster, config, local_extractor(config.features)
-        self._vocabulary, self._segments = parts.vocabulary, parts.segments
-        self._word_count = len(parts.vocabulary.words)
+    parts: GalleryParts
+    roster: Roster
+    config: Config
+
+    @cached_property
+    def extractor(self) -> LocalExtractor:
+        return local_extractor(self.config.features)
 
     def prepare(self, features: Features) -> QueryFeatures:
-        return prepare_query(features, self._vocabulary, self.extractor, self.config.vocabulary)
+        return prepare_query(
+            features, self.parts.vocabulary, self.extractor, self.config.vocabulary
+        )
 
-    def index_of(self, photos: np.ndarray) -> Index:
-        return Index(self._segments, self.roster.places(photos), self._word_count, self.config)
+    def rows(self, photo: int) -> Rows:
+        segment, slot = self.roster.places(photo)
+        return self.parts.segments[segment].rows(slot)
 
-    def most_alike(self, query: QueryFeatures, among: np.ndarray | None = None) -> np.ndarray:
-        """A shortlist of photos by the first stage, which reads only the segments that it needs."""
+    def embedding(self, photo: int) -> Embedding:
+        segment, slot = self.roster.places(photo)
+        return self.parts.segments[segment].embedding(slot)
+
+    def cosines(self, vector: np.ndarray, photos: np.ndarray) -> np.ndarray:
+        cosines = np.zeros(len(photos), np.float32)
+        for segment, own, slots in self._by_segment(photos):
+            if segment.vectors.size:  # one whose photos are all erased has none
+                cosines[own] = (segment.vectors @ vector)[slots]
+        return cosines
+
+    def vectors(self, photos: np.ndarray) -> np.ndarray:
+        """(photos, d) their embeddings. Those of erased photos are 0."""
+        width = max(segment.vectors.shape[1] for segment in self.parts.segments)
+        vectors = np.zeros((len(photos), width), np.float32)
+        for segment, own, slots in self._by_segment(photos):
+            if segment.vectors.size:
+                vectors[own] = segment.vectors[slots]
+        return vectors
+
+    def kernel(self, query: QueryFeatures, photos: np.ndarray) -> np.ndarray:
+        """(photos, 4) match kernel scores, after 0 to 3 turns."""
+        config, count, hits = self.config.retrieval, len(query.words), []
+        probes = probes_of(query, config.searched_words, len(self.parts.vocabulary.words))
+        similarity_at = similarities(config.farthest_bits, config.selectivity)
+        masses = np.zeros(len(photos))
+        for segment, own, slots in self._by_segment(photos):
+            spans, masses[own] = segment.starts[slots[:, None] + (0, 1)], segment.masses[slots]
+            columns = segment.words, segment.turns, segment.signatures, segment.weights
+            hits.append(Hits(*scan(probes, count, similarity_at, own, spans, *columns)))
+        norms = FULL_WEIGHT * np.sqrt(np.maximum(masses, config.least_features))
+        return votes_of(hits, count, len(photos)) / norms[:, None]
+
+    def votes(self, query: QueryFeatures, photos: np.ndarray) -> np.ndarray:
+        """(photos,) a rough kernel, from the inverted files of only their segments."""
         config, starts = self.config.retrieval, self.roster.segments.tolist()
-        query = query.only(slice(config.query_features))
-        probes = probes_of(query, config.searched_words, self._word_count)
-        similarity_at = similarities(config.farthest_bits, self.config.search.selectivity)
-        needed = range(len(self._segments)) if among is None else {*self.roster.places(among)[:, 0]}
+        query = query.only(slice(config.listed_features))
+        probes = probes_of(query, config.listed_words, len(self.parts.vocabulary.words))
+        similarity_at = similarities(config.listed_bits, config.selectivity)
         hits = [
-            self._segments[each].first_stage.hits(probes, similarity_at, starts[each])
-            for each in sorted(needed)
+            self.parts.segments[each].first_stage.hits(probes, similarity_at, starts[each])
+            for each in np.flatnonzero(np.bincount(self.roster.places(photos)[0])).tolist()
         ]
         by_turns = votes_of(hits, len(query.words), starts[-1]).T
-        return self._leading(np.maximum.reduce(list(by_turns)), among)
+        return np.maximum.reduce(list(by_turns))[self.roster.addresses[photos]]
 
-    def nearest(self, vector: np.ndarray) -> np.ndarray:
-        """A shortlist of photos by their embeddings."""
-        cosines = [segment.cosines(vector) for segment in self._segments]
-        return self._leading(np.concatenate(cosines), None)
-
-    def vectors(self) -> np.ndarray:
-        """(photos, d) every photo's embedding."""
-        width = max(segment.vectors.shape[1] for segment in self._segments)
-        every = [np.resize(each.vectors, (len(each.photos), width)) for each in self._segments]
-        return np.concatenate(every)[self.roster.addresses]
-
-    def _leading(self, by_address: np.ndarray, among: np.ndarray | None) -> np.ndarray:
-        """A few photos of many landmarks, and many of the first few landmarks."""
-        config, roster = self.config.retrieval, self.roster
-        scores = by_address[roster.addresses if among is None else roster.addresses[among]]
-        best = _best(scores, config.considered)
-        best = best if among is None else among[best]
-        albums = roster.albums_of(best)
-        ranks = ranks_within(albums)
-        chosen = [best[ranks < config.photos_per_landmark][: config.photos]]
-        for album in albums[ranks == 0][: config.leaders]:
-            own = roster.photos_in([album])
-            chosen.append(own[_best(by_address[roster.addresses[own]], config.photos_per_leader)])
-        return np.unique(np.concatenate(chosen))
-
-
-def _best(scores: np.ndarray, count: int) -> np.ndarray:
-    """Indices of the highest, in order."""
-    some = np.sort(np.argpartition(-scores, min(count, len(scores)) - 1)[:count])
-    return some[np.argsort(-scores[some], kind="stable")]
+    def _by_segment(self, photos: np.ndarray) -> Iterator[tuple[Segment, np.ndarray, np.ndarray]]:
+        """With the indices of the photos that lie in it, and their slots."""
+        segments, slots = self.roster.places(photos)
+        order = np.argsort(segments, kind="stable")
+        for own in np.split(order, np.flatnonzero(np.diff(segments[order])) + 1):
+            if len(own):
+                yield self.parts.segments[segments[own[0]]], own, slots[own]

@@ -10,6 +10,7 @@ from viewcone.shared.features.embedding import GlobalExtractor
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.tags import NO_TAGS
 from viewcone.shared.recognizer.answers import Answer
+from viewcone.shared.recognizer.cascade import Cascade
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.default import DefaultMethod
 from viewcone.shared.recognizer.gallery import Gallery
@@ -17,8 +18,10 @@ from viewcone.shared.recognizer.languages import translated
 from viewcone.shared.recognizer.method import CANDIDATES, Query, RecognitionMethod
 from viewcone.shared.recognizer.paper import PaperMethod
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
+from viewcone.shared.recognizer.phrase_reader import PhraseReader
 from viewcone.shared.recognizer.roster import Roster
-from viewcone.shared.recognizer.unknown import nearby_landmarks, reason_for, suggestions_of
+from viewcone.shared.recognizer.surroundings import nearby_landmarks
+from viewcone.shared.recognizer.unknown import reason_for, suggestions_of
 
 # An answer repeats these of the candidate that it names.
 _OF_THE_NAMED = ("landmark", "landmark_id", "own_id", "reference", "matches", "outline")
@@ -35,11 +38,10 @@ class Model:
         network: GlobalExtractor | None,
     ) -> None:
         self.id, self.config, self.roster = id_, config, roster
-        self.gallery = Gallery(gallery, roster, config) if gallery else None
+        reader = PhraseReader(phrases, roster, config)
+        self.cascade = gallery and Cascade(Gallery(gallery, roster, config), reader, network)
         self.method: RecognitionMethod = (
-            DefaultMethod(phrases, self.gallery, network)
-            if self.gallery
-            else PaperMethod(phrases, roster, config)
+            DefaultMethod(self.cascade) if self.cascade else PaperMethod(reader, config)
         )
 
     def answer(
@@ -65,7 +67,7 @@ class Model:
             explanation=found.explanation,
         )
         if not answer.visible:
-            nearby = nearby_landmarks(current.metadata, tags, self.config.context)
+            nearby = list(nearby_landmarks(current.metadata, tags, self.config.context).values())
             answer.reason = reason_for(query.photo, found.context_report, nearby)
             answer.suggestions = suggestions_of(answer.candidates, nearby)
         for each in answer.every_candidate() if languages else ():

@@ -11,14 +11,12 @@ from viewcone.shared.phrases.scorer import confidences
 from viewcone.shared.recognizer.answers import Candidate, ContextReport, Effect, Explanation
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.method import MethodResult, Query
-from viewcone.shared.recognizer.parts import PhraseParts
 from viewcone.shared.recognizer.phrase_reader import PhraseReader
-from viewcone.shared.recognizer.roster import Roster
 
 
 class PaperMethod:
-    def __init__(self, parts: PhraseParts, roster: Roster, config: Config) -> None:
-        self._phrases, self._config = PhraseReader(parts, roster, config), config
+    def __init__(self, phrases: PhraseReader, config: Config) -> None:
+        self._phrases, self._config = phrases, config
 
     def find(self, query: Query, current: CurrentLandmarks) -> MethodResult:
         features = describe(query.photo, local_extractor(self._config.features))

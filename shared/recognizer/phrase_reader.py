@@ -1,5 +1,9 @@
 """A model's bag of phrases, ready for queries."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from viewcone.shared.config import Config
 from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.local import Features
@@ -23,3 +27,10 @@ class PhraseReader(PhraseScorer):
 
     def words(self, features: Features) -> PhotoWords:
         return photo_words(features, self._extractor, self._codebook, self._config)
+
+    def best_scores(self, features: Features, classes: list[list[int]]) -> Sequence[float | None]:
+        """Of each class's albums. Negatives have no phrases, which must not count against them."""
+        wanted = np.isin(np.arange(len(self._classifiers)), np.concatenate(classes))
+        scores = self.scores(self.words(features), wanted)
+        scores = np.append(scores, scores.max(initial=0))
+        return [scores[albums].max() for albums in classes]

@@ -1,8 +1,9 @@
 """A model's photos and landmarks by number, and where each photo lies among the segments."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -29,15 +30,17 @@ class Roster:
     def albums_of(self, photos: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.albums, photos, side="right") - 1
 
-    def photos_in(self, albums: Sequence[int]) -> np.ndarray:
+    def photos_of(self, landmarks: Iterable[str]) -> np.ndarray:
+        """Of those that were learnt."""
+        albums = [self.landmark_numbers[id_] for id_ in landmarks if id_ in self.landmark_numbers]
         spans = (np.arange(self.albums[each], self.albums[each + 1]) for each in albums)
         return np.concatenate([np.empty(0, int), *spans])
 
-    def places(self, photos: np.ndarray) -> np.ndarray:
-        """(n, 2): each photo's segment, and its slot there."""
+    def places(self, photos: np.ndarray | int) -> tuple[Any, Any]:
+        """Each photo's segment, and its slot there."""
         addresses = self.addresses[photos]
         segments = np.searchsorted(self.segments, addresses, side="right") - 1
-        return np.column_stack([segments, addresses - self.segments[segments]])
+        return segments, addresses - self.segments[segments]
 
     @cached_property
     def landmark_numbers(self) -> dict[str, int]:

@@ -3,16 +3,15 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from viewcone.shared.config import DEFAULT_WEIGHTS, PRESETS, Method, Recipe, Weights
 from viewcone.shared.context.place import estimate_place
 from viewcone.shared.errors import BadInputError, NoWeightsError
-from viewcone.shared.features.embedding import Embedding, embed_photo
-from viewcone.shared.features.extractors import global_extractor, local_extractor
-from viewcone.shared.features.local import Features, describe
+from viewcone.shared.features.extractors import global_extractor
 from viewcone.shared.features.weights import fetch_weights
 from viewcone.shared.hashes import digest, landmark_id, photo_id
 from viewcone.shared.names import UNKNOWN_FOLDER, printable
@@ -31,7 +30,10 @@ from viewcone.shared.recognizer.method import Query
 from viewcone.shared.recognizer.model import Model
 from viewcone.shared.recognizer.roster import build_roster
 from viewcone.shared.recognizer.segmenting import cut_segments
-from viewcone.shared.recognizer.training import learn_gallery, learn_phrases
+from viewcone.shared.recognizer.training.features import features_of
+from viewcone.shared.recognizer.training.gallery import embedding_of
+from viewcone.shared.recognizer.training.model import learn
+from viewcone.shared.recognizer.training.workspace import Memory
 from viewcone.shared.tensors import Tensors
 from viewcone.shared.threads import in_threads
 
@@ -131,30 +133,29 @@ def _weights(source: str, deep: bool | None) -> tuple[Weights | None, Tensors]:
 
 
 def _learn(sources: list[tuple[Source, str | None]], recipe: Recipe, tensors: Tensors) -> Bundle:
-    extractor = local_extractor(PRESETS[recipe.method].features)
-    network = global_extractor(tensors, recipe.deep.digest) if recipe.deep else None
+    built: dict[str, Any] = {}
+    network = cache(lambda weights: global_extractor(tensors, weights.digest))
+    if recipe.deep:  # before any thread asks
+        network(recipe.deep)
 
-    def read(source: Source) -> tuple[str, Tags, Features, Embedding | None]:
+    def read(source: Source) -> tuple[str, Tags]:
+        """Like an ingest, it leaves the photo's features for the training."""
         with source.opened() as data:
-            embedding = embed_photo(data, network) if network else None
-            return (
-                photo_id(data),
-                source.tags.over(read_header(data).tags),
-                describe(data, extractor),
-                embedding,
-            )
+            id_, memory = photo_id(data), Memory(lambda _: data, network, built)
+            features_of(memory, id_, PRESETS[recipe.method].features)
+            if recipe.deep:
+                embedding_of(memory, id_, recipe.deep)
+            return id_, source.tags.over(read_header(data).tags)
 
     names: dict[str, str | None] = {}
-    embeddings: dict[str, Embedding] = {}
-    features, references, tags = {}, {}, defaultdict(list)
+    references, tags = {}, defaultdict(list)
     readings = in_threads(read, [source for source, _ in sources])
-    for (source, name), (id_, recorded, local, embedding) in zip(sources, readings, strict=True):
+    for (source, name), (id_, recorded) in zip(sources, readings, strict=True):
         if names.setdefault(id_, name) != name:
             both = " and ".join(f"'{each or UNKNOWN_FOLDER}'" for each in (names[id_], name))
             raise BadInputError(f"{source.name}: the same photo is filed under {both}")
-        if id_ not in features:
-            features[id_], references[id_] = local, Reference(id=id_, source=source.name)
-            embeddings |= {id_: embedding} if embedding else {}
+        if id_ not in references:
+            references[id_] = Reference(id=id_, source=source.name)
             tags[name].append(recorded)
     photos = Snapshot.of({id_: name and landmark_id(name) for id_, name in names.items()})
     # Recorded, so that a later release finds each photo where this one put it.
@@ -164,8 +165,5 @@ def _learn(sources: list[tuple[Source, str | None]], recipe: Recipe, tensors: Te
         LandmarkInfo(landmark_id(it), it, place=estimate_place(tags[it])) for it in tags if it
     ]
     metadata = FixedMetadata(landmarks={each.id: each for each in landmarks}, references=references)
-    gallery = (
-        learn_gallery(design, features, embeddings) if recipe.method is Method.DEFAULT else None
-    )
-    contents = Contents(design=design, metadata=metadata)
-    return Bundle(contents, learn_phrases(design, features), gallery, tensors)
+    phrases, gallery = learn(design, Memory(built.__getitem__, network, built).read)
+    return Bundle(Contents(design=design, metadata=metadata), phrases, gallery, tensors)

@@ -2,26 +2,12 @@
 
 from collections.abc import Sequence
 
-from viewcone.shared.config import ContextConfig
 from viewcone.shared.photos import quality
 from viewcone.shared.photos.pixels import decode_grey
-from viewcone.shared.photos.tags import Tags
 from viewcone.shared.recognizer.answers import LIKELY, Candidate, ContextReport, Reason, Suggestion
-from viewcone.shared.recognizer.metadata import LandmarkInfo, Metadata
-from viewcone.shared.recognizer.query_context import QueryContext
-from viewcone.shared.recognizer.retrieval import margin_of
+from viewcone.shared.recognizer.metadata import LandmarkInfo
 
 SUGGESTIONS = 5
-
-
-def nearby_landmarks(metadata: Metadata, tags: Tags, config: ContextConfig) -> list[LandmarkInfo]:
-    """Those that the camera was near, learnt or not. The one that it faced best is first."""
-    if not tags.position:
-        return []
-    found = map(metadata.landmark, metadata.around(tags.position, margin_of(tags)))
-    around = {each.id: each for each in found if each}
-    context = QueryContext(around.values(), tags, config)
-    return [around[it] for it in sorted(context.nearby, key=lambda it: (-context.fit[it], it))]
 
 
 def suggestions_of(

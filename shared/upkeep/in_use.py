@@ -10,10 +10,10 @@ from viewcone.shared.catalogue.erasures import erased_photos
 from viewcone.shared.catalogue.records import Trace
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import ConflictError
+from viewcone.shared.graph import in_build_order
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.search import pile_photos, unfinished_job_ids
-from viewcone.shared.jobs.steps import in_build_order
 from viewcone.shared.models.manifest import Manifest, load_manifest, manifest_key
 from viewcone.shared.models.registry import REGISTRY, Registry
 from viewcone.shared.models.snapshots import load_design

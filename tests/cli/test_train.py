@@ -102,8 +102,8 @@ def test_a_model_is_mended_without_a_photo_that_was_erased(trained, town):
 def test_a_model_answers_by_the_configuration_that_it_recorded(
     trained, town, town_answers, monkeypatch
 ):
-    never = DEFAULT.scoring.model_copy(update={"threshold_odds": 1e300})
-    monkeypatch.setitem(PRESETS, Method.DEFAULT, DEFAULT.model_copy(update={"scoring": never}))
+    never = DEFAULT.decision.model_copy(update={"threshold_odds": 1e300})
+    monkeypatch.setitem(PRESETS, Method.DEFAULT, DEFAULT.model_copy(update={"decision": never}))
     assert trained.json("recognize", town / "test") == town_answers
     assert trained.json("train")[0]["model"] != town_answers[0]["model"]
     assert {answer["landmark"] for answer in trained.json("recognize", town / "test")} == {None}

@@ -1,11 +1,16 @@
-"""Write a small synthetic store in today's format: python -m tests.compatibility.record"""
+"""Write a small synthetic store and `Recognizer` in today's format.
+
+At a release, run: python -m tests.compatibility.record
+"""
 
 import json
 import tarfile
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 from tests.product import Viewcone
+from viewcone import Recognizer
 from viewcone.coordinator.demo.town import plan_town, write_town
 from viewcone.shared.store.seal import FORMAT
 
@@ -57,6 +62,12 @@ def main():
         with tarfile.open(Path(__file__).with_name(f"format-{FORMAT}.tar.xz"), "x:xz") as archive:
             for name in ("store", "test", "expected.json"):
                 archive.add(folder / name, name, filter=without_owner)
+        with chdir(folder):  # it records its photos' paths
+            Recognizer.fit("train", deep=False).save("saved")
+        with tarfile.open(
+            Path(__file__).with_name(f"recognizer-{FORMAT}.tar.xz"), "x:xz"
+        ) as archive:
+            archive.add(folder / "saved", "saved", filter=without_owner)
 
 
 if __name__ == "__main__":

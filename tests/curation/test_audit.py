@@ -2,9 +2,13 @@
 
 import csv
 from itertools import permutations, product
+from pathlib import Path
 
+import numpy as np
 import pytest
 
+from benchmarks.accuracy import things
+from benchmarks.accuracy.alterations import opened
 from tests.curation.curator import finish, id_of, ingest, known, label_of, table
 from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.audit import audit_view, submit_audit
@@ -17,9 +21,8 @@ from viewcone.shared.catalogue.landmark_edits import rename_landmark
 from viewcone.shared.catalogue.records import Details, Landmark, Photo
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.audit import find_pairs, find_suspects, relative_to_chance
-from viewcone.shared.curation.suspects import PairReason, Reason
+from viewcone.shared.curation.suspects import CrossCheck, Link, PairReason, Reason
 from viewcone.shared.errors import BadInputError, NotFoundError
-from viewcone.shared.index.links import Link
 from viewcone.shared.models.registry import REGISTRY
 
 
@@ -58,6 +61,21 @@ def test_suspects_are_found_fixed_by_spreadsheet_and_stay_dismissed(trained, tow
     assert label_of(store, misfiled) == misfiled.parent.name
     assert apply_fixes(store, read_fixes(fixes.read_bytes())).already_done == len(rows)
     assert audited(store).suspects == []
+
+
+def test_a_sign_that_stands_at_several_landmarks_is_one_finding(store, town, tmp_path):
+    random = np.random.default_rng(0)
+    sign = things.sign([], random)
+    for path in known(town / "train"):
+        picture, has_sign = opened(path), path.stem in ("00", "01")
+        (tmp_path / "train" / path.parent.name).mkdir(parents=True, exist_ok=True)
+        picture = things.pasted(picture, sign, random, 1 / 8) if has_sign else picture
+        picture.save(tmp_path / "train" / path.parent.name / path.name)
+    ingest(store, tmp_path / "train")
+    [finding] = audited(store).suspects
+    assert finding.reason == Reason.THING and not finding.suggested
+    assert {Path(each.photo).stem for each in [finding, *finding.evidence]} <= {"00", "01"}
+    assert len({each.landmark for each in [finding, *finding.evidence]}) > 2
 
 
 def test_a_name_stays_text_in_the_sheet_and_the_table(town_store, town):
@@ -112,9 +130,17 @@ def graph(sizes, extra=()):
     return catalogue, links
 
 
+def checked(links, **shown):
+    """The recogniser sees a photo's own landmark in it, unless others are given."""
+    return {
+        photo: CrossCheck(own, [], dict.fromkeys(shown.get(photo, photo[0]), 0.9))
+        for photo, own in links.items()
+    }
+
+
 def test_neighbours_in_view_overlap_and_are_not_misfiled():
     catalogue, links = graph({"a": 6, "b": 9}, list(product(["a0", "a1"], ["b0", "b1", "b2"])))
-    assert find_suspects(catalogue, links) == []
+    assert find_suspects(catalogue, checked(links, a0="ba", a1="ab")) == []
     [pair] = find_pairs(catalogue, links, [])
     assert (pair.landmark, pair.other, pair.reason) == ("a", "b", PairReason.OVERLAP)
 
@@ -123,14 +149,16 @@ def test_neighbours_in_view_overlap_and_are_not_misfiled():
 def test_one_landmark_under_two_names_is_a_pair_of_duplicates(smaller):
     across = [(f"a{first}", f"b{second}") for first in range(smaller) for second in range(9)]
     catalogue, links = graph({"a": smaller, "b": 9, "c": 3}, across)
-    [pair] = find_pairs(catalogue, links, find_suspects(catalogue, links))
+    checks = checked(links, **{f"a{number}": "b" for number in range(smaller)})
+    [pair] = find_pairs(catalogue, links, find_suspects(catalogue, checks))
     assert (pair.landmark, pair.other, pair.reason) == ("a", "b", PairReason.DUPLICATES)
 
 
 def test_one_match_is_not_enough_to_move_a_photo():
     catalogue, links = graph({"a": 3, "b": 3})
     links["a0"] = [Link("b0", 200)]
-    assert Reason.MISFILED not in [each.reason for each in find_suspects(catalogue, links)]
+    suspects = find_suspects(catalogue, checked(links, a0="b"))
+    assert Reason.MISFILED not in [each.reason for each in suspects]
 
 
 @pytest.mark.parametrize("stray", [5, 10, 15])
@@ -140,5 +168,5 @@ def test_a_lucky_stranger_among_similar_buildings_is_not_moved(stray):
         unrelated = Link("a1" if photo[0] == "c" else "c1", stray)
         links[photo] = [*(Link(link.photo, 150) for link in own if link.photo != "a0"), unrelated]
     links["a0"] = [Link(f"b{number}", 2 * stray) for number in range(5)]
-    suspects = find_suspects(catalogue, relative_to_chance(catalogue, links))
+    suspects = find_suspects(catalogue, relative_to_chance(catalogue, checked(links, a0="b")))
     assert [(each.photo, each.reason) for each in suspects] == [("a0", Reason.ISOLATED)]

@@ -1,7 +1,8 @@
 from pydantic import BaseModel
 
+from viewcone.shared.graph import Step, stage
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.jobs.steps import Step, missing_steps, ready_steps, stage
+from viewcone.shared.jobs.steps import missing_steps, ready_steps
 
 
 class Number(BaseModel):

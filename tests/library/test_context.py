@@ -81,6 +81,17 @@ def test_a_landmark_with_no_position_is_not_said_to_agree():
     assert (answer.landmark, answer.context) == ("Unplaced", "it has no position to compare")
 
 
+def test_another_continent_counts_against_a_match_and_a_wrong_fix_does_not(recognizer):
+    photos, abroad = list(map(faint, range(40, 200, 20))), {"latitude": -30, "longitude": 140}
+    plain, off, remote = (
+        [recognizer.recognize(photo, **tags) for photo in photos]
+        for tags in ({}, before(TOWN[0], 5000), abroad)
+    )
+    assert [each.landmark for each in off] == [each.landmark for each in plain]
+    assert sum(bool(it.landmark) for it in remote) < sum(bool(it.landmark) for it in plain)
+    assert {it.context for it in remote} == {"its distance counted against the first candidate"}
+
+
 def test_context_lifts_a_fair_match_and_alone_names_nothing(recognizer):
     named = [
         [bool(recognizer.recognize(faint(side), **tags).landmark) for tags in ({}, before(TOWN[0]))]

@@ -6,52 +6,74 @@ import numpy as np
 import pytest
 
 from viewcone.coordinator.demo.town import FIRST_TEST_VIEW, photograph, plan_town
-from viewcone.shared import hashes
 from viewcone.shared.config import DEFAULT
 from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR as SIFT
 from viewcone.shared.groups import runs_of
-from viewcone.shared.index.labels import Labels
-from viewcone.shared.index.rows import index_rows, prepare_query
-from viewcone.shared.index.search import Index, search
+from viewcone.shared.index.rows import index_rows
 from viewcone.shared.index.segment import IndexedPhoto, build_segment
-from viewcone.shared.index.vocabulary import Vocabulary, learn_vocabulary
+from viewcone.shared.index.vocabulary import learn_vocabulary
 from viewcone.shared.photos.pixels import decode_grey
+from viewcone.shared.photos.tags import NO_TAGS
+from viewcone.shared.photos.views import WHOLE
+from viewcone.shared.recognizer.answers import Reference
+from viewcone.shared.recognizer.cascade import Cascade
+from viewcone.shared.recognizer.current import CurrentLandmarks
+from viewcone.shared.recognizer.decide import decide
+from viewcone.shared.recognizer.describe import Description
+from viewcone.shared.recognizer.design import Snapshot
+from viewcone.shared.recognizer.gallery import Gallery
+from viewcone.shared.recognizer.metadata import FixedMetadata, LandmarkInfo
+from viewcone.shared.recognizer.parts import GalleryParts
+from viewcone.shared.recognizer.roster import build_roster
 
 BUILDINGS, VIEWS = 4, 5
-# Synthetic buildings share their windows, so strangers match far better than real ones do.
-CLEAR = 2.5
-
-
-def index_of(rows, word_count, segment_size=7):
-    photos = {hashes.digest(number): IndexedPhoto(each) for number, each in enumerate(rows)}
-    segments = [
-        build_segment(ids, photos, word_count, 0) for ids in runs_of(segment_size, [*photos])
-    ]
-    places = np.column_stack(np.divmod(np.arange(len(rows)), segment_size))
-    return Index(segments, places, word_count, DEFAULT)
+EVERY = np.arange(BUILDINGS * VIEWS)
 
 
 @dataclass
 class Indexed:
+    """Photos and landmarks have their numbers as ids."""
+
     pictures: list
-    vocabulary: Vocabulary
-    references: Index
-    labels: Labels
+    gallery: Gallery
 
     @classmethod
-    def of(cls, pictures):
-        features = list(map(SIFT.extract, pictures))
-        vocabulary = learn_vocabulary(features, SIFT, DEFAULT.vocabulary, 0)
-        rows = [index_rows(each, vocabulary, SIFT, DEFAULT.vocabulary) for each in features]
-        labels = Labels(np.repeat(np.arange(BUILDINGS), VIEWS), BUILDINGS)
-        return cls(pictures, vocabulary, index_of(rows, len(vocabulary.words)), labels)
+    def of(cls, pictures, labels=EVERY // VIEWS):
+        features = {f"{at:032x}": SIFT.extract(it) for at, it in enumerate(pictures)}
+        vocabulary = learn_vocabulary(features.values(), SIFT, DEFAULT.vocabulary, 0)
+        photos = {
+            id_: IndexedPhoto(index_rows(each, vocabulary, SIFT, DEFAULT.vocabulary))
+            for id_, each in features.items()
+        }
+        runs = runs_of(7, [*photos])
+        segments = [build_segment(ids, photos, len(vocabulary.words), 0) for ids in runs]
+        filed = Snapshot.of({id_: f"{it:012x}" for id_, it in zip(photos, labels, strict=True)})
+        parts = GalleryParts(vocabulary, segments)
+        return cls(pictures, Gallery(parts, build_roster(filed, runs), DEFAULT))
+
+    @property
+    def vocabulary(self):
+        return self.gallery.parts.vocabulary
+
+    @property
+    def current(self):
+        roster = self.gallery.roster
+        metadata = FixedMetadata(
+            landmarks={id_: LandmarkInfo(id_, id_) for id_ in roster.landmark_numbers},
+            references={it: Reference(id=it, source="") for it in map(roster.photo_id, EVERY)},
+        )
+        return CurrentLandmarks(roster, metadata)
 
     def query(self, picture):
-        features = SIFT.extract(np.ascontiguousarray(picture))
-        return prepare_query(features, self.vocabulary, SIFT, DEFAULT.vocabulary)
+        return self.gallery.prepare(SIFT.extract(picture))
 
-    def examine(self, picture, labels=None):
-        return search(self.references, self.query(picture), labels or self.labels)
+    def look(self, picture, among=EVERY):
+        seen = Description(WHOLE, SIFT.extract(np.ascontiguousarray(picture)))
+        return Cascade(self.gallery).look(seen, among, self.current, EVERY[:0])[0]
+
+    def named(self, picture, among=EVERY):
+        verdicts = decide([self.look(picture, among)], NO_TAGS, self.current, DEFAULT, 1)
+        return [each.evidence.label for each in verdicts if each.is_visible]
 
 
 def picture_of(building, view):

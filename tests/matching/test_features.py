@@ -95,3 +95,13 @@ def test_a_vocabulary_of_next_to_nothing_still_gives_words(count):
     words = assign(descriptors, SIFT, vocabulary, 4, 8).words
     assert words.shape == (50, 8)
     assert words.max() < len(vocabulary.words)
+
+
+def test_a_few_descriptors_that_another_processor_rounds_otherwise_move_few_words(indexed):
+    photos = list(map(SIFT.extract, indexed.pictures))
+    # Rounding may take a descriptor to another cell. Here three are sent to any other.
+    for photo, other in zip(photos[:3], photos[-3:], strict=True):
+        photo.descriptors[0] = other.descriptors[-1]
+    words = learn_vocabulary(photos, SIFT, DEFAULT.vocabulary, 0).words
+    _, distances = nearest_words(words, indexed.vocabulary.words, 1)
+    assert (distances < 1e-2).mean() > 0.8

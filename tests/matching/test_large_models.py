@@ -20,7 +20,7 @@ from viewcone.shared.catalogue import landmark_edits
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.config import DEFAULT, PRESETS, Method, RetrievalConfig
+from viewcone.shared.config import DEFAULT, PRESETS, CandidateConfig, Method, RetrievalConfig
 from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.pipelines.steps import loader
@@ -30,19 +30,14 @@ from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
 
 TOWN = plan_town(8)
-SMALL_LIMITS = RetrievalConfig(
-    most_scanned=8,
-    photos=12,
-    photos_per_landmark=2,
-    leaders=1,
-    extras=2,
-    least_saved=1,
-    nearby_share=1,
-)
+SMALL_LIMITS = {
+    "retrieval": RetrievalConfig(most_scanned=8, shortlist=12),
+    "candidates": CandidateConfig(per_landmark=2),
+}
 
 
 def lower_the_limits(patch):
-    patch.setitem(PRESETS, Method.DEFAULT, DEFAULT.model_copy(update={"retrieval": SMALL_LIMITS}))
+    patch.setitem(PRESETS, Method.DEFAULT, DEFAULT.model_copy(update=SMALL_LIMITS))
     patch.setattr(segmenting, "LEAST_PHOTOS", 8)
 
 

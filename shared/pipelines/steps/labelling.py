@@ -17,27 +17,29 @@ from viewcone.shared.catalogue.metadata import CatalogueMetadata
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import DEFAULT, Recipe
 from viewcone.shared.context.geodesy import median_position
-from viewcone.shared.errors import Failure, UnreadablePhotoError
+from viewcone.shared.errors import Failure, UnreadablePhotoError, UnusablePhotoError
+from viewcone.shared.graph import Step
 from viewcone.shared.groups import Lazy, runs_of
 from viewcone.shared.index.segment import Segment
 from viewcone.shared.jobs.attempts import CrashesError
-from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
-from viewcone.shared.jobs.steps import Step
+from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.labelling.affinity import Affinities, affinities_of
 from viewcone.shared.labelling.grouping import group_photos
 from viewcone.shared.labelling.naming import Naming, by_answers, by_tags
 from viewcone.shared.labelling.pile import PilePhoto, Proposal
 from viewcone.shared.photos.tags import Tags
-from viewcone.shared.pipelines.steps.features import BATCH, features_of
-from viewcone.shared.pipelines.steps.gallery import gallery_steps
 from viewcone.shared.pipelines.steps.loader import open_model
 from viewcone.shared.pipelines.steps.readings import reading_steps
+from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.design import Design, Segmentation, Snapshot
 from viewcone.shared.recognizer.gallery import Gallery
+from viewcone.shared.recognizer.metadata import FixedMetadata, LandmarkInfo
 from viewcone.shared.recognizer.method import Query
 from viewcone.shared.recognizer.parts import GalleryParts
 from viewcone.shared.recognizer.roster import build_roster
 from viewcone.shared.recognizer.segmenting import cut_segments
+from viewcone.shared.recognizer.training.features import BATCH, features_of
+from viewcone.shared.recognizer.training.gallery import gallery_steps
 from viewcone.shared.store import keys
 from viewcone.shared.store.mapped import map_arrays
 
@@ -48,8 +50,16 @@ SEARCHED_M = 500  # for landmarks, around the middle of a group's photos
 # To the index, the pile is one landmark, whose every photo may be shortlisted.
 THE_PILE = hashes.landmark_id("")
 CONFIG = DEFAULT.model_copy(
-    update={"retrieval": DEFAULT.retrieval.model_copy(update={"photos_per_landmark": 2**31})}
+    update={"candidates": DEFAULT.candidates.model_copy(update={"per_landmark": 2**16})}
 )
+
+
+class _EveryPhoto(FixedMetadata):
+    def landmark(self, id_: str) -> LandmarkInfo:
+        return LandmarkInfo(id_, "")
+
+    def has_photo(self, id_: str) -> bool:
+        return True
 
 
 class Groups(BaseModel):
@@ -150,8 +160,9 @@ class Labelling:
 
     def _match(self, numbers: list[int], context: StepContext) -> dict[str, Affinities]:
         gallery, erased = self._gallery(context), context.erased()
+        current = CurrentLandmarks(self._roster, _EveryPhoto(landmarks={}, references={}))
         return {
-            id_: affinities_of(gallery, number, features_of(context, id_, CONFIG.features))
+            id_: affinities_of(gallery, current, number, features_of(context, id_, CONFIG.features))
             for number in numbers
             if (id_ := self._ids[number]) not in erased
         }
@@ -159,7 +170,8 @@ class Labelling:
     def _group(self, context: StepContext) -> Groups:
         found = {id_: it for step in self._affinities for id_, it in context.read(step).items()}
         affinities = {number: found[id_] for number, id_ in enumerate(self._ids) if id_ in found}
-        groups = group_photos(affinities, self._gallery(context).vectors())
+        vectors = self._gallery(context).vectors(np.arange(len(self._ids)))
+        groups = group_photos(affinities, vectors)
         return Groups(groups=[([self._ids[at] for at in group], Naming()) for group in groups])
 
     def _ask(self, share: slice, context: StepContext) -> Groups:

@@ -1,4 +1,4 @@
-"""The steps whose results are a model's parts, and building a lost part again."""
+"""The step that completes a model in a store, and building a lost part again."""
 
 from itertools import starmap
 from typing import Any
@@ -7,31 +7,15 @@ from pydantic import BaseModel
 
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.config import Method
-from viewcone.shared.errors import ConflictError
-from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
-from viewcone.shared.jobs.steps import Step, in_build_order, missing_steps, stage
+from viewcone.shared.errors import ConflictError, UnusablePhotoError
+from viewcone.shared.graph import Step, in_build_order
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.jobs.steps import missing_steps
 from viewcone.shared.models.manifest import Manifest, manifest_key, save_manifest
 from viewcone.shared.models.snapshots import load_design, save_snapshot, stored_form
-from viewcone.shared.pipelines.steps.gallery import gallery_steps
-from viewcone.shared.pipelines.steps.phrases import phrase_steps
-from viewcone.shared.recognizer.design import Design, Snapshot
-from viewcone.shared.recognizer.roster import Roster, build_roster
+from viewcone.shared.recognizer.design import Design
+from viewcone.shared.recognizer.training.model import StepsByRole, steps_by_role
 from viewcone.shared.store.seal import LostObjectError
-
-StepsByRole = dict[str, list[Step[Any]]]
-
-
-def steps_by_role(design: Design) -> StepsByRole:
-    if not design.current.landmarks:
-        raise ConflictError("no landmark has a usable photo: run `viewcone ingest` first")
-    gallery = gallery_steps(design) if design.recipe.method is Method.DEFAULT else {}
-    return gallery | phrase_steps(design) | {"roster": [roster(design.current, design.segments())]}
-
-
-@stage("roster", version=1)
-def roster(context: StepContext, photos: Snapshot, segments: list[list[str]]) -> Roster:
-    return build_roster(photos, segments)
 
 
 def model_step(design: Design) -> Step[Manifest]:

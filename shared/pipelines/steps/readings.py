@@ -6,13 +6,13 @@ import numpy as np
 from pydantic import BaseModel
 
 from viewcone.shared.catalogue.offers import Reading
-from viewcone.shared.errors import UnreadablePhotoError
+from viewcone.shared.errors import UnreadablePhotoError, UnusablePhotoError
 from viewcone.shared.features.copies import fingerprint
 from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR
 from viewcone.shared.features.local import Features
+from viewcone.shared.graph import Step
 from viewcone.shared.groups import runs_of
-from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
-from viewcone.shared.jobs.steps import Step
+from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.pixels import decode_grey
 from viewcone.shared.store import keys

@@ -8,10 +8,10 @@ from viewcone.shared.catalogue.records import Photo
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.outcomes import Outcome, Outcomes
 from viewcone.shared.errors import ConflictError, UnreadablePhotoError
+from viewcone.shared.graph import Step
 from viewcone.shared.groups import runs_of
 from viewcone.shared.jobs.attempts import CrashesError
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.jobs.steps import Step
 from viewcone.shared.models.manifest import Manifest
 from viewcone.shared.pipelines.steps.loader import open_model
 from viewcone.shared.recognizer.method import Query

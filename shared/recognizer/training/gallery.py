@@ -10,21 +10,20 @@ from typing import Any
 from viewcone.shared.config import VocabularyConfig, Weights
 from viewcone.shared.features.embedding import Embedding, embed_photo
 from viewcone.shared.features.extractors import embedding_name, local_extractor
+from viewcone.shared.graph import Step, stage
 from viewcone.shared.groups import runs_of
 from viewcone.shared.index.rows import index_rows
 from viewcone.shared.index.segment import IndexedPhoto, Segment, build_segment
 from viewcone.shared.index.vocabulary import Vocabulary, learn_vocabulary
-from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.jobs.steps import Step, stage
-from viewcone.shared.models.networks import network_of
-from viewcone.shared.pipelines.steps.features import (
+from viewcone.shared.recognizer.design import Design
+from viewcone.shared.recognizer.training.features import (
     BATCH,
     Described,
     Stored,
     described,
     features_of,
 )
-from viewcone.shared.recognizer.design import Design
+from viewcone.shared.recognizer.training.workspace import Workspace
 
 
 def gallery_steps(
@@ -40,7 +39,7 @@ def gallery_steps(
             described(photos, config.features),
             words,
             config.vocabulary,
-            config.retrieval.reference_features,
+            config.retrieval.listed_features,
             weights,
             [embedded(batch, weights) for batch in runs_of(BATCH, photos)] if weights else [],
         )
@@ -49,24 +48,24 @@ def gallery_steps(
     return {"vocabulary": [words], "segments": segments}
 
 
-@stage("vocabulary", version=1)
+@stage("vocabulary", version=2)
 def vocabulary(
-    context: StepContext, sample: Described, config: VocabularyConfig, seed: int
+    context: Workspace, sample: Described, config: VocabularyConfig, seed: int
 ) -> Vocabulary:
     features = (sample.features(context, photo) for photo in sample.photos)
     return learn_vocabulary(features, local_extractor(sample.config), config, seed)
 
 
 @stage("embeddings", version=3, decodes_photos=True)
-def embedded(context: StepContext, photos: list[str], weights: Weights) -> Stored:
+def embedded(context: Workspace, photos: list[str], weights: Weights) -> Stored:
     for photo in context.unerased(photos):
-        _embedding(context, photo, weights)
+        embedding_of(context, photo, weights)
     return Stored()
 
 
 @stage("segments", version=1)
 def segment(
-    context: StepContext,
+    context: Workspace,
     batch: Described,
     vocabulary: Step[Vocabulary],
     config: VocabularyConfig,
@@ -78,15 +77,15 @@ def segment(
     indexed = {
         photo: IndexedPhoto(
             index_rows(features_of(context, photo, batch.config), words, extractor, config),
-            _embedding(context, photo, weights) if weights else None,
+            embedding_of(context, photo, weights) if weights else None,
         )
         for photo in context.unerased(batch.photos)
     }
     return build_segment(batch.photos, indexed, len(words.words), strongest)
 
 
-def _embedding(context: StepContext, photo: str, weights: Weights) -> Embedding:
+def embedding_of(context: Workspace, photo: str, weights: Weights) -> Embedding:
     def embed(data: bytes) -> Embedding:
-        return embed_photo(data, network_of(context.store, weights))
+        return embed_photo(data, context.network(weights))
 
     return context.derived(photo, embedding_name(weights.digest), Embedding, embed)

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from viewcone.shared.config import DEFAULT, FeatureConfig
+from viewcone.shared.errors import UnusablePhotoError
 from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.local import Features, describe
+from viewcone.shared.graph import Step, stage
 from viewcone.shared.groups import runs_of
-from viewcone.shared.jobs.step_context import StepContext, UnusablePhotoError
-from viewcone.shared.jobs.steps import Step, stage
+from viewcone.shared.recognizer.training.workspace import Workspace
 
 BATCH = 32
 
@@ -26,9 +27,9 @@ class Described(NamedTuple):
     config: FeatureConfig
     extracted: list[Step[Stored]]
 
-    def features(self, context: StepContext, photo: str) -> Features:
+    def features(self, context: Workspace, photo: str) -> Features:
         """For a part that blends photos: without an erased one, it is not what its key says."""
-        if photo in context.erased():
+        if not context.unerased([photo]):
             raise UnusablePhotoError(photo, "it was erased")
         return features_of(context, photo, self.config)
 
@@ -39,13 +40,13 @@ def described(photos: Sequence[str], config: FeatureConfig) -> Described:
     return Described(list(photos), config, [extracted(batch, config) for batch in batches])
 
 
-def features_of(context: StepContext, photo: str, config: FeatureConfig) -> Features:
+def features_of(context: Workspace, photo: str, config: FeatureConfig) -> Features:
     extractor = local_extractor(config)
     return context.derived(photo, extractor.name, Features, lambda data: describe(data, extractor))
 
 
 @stage("features", version=2, decodes_photos=True)
-def extracted(context: StepContext, photos: list[str], config: FeatureConfig) -> Stored:
+def extracted(context: Workspace, photos: list[str], config: FeatureConfig) -> Stored:
     for photo in context.unerased(photos):
         features_of(context, photo, config)
     return Stored()

@@ -12,17 +12,17 @@ import numpy as np
 
 from viewcone.shared.config import PhraseConfig
 from viewcone.shared.features.extractors import local_extractor
-from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.jobs.steps import Step, stage
+from viewcone.shared.graph import Step, stage
 from viewcone.shared.phrases.background import Background, learn_background
 from viewcone.shared.phrases.classifier import Classifier, train_classifier
 from viewcone.shared.phrases.dictionary import Dictionary, build_dictionary
 from viewcone.shared.phrases.examples import at_most
 from viewcone.shared.phrases.selection import select_phrases
 from viewcone.shared.phrases.words import Codebook, PhotoWords, learn_words, photo_words
-from viewcone.shared.pipelines.steps.features import Described, described
 from viewcone.shared.recognizer.design import Design
 from viewcone.shared.recognizer.parts import Pack, pack_of
+from viewcone.shared.recognizer.training.features import Described, described
+from viewcone.shared.recognizer.training.workspace import Workspace
 
 LANDMARKS_A_PACK = 128  # at most about so many
 
@@ -53,14 +53,14 @@ def phrase_steps(design: Design) -> dict[str, list[Step[Any]]]:
 
 
 @stage("codebook", version=1)
-def codebook(context: StepContext, sample: Described, config: PhraseConfig, seed: int) -> Codebook:
+def codebook(context: Workspace, sample: Described, config: PhraseConfig, seed: int) -> Codebook:
     features = (sample.features(context, photo) for photo in sample.photos)
     return learn_words(features, local_extractor(sample.config), config, seed)
 
 
 @stage("topics", version=1)
 def topics(
-    context: StepContext,
+    context: Workspace,
     sample: Described,
     labels: list[str],
     codebook: Step[Codebook],
@@ -74,7 +74,7 @@ def topics(
 
 @stage("phrases", version=2)
 def classifier(
-    context: StepContext,
+    context: Workspace,
     landmark: Described,
     sampled: list[str],
     codebook: Step[Codebook],
@@ -89,17 +89,17 @@ def classifier(
 
 
 @stage("classifiers", version=2)
-def pack(context: StepContext, classifiers: dict[str, Step[Classifier]]) -> Pack:
+def pack(context: Workspace, classifiers: dict[str, Step[Classifier]]) -> Pack:
     return {landmark: context.read(step) for landmark, step in classifiers.items()}
 
 
 @stage("dictionary", version=2)
-def dictionary(context: StepContext, packs: list[Step[Pack]]) -> Dictionary:
+def dictionary(context: Workspace, packs: list[Step[Pack]]) -> Dictionary:
     return build_dictionary(each for step in packs for each in context.read(step).values())
 
 
 def _words(
-    context: StepContext, batch: Described, codebook: Step[Codebook], config: PhraseConfig
+    context: Workspace, batch: Described, codebook: Step[Codebook], config: PhraseConfig
 ) -> list[PhotoWords]:
     words, extractor = context.recall(codebook), local_extractor(batch.config)
     return [

@@ -1,0 +1,61 @@
+"""Describing a view of the query. A turned, mirrored or masked view needs no new features."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from viewcone.shared.features import turns
+from viewcone.shared.features.embedding import Embedding, GlobalExtractor
+from viewcone.shared.features.local import Features, LocalExtractor
+from viewcone.shared.index.regions import at
+from viewcone.shared.photos.views import Picture, View
+
+
+@dataclass(frozen=True)
+class Description:
+    view: View
+    features: Features
+    embedding: Embedding | None = None
+    colour: np.ndarray | None = None  # what the network saw
+
+
+@dataclass(frozen=True)
+class Describer:
+    extractor: LocalExtractor
+    network: GlobalExtractor | None = None
+
+    def colour(self, picture: Picture, view: View | None = None) -> np.ndarray | None:
+        return picture.colour(self.network.longest_side, view) if self.network else None
+
+    def by_network(self, view: View, colour: np.ndarray | None) -> Description:
+        """As yet without local features."""
+        return self._of(view, self.extractor.extract(np.zeros((1, 1), np.uint8)), colour)
+
+    def with_features(self, seen: Description, grey: np.ndarray) -> Description:
+        return replace(seen, features=self.extractor.extract(grey))
+
+    def turned(self, seen: Description, quarters: int) -> Description:
+        colour = None if seen.colour is None else np.rot90(seen.colour, quarters)
+        features = turns.turned(seen.features, self.extractor, quarters)
+        return self._of(replace(seen.view, turns=quarters), features, colour)
+
+    def mirrored(self, seen: Description, features: Features) -> Description:
+        colour = None if seen.colour is None else seen.colour[:, ::-1]
+        return self._of(replace(seen.view, is_mirrored=True), features, colour)
+
+    def masked(self, seen: Description, hidden: np.ndarray) -> Description:
+        """Without the cells of a mask over the view."""
+        features = seen.features.only(
+            ~hidden[at(hidden, seen.features.points / seen.features.frame)]
+        )
+        if (colour := seen.colour) is not None:
+            size, nearest = colour.shape[1::-1], cv2.INTER_NEAREST
+            mask = cv2.resize(hidden.view(np.uint8), size, interpolation=nearest)
+            colour = np.where(mask[..., None], np.array(cv2.mean(colour)[:3], np.uint8), colour)
+        return self._of(replace(seen.view, is_masked=True), features, colour)
+
+    def _of(self, view: View, features: Features, colour: np.ndarray | None) -> Description:
+        if not self.network or colour is None:
+            return Description(view, features)
+        return Description(view, features, self.network.embed(np.ascontiguousarray(colour)), colour)

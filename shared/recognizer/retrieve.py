@@ -1,0 +1,87 @@
+"""Scoring reference photos against a view, by the match kernel and by the network."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewcone.shared.groups import ranks_within
+from viewcone.shared.index.rows import QueryFeatures
+from viewcone.shared.recognizer.current import REMOVED, CurrentLandmarks
+from viewcone.shared.recognizer.describe import Description
+from viewcone.shared.recognizer.gallery import Gallery
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    """A shortlist of photos. The arrays have a row for each."""
+
+    query: QueryFeatures
+    photos: np.ndarray
+    classes: np.ndarray
+    kernel: np.ndarray  # at the turn that fits best
+    turns: np.ndarray
+    cosines: np.ndarray | None
+    shares: np.ndarray | None  # of each one's embedding in the mixture that is most like the view's
+    upright: int  # the quarter turns that make the view lie as its best photos do
+
+    def only(self, at: int) -> "Retrieved":
+        every = vars(self).values()
+        return Retrieved(*(it[[at]] if isinstance(it, np.ndarray) else it for it in every))
+
+
+def retrieve(
+    seen: Description,
+    gallery: Gallery,
+    current: CurrentLandmarks,
+    among: np.ndarray,
+    nearby: np.ndarray,
+) -> Retrieved:
+    """Of very many photos `among`, only a shortlist is scored, with room for the `nearby`."""
+    query, config = gallery.prepare(seen.features), gallery.config.retrieval
+    if len(photos := among) > config.most_scanned:
+        rankings = [gallery.votes(query, among)]
+        rankings += [gallery.cosines(seen.embedding.vector, among)] if seen.embedding else []
+        scopes = np.arange(len(among)), np.flatnonzero(np.isin(among, nearby))
+        lists = [_shortlist(among[some], by[some], gallery) for by in rankings for some in scopes]
+        photos = np.unique(np.concatenate(lists))
+    classes = current.classes_of(photos)
+    photos, classes = photos[classes != REMOVED], classes[classes != REMOVED]
+    scores = gallery.kernel(query, photos)
+    cosines = gallery.cosines(seen.embedding.vector, photos) if seen.embedding else None
+    shares = None if cosines is None else _shares(cosines, photos, gallery)
+    lying = np.square(scores).sum(axis=0) * (config.upright_prior, 1, 1, 1)
+    upright = -int(lying.argmax()) % len(lying)
+    kernel, turns = scores.max(axis=1), scores.argmax(axis=1)
+    return Retrieved(query, photos, classes, kernel, turns, cosines, shares, upright)
+
+
+def leading(scores: np.ndarray, classes: np.ndarray, count: int, per_class: int) -> np.ndarray:
+    """The indices of the best scores, in order, with only so many of any class."""
+    order = np.argsort(-scores, kind="stable")
+    return order[ranks_within(classes[order]) < per_class][:count]
+
+
+def _shares(cosines: np.ndarray, photos: np.ndarray, gallery: Gallery) -> np.ndarray:
+    """A ridge regression of the view on its nearest photos (Zhang, Yang and Feng, 2011).
+
+    What all churches have in common is spread over them all, so only a true likeness stands out.
+    """
+    config, shares = gallery.config.retrieval, np.zeros(len(photos))
+    nearest = np.argsort(-cosines, kind="stable")[: config.mixed]
+    vectors = gallery.vectors(photos[nearest])
+    gram = vectors @ vectors.T + config.ridge * np.eye(len(nearest))
+    shares[nearest] = np.linalg.solve(gram, cosines[nearest])
+    return shares
+
+
+def _shortlist(photos: np.ndarray, scores: np.ndarray, gallery: Gallery) -> np.ndarray:
+    """A few photos of many landmarks, and many of the first few landmarks."""
+    count, config = gallery.config.retrieval.shortlist, gallery.config.candidates
+    if (rest := len(scores) - count * config.per_landmark) > 0:  # which are not worth sorting
+        some = scores >= np.partition(scores, rest)[rest]
+        photos, scores = photos[some], scores[some]
+    albums = gallery.roster.albums_of(photos)
+    wide = leading(scores, albums, count, config.per_landmark)
+    leaders = np.isin(albums, albums[leading(scores, albums, config.leaders, 1)])
+    deep = leading(scores[leaders], albums[leaders], count, config.verified)
+    return np.concatenate([photos[wide], photos[leaders][deep]])
