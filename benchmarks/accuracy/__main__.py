@@ -118,7 +118,9 @@ def main() -> None:
     tune_task_processes()
     with ProcessPoolExecutor(arguments.processes, multiprocessing.get_context("spawn")) as pool:
         list(pool.map(partial(kept_examples, work), FITTED_ON))
-        families = list(dict.fromkeys(family(it) for it in SETS if it in REAL or it not in FITTED_ON))
+        families = list(
+            dict.fromkeys(family(it) for it in SETS if it in REAL or it not in FITTED_ON)
+        )
         fits = dict(
             zip(
                 families,

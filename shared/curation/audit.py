@@ -138,19 +138,26 @@ def _shared_things(labels: Labels, checks: Checks, listed: set[str]) -> list[Sus
     for photo, links in shared.items():
         for link in links:
             groups.merge(photo, link.photo)
-    suspects: dict[str, Suspect] = {}
-    for photo in sorted(shared, key=lambda it: (-sum(link.support for link in shared[it]), it)):
-        if shared[photo] and photo not in listed:
-            of_each = {labels[link.photo]: link for link in reversed(shared[photo])}
-            evidence = _best(sorted(of_each.values(), key=lambda link: -link.support))
-            suspects.setdefault(
-                groups[photo], Suspect(photo, labels[photo], Reason.THING, None, evidence)
-            )
-    return list(suspects.values())
+    suspects = []
+    for group in groups.subsets():
+        ranked = sorted(group - listed, key=lambda it: (-len(shared.get(it, ())), it))
+        if len(group) > 1 and ranked:
+            landmark, links = labels[ranked[0]], [it for by in group for it in shared.get(by, ())]
+            evidence = _best_of_each([it for it in links if labels[it.photo] != landmark], labels)
+            suspects.append(Suspect(ranked[0], landmark, Reason.THING, None, evidence))
+    return sorted(suspects, key=lambda suspect: suspect.photo)
 
 
 def _best(links: Sequence[Link]) -> tuple[Link, ...]:
     return tuple(link for link in links[:EVIDENCE] if link.support > FAINT_SUPPORT)
+
+
+def _best_of_each(links: Sequence[Link], labels: Labels) -> tuple[Link, ...]:
+    """A landmark's best, and the best of those first."""
+    strongest: dict[str | None, Link] = {}
+    for link in sorted(links, key=lambda link: (-link.support, link.photo)):
+        strongest.setdefault(labels[link.photo], link)
+    return _best(list(strongest.values()))
 
 
 def _far_away(catalogue: Catalogue) -> Iterator[tuple[float, Photo]]:

@@ -39,7 +39,9 @@ class Model:
     ) -> None:
         self.id, self.config, self.roster = id_, config, roster
         reader = PhraseReader(phrases, roster, config)
-        self.cascade = gallery and Cascade(Gallery(gallery, roster, config), reader, network)
+        self.cascade = (
+            Cascade(Gallery(gallery, roster, config), reader, network) if gallery else None
+        )
         self.method: RecognitionMethod = (
             DefaultMethod(self.cascade) if self.cascade else PaperMethod(reader, config)
         )

@@ -1,6 +1,6 @@
 """Scoring reference photos against a view, by the match kernel and by the network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,8 +25,8 @@ class Retrieved:
     upright: int  # the quarter turns that make the view lie as its best photos do
 
     def only(self, at: int) -> "Retrieved":
-        every = vars(self).values()
-        return Retrieved(*(it[[at]] if isinstance(it, np.ndarray) else it for it in every))
+        rows: dict = {key: it[[at]] for key, it in vars(self).items() if isinstance(it, np.ndarray)}
+        return replace(self, **rows)
 
 
 def retrieve(

@@ -5,7 +5,7 @@ from PIL import Image
 
 from tests.conftest import TOWN_SIZE
 from viewcone.coordinator.demo.town import plan_town, write_town
-from viewcone.shared.config import DEFAULT, PRESETS, Method, Recipe
+from viewcone.shared.config import DEFAULT, PRESETS, DecisionConfig, Method, Recipe
 from viewcone.shared.models.manifest import load_manifest, save_manifest
 from viewcone.shared.models.snapshots import load_design
 from viewcone.shared.store import keys
@@ -102,7 +102,7 @@ def test_a_model_is_mended_without_a_photo_that_was_erased(trained, town):
 def test_a_model_answers_by_the_configuration_that_it_recorded(
     trained, town, town_answers, monkeypatch
 ):
-    never = DEFAULT.decision.model_copy(update={"threshold_odds": 1e300})
+    never = DecisionConfig(threshold_odds=1e300, local_threshold_odds=1e300)
     monkeypatch.setitem(PRESETS, Method.DEFAULT, DEFAULT.model_copy(update={"decision": never}))
     assert trained.json("recognize", town / "test") == town_answers
     assert trained.json("train")[0]["model"] != town_answers[0]["model"]

@@ -34,6 +34,8 @@ OPEN_MODELS = 2
 class OpenModel:
     """A part is read when it is first needed. One that turns out to be lost is built again."""
 
+    _current: tuple[int, CurrentLandmarks] | None  # at a revision of the catalogue
+
     def __init__(self, store: Store, manifest: Manifest) -> None:
         self._store, self._manifest = store, manifest
         self._open()
@@ -57,7 +59,7 @@ class OpenModel:
     def _open(self) -> None:
         outdated = outdated_mappings()
         self._model, self._outdated = self._opened(), outdated
-        self._current: tuple[int, CurrentLandmarks] | None = None
+        self._current = None
 
     def _opened(self) -> Model:
         while True:
