@@ -134,10 +134,10 @@ def _mapped(key: str, path: str) -> mmap.mmap | None:
         if not (status := os.fstat(file.fileno())).st_size:
             return None
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    if not is_verified(status):
+    if not is_verified(cache := read_settings().cache, status):
         if not seal.is_intact(key, data):
             return None
-        note_verified(status)
+        note_verified(cache, status)
     _mappings[data] = path, state_of(status)
     return data
 
@@ -149,7 +149,8 @@ def _make_room(size: int) -> None:
         with suppress(FileNotFoundError):
             entries.append((path.stat(), path))
     excess = size + sum(status.st_size for status, _ in entries) - settings.cache_gb * 1e9
-    for status, path in sorted(entries, key=lambda it: (is_verified(it[0]), it[0].st_mtime)):
+    entries.sort(key=lambda it: (is_verified(settings.cache, it[0]), it[0].st_mtime))
+    for status, path in entries:
         if excess > 0 and status.st_size:
             with suppress(OSError), path.open("rb") as file:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

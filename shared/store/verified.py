@@ -7,7 +7,6 @@ from os import stat_result
 from pathlib import Path
 
 from viewcone.shared import hashes
-from viewcone.shared.settings import read_settings
 from viewcone.shared.store.folder import PRIVATE
 
 # A failing disk changes a file without a trace, so no finding stands for longer than this.
@@ -19,22 +18,22 @@ def state_of(status: stat_result) -> str:
     return hashes.digest(status.st_dev, status.st_ino, status.st_ctime_ns, status.st_size)
 
 
-def is_verified(status: stat_result) -> bool:
+def is_verified(cache: Path, status: stat_result) -> bool:
     try:
-        return _mark(status).exists()
+        return _mark(cache, status).exists()
     except OSError:
         return False
 
 
-def note_verified(status: stat_result) -> None:
-    mark = _mark(status)
+def note_verified(cache: Path, status: stat_result) -> None:
+    mark = _mark(cache, status)
     with suppress(OSError):  # it is then read again
         if not mark.parent.exists():
-            read_settings().cache.mkdir(PRIVATE, parents=True, exist_ok=True)
+            cache.mkdir(PRIVATE, parents=True, exist_ok=True)
             shutil.rmtree(mark.parents[1], ignore_errors=True)
             mark.parent.mkdir(parents=True, exist_ok=True)
         mark.touch()
 
 
-def _mark(status: stat_result) -> Path:
-    return read_settings().cache / "verified" / f"{time.time() // PERIOD_S:.0f}" / state_of(status)
+def _mark(cache: Path, status: stat_result) -> Path:
+    return cache / "verified" / f"{time.time() // PERIOD_S:.0f}" / state_of(status)
