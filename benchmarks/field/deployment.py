@@ -11,7 +11,7 @@ from benchmarks.accuracy.sets import Labelled
 from viewcone.shared.catalogue.admission import Admission, Offer, Reading
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.config import ScorerWeights
+from viewcone.shared.config import Fitted
 from viewcone.shared.field.answer_ids import Signer
 from viewcone.shared.field.counts import Tally
 from viewcone.shared.field.feedback import Feedback, take_feedback
@@ -27,9 +27,7 @@ APP = "app"
 
 
 class Deployment:
-    def __init__(
-        self, folder: Path, work: Path, scorers: dict[str, ScorerWeights], photos: Labelled
-    ) -> None:
+    def __init__(self, folder: Path, work: Path, scorers: Fitted, photos: Labelled) -> None:
         self.store, self._work, self._scorers = Store(FolderBackend(folder)), work, scorers
         self.tally, self._signer = Tally(self.store), Signer(self.store)
         self.paths = {photo_id(path.read_bytes()): path for path, _ in photos}
