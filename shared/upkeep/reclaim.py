@@ -1,5 +1,6 @@
 """Deleting what no catalogue entry, kept model or unfinished job uses."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -26,6 +27,8 @@ from viewcone.shared.upkeep.erasure import finish_erasures
 from viewcone.shared.upkeep.in_use import InUse
 from viewcone.shared.upkeep.promises import as_promised
 
+# MinIO moves what is deleted to a trash, unless its disk was nearly full when it last looked.
+DISK_NOTICED_S = 1.5
 RECLAIMABLE = (
     keys.ORIGINALS,
     keys.DAMAGED,
@@ -117,6 +120,7 @@ class _Reclaim:
                 if (batch := next(self._expendable, None)) is None:
                     cause = "is full of what is in use: free some room on its disk, or enlarge it"
                     raise StoreFullError(f"{self._store.backend.location} {cause}") from error
+            time.sleep(DISK_NOTICED_S)
             for key in batch:
                 self._store.backend.delete(key)
 
@@ -133,6 +137,7 @@ class _Reclaim:
         removed = set(map(keys.last_name, store.keys_under(keys.ORIGINALS))) - listed
         features = store.entries(keys.PER_PHOTO)
         yield self._counted([each for each in features if keys.last_name(each.key) in removed])
+        yield []  # a server may free the room a moment after it has answered
 
     def _counted(self, entries: list[Entry]) -> list[str]:
         for entry in entries:
