@@ -54,6 +54,8 @@ def main():
     failures = passes = 0
     with tempfile.TemporaryDirectory() as folder, Seams.installed(), sabotage():
         _hide(Path(folder).name)
+        # Small, as every schedule has a store of its own and leaves its parts there.
+        os.environ |= {"VIEWCONE_CACHE": str(Path(folder, "cache")), "VIEWCONE_CACHE_GB": "0.005"}
         simulation = Simulation(write_photos(Path(folder)), arguments.among)
         for seed in range(arguments.first, arguments.first + arguments.schedules):
             try:

@@ -15,14 +15,18 @@ LIBRARY = tuple(
     f"viewcone.shared.{package}."
     for package in ("photos", "features", "index", "phrases", "scoring", "recognizer", "labelling")
 )
-SERVICE = ("viewcone.shared.pipelines.", "viewcone.shared.curation.")
+# These reach a store, so only what they call is remembered.
+SERVICE = tuple(
+    f"viewcone.shared.{package}." for package in ("pipelines", "curation", "recognizer.training")
+)
 
 
 def remember_arithmetic():
     for module in [each for name, each in sys.modules.items() if name.startswith(SERVICE)]:
         for name, member in list(vars(module).items()):
             is_plain = isfunction(member) and not isgeneratorfunction(member)
-            if is_plain and member.__module__.startswith(LIBRARY):
+            home = member.__module__ if is_plain else ""
+            if home.startswith(LIBRARY) and not home.startswith(SERVICE):
                 setattr(module, name, _remembered(member))
 
 
