@@ -45,16 +45,16 @@ THINGS = {
     "local": signs(
         rising="support",
         falling="most cover, least cover",
-        either="likeness, pairs, height, width, inward, shift, miss, kernel",
+        either="likeness, pairs, height, width, inward, shift, miss, kernel, reframed",
     ),
     "embeddings": signs(falling="cosine"),
     "patches": signs(
         rising="moving, astray", falling="around, rest", either="within, patch likeness, patches"
     ),
 }
-UNITS, PENALTY = 8, 30.0
+UNITS, PENALTY = 8, 15.0
 THING_UNITS, THING_PENALTY = 6, 1.0
-THINGS_PRIOR = 1 / 5  # against one for a landmark, where a match may be either
+THINGS_PRIOR = 1 / 10  # for each lesson, against one for a landmark, where a match may be either
 
 # The real sets count alike, and oxford's two forms share. Only "twins" has doubles with no crowd.
 SET_WEIGHTS = {"oxford": 0.6, "few-shot": 0.6, "town": 0.5, "village": 0.5, "twins": 1.0}
@@ -116,8 +116,9 @@ def with_rivals(own: dict[str, int]) -> dict[str, int]:
 def clear_matches(name: str, examples: Sequence[Example]) -> Iterator[Examples]:
     """Those of a pasted thing, and those of a landmark itself."""
     # Synthetic buildings all have the same windows, so their wrong matches are of more than things.
-    for is_thing in (True, False) if name in REAL else (False,):
-        own = [each for each in examples if (each.lesson in WITH_THINGS) == is_thing]
+    plain = {each.lesson for each in examples} - set(WITH_THINGS)
+    for lessons in [plain, *({it} for it in WITH_THINGS if name in REAL)]:
+        own, is_thing = [it for it in examples if it.lesson in lessons], lessons != plain
         rows = np.vstack([each.signals[each.is_true != is_thing] for each in own])
         supports, covers = (rows[:, own[0].names.index(it)] for it in ("support", "most cover"))
         rows = rows[may_be_a_thing(np.expm1(supports), covers, DEFAULT.regions)]

@@ -12,7 +12,7 @@ from viewcone.shared.photos.tags import Tags
 DISTANT_SHARE = 0.2
 # Of known photos that are tagged far from their landmark, this share is still of it: a souvenir, or
 # a list with a wrong position.
-LEAST_KNOWN = 0.01
+LEAST_KNOWN = 0.05
 WRONG_FIXES, WILD_HEADINGS, NO_HEADINGS = 0.1, 0.25, 0.3
 # The landmark that looks most like the photo, other than its own, is often the house next door.
 NEXT_DOOR = 0.35
@@ -34,10 +34,7 @@ def made_up_fits(example: Example, random: np.random.Generator) -> tuple[Fits, f
         if random.random() > WILD_HEADINGS:
             bearings[at] = random.normal(0, spread)
 
-    if random.random() < DISTANT_SHARE:
-        metres += (far_m := np.exp(random.uniform(np.log(2e4), np.log(1.5e7))))
-        factor = max(2e4 / far_m, LEAST_KNOWN) if example.is_true.any() else 1
-    elif random.random() > WRONG_FIXES:
+    if random.random() > WRONG_FIXES:
         if random.random() < NEXT_DOOR:
             likeness = sum(
                 example.signals[:, example.names.index(it)] for it in ("support", "patches")
@@ -45,6 +42,10 @@ def made_up_fits(example: Example, random: np.random.Generator) -> tuple[Fits, f
             put_in_view(rows[np.argmax(likeness * ~example.is_true)], 50)
         for at in rows[example.is_true][:1]:
             put_in_view(at, 20)
+    if random.random() < DISTANT_SHARE:  # all the landmarks, or some in a catalogue of many towns
+        is_far = random.random(len(labels)) < random.choice([0.7, 1])
+        metres[is_far] += (far_m := np.exp(random.uniform(np.log(2e4), np.log(1.5e7))))
+        factor = max(2e4 / far_m, LEAST_KNOWN) if is_far[rows[example.is_true]].any() else 1
     positions = (destination((0, 0), *each) for each in zip(bearings, metres, strict=True))
     fits = fits_of(
         [Place(latitude=it[0], longitude=it[1]) for it in positions], tags, DEFAULT.context

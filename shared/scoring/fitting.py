@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from viewcone.shared.config import Scorer
 from viewcone.shared.scoring.scorer import bent
 
-ROUNDS = 200
+ROUNDS = 500
 WRONG_LABELS = 0.01
 
 

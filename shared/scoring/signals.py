@@ -17,8 +17,8 @@ from viewcone.shared.photos.views import View
 
 Signals = dict[str, np.ndarray]  # each is (candidates,)
 
-# Of these, a scorer also sees the best rival's, and the third's, which shows how well the photo
-# matches by chance. The first two may be in the photo as well, or be the landmark's doubles.
+# Of these, a scorer also sees the best rival's, and the crowd's: the third best of all the others,
+# which shows how well the photo matches by chance. The first two may be in it too, or be doubles.
 COMPARED = (
     "support",
     "second support",
@@ -60,12 +60,14 @@ def visual_signals(
 
 def beside_rivals(own: Signals, rivals: np.ndarray) -> Signals:
     """A missing rival's or crowd's signal is 0."""
-    count = rivals.sum(axis=1).clip(max=3)
-    signals = {"no rival": count == 0, "no crowd": count < 2, "small crowd": count < 3}
+    others, count = ~np.eye(len(rivals), dtype=bool), min(len(rivals) - 1, 3)
+    has_rival, crowd = rivals.any(axis=1), np.full(len(rivals), count)
+    signals = {"no rival": ~has_rival, "no crowd": crowd < 2, "small crowd": crowd < 3}
     for name in own.keys() & COMPARED:
-        ranked = -np.sort(np.where(rivals, -own[name], np.inf), axis=1)
-        signals[f"rival {name}"] = np.where(count > 0, ranked[:, 0], 0)
-        signals[f"crowd {name}"] = np.where(count > 1, ranked[np.arange(len(count)), count - 1], 0)
+        best = np.where(rivals, own[name], -np.inf).max(axis=1)
+        ranked = -np.sort(np.where(others, -own[name], np.inf), axis=1)
+        signals[f"rival {name}"] = np.where(has_rival, best, 0)
+        signals[f"crowd {name}"] = np.where(crowd > 1, ranked[:, count - 1], 0)
     return signals
 
 
