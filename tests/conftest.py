@@ -21,6 +21,11 @@ def pytest_configure():
     Viewcone.in_process = True
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no core waits for them at the end."""
+    items.sort(key=lambda it: it.path.parent.name not in ("simulation", "faults", "deploy"))
+
+
 @pytest.fixture(scope="session")
 def town(tmp_path_factory):
     """Four synthetic buildings, as train/<name>/, test/<name>/ and test/_unknown/. Read only."""

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
@@ -126,23 +127,17 @@ def _misfiled(labels: Labels, checks: Checks) -> list[Suspect]:
 
 def _shared_things(labels: Labels, checks: Checks, listed: set[str]) -> list[Suspect]:
     """One photo for each thing, beside photos of the other landmarks that have it too."""
-    shared = {
-        photo: [
-            it
-            for it in check.things
-            if it.support >= CLEAR_SUPPORT and labels[it.photo] != labels[photo]
-        ]
-        for photo, check in checks.items()
-    }
     groups = DisjointSet(labels)
-    for photo, links in shared.items():
-        for link in links:
-            groups.merge(photo, link.photo)
+    for photo, check in checks.items():
+        for link in check.things:
+            if link.support >= CLEAR_SUPPORT and labels[link.photo] != labels[photo]:
+                groups.merge(photo, link.photo)
     suspects = []
     for group in groups.subsets():
-        ranked = sorted(group - listed, key=lambda it: (-len(shared.get(it, ())), it))
+        things = {photo: checks[photo].things for photo in group & checks.keys()}
+        ranked = sorted(things.keys() - listed, key=lambda it: (-len(things[it]), it))
         if len(group) > 1 and ranked:
-            landmark, links = labels[ranked[0]], [it for by in group for it in shared.get(by, ())]
+            landmark, links = labels[ranked[0]], chain(*things.values())
             evidence = _best_of_each([it for it in links if labels[it.photo] != landmark], labels)
             suspects.append(Suspect(ranked[0], landmark, Reason.THING, None, evidence))
     return sorted(suspects, key=lambda suspect: suspect.photo)
