@@ -54,7 +54,7 @@ THINGS = {
 }
 UNITS, PENALTY = 8, 15.0
 THING_UNITS, THING_PENALTY = 6, 1.0
-THINGS_PRIOR = 1 / 10  # for each lesson, against one for a landmark, where a match may be either
+THINGS_PRIOR = 1 / 4  # for each lesson, against one for a landmark, where a match may be either
 
 # The real sets count alike, and oxford's two forms share. Only "twins" has doubles with no crowd.
 SET_WEIGHTS = {"oxford": 0.6, "few-shot": 0.6, "town": 0.5, "village": 0.5, "twins": 1.0}

@@ -12,10 +12,10 @@ from viewcone.shared.photos.tags import Tags
 DISTANT_SHARE = 0.2
 # Of known photos that are tagged far from their landmark, this share is still of it: a souvenir, or
 # a list with a wrong position.
-LEAST_KNOWN = 0.05
+LEAST_KNOWN = 0.08
 WRONG_FIXES, WILD_HEADINGS, NO_HEADINGS = 0.1, 0.25, 0.3
 # The landmark that looks most like the photo, other than its own, is often the house next door.
-NEXT_DOOR = 0.35
+NEXT_DOOR = 0.25
 
 
 def made_up_fits(example: Example, random: np.random.Generator) -> tuple[Fits, float]:

@@ -24,12 +24,12 @@ def all_rivals(count):
     return ~np.eye(count, dtype=bool)
 
 
-def test_a_rival_is_the_best_of_the_others_and_the_crowd_the_third():
+def test_a_rival_claims_the_same_place_and_the_crowd_is_the_third_of_all_others():
     rivals = all_rivals(5)
     rivals[0, 1] = rivals[1, 0] = False
     signals = beside_rivals({"kernel": np.array([9.0, 8, 3, 2, 1])}, rivals)
     assert signals["rival kernel"].tolist() == [3, 3, 9, 9, 9]
-    assert signals["crowd kernel"].tolist() == [1, 1, 2, 3, 3]
+    assert signals["crowd kernel"].tolist() == [2, 2, 2, 3, 3]
 
 
 @pytest.mark.parametrize("name", DEFAULT.fitted.scorers)
