@@ -15,7 +15,7 @@ DISTANT_SHARE = 0.2
 LEAST_KNOWN = 0.08
 WRONG_FIXES, WILD_HEADINGS, NO_HEADINGS = 0.1, 0.25, 0.3
 # The landmark that looks most like the photo, other than its own, is often the house next door.
-NEXT_DOOR = 0.25
+NEXT_DOOR = 0.2
 
 
 def made_up_fits(example: Example, random: np.random.Generator) -> tuple[Fits, float]:

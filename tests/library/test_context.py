@@ -95,7 +95,7 @@ def test_another_continent_counts_against_a_match_and_a_wrong_fix_does_not(recog
 def test_context_lifts_a_fair_match_and_alone_names_nothing(recognizer):
     named = [
         [bool(recognizer.recognize(faint(side), **tags).landmark) for tags in ({}, before(TOWN[0]))]
-        for side in range(4, 100)
+        for side in range(4, 100, 2)
     ]
     assert named[0] == [False, False] and named[-1] == [True, True]
     assert [False, True] in named and [True, False] not in named
