@@ -61,7 +61,7 @@ def visual_signals(
 def beside_rivals(own: Signals, rivals: np.ndarray) -> Signals:
     """A missing rival's or crowd's signal is 0."""
     others, count = ~np.eye(len(rivals), dtype=bool), min(len(rivals) - 1, 3)
-    has_rival, crowd = rivals.any(axis=1), np.full(len(rivals), count)
+    has_rival, crowd = np.asarray(rivals.any(axis=1)), np.full(len(rivals), count)
     signals: Signals = {"no rival": ~has_rival, "no crowd": crowd < 2, "small crowd": crowd < 3}
     for name in own.keys() & COMPARED:
         best = np.where(rivals, own[name], -np.inf).max(axis=1)
