@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,6 +35,12 @@ class _Cache(FunctionCache):
     def _index_key(self, sig: object, codegen: object) -> tuple[object, ...]:
         sources = b"".join(_sources(self._py_func.__module__, {}).values())
         return *super()._index_key(sig, codegen), hashlib.sha256(sources).hexdigest()
+
+    def load_overload(self, sig: object, target_context: object) -> Any:
+        """numba would first import its whole compiler, though kept code needs only its runtime."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
     def _guard_against_spurious_io_errors(self) -> Any:
         return suppress(OSError)  # a full disk costs the cache, not the run

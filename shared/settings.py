@@ -9,14 +9,15 @@ from typing import Annotated
 from platformdirs import user_cache_dir, user_data_dir
 from pydantic import (
     AliasChoices,
+    BaseModel,
     BeforeValidator,
+    ConfigDict,
     Field,
     PositiveFloat,
     PositiveInt,
     SecretStr,
     ValidationError,
 )
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from viewcone.shared.errors import BadInputError
 
@@ -42,9 +43,9 @@ def _origins(given: str | list[str]) -> list[str]:
     return origins
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix=PREFIX, env_ignore_empty=True, frozen=True, populate_by_name=True
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=lambda name: PREFIX + name.upper(), frozen=True, populate_by_name=True
     )
 
     # A folder, or s3://bucket[/prefix].
@@ -91,7 +92,7 @@ class Settings(BaseSettings):
     # A folder in which a server keeps each query's photo, position and answer. Unset: none is kept.
     keep_queries: Path | None = None
     # The sites whose pages may call the API, with commas between them.
-    origins: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_origins)] = ()
+    origins: Annotated[tuple[str, ...], BeforeValidator(_origins)] = ()
     # How often one key may send feedback to one server.
     feedback_per_minute: PositiveInt = 120
     # How long visitors' photos wait for review, and how much room they may take.
@@ -104,10 +105,9 @@ class Settings(BaseSettings):
 
 
 def read_settings() -> Settings:
+    """A variable that is empty counts as not set."""
     try:
-        return Settings()
+        return Settings.model_validate({key.upper(): it for key, it in os.environ.items() if it})
     except ValidationError as error:
         problem = error.errors()[0]
-        name = str(problem["loc"][0]).upper()
-        variable = name if name.startswith("AWS_") else PREFIX + name
-        raise BadInputError(f"{variable}={problem['input']}: {problem['msg']}") from None
+        raise BadInputError(f"{problem['loc'][0]}={problem['input']}: {problem['msg']}") from None

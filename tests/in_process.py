@@ -1,5 +1,6 @@
 """Running a command inside the test's own process, where its libraries are loaded already."""
 
+import gc
 import io
 import logging
 import os
@@ -7,25 +8,25 @@ import pickle
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack, chdir, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, chdir, nullcontext, redirect_stderr, redirect_stdout
 from unittest.mock import patch
 
 from viewcone.coordinator.cli import main
-from viewcone.workers import local
-from viewcone.workers.process import store_of
+from viewcone.workers import pool
+from viewcone.workers.connection import store_of
 
 # Both the environment and the output belong to the whole process.
 _one_command, _one_task = threading.Lock(), threading.Lock()
 
 
-class InlineSlot(local.Slot):
+class InlineSlot(pool.Slot):
     """Stands in for a process of the local pool. What would cross to it is still pickled."""
 
     def run(self, function, *arguments):
         function, arguments = pickle.loads(pickle.dumps((function, arguments)))
         with _one_task:
             if self._closed:
-                raise local.PoolClosedError
+                raise pool.PoolClosedError
             return pickle.loads(pickle.dumps(function(*arguments)))
 
     def close(self):
@@ -44,7 +45,9 @@ def run_here(arguments, environment, cwd="."):
             patch.dict(os.environ, environment, clear=True),
             patch.object(sys, "argv", ["viewcone", *arguments]),
             patch.object(logging.root, "handlers", [warnings]),
-            patch.object(local, "Slot", InlineSlot),
+            patch.object(pool, "Slot", InlineSlot),
+            patch.object(pool, "head_start", nullcontext),
+            patch.object(gc, "freeze", lambda: None),
             chdir(cwd),
             redirect_stdout(output),
             redirect_stderr(errors),

@@ -1,18 +1,13 @@
 """Embedded mode: the task functions that Celery would run, on a pool of local processes."""
 
-import multiprocessing
-import signal
 import threading
 import time
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from functools import partial
-from queue import LifoQueue
-from typing import TypeVar
 
 from viewcone.shared.errors import UnavailableError, ViewconeError
 from viewcone.shared.jobs import ledger
@@ -20,81 +15,15 @@ from viewcone.shared.jobs.kinds import Queue
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import Store
+from viewcone.workers.connection import store_of
 from viewcone.workers.job_lock import JobLock
-from viewcone.workers.memory import keep_memory_level
-from viewcone.workers.process import exit_with_parent, store_of, tune_task_processes
-
-T = TypeVar("T")
+from viewcone.workers.pool import Pool, PoolClosedError
+from viewcone.workers.process import tune_task_processes
 
 OUTAGE_PAUSE_S = 1.0
 # Counted attempts end a crashing step long before this. Past it, no process can even start.
 MOST_CRASHES = 100
-# A process takes over a second to start: more than so few steps of a retraining take in turn.
-SMALL_WAVE = 2
 HELD_ELSEWHERE = "another process has it in hand. If that one stops or stalls, this one takes over"
-
-
-class PoolClosedError(Exception):
-    pass
-
-
-class Slot:
-    """One process. A pool of several would lose all their work when any one of them crashes."""
-
-    def __init__(self) -> None:
-        self._executor: ProcessPoolExecutor | None = None
-        self._lock = threading.Lock()
-        self._closed = False
-
-    @property
-    def is_started(self) -> bool:
-        return self._executor is not None
-
-    def run(self, function: Callable[..., T], *arguments: object) -> T:
-        try:
-            with self._lock:
-                if self._closed:
-                    raise PoolClosedError
-                # Forking a process that has used OpenMP or OpenCV's threads can hang the child.
-                self._executor = self._executor or ProcessPoolExecutor(
-                    1, multiprocessing.get_context("spawn"), _prepare
-                )
-                outcome = self._executor.submit(function, *arguments)
-            return outcome.result()
-        except BrokenProcessPool:
-            self._executor = None
-            raise
-
-    def close(self) -> None:
-        with self._lock:
-            executor, self._executor, self._closed = self._executor, None, True
-            if executor:
-                # Any work may be cut short. Python 3.14 calls this kill_workers.
-                for process in list(executor._processes.values()):
-                    process.kill()
-                executor.shutdown(cancel_futures=True)
-
-
-class Pool:
-    """Processes start when first needed, and a warm one is preferred."""
-
-    def __init__(self, size: int) -> None:
-        self.slots = [Slot() for _ in range(size)]
-        self._idle: LifoQueue[Slot] = LifoQueue()
-        for slot in self.slots:
-            self._idle.put(slot)
-
-    def width_for(self, steps: int) -> int:
-        """How many of a wave's steps to run at once."""
-        started = sum(slot.is_started for slot in self.slots)
-        return len(self.slots) if steps > SMALL_WAVE else max(started, 1)
-
-    def run(self, function: Callable[..., T], *arguments: object) -> T:
-        slot = self._idle.get()
-        try:
-            return slot.run(function, *arguments)
-        finally:
-            self._idle.put(slot)
 
 
 class LocalEngine:
@@ -104,7 +33,9 @@ class LocalEngine:
         self._locks: dict[str, JobLock] = {}  # of the jobs that this engine is driving
         self._held_elsewhere: set[str] = set()
         # Queries have processes of their own, so that they never wait behind a training.
-        self._pools = {for_queries: Pool(settings.processes) for for_queries in (True, False)}
+        self._pools = {
+            for_queries: Pool(settings.processes, runs_jobs=True) for for_queries in (True, False)
+        }
         self._trouble: dict[Queue, dict[str, UnavailableError]] = defaultdict(dict)
         self._listeners: list[Callable[[str], object]] = []
 
@@ -191,14 +122,6 @@ class LocalEngine:
             else:
                 self._trouble[job.queue].pop(job.id, None)
                 return wave
-
-
-def _prepare() -> None:
-    # Ctrl-C reaches the whole process group, and is the command's to handle.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # of broken metadata
-    exit_with_parent()
-    keep_memory_level()
 
 
 def _load_model(settings: Settings, model: str) -> None:

@@ -4,6 +4,8 @@ import ctypes
 import gc
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 INTERVAL_S = 60
 
@@ -17,6 +19,17 @@ def keep_memory_level() -> None:
             release_memory()
 
     threading.Thread(target=repeat, daemon=True).start()
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """What is imported stays to the end, so looking for garbage among it is a waste of time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def release_memory() -> None:

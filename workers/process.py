@@ -6,13 +6,8 @@ import os
 import resource
 import threading
 from contextlib import suppress
-from functools import cache
 
 from threadpoolctl import threadpool_limits
-
-from viewcone.shared.catalogue.erasures import erasures_in, watch_erasures
-from viewcone.shared.settings import Settings
-from viewcone.shared.store.store import Store, open_store
 
 THREAD_SETTINGS = (
     "OMP_NUM_THREADS",
@@ -57,14 +52,6 @@ def log_to_stderr() -> None:
 def exit_with_parent() -> None:
     """Leave no orphan at work when a command or a worker is killed."""
     threading.Thread(target=_wait_for_parent, daemon=True).start()
-
-
-@cache
-def store_of(settings: Settings) -> Store:
-    """This process's own connection, with its caches. Never call it before a fork."""
-    store = open_store(settings, create=False)
-    watch_erasures(store, erasures_in(store) or 0)
-    return store
 
 
 def _wait_for_parent() -> None:

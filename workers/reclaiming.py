@@ -8,7 +8,7 @@ from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import Store, open_store
 from viewcone.shared.upkeep.reclaim import ReclaimReport, reclaim
 from viewcone.shared.upkeep.schedule import take_turn
-from viewcone.workers.local import PoolClosedError, Slot
+from viewcone.workers.pool import PoolClosedError, Slot
 
 log = logging.getLogger(__name__)
 

@@ -13,9 +13,10 @@ from viewcone.shared.jobs import runner
 from viewcone.shared.settings import read_settings
 from viewcone.shared.store.store import Store
 from viewcone.workers.app import ADVANCE, BUILD, PROBE, PROTOCOL, message
+from viewcone.workers.connection import store_of
 from viewcone.workers.liveness import Liveness
 from viewcone.workers.memory import keep_memory_level
-from viewcone.workers.process import log_to_stderr, store_of
+from viewcone.workers.process import log_to_stderr
 
 JOB_TASK = {
     "bind": True,

@@ -18,7 +18,7 @@ from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_arrays
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
-from viewcone.workers.process import store_of
+from viewcone.workers.connection import store_of
 
 T = TypeVar("T")
 

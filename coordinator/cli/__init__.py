@@ -1,36 +1,14 @@
-"""The `viewcone` command. Each subcommand is a module here, with a `command`."""
+"""The `viewcone` command. Its local processes import this too, so it imports little by itself."""
 
 import os
 import sys
 import warnings
-from contextlib import AbstractContextManager, nullcontext
-from importlib import import_module
-
-import typer
+from contextlib import ExitStack
 
 from viewcone.shared.errors import ViewconeError
+from viewcone.workers.memory import importing
 
-COMMANDS = {
-    "demo": "Draw a small synthetic town, learn it, and recognise new views.",
-    "label": "Propose a landmark for each photo of an unsorted pile.",
-    "ingest": "Add reference photos from folders or a CSV table.",
-    "train": "Build a model of the catalogue and publish it.",
-    "recognize": "Name the landmark in each photo.",
-    "evaluate": "Score a model on labelled photos.",
-    "audit": "Find reference photos that look misfiled.",
-    "checks": "Keep photos that each new model must do well on.",
-    "inbox": "Review the photos that visitors sent.",
-    "field": "Show which landmarks fail visitors.",
-    "inspect": "Show what is read from each photo.",
-    "landmarks": "List and change landmarks.",
-    "photos": "List and change reference photos.",
-    "models": "List, compare, publish and roll back models.",
-    "jobs": "List, follow, cancel and retry jobs.",
-    "store": "Check, clean up, export and import the store.",
-    "serve": "Run the HTTP API and the web page.",
-    "keys": "List, add and revoke the keys of the HTTP API.",
-    "worker": "Run a Celery worker.",
-}
+RUN_JOBS = {"audit", "evaluate", "ingest", "label", "recognize", "train"}
 # These reclaim on a timer or when told to, or have a store of their own.
 OWN_UPKEEP = {"demo", "serve", "store", "worker"}
 
@@ -39,10 +17,8 @@ def main() -> None:
     if sys.platform == "win32":  # it has no process groups, and no flock
         sys.exit("error: Viewcone does not run on Windows: use WSL or a container")
     warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # of broken metadata
-    wanted = sys.argv[1] if sys.argv[1:] else None
     try:
-        with _upkeep_after(wanted):
-            _app(wanted)(prog_name="viewcone")
+        _run(sys.argv[1] if sys.argv[1:] else None)
     except ViewconeError as error:
         _fail(str(error))
     except OSError as error:
@@ -51,12 +27,21 @@ def main() -> None:
         _fail(f"{os.fsdecode(error.filename)}: {error.strerror}")
 
 
-def _upkeep_after(wanted: str | None) -> AbstractContextManager[None]:
-    if wanted not in COMMANDS.keys() - OWN_UPKEEP:
-        return nullcontext()
-    from viewcone.coordinator.cli.upkeep import reclaiming_afterwards
+def _run(wanted: str | None) -> None:
+    with ExitStack() as around:
+        with importing():
+            if wanted in RUN_JOBS and not os.environ.get("VIEWCONE_BROKER"):
+                from viewcone.workers.pool import head_start
 
-    return reclaiming_afterwards()
+                around.enter_context(head_start())
+            from viewcone.coordinator.cli.app import COMMANDS, app_for
+
+            if wanted in COMMANDS.keys() - OWN_UPKEEP:
+                from viewcone.coordinator.cli.upkeep import reclaiming_afterwards
+
+                around.enter_context(reclaiming_afterwards())
+            app = app_for(wanted)
+        app(prog_name="viewcone")
 
 
 def _fail(message: str) -> None:
@@ -64,42 +49,3 @@ def _fail(message: str) -> None:
 
     complain(message)
     sys.exit(1)
-
-
-def _app(wanted: str | None) -> typer.Typer:
-    """Only the wanted subcommand is imported, so that none waits for another's libraries."""
-    app = typer.Typer(
-        add_completion=False,
-        no_args_is_help=True,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    )
-    app.callback()(_root)
-    for name, summary in COMMANDS.items():
-        command = import_module(f"{__name__}.{name}").command if name == wanted else lambda: None
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, short_help=summary)
-        else:
-            app.command(name, short_help=summary)(command)
-    return app
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"viewcone {version('viewcone')}")
-        raise typer.Exit
-
-
-def _root(
-    version: bool = typer.Option(
-        False, "--version", callback=_show_version, is_eager=True, help="Show the version."
-    ),
-) -> None:
-    """Recognise landmarks in phone photos. Start with `viewcone demo`.
-
-    VIEWCONE_STORE names the store: a folder, or s3://bucket. With VIEWCONE_BROKER set to a
-    redis:// address, jobs run on workers; without it, they run here.
-    """

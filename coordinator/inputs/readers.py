@@ -16,7 +16,7 @@ from typing import TypeVar
 
 from viewcone.coordinator.inputs.limits import MIB, most_memory_bytes, most_seconds
 from viewcone.shared.errors import BadInputError, UnreadablePhotoError
-from viewcone.workers.local import Pool
+from viewcone.workers.pool import Pool
 
 T = TypeVar("T")
 

@@ -1,7 +1,6 @@
 """Visual words: k-means centres, and the words nearest to a descriptor."""
 
 import numpy as np
-from scipy import sparse
 
 _ITERATIONS = 8  # retrieval gains nothing from a converged codebook
 _BLOCK_CELLS = 1 << 20  # distances computed at once: few enough to stay in the cache
@@ -28,6 +27,8 @@ def k_means(descriptors: np.ndarray, codebook: np.ndarray) -> np.ndarray:
 
 def recentred(codebook: np.ndarray, descriptors: np.ndarray, words: np.ndarray) -> np.ndarray:
     """Each word moved to the mean of its descriptors. A word with none stays where it is."""
+    from scipy import sparse  # slow to import, and queries never need it
+
     members = sparse.csr_array(
         (np.ones(len(words), np.float32), (words, np.arange(len(words)))),
         shape=(len(codebook), len(words)),

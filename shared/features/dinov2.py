@@ -2,15 +2,13 @@
 
 import math
 import os
+from dataclasses import dataclass
 from typing import Any
 
 import cv2
 import numpy as np
 
 from viewcone.shared.features.embedding import Embedding
-from viewcone.shared.features.vit import encoder
-from viewcone.shared.features.weights import PINNED_DIGEST
-from viewcone.shared.tensors import Tensors
 
 _PATCHES = 256  # as many as the 224 px squares that the network learnt from
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
@@ -19,21 +17,26 @@ _GPU, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 _NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 
 
+@dataclass(frozen=True)
+class Network:
+    """DINOv2, ready to run. `vit.py` builds it from its makers' tensors."""
+
+    encoder: np.ndarray  # (bytes,) uint8: an ONNX model
+    is_quantised: np.ndarray  # (1,)
+    projection: np.ndarray  # (side, side, 3, d): from a patch's pixels to its token
+    first_tokens: np.ndarray  # (n, d): the class token, and any registers
+    positions: np.ndarray  # (rows, columns, d): what its place adds to a patch's token
+
+
 class Dinov2:
     longest_side = 448  # enough for `_PATCHES` up to a 4:1 panorama
 
-    def __init__(self, tensors: Tensors, digest: str) -> None:
-        self._session = _session(tensors, digest)
-        kernel = tensors["embeddings.patch_embeddings.projection.weight"]  # (d, 3, side, side)
-        self._patch_side, width = kernel.shape[-1], len(kernel)
-        self._projection = kernel.transpose(2, 3, 1, 0).reshape(-1, width)
-        positions = tensors["embeddings.position_embeddings"][0]
-        registers = tensors.get("embeddings.register_tokens", np.empty((1, 0, width), np.float32))
-        self._first_tokens = np.vstack(
-            [tensors["embeddings.cls_token"][0] + positions[0], *registers]
-        )
-        positions = positions[1:] + tensors["embeddings.patch_embeddings.projection.bias"]
-        self._positions = positions.reshape(math.isqrt(len(positions)), -1, width)
+    def __init__(self, network: Network) -> None:
+        self._session = _session(network)
+        self._patch_side, width = len(network.projection), network.projection.shape[-1]
+        # Copies, so that nothing holds on to the encoder's bytes.
+        self._projection = network.projection.reshape(-1, width).copy()
+        self._first_tokens, self._positions = network.first_tokens.copy(), network.positions.copy()
 
     def embed(self, colour: np.ndarray) -> Embedding:
         columns = round(math.sqrt(_PATCHES * colour.shape[1] / colour.shape[0]))
@@ -58,7 +61,7 @@ class Dinov2:
         return np.vstack([self._first_tokens, tokens])[None]
 
 
-def _session(tensors: Tensors, digest: str) -> Any:
+def _session(network: Network) -> Any:
     # The runtime reads this as it starts, and reports to its makers otherwise.
     is_ours = _NO_TELEMETRY not in os.environ
     os.environ.setdefault(_NO_TELEMETRY, "1")
@@ -68,12 +71,9 @@ def _session(tensors: Tensors, digest: str) -> Any:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = cv2.getNumThreads()  # which is 1 in a worker
-        # Eight-bit arithmetic ruins some sizes of DINOv2, so only the one that was tried gets it.
-        # The digest alone decides, so a model gets the same precision on every host.
-        is_quantised = digest == PINNED_DIGEST
-        has_gpu = not is_quantised and _GPU in onnxruntime.get_available_providers()
+        has_gpu = not network.is_quantised[0] and _GPU in onnxruntime.get_available_providers()
         providers = [_GPU, _CPU] if has_gpu else [_CPU]
-        return onnxruntime.InferenceSession(encoder(tensors, is_quantised), options, providers)
+        return onnxruntime.InferenceSession(network.encoder.tobytes(), options, providers)
     finally:
         if is_ours:
             del os.environ[_NO_TELEMETRY]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from viewcone.shared.config import DEFAULT, FeatureConfig
+from viewcone.shared.features.dinov2 import Dinov2
 from viewcone.shared.features.embedding import GlobalExtractor
 from viewcone.shared.features.local import LocalExtractor
 from viewcone.shared.features.sift import Sift
@@ -20,9 +21,9 @@ DEFAULT_EXTRACTOR = local_extractor(DEFAULT.features)
 
 def global_extractor(tensors: Tensors, digest: str) -> GlobalExtractor:
     """The network that these weights are for."""
-    from viewcone.shared.features.dinov2 import Dinov2  # ONNX is slow to import
+    from viewcone.shared.features.vit import build_network  # ONNX is slow to import
 
-    return Dinov2(tensors, digest)
+    return Dinov2(build_network(tensors, digest))
 
 
 def embedding_name(digest: str) -> str:

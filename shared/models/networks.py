@@ -1,14 +1,17 @@
 """A network's weights in the store, so that only whoever first trains with them needs the hub."""
 
 from contextlib import suppress
+from importlib.resources import files
 
+from viewcone.shared import hashes
 from viewcone.shared.config import Weights
 from viewcone.shared.errors import ConflictError
+from viewcone.shared.features.dinov2 import Dinov2, Network
 from viewcone.shared.features.embedding import GlobalExtractor
-from viewcone.shared.features.extractors import global_extractor
 from viewcone.shared.features.weights import PINNED, fetch_weights
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_tensors, save_arrays
+from viewcone.shared.store.scratch import kept_on_this_machine
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 from viewcone.shared.tensors import Tensors
@@ -34,10 +37,20 @@ def require_stored(store: Store, weights: Weights) -> Weights:
 def network_of(store: Store, weights: Weights) -> GlobalExtractor:
     if not (network := _loaded.get(weights.digest)):
         _loaded.clear()
-        network = _loaded[weights.digest] = global_extractor(
-            _tensors(store, weights), weights.digest
-        )
+        network = _loaded[weights.digest] = Dinov2(_network(store, weights))
     return network
+
+
+def _network(store: Store, weights: Weights) -> Network:
+    def build() -> Network:
+        from viewcone.shared.features.vit import build_network  # ONNX is slow to import
+
+        return build_network(_tensors(store, weights), weights.digest)
+
+    if weights.digest != PINNED.digest:  # in floating point, it is as large as its weights
+        return build()
+    builder = files("viewcone.shared.features").joinpath("vit.py").read_text("utf-8")
+    return kept_on_this_machine("network", hashes.digest(weights.digest, builder), Network, build)
 
 
 def _tensors(store: Store, weights: Weights) -> Tensors:

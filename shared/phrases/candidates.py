@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import xlogy
 
 from viewcone.shared.config import PhraseConfig
 from viewcone.shared.phrases.encoding import phrase_ids, phrase_words
@@ -28,6 +27,8 @@ def likelihood_ratios(phrases: np.ndarray, counts: np.ndarray, ends: np.ndarray)
 
     `ends` counts, for each word, the ends of keypoint pairs that it stands at.
     """
+    from scipy.special import xlogy  # slow to import, and queries never need it
+
     first, second = phrase_words(phrases)
     pairs = ends.sum() / 2
     orders = np.where(first == second, 1, 2)

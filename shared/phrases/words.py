@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
-from scipy.spatial import KDTree
 
 from viewcone.shared.config import PhraseConfig
 from viewcone.shared.features.codebook import learn_codebook, nearest_words
 from viewcone.shared.features.local import Features, LocalExtractor, sample_descriptors
+
+_EXACT_TREE = 4  # FLANN's single k-d tree, which OpenCV has no name for in Python
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,10 @@ def neighbour_pairs(points: np.ndarray, radii: np.ndarray, neighbours: int) -> n
     count = len(points)
     if count < 2:
         return np.empty((0, 2), np.int32)
-    distances, nearest = KDTree(points).query(points, neighbours + 1)
-    within = (distances <= radii[:, None]) & (nearest != np.arange(count)[:, None])
+    points = points.astype(np.float32)
+    tree = cv2.flann.Index(points, {"algorithm": _EXACT_TREE})
+    nearest, squares = tree.knnSearch(points, min(neighbours + 1, count))
+    within = (np.sqrt(squares) <= radii[:, None]) & (nearest != np.arange(count)[:, None])
     centres, others = np.nonzero(within)[0], nearest[within]
     distinct = np.unique(np.minimum(centres, others) * count + np.maximum(centres, others))
     return np.column_stack(np.divmod(distinct, count)).astype(np.int32)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from viewcone.shared.config import Config
 from viewcone.shared.context.fit import Fits
@@ -162,7 +161,8 @@ def _surroundings(local: Match, patches: PatchMatch, config: Config) -> dict[str
     """Whether the rest agrees: how alike the patches are that the features' map lays together."""
     (ours, theirs), likeness = patches.centres, patches.likeness
     landing = local.mapped(theirs)
-    laid = np.where(cdist(ours, landing) < config.patches.tolerance, likeness, 0).max(axis=0)
+    across, down = np.float32(ours.T)[:, :, None] - np.float32(landing.T)[:, None]
+    laid = (likeness * (across * across + down * down < config.patches.tolerance**2)).max(axis=0)
     cover = covered(local, config.regions)[1]
     wider = cv2.dilate(cover.view(np.uint8), np.ones((3, 3), np.uint8), iterations=2).view(bool)
     in_view, inside = ((landing > 0) & (landing < 1)).all(axis=1), cover[at(cover, theirs)]

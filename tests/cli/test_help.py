@@ -1,14 +1,9 @@
-import pytest
-
-from viewcone.coordinator.cli import COMMANDS, main
+from viewcone.coordinator.cli.app import COMMANDS
 
 
-def test_every_command_has_help(monkeypatch, capsys):
+def test_every_command_has_help(viewcone):
     def help_for(*command):
-        monkeypatch.setattr("sys.argv", ["viewcone", *command, "--help"])
-        with pytest.raises(SystemExit, match="0"):
-            main()
-        return capsys.readouterr().out
+        return viewcone.run(*command, "--help").stdout
 
     overview = help_for()
     for name in COMMANDS:

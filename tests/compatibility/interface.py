@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 from typer.main import get_command
 
-from viewcone.coordinator import cli
 from viewcone.coordinator.api.app import create_app
+from viewcone.coordinator.cli.app import COMMANDS, app_for
 from viewcone.coordinator.service import Service
-from viewcone.shared.settings import PREFIX, Settings
+from viewcone.shared.settings import Settings
 
 
 def api_schema():
@@ -22,7 +22,7 @@ def api_schema():
 
 def commands():
     """Each command as it is typed, with its parser."""
-    found = {name: get_command(cli._app(name)).commands[name] for name in cli.COMMANDS}
+    found = {name: get_command(app_for(name)).commands[name] for name in COMMANDS}
     for name, group in list(found.items()):
         found |= {f"{name} {word}": it for word, it in getattr(group, "commands", {}).items()}
     return found
@@ -34,8 +34,7 @@ def options_of(command):
 
 
 def settings():
-    fields = Settings.model_fields.items()
-    aliases = [field.validation_alias or f"{PREFIX}{name}".upper() for name, field in fields]
+    aliases = [field.validation_alias for field in Settings.model_fields.values()]
     return {name for alias in aliases for name in getattr(alias, "choices", [alias])}
 
 

@@ -10,8 +10,8 @@ from safetensors.numpy import load_file, save_file
 from tests.api.serving import Served, new_view
 from tests.product import Viewcone
 from viewcone.shared.config import DEFAULT_WEIGHTS
-from viewcone.shared.features.dinov2 import Dinov2
 from viewcone.shared.features.embedding import embed_photo
+from viewcone.shared.features.extractors import global_extractor
 from viewcone.shared.features.weights import PINNED, PINNED_REVISION, fetch_weights
 from viewcone.shared.store import keys
 
@@ -36,7 +36,7 @@ def deep_of(viewcone):
 
 def test_eight_bit_arithmetic_keeps_the_embedding_and_views_of_a_building_are_nearest(town):
     _, tensors = fetch_weights(DEFAULT_WEIGHTS)
-    quick, exact = Dinov2(tensors, PINNED.digest), Dinov2(tensors, "any other")
+    quick, exact = global_extractor(tensors, PINNED.digest), global_extractor(tensors, "any other")
     photos = [path.read_bytes() for path in sorted(town.glob("train/*/0[01].jpg"))]
     vectors = np.array([embed_photo(photo, quick).vector for photo in photos])
     assert 0.97 < vectors[0] @ embed_photo(photos[0], exact).vector < 1
