@@ -70,6 +70,10 @@ def seconds(action: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - started
 
 
+def shown(time: float) -> str:
+    return f"{time:.1f} s" if time >= 1 else f"{time * 1000:.0f} ms"
+
+
 def ask(service: Service, photo: Path, options: QueryOptions | None = None) -> Answer:
     """One photo as a job of its own, from its file to its answer."""
     job = submit_recognition(service.store, [file_source(photo)], options or QueryOptions())

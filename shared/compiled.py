@@ -18,7 +18,10 @@ _OWN_IMPORT = re.compile(rb"^from (viewcone[\w.]+) import", re.MULTILINE)
 
 
 def compiled(**options: object) -> Callable[[F], F]:
-    """`numba.njit`, with a cache that no change to the source can outlive."""
+    """`numba.njit`, with a cache that no change to the source can outlive.
+
+    A query's functions use none of NumPy's reductions, as loading one of those imports SciPy.
+    """
 
     def decorate(function: F) -> F:
         dispatcher: Any = numba.njit(**options)(function)  # type: ignore[call-overload]

@@ -166,7 +166,6 @@ class ContextConfig(Immutable):
 class ViewConfig(Immutable):
     """Other views of a query, which are tried while it leaves doubt."""
 
-    preview_side: PositiveInt = 320  # that of an iPhone's embedded preview
     # In degrees. Upright features bear about as much again.
     least_tilt: PositiveInt = 7
     # A second direction is tried if it has this share of the first one's edges.
@@ -209,7 +208,7 @@ class DecisionConfig(Immutable):
     # must be higher for as few of those to be named.
     threshold_odds: PositiveFloat = 9.0
     local_threshold_odds: PositiveFloat = 1.0
-    # Above these it is surely in view, and the work ends.
+    # At these odds for or against, the work ends. A landmark that has them is surely in view.
     certain_odds: PositiveFloat = 50.0
 
     def threshold(self, has_network: bool) -> float:
@@ -262,6 +261,8 @@ class PhraseConfig(Immutable):
 
 class Config(Immutable):
     features: FeatureConfig = FeatureConfig()
+    # A query is first taken at a glance, at the size of an iPhone's embedded preview.
+    glance: FeatureConfig = FeatureConfig(longest_side=320, least_side=0)
     vocabulary: VocabularyConfig = VocabularyConfig()
     retrieval: RetrievalConfig = RetrievalConfig()
     candidates: CandidateConfig = CandidateConfig()

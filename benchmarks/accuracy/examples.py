@@ -30,6 +30,7 @@ from viewcone.shared.config import DEFAULT, Fitted
 from viewcone.shared.features.embedding import embed_photo
 from viewcone.shared.index.regions import rivals_among
 from viewcone.shared.photos.tags import NO_TAGS
+from viewcone.shared.photos.views import Picture
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.scoring.fitting import fit_movers
 
@@ -115,7 +116,7 @@ class Teacher:
             current or self.catalogue.current(),
             photo.read_bytes() if isinstance(photo, Path) else photo,
         )
-        looks = self._cascade.examine(data, NO_TAGS, current, certain=np.inf)
+        looks = self._cascade.examine(Picture(data), NO_TAGS, current, certain=np.inf)
         names = sorted(looks[0].signals)
         signals = np.vstack([np.column_stack([it.signals[name] for name in names]) for it in looks])
         labels = np.array([each.label for look in looks for each in look.candidates])

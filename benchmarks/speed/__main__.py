@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.speed.colmap import Colmap
 from benchmarks.speed.floor import floor
 from benchmarks.speed.phone import as_from_a_phone
-from benchmarks.timing import Row, ask, measured, photos_in, print_table, seconds
+from benchmarks.timing import Row, ask, measured, photos_in, print_table, seconds, shown
 from tests.product import Viewcone, Worker
 from tests.servers import MinioServer, RedisServer
 from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
@@ -45,9 +45,6 @@ class Bench:
 
 
 def row(measure: str, ours: float, other: float, name: str, faster: bool = False) -> Row:
-    def shown(time: float) -> str:
-        return f"{time:.1f} s" if time >= 1 else f"{time * 1000:.0f} ms"
-
     ratio = f"{other / ours:.2f} times as fast" if faster else f"{ours / other:.2f} times"
     return measure, shown(ours), f"{name}: {shown(other)}", ratio
 

@@ -75,10 +75,11 @@ def _extrema(levels: np.ndarray) -> np.ndarray:
                 )
         for layer in range(1, LAYERS + 1 if y >= _BORDER else 0):
             peaks = _peaks(window[layer, y % 3], window[layer - 1 : layer + 2].reshape(9, width))
-            for inner in np.flatnonzero(peaks[_BORDER - 1 : 1 - _BORDER]):
-                keypoint = _refined(levels, layer, y, _BORDER + int(inner))
-                if keypoint[4] >= _LEAST_CONTRAST:
-                    found.extend(keypoint)
+            for x in range(_BORDER, width - _BORDER):
+                if peaks[np.uint64(x - 1)]:
+                    keypoint = _refined(levels, layer, y, x)
+                    if keypoint[4] >= _LEAST_CONTRAST:
+                        found.extend(keypoint)
     return np.array(found).reshape(-1, 5)
 
 

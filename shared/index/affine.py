@@ -56,7 +56,9 @@ def _consensus(
 
     best_support, best_affine, best = 0.0, np.zeros((2, 3)), np.zeros(len(weights), np.bool_)
     for _ in range(min(limits.refined, len(agreeing))):
-        seed = int(supports.argmax())
+        seed = 0
+        for other in range(len(supports)):
+            seed = other if supports[other] > supports[seed] else seed
         supports[seed] = -1
         inliers, affine, support = agreeing[seed], best_affine, 0.0
         for step in range(int(2 * limits.widest)):  # the last two at the tolerance itself

@@ -15,12 +15,12 @@ _SPHERE_TILE_DEGREES = 75
 _EDGE_SPREAD_DEGREES = 6  # perspective fans a building's edges out
 
 
-def other_views(grey: np.ndarray, photo_width: int, config: ViewConfig) -> list[View]:
-    """Of an ordinary photo, there are none. `grey` is the whole photo, reduced."""
+def other_views(grey: np.ndarray, size: tuple[int, int], config: ViewConfig) -> list[View]:
+    """Of an ordinary photo, there are none. `grey` is the photo of this `size`, reduced."""
     height, width = grey.shape
     if min(width, height) < 16:
         return []
-    if _is_sphere(grey, photo_width, config):
+    if _is_sphere(size, config):
         return [*_sphere_tiles(math.ceil(2 * 360 / _SPHERE_TILE_DEGREES))]
     inset = _inset(grey, config)
     # Under a plain sky, a panorama's ground looks like an inset.
@@ -28,22 +28,22 @@ def other_views(grey: np.ndarray, photo_width: int, config: ViewConfig) -> list[
         return [*_tiles(width, height, config.most_tiles)]
     if inset:
         return [inset]
-    middle, size = (width / 2, height / 2), (width, height)
-    return [_cutout(grey.shape, middle, size, degrees) for degrees in _tilts(grey, config)]
+    middle = width / 2, height / 2
+    return [
+        _cutout(grey.shape, middle, (width, height), degrees) for degrees in _tilts(grey, config)
+    ]
 
 
-def is_panorama(grey: np.ndarray, photo_width: int, config: ViewConfig) -> bool:
-    return _is_wide(grey.shape[1] / grey.shape[0], config) or _is_sphere(grey, photo_width, config)
+def is_panorama(size: tuple[int, int], config: ViewConfig) -> bool:
+    return _is_wide(size[0] / size[1], config) or _is_sphere(size, config)
 
 
 def _is_wide(aspect: float, config: ViewConfig) -> bool:
     return max(aspect, 1 / aspect) >= config.panorama_aspect
 
 
-def _is_sphere(grey: np.ndarray, photo_width: int, config: ViewConfig) -> bool:
-    return (
-        abs(grey.shape[1] / grey.shape[0] - 2) < 0.02 and photo_width >= config.least_sphere_width
-    )
+def _is_sphere(size: tuple[int, int], config: ViewConfig) -> bool:
+    return abs(size[0] / size[1] - 2) < 0.02 and size[0] >= config.least_sphere_width
 
 
 def _cutout(

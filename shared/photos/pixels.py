@@ -33,13 +33,11 @@ def decode_colour(data: bytes, longest_side: int) -> NDArray[np.uint8]:
     return np.array(_decode(data, "RGB", longest_side))
 
 
-def decode_preview(data: bytes, longest_side: int) -> NDArray[np.uint8] | None:
-    """Like `decode_grey`, but only from a HEIF's embedded preview, which is far quicker."""
+def has_preview(data: bytes, longest_side: int) -> bool:
+    """Whether a picture of this size comes from a HEIF's embedded preview."""
     with opened(data) as image:
-        has_preview = image.format == "HEIF" and image.draft(
-            None, _fitted(image.size, longest_side)
-        )
-    return decode_grey(data, longest_side) if has_preview else None
+        size = _fitted(image.size, longest_side)
+        return image.format == "HEIF" and bool(image.draft(None, size))
 
 
 def is_slow_to_decode(data: bytes) -> bool:

@@ -2,21 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cached_property
 
 import cv2
 import numpy as np
 from PIL import Image
 
+from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.pixels import (
     decode_colour,
     decode_grey,
+    has_preview,
     is_slow_to_decode,
 )
 
 # From (..., 2) points of a view to those of its photo, both in shares of width and height.
 Projection = Callable[[np.ndarray], np.ndarray]
-Decoder = Callable[[bytes, int], np.ndarray]
+Decoder = Callable[[int], np.ndarray]
 
 _LONGEST_DECODED = 4096
 _GRID_STEP = 8  # a projection is smooth, so it is worked out for every eighth pixel
@@ -44,21 +46,51 @@ WHOLE = View(aspect=1)  # which only a projection needs
 
 
 class Picture:
-    """A photo's pixels, decoded once for all the views that need the same detail."""
+    """A photo's pixels, decoded as seldom as may be: lesser pictures are made of a larger one."""
 
     def __init__(self, photo: bytes) -> None:
-        self._decoded = cache(partial(_decoded, photo, {}))
+        self._photo = photo
+        self._colours: dict[int, np.ndarray] = {}  # by the longest side that was asked for
+        self._greys: dict[int, np.ndarray] = {}
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        """The upright photo's own width and height."""
+        header = read_header(self._photo)
+        return header.width, header.height
 
     def grey(self, longest_side: int, view: View | None = None) -> np.ndarray:
-        return self._rendered(decode_grey, longest_side, view)
+        return self._rendered(self._grey, longest_side, view)
 
     def colour(self, longest_side: int, view: View | None = None) -> np.ndarray:
-        return self._rendered(decode_colour, longest_side, view)
+        return self._rendered(self._colour, longest_side, view)
+
+    def preview(self, longest_side: int) -> np.ndarray | None:
+        """In colour, if the file holds one of this size, which is far quicker to decode."""
+        return self._colour(longest_side) if has_preview(self._photo, longest_side) else None
+
+    def _colour(self, side: int) -> np.ndarray:
+        if side not in self._colours:
+            is_derived = side < max(self._colours, default=0) and is_slow_to_decode(self._photo)
+            self._colours[side] = (
+                _reduced(self._colours[max(self._colours)], side, "RGB")
+                if is_derived
+                else decode_colour(self._photo, side)
+            )
+        return self._colours[side]
+
+    def _grey(self, side: int) -> np.ndarray:
+        if side not in self._greys:
+            if side <= max(self._colours, default=0) or is_slow_to_decode(self._photo):
+                self._greys[side] = _reduced(self._colour(max([side, *self._colours])), side, "L")
+            else:
+                self._greys[side] = decode_grey(self._photo, side)
+        return self._greys[side]
 
     def _rendered(self, decode: Decoder, longest_side: int, view: View | None) -> np.ndarray:
         if not (view and view.project):
-            return self._decoded(decode, longest_side)
-        whole = self._decoded(decode, min(round(longest_side * view.zoom), _LONGEST_DECODED))
+            return decode(longest_side)
+        whole = decode(min(round(longest_side * view.zoom), _LONGEST_DECODED))
         shape = np.array([view.aspect, 1]) / max(view.aspect, 1)
         size = np.ceil(shape * max(whole.shape[:2]) / view.zoom / _GRID_STEP).astype(int)
         # One more point on each side, as resizing does not extrapolate.
@@ -75,14 +107,7 @@ class Picture:
         )
 
 
-def _decoded(
-    photo: bytes, colours: dict[int, np.ndarray], decode: Decoder, side: int
-) -> np.ndarray:
-    """`colours` keeps what a slow format has given, so that lesser pictures can be made of it."""
-    if not is_slow_to_decode(photo):
-        return decode(photo, side)
-    if side > max(colours, default=0):
-        colours[side] = decode_colour(photo, side)
-    image = Image.fromarray(colours[max(colours)])
+def _reduced(colour: np.ndarray, side: int, mode: str) -> np.ndarray:
+    image = Image.fromarray(colour).convert(mode)
     image.thumbnail((side, side))
-    return np.array(image.convert("L" if decode is decode_grey else "RGB"))
+    return np.array(image)

@@ -3,20 +3,19 @@
 Each view goes the same way: describe ─► retrieve ─► verify ─► weigh. `decide` then judges them all.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from viewcone.shared.features.embedding import GlobalExtractor
+from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.turns import mirrored
 from viewcone.shared.index.regions import covered, may_be_a_thing, most_cover
 from viewcone.shared.photos.framing import is_panorama, other_views
-from viewcone.shared.photos.header import read_header
-from viewcone.shared.photos.pixels import decode_colour, decode_preview
 from viewcone.shared.photos.tags import Tags
-from viewcone.shared.photos.views import WHOLE, Picture
+from viewcone.shared.photos.views import WHOLE, Picture, View
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.decide import decide
 from viewcone.shared.recognizer.describe import Describer, Description
@@ -35,46 +34,46 @@ class Cascade:
     network: GlobalExtractor | None = None
 
     def examine(
-        self, photo: bytes, tags: Tags, current: CurrentLandmarks, certain: float
+        self, picture: Picture, tags: Tags, current: CurrentLandmarks, certain: float
     ) -> list[Look]:
-        """It looks no further once a landmark has the odds `certain`."""
-        config, width = self.gallery.config, read_header(photo).width
-        describer, picture = self.describer, Picture(photo)
+        """It looks no further once the odds are `certain`, for one landmark or against all."""
+        config, describer, extractor = self.gallery.config, self.describer, self.gallery.extractor
         nearby = nearby_photos(current, tags, config.context)
         # In a large catalogue, the camera's neighbourhood comes before all the photos.
         scopes = scopes_of(current, nearby, config.retrieval)
         look = partial(self.look, current=current, nearby=nearby)
+        is_wide = is_panorama(picture.size, config.views)
 
-        def is_settled(looks: list[Look]) -> bool:
-            verdicts = decide(looks, tags, current, config, certain) if certain < np.inf else []
-            return any(each.is_visible for each in verdicts)
-
-        # A preview that the file holds is far quicker to decode, and often enough.
-        preview = decode_preview(photo, config.views.preview_side)
-        if preview is not None and not is_panorama(preview, width, config.views):
-            seen = describer.by_network(WHOLE, decode_colour(photo, config.views.preview_side))
-            if is_settled(looks := look(describer.with_features(seen, preview), scopes[0])):
-                return looks
+        @cache
+        def views() -> list[View]:
+            return other_views(picture.grey(extractor.longest_side), picture.size, config.views)
 
         # 1. The network. A plain photo that resembles nothing is not worth its local features.
-        grey = picture.grey(side := describer.extractor.longest_side)
-        seen = describer.by_network(WHOLE, describer.colour(picture))
-        if self._resembles_nothing(seen, scopes) and not other_views(grey, width, config.views):
+        preview = None if is_wide else picture.preview(config.glance.longest_side)
+        colour = describer.colour(picture) if preview is None else preview
+        seen = describer.by_network(WHOLE, colour)
+        if self._resembles_nothing(seen, scopes) and not views():
             return look(seen, scopes[-1])
 
-        # 2. Local features. A panorama may hold more landmarks than the first.
-        seen = describer.with_features(seen, grey)
-        for scope in scopes:
-            if is_settled(looks := look(seen, scope)) and not is_panorama(
-                grey, width, config.views
-            ):
+        # 2. Local features, at a glance and then closely. A panorama may hold more landmarks.
+        may_stop = certain < np.inf and not is_wide
+        for features in [local_extractor(config.glance), extractor] if may_stop else [extractor]:
+            seen = seen.with_features(picture, features)
+            for scope in scopes:
+                looks = look(seen, scope)
+                verdicts = decide(looks, tags, current, config, certain) if may_stop else []
+                if any(each.is_visible for each in verdicts):
+                    return looks
+            ways = [way for whole in looks for way in self._other_ways(whole)]
+            is_hopeless = all(it.probability * certain < 1 for it in verdicts if it.landmark)
+            if may_stop and is_hopeless and not (ways or views()):
                 return looks
 
         # 3. Other views, where the photo calls for them.
-        others = [each for whole in looks for each in self._other_ways(whole)]
-        for view in other_views(grey, width, config.views):
+        others = [describe() for describe in ways]
+        for view in views():
             seen = describer.by_network(view, describer.colour(picture, view))
-            others.append(describer.with_features(seen, picture.grey(side, view)))
+            others.append(seen.with_features(picture, extractor))
         return looks + [each for seen in others for each in look(seen, scopes[-1])]
 
     def look(
@@ -105,10 +104,10 @@ class Cascade:
             self.gallery.cosines(embedding.vector, scope).max() < least for scope in scopes
         )
 
-    def _other_ways(self, whole: Look) -> Iterator[Description]:
+    def _other_ways(self, whole: Look) -> Iterator[Callable[[], Description]]:
         """The photo the right way up, and without what may have got in the way."""
         if whole.found.upright:
-            yield self.describer.turned(whole.seen, whole.found.upright)
+            yield partial(self.describer.turned, whole.seen, whole.found.upright)
         match, regions = whole.best_match, self.gallery.config.regions
         if may_be_a_thing(match.support, most_cover(match, regions), regions):
-            yield self.describer.masked(whole.seen, covered(match, regions)[0])
+            yield partial(self.describer.masked, whole.seen, covered(match, regions)[0])

@@ -24,7 +24,7 @@ class DefaultMethod:
         config, tags = self.cascade.gallery.config, query.tags
         threshold = config.decision.threshold(bool(self.cascade.network)) * query.strictness
         certain = max(config.decision.certain_odds, threshold)
-        looks = self.cascade.examine(query.photo, tags, current, certain)
+        looks = self.cascade.examine(query.picture, tags, current, certain)
         verdicts = decide(looks, tags, current, config, threshold)
         ranked = [(each, each.landmark) for each in verdicts if each.landmark]
         if not ranked:

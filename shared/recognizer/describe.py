@@ -19,6 +19,10 @@ class Description:
     embedding: Embedding | None = None
     colour: np.ndarray | None = None  # what the network saw
 
+    def with_features(self, picture: Picture, extractor: LocalExtractor) -> "Description":
+        grey = picture.grey(extractor.longest_side, self.view)
+        return replace(self, features=extractor.extract(grey))
+
 
 @dataclass(frozen=True)
 class Describer:
@@ -31,9 +35,6 @@ class Describer:
     def by_network(self, view: View, colour: np.ndarray | None) -> Description:
         """As yet without local features."""
         return self._of(view, self.extractor.extract(np.zeros((1, 1), np.uint8)), colour)
-
-    def with_features(self, seen: Description, grey: np.ndarray) -> Description:
-        return replace(seen, features=self.extractor.extract(grey))
 
     def turned(self, seen: Description, quarters: int) -> Description:
         colour = None if seen.colour is None else np.rot90(seen.colour, quarters)

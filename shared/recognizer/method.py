@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from viewcone.shared.photos.tags import NO_TAGS, Tags
+from viewcone.shared.photos.views import Picture
 from viewcone.shared.recognizer.answers import Candidate, ContextReport, Explanation
 from viewcone.shared.recognizer.current import CurrentLandmarks
 
@@ -18,6 +20,10 @@ class Query:
     use_context: bool = True
     strictness: float = 1.0  # a factor on the odds that a landmark needs to be named
     explain: bool = False
+
+    @cached_property
+    def picture(self) -> Picture:
+        return Picture(self.photo)
 
 
 class MethodResult(NamedTuple):

@@ -51,7 +51,7 @@ class Model:
     ) -> Answer:
         header = read_header(query.photo)
         tags = query.tags.over(header.tags) if query.use_context else NO_TAGS
-        found = self.method.find(replace(query, tags=tags), current)
+        found = self.method.find(query := replace(query, tags=tags), current)
         candidates = found.candidates[: max(CANDIDATES, found.visible)]
         for candidate in candidates:
             if candidate.outline:
@@ -70,7 +70,7 @@ class Model:
         )
         if not answer.visible:
             nearby = list(nearby_landmarks(current.metadata, tags, self.config.context).values())
-            answer.reason = reason_for(query.photo, found.context_report, nearby)
+            answer.reason = reason_for(query.picture, found.context_report, nearby)
             answer.suggestions = suggestions_of(answer.candidates, nearby)
         for each in answer.every_candidate() if languages else ():
             if landmark := current.metadata.landmark(each.landmark_id):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from viewcone.shared.photos import quality
-from viewcone.shared.photos.pixels import decode_grey
+from viewcone.shared.photos.views import Picture
 from viewcone.shared.recognizer.answers import LIKELY, Candidate, ContextReport, Reason, Suggestion
 from viewcone.shared.recognizer.metadata import LandmarkInfo
 
@@ -22,8 +22,8 @@ def suggestions_of(
     return offered[:SUGGESTIONS]
 
 
-def reason_for(photo: bytes, report: ContextReport, nearby: Sequence[LandmarkInfo]) -> Reason:
-    grey = decode_grey(photo, quality.LONGEST_SIDE)
+def reason_for(picture: Picture, report: ContextReport, nearby: Sequence[LandmarkInfo]) -> Reason:
+    grey = picture.grey(quality.LONGEST_SIDE)
     if quality.is_dark(grey):
         return "too dark"
     if quality.is_blurred(grey):

@@ -159,10 +159,7 @@ def _by_patches(evidence: Evidence, moving: np.ndarray, config: Config) -> dict[
 
 def _surroundings(local: Match, patches: PatchMatch, config: Config) -> dict[str, float]:
     """Whether the rest agrees: how alike the patches are that the features' map lays together."""
-    (ours, theirs), likeness = patches.centres, patches.likeness
-    landing = local.mapped(theirs)
-    across, down = np.float32(ours.T)[:, :, None] - np.float32(landing.T)[:, None]
-    laid = (likeness * (across * across + down * down < config.patches.tolerance**2)).max(axis=0)
+    theirs, (landing, laid) = patches.centres[1], patches.along(local, config.patches.tolerance)
     cover = covered(local, config.regions)[1]
     wider = cv2.dilate(cover.view(np.uint8), np.ones((3, 3), np.uint8), iterations=2).view(bool)
     in_view, inside = ((landing > 0) & (landing < 1)).all(axis=1), cover[at(cover, theirs)]
@@ -177,13 +174,13 @@ def _surroundings(local: Match, patches: PatchMatch, config: Config) -> dict[str
         "within": within,
         "around": mean(laid, around, within),
         "rest": mean(laid, rest, within),
-        "astray": mean(likeness.max(axis=0) - laid, around, 0),
+        "astray": mean(patches.best[1] - laid, around, 0),
     }
 
 
 def _margins(candidates: Sequence[Evidence], rivals: np.ndarray) -> np.ndarray:
     """By how much the query's patches are more like each candidate's than like any rival's."""
-    nearest = ([it.likeness.max(axis=1) for it in each.patch_matches] for each in candidates)
+    nearest = ([it.best[0] for it in each.patch_matches] for each in candidates)
     best = np.array([np.max(each, axis=0) for each in nearest])
     theirs = [best[own].max(axis=0) if own.any() else None for own in rivals]
     leads = [

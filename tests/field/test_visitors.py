@@ -12,6 +12,7 @@ from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
 from viewcone.shared.context.geodesy import destination
 from viewcone.shared.errors import BadInputError
+from viewcone.shared.photos.views import Picture
 from viewcone.shared.recognizer.answers import ContextReport
 from viewcone.shared.recognizer.languages import given_languages, translated
 from viewcone.shared.recognizer.metadata import LandmarkInfo
@@ -49,7 +50,7 @@ def test_a_language_falls_back_to_shorter_tags_then_to_the_next(asked, name):
 )
 def test_an_unknown_says_what_was_wrong_with_the_photo(town, spoil, reason):
     spoil(Image.open(new_view(town))).save(photo := BytesIO(), "JPEG")
-    assert reason_for(photo.getvalue(), ContextReport(effect="not used"), []) == reason
+    assert reason_for(Picture(photo.getvalue()), ContextReport(effect="not used"), []) == reason
 
 
 def test_suggestions_are_the_likely_then_the_nearby():

@@ -44,7 +44,7 @@ def test_a_views_pixels_come_from_where_it_says(town, backdrops, alteration):
     picture = ALTERATIONS[alteration](
         opened(min(town.glob("train/*/*"))), np.random.default_rng(2), backdrops
     )
-    views = other_views(Picture(jpeg(picture)).grey(640), picture.width, DEFAULT.views)
+    views = other_views(Picture(jpeg(picture)).grey(640), picture.size, DEFAULT.views)
     across, down = np.meshgrid(*(np.linspace(0, 255, side) for side in picture.size))
     ramps = Picture(jpeg(Image.fromarray(np.dstack([across, down, down]).astype(np.uint8))))
     assert views
@@ -66,7 +66,7 @@ def test_any_shape_gets_an_answer(recognizer, size):
 def test_a_panorama_under_a_plain_sky_gets_its_tiles():
     grey = np.full((160, 640), 255, np.uint8)
     grey[100:] = np.random.default_rng(0).integers(0, 200, (60, 640))
-    assert len(other_views(grey, 4000, DEFAULT.views)) == 5
+    assert len(other_views(grey, grey.shape[::-1], DEFAULT.views)) == 5
 
 
 def test_a_skyline_is_not_taken_for_a_stamp(town):
