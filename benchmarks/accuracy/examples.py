@@ -257,15 +257,9 @@ def altered(teacher: Teacher) -> Iterator[Example]:
 
 
 def from_afar(teacher: Teacher) -> Iterator[Example]:
-    """The whole photo is a small part of a stranger's, in which the network sees other things."""
     teacher.learn(teacher.train)
     for path, truth in teacher.some(teacher.known, 16):
-        [backdrop], share = teacher.some(STRANGERS_TO_FIT, 1), teacher.random.uniform(0.1, 0.4)
-        photo = jpeg(
-            things.pasted(
-                opened(backdrop), opened(path).convert("RGBA"), teacher.random, share, 0.3
-            )
-        )
+        photo = jpeg(things.from_afar(opened(path), STRANGERS_TO_FIT, teacher.random))
         yield teacher.ask(photo, "known", truth)
         if teacher.can_leave_out(truth):
             yield teacher.ask(photo, "left out", None, teacher.without(truth))

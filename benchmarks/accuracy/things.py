@@ -130,6 +130,12 @@ def pasted(picture: Image.Image, thing: Image.Image, random, share=1 / 6, wear=0
     return Image.alpha_composite(picture.convert("RGBA"), layer).convert("RGB")
 
 
+def from_afar(picture: Image.Image, strangers: Sequence[Path], random) -> Image.Image:
+    """The whole photo is a small part of a stranger's, in which the network sees other things."""
+    backdrop, share = strangers[random.permutation(len(strangers))[0]], random.uniform(0.1, 0.4)
+    return pasted(opened(backdrop), picture.convert("RGBA"), random, share, 0.3)
+
+
 def _rounded(picture: Image.Image) -> Image.Image:
     mask = Image.new("L", picture.size)
     ImageDraw.Draw(mask).rounded_rectangle((0, 0, *picture.size), min(picture.size) / 3, 255)

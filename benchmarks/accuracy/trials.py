@@ -120,6 +120,11 @@ def altered(work: Path, fits: Fits, name: str) -> Outcomes:
             outcome(model, current, jpeg(alter(it, random, STRANGERS_TO_TEST)), truth)
             for it, truth in photos
         ]
+    random = np.random.default_rng(0)
+    found["From afar"] = [
+        outcome(model, current, jpeg(things.from_afar(it, STRANGERS_TO_TEST, random)), truth)
+        for it, truth in photos
+    ]
     found["Two side by side"] = []
     for (first, one), (second, other) in zip(photos, photos[9:] + photos[:9], strict=True):
         if one != other:

@@ -3,14 +3,13 @@
 Each view goes the same way: describe ─► retrieve ─► verify ─► weigh. `decide` then judges them all.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
 
 from viewcone.shared.features.embedding import GlobalExtractor
-from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.turns import mirrored
 from viewcone.shared.index.regions import covered, may_be_a_thing, most_cover
 from viewcone.shared.photos.framing import is_panorama, other_views
@@ -21,8 +20,8 @@ from viewcone.shared.recognizer.decide import decide
 from viewcone.shared.recognizer.describe import Describer, Description
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.phrase_reader import PhraseReader
-from viewcone.shared.recognizer.retrieve import retrieve
-from viewcone.shared.recognizer.surroundings import nearby_photos, scopes_of
+from viewcone.shared.recognizer.retrieve import retrieve, scopes_of
+from viewcone.shared.recognizer.surroundings import nearby_photos
 from viewcone.shared.recognizer.verify import gather_evidence
 from viewcone.shared.recognizer.weigh import Look, weigh
 
@@ -37,43 +36,44 @@ class Cascade:
         self, picture: Picture, tags: Tags, current: CurrentLandmarks, certain: float
     ) -> list[Look]:
         """It looks no further once the odds are `certain`, for one landmark or against all."""
-        config, describer, extractor = self.gallery.config, self.describer, self.gallery.extractor
+        config, describer = self.gallery.config, self.describer
         nearby = nearby_photos(current, tags, config.context)
-        # In a large catalogue, the camera's neighbourhood comes before all the photos.
-        scopes = scopes_of(current, nearby, config.retrieval)
         look = partial(self.look, current=current, nearby=nearby)
         is_wide = is_panorama(picture.size, config.views)
 
         @cache
         def views() -> list[View]:
-            return other_views(picture.grey(extractor.longest_side), picture.size, config.views)
+            grey = picture.grey(config.features.longest_side)
+            return other_views(grey, picture.size, config.views)
 
         # 1. The network. A plain photo that resembles nothing is not worth its local features.
         preview = None if is_wide else picture.preview(config.glance.longest_side)
         colour = describer.colour(picture) if preview is None else preview
         seen = describer.by_network(WHOLE, colour)
+        scopes = scopes_of(seen, self.gallery, current, nearby)
         if self._resembles_nothing(seen, scopes) and not views():
             return look(seen, scopes[-1])
 
         # 2. Local features, at a glance and then closely. A panorama may hold more landmarks.
         may_stop = certain < np.inf and not is_wide
-        for features in [local_extractor(config.glance), extractor] if may_stop else [extractor]:
-            seen = seen.with_features(picture, features)
-            for scope in scopes:
-                looks = look(seen, scope)
+        sizes = [config.glance, config.features] if may_stop else [config.features]
+        described = cache(partial(seen.with_features, picture))
+        for scope in scopes:
+            for size in sizes:
+                looks = look(described(size), scope)
                 verdicts = decide(looks, tags, current, config, certain) if may_stop else []
                 if any(each.is_visible for each in verdicts):
                     return looks
-            ways = [way for whole in looks for way in self._other_ways(whole)]
-            is_hopeless = all(it.probability * certain < 1 for it in verdicts if it.landmark)
-            if may_stop and is_hopeless and not (ways or views()):
-                return looks
+                ways = [way for whole in looks for way in self._other_ways(whole)]
+                is_hopeless = all(it.probability * certain < 1 for it in verdicts if it.landmark)
+                if is_hopeless and not (ways or views()):
+                    break
 
         # 3. Other views, where the photo calls for them.
         others = [describe() for describe in ways]
         for view in views():
             seen = describer.by_network(view, describer.colour(picture, view))
-            others.append(seen.with_features(picture, extractor))
+            others.append(seen.with_features(picture, config.features))
         return looks + [each for seen in others for each in look(seen, scopes[-1])]
 
     def look(
@@ -98,7 +98,7 @@ class Cascade:
     def describer(self) -> Describer:
         return Describer(self.gallery.extractor, self.network)
 
-    def _resembles_nothing(self, seen: Description, scopes: list[np.ndarray]) -> bool:
+    def _resembles_nothing(self, seen: Description, scopes: Sequence[np.ndarray]) -> bool:
         least, embedding = self.gallery.config.fitted.least_cosine, seen.embedding
         return embedding is not None and all(
             self.gallery.cosines(embedding.vector, scope).max() < least for scope in scopes

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from viewcone.shared.config import FeatureConfig
 from viewcone.shared.features import turns
 from viewcone.shared.features.embedding import Embedding, GlobalExtractor
+from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.local import Features, LocalExtractor
 from viewcone.shared.index.regions import at
 from viewcone.shared.photos.views import Picture, View
@@ -19,9 +21,9 @@ class Description:
     embedding: Embedding | None = None
     colour: np.ndarray | None = None  # what the network saw
 
-    def with_features(self, picture: Picture, extractor: LocalExtractor) -> "Description":
-        grey = picture.grey(extractor.longest_side, self.view)
-        return replace(self, features=extractor.extract(grey))
+    def with_features(self, picture: Picture, config: FeatureConfig) -> "Description":
+        grey = picture.grey(config.longest_side, self.view)
+        return replace(self, features=local_extractor(config).extract(grey))
 
 
 @dataclass(frozen=True)

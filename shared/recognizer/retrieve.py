@@ -1,14 +1,17 @@
 """Scoring reference photos against a view, by the match kernel and by the network."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from viewcone.shared.groups import ranks_within
+from viewcone.shared.groups import Lazy, ranks_within
 from viewcone.shared.index.rows import QueryFeatures
 from viewcone.shared.recognizer.current import REMOVED, CurrentLandmarks
 from viewcone.shared.recognizer.describe import Description
 from viewcone.shared.recognizer.gallery import Gallery
+from viewcone.shared.recognizer.surroundings import neighbourhood
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,25 @@ class Retrieved:
         return replace(self, **rows)
 
 
+def scopes_of(
+    seen: Description, gallery: Gallery, current: CurrentLandmarks, nearby: np.ndarray
+) -> Sequence[np.ndarray]:
+    """The photos to search, in turn. Each is worked out only when it is needed.
+
+    In a large catalogue, the camera's neighbourhood and the network's nearest come before all.
+    """
+    every, embedding = np.arange(len(gallery.roster.photos)), seen.embedding
+    scopes: list[Callable[[], np.ndarray]] = []
+    if len(every) > gallery.config.retrieval.most_scanned:
+        if (around := neighbourhood(current, nearby)) is not None:
+            scopes.append(lambda: around)
+        if embedding:
+            cosines = partial(gallery.cosines, embedding.vector, every)
+            scopes.append(lambda: _shortlists(every, [cosines()], nearby, gallery))
+    scopes.append(lambda: every)
+    return Lazy(len(scopes), lambda at: scopes[at]())
+
+
 def retrieve(
     seen: Description,
     gallery: Gallery,
@@ -41,9 +63,7 @@ def retrieve(
     if len(photos := among) > config.most_scanned:
         rankings = [gallery.votes(query, among)]
         rankings += [gallery.cosines(seen.embedding.vector, among)] if seen.embedding else []
-        scopes = np.arange(len(among)), np.flatnonzero(np.isin(among, nearby))
-        lists = [_shortlist(among[some], by[some], gallery) for by in rankings for some in scopes]
-        photos = np.unique(np.concatenate(lists))
+        photos = _shortlists(among, rankings, nearby, gallery)
     classes = current.classes_of(photos)
     photos, classes = photos[classes != REMOVED], classes[classes != REMOVED]
     scores = gallery.kernel(query, photos)
@@ -72,6 +92,14 @@ def _shares(cosines: np.ndarray, photos: np.ndarray, gallery: Gallery) -> np.nda
     gram = vectors @ vectors.T + config.ridge * np.eye(len(nearest))
     shares[nearest] = np.linalg.solve(gram, cosines[nearest])
     return shares
+
+
+def _shortlists(
+    photos: np.ndarray, rankings: list[np.ndarray], nearby: np.ndarray, gallery: Gallery
+) -> np.ndarray:
+    groups = slice(None), np.flatnonzero(np.isin(photos, nearby))
+    lists = [_shortlist(photos[some], by[some], gallery) for by in rankings for some in groups]
+    return np.unique(np.concatenate(lists))
 
 
 def _shortlist(photos: np.ndarray, scores: np.ndarray, gallery: Gallery) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewcone.shared.config import ContextConfig, RetrievalConfig
+from viewcone.shared.config import ContextConfig
 from viewcone.shared.context.fit import fits_of
 from viewcone.shared.photos.tags import USUAL_GPS_ERROR_M, Tags
 from viewcone.shared.recognizer.answers import ContextReport, Effect
@@ -31,17 +31,13 @@ def nearby_photos(current: CurrentLandmarks, tags: Tags, config: ContextConfig) 
     return current.roster.photos_of(nearby_landmarks(current.metadata, tags, config))
 
 
-def scopes_of(
-    current: CurrentLandmarks, nearby: np.ndarray, config: RetrievalConfig
-) -> list[np.ndarray]:
-    """The photos that the tags do not speak against, if those are much fewer. Then all photos."""
-    roster, every = current.roster, np.arange(len(current.roster.photos))
-    if len(every) <= config.most_scanned or not len(nearby):
-        return [every]
-    if (unplaced := current.metadata.unplaced()) is None:
-        return [every]
-    around = np.concatenate([nearby, roster.photos_of(unplaced), every[roster.albums[-2] :]])
-    return [around, every] if 2 * len(around) <= len(every) else [every]
+def neighbourhood(current: CurrentLandmarks, nearby: np.ndarray) -> np.ndarray | None:
+    """The photos that the tags do not speak against, if those are much fewer than all."""
+    if not len(nearby) or (unplaced := current.metadata.unplaced()) is None:
+        return None
+    roster = current.roster
+    around = np.concatenate([nearby, roster.photos_of(unplaced), np.arange(*roster.albums[-2:])])
+    return around if 2 * len(around) <= len(roster.photos) else None
 
 
 def context_report(

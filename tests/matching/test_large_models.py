@@ -14,6 +14,7 @@ from tests.product import Viewcone
 from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.audit import submit_audit
 from viewcone.coordinator.actions.erasure import Selection, erase_photos
+from viewcone.coordinator.actions.training import choose_recipe, submit_training
 from viewcone.coordinator.demo.town import plan_town, write_town
 from viewcone.shared import hashes
 from viewcone.shared.catalogue import landmark_edits
@@ -25,6 +26,7 @@ from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.pipelines.steps import loader
 from viewcone.shared.recognizer import segmenting
+from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.segmenting import cut_segments
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
@@ -92,6 +94,18 @@ def test_the_first_stage_finds_each_landmark(store, country, use_context):
     queries = sorted(country.glob("test/*/*"))
     answers = ask(store, queries, use_context=use_context)
     assert [it.landmark or "_unknown" for it in answers] == [it.parent.name for it in queries]
+
+
+def test_what_the_network_finds_needs_no_inverted_file(store, country, monkeypatch):
+    room_for_a_shortlist = {"retrieval": RetrievalConfig(most_scanned=24, shortlist=12)}
+    monkeypatch.setitem(PRESETS, Method.DEFAULT, DEFAULT.model_copy(update=room_for_a_shortlist))
+    finish(store, submit_training(store, choose_recipe(store, deep=True), full=True))
+    searched, votes = [], Gallery.votes
+    monkeypatch.setattr(Gallery, "votes", lambda *given: searched.append(1) or votes(*given))
+    [answer] = ask(store, [country / "train" / TOWN[3].name / "01.jpg"], use_context=False)
+    assert answer.landmark == TOWN[3].name and not searched
+    [answer] = ask(store, [country / "test" / "_unknown" / "00.jpg"], use_context=False)
+    assert answer.landmark is None and searched
 
 
 def test_a_tagged_query_opens_fewer_segments(store, country, mapped):

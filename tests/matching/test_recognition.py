@@ -9,6 +9,7 @@ from PIL import Image
 
 from tests.product import Viewcone
 from viewcone.coordinator.demo.town import plan_town, write_town
+from viewcone.shared.features.sift import Sift
 from viewcone.shared.photos import views
 
 
@@ -103,6 +104,23 @@ def test_a_catalogue_of_one_blank_photo_trains_and_names_nothing(viewcone, town,
     assert {answer["landmark"] for answer in viewcone.json("recognize", town / "test")} == {None}
 
 
+def test_only_a_photo_that_leaves_doubt_is_looked_at_closely(
+    trained_once, town, tmp_path, monkeypatch
+):
+    sides, extract = [], Sift.extract
+    monkeypatch.setattr(
+        Sift, "extract", lambda it, grey: sides.append(max(grey.shape)) or extract(it, grey)
+    )
+    clear = Image.open(town / "test" / (name := plan_town(1)[0].name) / "00.jpg")
+    far = Image.new("RGB", (640, 480))
+    far.paste(Image.open(town / "test" / "_unknown" / "00.jpg").resize(far.size))
+    far.paste(clear.resize((200, 150)), (300, 200))
+    for photo, named, longest in ((clear, name, 320), (far, name, 640)):
+        photo.save(tmp_path / "photo.png")
+        [answer] = trained_once.json("recognize", tmp_path / "photo.png")
+        assert (answer["landmark"], max(sides)) == (named, longest)
+
+
 def test_a_heic_is_settled_by_its_preview_or_else_decoded_once(
     trained_once, town, tmp_path, monkeypatch
 ):
@@ -111,7 +129,7 @@ def test_a_heic_is_settled_by_its_preview_or_else_decoded_once(
         views, "decode_colour", lambda data, side: sides.append(side) or decode(data, side)
     )
     name = plan_town(1)[0].name
-    for folder, decoded in ((name, []), ("_unknown", [640])):
+    for folder, decoded in ((name, [320]), ("_unknown", [320, 320, 640])):
         heif = pillow_heif.from_pillow(
             Image.open(town / "test" / folder / "00.jpg").resize((800, 600))
         )
