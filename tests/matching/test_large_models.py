@@ -102,7 +102,7 @@ def test_what_the_network_finds_needs_no_inverted_file(store, country, monkeypat
     finish(store, submit_training(store, choose_recipe(store, deep=True), full=True))
     searched, votes = [], Gallery.votes
     monkeypatch.setattr(Gallery, "votes", lambda *given: searched.append(1) or votes(*given))
-    [answer] = ask(store, [country / "train" / TOWN[3].name / "01.jpg"], use_context=False)
+    [answer] = ask(store, [view_of(country, TOWN[3])], use_context=False)
     assert answer.landmark == TOWN[3].name and not searched
     [answer] = ask(store, [country / "test" / "_unknown" / "00.jpg"], use_context=False)
     assert answer.landmark is None and searched
