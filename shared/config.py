@@ -55,6 +55,14 @@ class FeatureConfig(Immutable):
     max_features: PositiveInt = 1500
 
 
+class GlanceConfig(Immutable):
+    """A query is first described in less detail, which settles most."""
+
+    # The size is that of an iPhone's embedded preview.
+    features: FeatureConfig = FeatureConfig(longest_side=320, least_side=0, max_features=500)
+    patches: PositiveInt = 128
+
+
 class VocabularyConfig(Immutable):
     """The index's words, which lie in cells."""
 
@@ -261,8 +269,7 @@ class PhraseConfig(Immutable):
 
 class Config(Immutable):
     features: FeatureConfig = FeatureConfig()
-    # A query is first taken at a glance, at the size of an iPhone's embedded preview.
-    glance: FeatureConfig = FeatureConfig(longest_side=320, least_side=0)
+    glance: GlanceConfig = GlanceConfig()
     vocabulary: VocabularyConfig = VocabularyConfig()
     retrieval: RetrievalConfig = RetrievalConfig()
     candidates: CandidateConfig = CandidateConfig()

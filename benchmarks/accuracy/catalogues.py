@@ -53,10 +53,13 @@ def remembering_extractors(folder: Path):
     weights, tensors = fetch_weights(DEFAULT_WEIGHTS)
     network = global_extractor(tensors, weights.digest)
 
-    def remembering(name: str, kind: type[T], work: Callable[[np.ndarray], T]):
-        return lambda pixels: kept(
-            folder / name / photo_id(pixels.tobytes()), kind, lambda: work(pixels)
-        )
+    def remembering(name: str, kind: type[T], work: Callable[..., T]):
+        def remembered(pixels: np.ndarray, *options: int | None) -> T:
+            own = "-".join([name, *map(str, filter(None, options))])
+            path = folder / own / photo_id(pixels.tobytes())
+            return kept(path, kind, lambda: work(pixels, *options))
+
+        return remembered
 
     def sift(config):
         extractor = Sift(config)

@@ -38,10 +38,11 @@ class Dinov2:
         self._projection = network.projection.reshape(-1, width).copy()
         self._first_tokens, self._positions = network.first_tokens.copy(), network.positions.copy()
 
-    def embed(self, colour: np.ndarray) -> Embedding:
-        columns = round(math.sqrt(_PATCHES * colour.shape[1] / colour.shape[0]))
-        columns = min(max(columns, 4), _PATCHES // 4)
-        rows = round(_PATCHES / columns)
+    def embed(self, colour: np.ndarray, patches: int | None = None) -> Embedding:
+        patches = patches or _PATCHES
+        columns = round(math.sqrt(patches * colour.shape[1] / colour.shape[0]))
+        columns = min(max(columns, 4), patches // 4)
+        rows = round(patches / columns)
         token, values = self._session.run(None, {"tokens": self._tokens(colour, rows, columns)})
         signs = np.packbits(values[0, -rows * columns :].reshape(rows, columns, -1) > 0, axis=2)
         return Embedding(token[0, 0] / np.linalg.norm(token), signs.view(np.uint64))

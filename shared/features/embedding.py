@@ -20,8 +20,8 @@ class GlobalExtractor(Protocol):
 
     longest_side: int  # of the picture that it wants
 
-    def embed(self, colour: np.ndarray) -> Embedding:
-        """Describe a (height, width, 3) uint8 RGB picture."""
+    def embed(self, colour: np.ndarray, patches: int | None = None) -> Embedding:
+        """Describe a (height, width, 3) uint8 RGB picture. Fewer `patches` take less time."""
 
 
 def embed_photo(photo: bytes, extractor: GlobalExtractor) -> Embedding:

@@ -21,6 +21,7 @@ Projection = Callable[[np.ndarray], np.ndarray]
 Decoder = Callable[[int], np.ndarray]
 
 _LONGEST_DECODED = 4096
+_LEAST_DECODED_SLOWLY = 640  # it takes no longer, and is what a close look will want
 _GRID_STEP = 8  # a projection is smooth, so it is worked out for every eighth pixel
 
 
@@ -65,16 +66,13 @@ class Picture:
     def colour(self, longest_side: int, view: View | None = None) -> np.ndarray:
         return self._rendered(self._colour, longest_side, view)
 
-    def preview(self, longest_side: int) -> np.ndarray | None:
-        """In colour, if the file holds one of this size, which is far quicker to decode."""
-        return self._colour(longest_side) if has_preview(self._photo, longest_side) else None
-
     def _colour(self, side: int) -> np.ndarray:
         if side not in self._colours:
-            is_derived = side < max(self._colours, default=0) and is_slow_to_decode(self._photo)
+            largest = max(side, _LEAST_DECODED_SLOWLY, *self._colours)
+            is_slow = is_slow_to_decode(self._photo) and not has_preview(self._photo, side)
             self._colours[side] = (
-                _reduced(self._colours[max(self._colours)], side, "RGB")
-                if is_derived
+                _reduced(self._colour(largest), side, "RGB")
+                if is_slow and side < largest
                 else decode_colour(self._photo, side)
             )
         return self._colours[side]

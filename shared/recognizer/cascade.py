@@ -36,10 +36,21 @@ class Cascade:
         self, picture: Picture, tags: Tags, current: CurrentLandmarks, certain: float
     ) -> list[Look]:
         """It looks no further once the odds are `certain`, for one landmark or against all."""
-        config, describer = self.gallery.config, self.describer
+        config, close = self.gallery.config, self.describer
         nearby = nearby_photos(current, tags, config.context)
         look = partial(self.look, current=current, nearby=nearby)
-        is_wide = is_panorama(picture.size, config.views)
+        # A panorama may hold more landmarks than the first.
+        may_stop = certain < np.inf and not is_panorama(picture.size, config.views)
+        glance = Describer(config.glance.features, self.network, config.glance.patches)
+        describers = [glance, close] if may_stop else [close]
+
+        @cache
+        def by_network(describer: Describer) -> Description:
+            return describer.by_network(picture, WHOLE)
+
+        @cache
+        def by_both(describer: Describer) -> Description:
+            return describer.with_features(picture, by_network(describer))
 
         @cache
         def views() -> list[View]:
@@ -47,20 +58,14 @@ class Cascade:
             return other_views(grey, picture.size, config.views)
 
         # 1. The network. A plain photo that resembles nothing is not worth its local features.
-        preview = None if is_wide else picture.preview(config.glance.longest_side)
-        colour = describer.colour(picture) if preview is None else preview
-        seen = describer.by_network(WHOLE, colour)
-        scopes = scopes_of(seen, self.gallery, current, nearby)
+        scopes = scopes_of(seen := by_network(describers[0]), self.gallery, current, nearby)
         if self._resembles_nothing(seen, scopes) and not views():
             return look(seen, scopes[-1])
 
-        # 2. Local features, at a glance and then closely. A panorama may hold more landmarks.
-        may_stop = certain < np.inf and not is_wide
-        sizes = [config.glance, config.features] if may_stop else [config.features]
-        described = cache(partial(seen.with_features, picture))
+        # 2. Local features, at a glance and then closely.
         for scope in scopes:
-            for size in sizes:
-                looks = look(described(size), scope)
+            for describer in describers:
+                looks = look(by_both(describer), scope)
                 verdicts = decide(looks, tags, current, config, certain) if may_stop else []
                 if any(each.is_visible for each in verdicts):
                     return looks
@@ -71,9 +76,7 @@ class Cascade:
 
         # 3. Other views, where the photo calls for them.
         others = [describe() for describe in ways]
-        for view in views():
-            seen = describer.by_network(view, describer.colour(picture, view))
-            others.append(seen.with_features(picture, config.features))
+        others += [close.with_features(picture, close.by_network(picture, it)) for it in views()]
         return looks + [each for seen in others for each in look(seen, scopes[-1])]
 
     def look(
@@ -96,7 +99,7 @@ class Cascade:
 
     @property
     def describer(self) -> Describer:
-        return Describer(self.gallery.extractor, self.network)
+        return Describer(self.gallery.config.features, self.network)
 
     def _resembles_nothing(self, seen: Description, scopes: Sequence[np.ndarray]) -> bool:
         least, embedding = self.gallery.config.fitted.least_cosine, seen.embedding

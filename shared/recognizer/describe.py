@@ -1,6 +1,7 @@
 """Describing a view of the query. A turned, mirrored or masked view needs no new features."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -21,22 +22,27 @@ class Description:
     embedding: Embedding | None = None
     colour: np.ndarray | None = None  # what the network saw
 
-    def with_features(self, picture: Picture, config: FeatureConfig) -> "Description":
-        grey = picture.grey(config.longest_side, self.view)
-        return replace(self, features=local_extractor(config).extract(grey))
-
 
 @dataclass(frozen=True)
 class Describer:
-    extractor: LocalExtractor
+    config: FeatureConfig
     network: GlobalExtractor | None = None
+    patches: int | None = None  # None: as many as a reference photo has
 
-    def colour(self, picture: Picture, view: View | None = None) -> np.ndarray | None:
-        return picture.colour(self.network.longest_side, view) if self.network else None
+    @cached_property
+    def extractor(self) -> LocalExtractor:
+        return local_extractor(self.config)
 
-    def by_network(self, view: View, colour: np.ndarray | None) -> Description:
+    def by_network(self, picture: Picture, view: View) -> Description:
         """As yet without local features."""
-        return self._of(view, self.extractor.extract(np.zeros((1, 1), np.uint8)), colour)
+        colour, features = None, self.extractor.extract(np.zeros((1, 1), np.uint8))
+        if self.network:
+            colour = picture.colour(min(self.network.longest_side, self.config.longest_side), view)
+        return self._of(view, features, colour)
+
+    def with_features(self, picture: Picture, seen: Description) -> Description:
+        grey = picture.grey(self.config.longest_side, seen.view)
+        return replace(seen, features=self.extractor.extract(grey))
 
     def turned(self, seen: Description, quarters: int) -> Description:
         colour = None if seen.colour is None else np.rot90(seen.colour, quarters)
@@ -61,4 +67,5 @@ class Describer:
     def _of(self, view: View, features: Features, colour: np.ndarray | None) -> Description:
         if not self.network or colour is None:
             return Description(view, features)
-        return Description(view, features, self.network.embed(np.ascontiguousarray(colour)), colour)
+        embedding = self.network.embed(np.ascontiguousarray(colour), self.patches)
+        return Description(view, features, embedding, colour)
