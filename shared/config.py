@@ -100,6 +100,8 @@ class RetrievalConfig(Immutable):
     # shortlist so many, with a few of each landmark, and more of the leading ones.
     most_scanned: PositiveInt = 3000
     shortlist: PositiveInt = 160
+    # The network's are sought among so many, whose embeddings' signs are most like the query's.
+    most_compared: PositiveInt = 32_000
     # The inverted file compares so many features of the query and of each photo.
     listed_features: PositiveInt = 500
     listed_words: PositiveInt = 2

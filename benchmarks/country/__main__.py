@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.accuracy.__main__ import by_set
 from benchmarks.accuracy.sets import DISTINCT, STRANGERS_TO_FIT
-from benchmarks.country import asking
+from benchmarks.country import asking, million
 from benchmarks.country.building import REALLY_TRAINED, build_country
 from benchmarks.timing import Row, measured, print_table
 from tests.product import Viewcone
@@ -23,7 +23,7 @@ from viewcone.shared.store import keys
 from viewcone.workers.process import tune_task_processes
 
 SPAWNING = multiprocessing.get_context("spawn")
-PARTS = ("build", "accuracy", "memory", "queries", "retraining")
+PARTS = ("build", "accuracy", "memory", "queries", "retraining", "million")
 
 
 def in_a_new_process(function: Callable, *arguments: object):
@@ -117,6 +117,9 @@ def main() -> None:
             by_set(
                 {name: in_a_new_process(asking.accuracy, work, largest, name) for name in DISTINCT}
             )
+        elif part == "million":
+            headings = "First shortlist", "Median", "The network", "Of an exact one's, found %"
+            print_table(headings, in_a_new_process(million.first_stage, work))
         else:
             rows = globals()[part](work, countries)
             print_table(["Photos", *(f"{size:,}" for size in countries), "Ratio"], rows)

@@ -47,7 +47,7 @@ def nearest_words(
     count = min(count, len(codebook))
     ids = np.empty((len(descriptors), count), np.int32)
     closeness = np.empty((len(descriptors), count), np.float32)
-    half_norms = np.square(codebook).sum(axis=1) / 2
+    half_norms = np.einsum("ij,ij->i", codebook, codebook) / 2
     step = max(1, _BLOCK_CELLS // len(codebook))
     for start in range(0, len(descriptors), step):
         block = slice(start, start + step)
@@ -58,5 +58,5 @@ def nearest_words(
             best = scores.argmax(axis=1)
             ids[block, rank], closeness[block, rank] = best, scores[rows, best]
             scores[rows, best] = -np.inf
-    norms = np.square(descriptors).sum(axis=1, keepdims=True, dtype=np.float32)
+    norms = np.einsum("ij,ij->i", descriptors, descriptors, dtype=np.float32)[:, None]
     return ids, np.maximum(norms - 2 * closeness, 0)

@@ -10,6 +10,7 @@ from viewcone.shared.config import Config
 from viewcone.shared.features.embedding import Embedding
 from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.local import Features, LocalExtractor
+from viewcone.shared.groups import runs_of
 from viewcone.shared.index.kernel import FULL_WEIGHT, Hits, probes_of, scan, similarities, votes_of
 from viewcone.shared.index.rows import QueryFeatures, Rows, prepare_query
 from viewcone.shared.index.segment import Segment
@@ -44,8 +45,13 @@ class Gallery:
         cosines = np.zeros(len(photos), np.float32)
         for segment, own, slots in self._by_segment(photos):
             if segment.vectors.size:  # one whose photos are all erased has none
-                cosines[own] = (segment.vectors @ vector)[slots]
+                cosines[own] = segment.vectors[slots] @ vector
         return cosines
+
+    def differing_signs(self, vector: np.ndarray) -> np.ndarray:
+        """(photos,) how many of each embedding's signs differ. They are a 32nd of its size."""
+        words = zip(self._signs, _signs_of(vector), strict=True)
+        return sum((np.bitwise_count(theirs ^ ours) for theirs, ours in words), np.uint16(0))
 
     def vectors(self, photos: np.ndarray) -> np.ndarray:
         """(photos, d) their embeddings. Those of erased photos are 0."""
@@ -82,6 +88,12 @@ class Gallery:
         by_turns = votes_of(hits, len(query.words), starts[-1]).T
         return np.maximum.reduce(list(by_turns))[self.roster.addresses[photos]]
 
+    @cached_property
+    def _signs(self) -> np.ndarray:
+        """(words, photos)"""
+        runs = runs_of(self.config.retrieval.most_compared, range(len(self.roster.photos)))
+        return np.vstack([_signs_of(self.vectors(np.array(run))) for run in runs]).T.copy()
+
     def _by_segment(self, photos: np.ndarray) -> Iterator[tuple[Segment, np.ndarray, np.ndarray]]:
         """With the indices of the photos that lie in it, and their slots."""
         segments, slots = self.roster.places(photos)
@@ -89,3 +101,7 @@ class Gallery:
         for own in np.split(order, np.flatnonzero(np.diff(segments[order])) + 1):
             if len(own):
                 yield self.parts.segments[segments[own[0]]], own, slots[own]
+
+
+def _signs_of(vectors: np.ndarray) -> np.ndarray:
+    return np.packbits(vectors > 0, axis=-1).view(np.uint64)

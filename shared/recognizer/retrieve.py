@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
+from viewcone.shared.features.embedding import Embedding
 from viewcone.shared.groups import Lazy, ranks_within
 from viewcone.shared.index.rows import QueryFeatures
 from viewcone.shared.recognizer.current import REMOVED, CurrentLandmarks
@@ -45,10 +45,20 @@ def scopes_of(
         if (around := neighbourhood(current, nearby)) is not None:
             scopes.append(lambda: around)
         if embedding:
-            cosines = partial(gallery.cosines, embedding.vector, every)
-            scopes.append(lambda: _shortlists(every, [cosines()], nearby, gallery))
+            scopes.append(lambda: nearest_photos(embedding, gallery, every, nearby))
     scopes.append(lambda: every)
     return Lazy(len(scopes), lambda at: scopes[at]())
+
+
+def nearest_photos(
+    embedding: Embedding, gallery: Gallery, among: np.ndarray, nearby: np.ndarray
+) -> np.ndarray:
+    """The network's shortlist."""
+    if len(among) > (most := gallery.config.retrieval.most_compared):
+        bits = gallery.differing_signs(embedding.vector)[among]
+        farthest = np.bincount(bits).cumsum().searchsorted(most)
+        among = among[(bits <= farthest) | np.isin(among, nearby)]
+    return _shortlists(among, gallery.cosines(embedding.vector, among), nearby, gallery)
 
 
 def retrieve(
@@ -61,9 +71,9 @@ def retrieve(
     """Of very many photos `among`, only a shortlist is scored, with room for the `nearby`."""
     query, config = gallery.prepare(seen.features), gallery.config.retrieval
     if len(photos := among) > config.most_scanned:
-        rankings = [gallery.votes(query, among)]
-        rankings += [gallery.cosines(seen.embedding.vector, among)] if seen.embedding else []
-        photos = _shortlists(among, rankings, nearby, gallery)
+        photos = _shortlists(among, gallery.votes(query, among), nearby, gallery)
+        if seen.embedding:
+            photos = np.union1d(photos, nearest_photos(seen.embedding, gallery, among, nearby))
     classes = current.classes_of(photos)
     photos, classes = photos[classes != REMOVED], classes[classes != REMOVED]
     scores = gallery.kernel(query, photos)
@@ -95,11 +105,12 @@ def _shares(cosines: np.ndarray, photos: np.ndarray, gallery: Gallery) -> np.nda
 
 
 def _shortlists(
-    photos: np.ndarray, rankings: list[np.ndarray], nearby: np.ndarray, gallery: Gallery
+    photos: np.ndarray, scores: np.ndarray, nearby: np.ndarray, gallery: Gallery
 ) -> np.ndarray:
-    groups = slice(None), np.flatnonzero(np.isin(photos, nearby))
-    lists = [_shortlist(photos[some], by[some], gallery) for by in rankings for some in groups]
-    return np.unique(np.concatenate(lists))
+    near = np.isin(photos, nearby)
+    return np.union1d(
+        _shortlist(photos, scores, gallery), _shortlist(photos[near], scores[near], gallery)
+    )
 
 
 def _shortlist(photos: np.ndarray, scores: np.ndarray, gallery: Gallery) -> np.ndarray:

@@ -97,7 +97,9 @@ def test_the_first_stage_finds_each_landmark(store, country, use_context):
 
 
 def test_what_the_network_finds_needs_no_inverted_file(store, country, monkeypatch):
-    room_for_a_shortlist = {"retrieval": RetrievalConfig(most_scanned=24, shortlist=12)}
+    room_for_a_shortlist = {
+        "retrieval": RetrievalConfig(most_scanned=24, shortlist=12, most_compared=28)
+    }
     monkeypatch.setitem(PRESETS, Method.DEFAULT, DEFAULT.model_copy(update=room_for_a_shortlist))
     finish(store, submit_training(store, choose_recipe(store, deep=True), full=True))
     searched, votes = [], Gallery.votes

@@ -8,7 +8,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file, save_file
 
 from tests.api.serving import Served, new_view
-from tests.product import Viewcone
+from tests.product import REPOSITORY, Viewcone
 from viewcone.shared.config import DEFAULT_WEIGHTS
 from viewcone.shared.features.embedding import embed_photo
 from viewcone.shared.features.extractors import global_extractor
@@ -107,3 +107,10 @@ def test_a_model_keeps_to_the_weights_that_a_folder_held(viewcone, photos, town,
     shutil.rmtree(folder)
     folder.mkdir()
     assert "cannot read the weights" in viewcone.run("train", "--weights", folder, status=1).stderr
+
+
+def test_two_packages_of_the_runtime_are_refused(viewcone, photos, tmp_path):
+    (package := tmp_path / "packages" / "onnxruntime_gpu-1.0.dist-info").mkdir(parents=True)
+    (package / "METADATA").write_text("Name: onnxruntime-gpu\nVersion: 1.0\n")
+    with_both = Viewcone(viewcone.variables | {"PYTHONPATH": f"{REPOSITORY}:{package.parent}"})
+    assert "uninstall both" in " ".join(with_both.run("train", status=1).stderr.split())
