@@ -50,8 +50,8 @@ class Gallery:
 
     def differing_signs(self, vector: np.ndarray) -> np.ndarray:
         """(photos,) how many of each embedding's signs differ. They are a 32nd of its size."""
-        words = zip(self._signs, _signs_of(vector), strict=True)
-        return sum((np.bitwise_count(theirs ^ ours) for theirs, ours in words), np.uint16(0))
+        differing = np.bitwise_count(self._signs ^ _signs_of(vector)[:, None])
+        return differing.sum(axis=0, dtype=np.uint16)
 
     def vectors(self, photos: np.ndarray) -> np.ndarray:
         """(photos, d) their embeddings. Those of erased photos are 0."""
