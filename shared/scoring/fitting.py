@@ -10,6 +10,7 @@ from viewcone.shared.config import Scorer
 from viewcone.shared.scoring.scorer import bent
 
 ROUNDS = 500
+STARTS = 3
 WRONG_LABELS = 0.01
 
 
@@ -25,10 +26,23 @@ class Examples:
 
 
 def fit_scorer(examples: Examples, signs: Mapping[str, int], units: int, penalty: float) -> Scorer:
+    """The mean of several fits, as one perceptron. Each alone ends in a minimum of its own."""
+    fits = [_fitted(examples, signs, units, penalty, seed) for seed in range(STARTS)]
+    weights = np.array([each for each, _ in fits])
+    return Scorer(
+        signals=list(signs),
+        weights=np.column_stack([*weights[..., :-1], weights[..., -1].mean(0)]).round(4).tolist(),
+        output=(np.concatenate([output for _, output in fits]) / STARTS).round(4).tolist(),
+    )
+
+
+def _fitted(
+    examples: Examples, signs: Mapping[str, int], units: int, penalty: float, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
     """Make each query's truth likeliest under a softmax of its rows and "no landmark".
 
     A signal whose sign is 1 can only speak for a candidate, and one whose sign is -1 only against.
-    `units` are hidden ones, and `penalty` is on the squares of the standardised weights.
+    `units` are hidden ones, in pairs, and `penalty` is on the squares of the standardised weights.
     """
     inputs = np.column_stack([examples.signals[name] for name in signs]).astype(np.float32)
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + np.float32(1e-3)
@@ -58,7 +72,7 @@ def fit_scorer(examples: Examples, signs: Mapping[str, int], units: int, penalty
     row_signs = np.array([*signs.values(), 0])
     every_sign = np.append(np.ones(units), np.repeat(row_signs, shape[1]))
     is_penalised = np.arange(len(every_sign)) < len(every_sign) - shape[1]  # all but the biases
-    start = np.random.default_rng(0).normal(0, 0.1, shape)
+    start = np.random.default_rng(seed).normal(0, 0.1, shape)
     start[-1] = *np.linspace(-3, 1, units), -4
     flat = np.append(np.full(units, 0.5), start)
     flat = np.where(every_sign, np.abs(flat) * every_sign, flat)
@@ -66,11 +80,7 @@ def fit_scorer(examples: Examples, signs: Mapping[str, int], units: int, penalty
     flat = minimize(loss, flat, jac=True, bounds=bounds, options={"maxiter": ROUNDS}).x
     first = flat[units:].reshape(shape)
     raw = first[:-1] / spread[:, None]
-    return Scorer(
-        signals=list(signs),
-        weights=np.vstack([raw, first[-1] - mean @ raw]).round(4).tolist(),
-        output=flat[:units].round(4).tolist(),
-    )
+    return np.vstack([raw, first[-1] - mean @ raw]), flat[:units]
 
 
 def fit_movers(patches: Sequence[np.ndarray], moving: Sequence[np.ndarray]) -> list[float]:

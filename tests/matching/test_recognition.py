@@ -9,6 +9,7 @@ from PIL import Image
 
 from tests.product import Viewcone
 from viewcone.coordinator.demo.town import plan_town, write_town
+from viewcone.shared.config import DEFAULT, PRESETS, GlanceConfig, Method
 from viewcone.shared.features.sift import Sift
 from viewcone.shared.photos import views
 
@@ -73,7 +74,7 @@ def test_strictness_moves_the_threshold(trained_once, town):
     assert all(named("0")) and not all(named("1"))
 
 
-def test_negatives_make_a_look_alike_unknown(viewcone, town, tmp_path):
+def test_negatives_make_a_look_alike_unknown(viewcone, town, tmp_path, monkeypatch):
     name = plan_town(1)[0].name
     shutil.copytree(town / "train", tmp_path / "train")
     (tmp_path / "train" / name).rename(tmp_path / "train/_unknown")
@@ -82,6 +83,13 @@ def test_negatives_make_a_look_alike_unknown(viewcone, town, tmp_path):
     )
     viewcone.run("ingest", tmp_path / "train")
     viewcone.run("train", "--no-deep")
+    (answer,) = viewcone.json("recognize", town / "test" / name)
+    assert answer["landmark"] is None
+
+    # A glance has fewer features to match. In full detail, the misfiled photo matches very well.
+    in_full = {"glance": GlanceConfig(features=DEFAULT.features)}
+    monkeypatch.setitem(PRESETS, Method.DEFAULT, DEFAULT.model_copy(update=in_full))
+    viewcone.run("train", "--full")
     (answer,) = viewcone.json("recognize", town / "test" / name)
     assert answer["landmark"] is None
     assert answer["candidates"][0]["matches"] > 20
