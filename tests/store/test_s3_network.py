@@ -10,7 +10,7 @@ from minio.credentials import AssumeRoleProvider
 from tests.relay import Relay
 from tests.servers import HOST, MinioServer
 from viewcone.shared.errors import BadInputError, UnavailableError
-from viewcone.shared.settings import Settings, read_settings
+from viewcone.shared.settings import read_settings
 from viewcone.shared.store.s3 import S3Backend
 
 
@@ -34,7 +34,7 @@ def connect(minio, link, monkeypatch):
         through_link = {"AWS_ENDPOINT_URL": f"http://{HOST}:{link.port}"}
         for name, value in (minio.environment | through_link | variables).items():
             monkeypatch.setenv(name, value)
-        backend = S3Backend(f"s3://bucket-{secrets.token_hex(4)}", Settings())
+        backend = S3Backend(f"s3://bucket-{secrets.token_hex(4)}", read_settings())
         backend.prepare()
         return backend
 
