@@ -20,7 +20,7 @@ _OWN_IMPORT = re.compile(rb"^from (viewcone[\w.]+) import", re.MULTILINE)
 def compiled(**options: object) -> Callable[[F], F]:
     """`numba.njit`, with a cache that no change to the source can outlive.
 
-    A query's functions use none of NumPy's reductions, as loading one of those imports SciPy.
+    Loading one that uses NumPy's reductions imports SciPy, so those that every query needs do not.
     """
 
     def decorate(function: F) -> F:

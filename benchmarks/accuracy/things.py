@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
 from benchmarks.accuracy.alterations import opened
+from benchmarks.accuracy.sets import some
 
 VEHICLES = ("car", "truck", "bus")
 
@@ -132,7 +133,7 @@ def pasted(picture: Image.Image, thing: Image.Image, random, share=1 / 6, wear=0
 
 def from_afar(picture: Image.Image, strangers: Sequence[Path], random) -> Image.Image:
     """The whole photo is a small part of a stranger's, in which the network sees other things."""
-    backdrop, share = strangers[random.permutation(len(strangers))[0]], random.uniform(0.1, 0.4)
+    [backdrop], share = some(strangers, 1, random), random.uniform(0.1, 0.4)
     return pasted(opened(backdrop), picture.convert("RGBA"), random, share, 0.3)
 
 

@@ -9,7 +9,7 @@ TURNS = 4
 
 def turning(frame: np.ndarray, turns: int) -> np.ndarray:
     """The (2, 3) affine map from a (width, height) frame's pixels to the turned picture's."""
-    right, bottom = (frame - 1).tolist()
+    right, bottom = frame - 1
     maps = [
         [[1, 0, 0], [0, 1, 0]],
         [[0, 1, 0], [-1, 0, right]],

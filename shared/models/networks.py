@@ -8,6 +8,7 @@ from viewcone.shared.config import Weights
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.features.dinov2 import Dinov2, Network
 from viewcone.shared.features.embedding import GlobalExtractor
+from viewcone.shared.features.extractors import global_extractor
 from viewcone.shared.features.weights import PINNED, fetch_weights
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_tensors, save_arrays
@@ -37,20 +38,22 @@ def require_stored(store: Store, weights: Weights) -> Weights:
 def network_of(store: Store, weights: Weights) -> GlobalExtractor:
     if not (network := _loaded.get(weights.digest)):
         _loaded.clear()
-        network = _loaded[weights.digest] = Dinov2(_network(store, weights))
+        network = _loaded[weights.digest] = _opened(store, weights)
     return network
 
 
-def _network(store: Store, weights: Weights) -> Network:
+def _opened(store: Store, weights: Weights) -> GlobalExtractor:
+    if weights.digest != PINNED.digest:  # in floating point, it is too large to keep a second time
+        return global_extractor(_tensors(store, weights), weights.digest)
+
     def build() -> Network:
         from viewcone.shared.features.vit import build_network  # ONNX is slow to import
 
         return build_network(_tensors(store, weights), weights.digest)
 
-    if weights.digest != PINNED.digest:  # in floating point, it is as large as its weights
-        return build()
     builder = files("viewcone.shared.features").joinpath("vit.py").read_text("utf-8")
-    return kept_on_this_machine("network", hashes.digest(weights.digest, builder), Network, build)
+    version = hashes.digest(weights.digest, builder)
+    return Dinov2(kept_on_this_machine("network", version, Network, build))
 
 
 def _tensors(store: Store, weights: Weights) -> Tensors:
