@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from viewcone.shared.photos.header import read_header
+from viewcone.shared.photos.header import Header, read_header
 from viewcone.shared.photos.pixels import (
     decode_colour,
     decode_grey,
@@ -55,10 +55,13 @@ class Picture:
         self._greys: dict[int, np.ndarray] = {}
 
     @cached_property
+    def header(self) -> Header:
+        return read_header(self._photo)
+
+    @property
     def size(self) -> tuple[int, int]:
         """The upright photo's own width and height."""
-        header = read_header(self._photo)
-        return header.width, header.height
+        return self.header.width, self.header.height
 
     def grey(self, longest_side: int, view: View | None = None) -> np.ndarray:
         return self._rendered(self._grey, longest_side, view)

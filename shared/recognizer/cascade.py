@@ -102,10 +102,11 @@ class Cascade:
         return Describer(self.gallery.config.features, self.network)
 
     def _resembles_nothing(self, seen: Description, scopes: Sequence[np.ndarray]) -> bool:
-        least, embedding = self.gallery.config.fitted.least_cosine, seen.embedding
-        return embedding is not None and all(
-            self.gallery.cosines(embedding.vector, scope).max() < least for scope in scopes
-        )
+        if not seen.embedding:
+            return False
+        # Of several scopes, the last but one is the network's shortlist, which has the best.
+        cosines = self.gallery.cosines(seen.embedding.vector, scopes[max(len(scopes) - 2, 0)])
+        return cosines.max(initial=0) < self.gallery.config.fitted.least_cosine
 
     def _other_ways(self, whole: Look) -> Iterator[Callable[[], Description]]:
         """The photo the right way up, and without what may have got in the way."""

@@ -21,7 +21,7 @@ class DefaultMethod:
     cascade: Cascade
 
     def find(self, query: Query, current: CurrentLandmarks) -> MethodResult:
-        config, tags = self.cascade.gallery.config, query.tags
+        config, tags = self.cascade.gallery.config, query.known_tags
         threshold = config.decision.threshold(bool(self.cascade.network)) * query.strictness
         certain = max(config.decision.certain_odds, threshold)
         looks = self.cascade.examine(query.picture, tags, current, certain)

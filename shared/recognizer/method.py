@@ -25,6 +25,12 @@ class Query:
     def picture(self) -> Picture:
         return Picture(self.photo)
 
+    @cached_property
+    def known_tags(self) -> Tags:
+        """All that may be used, the photo's own among them."""
+        recorded = self.picture.header.tags
+        return self.tags.over(recorded) if self.use_context else NO_TAGS
+
 
 class MethodResult(NamedTuple):
     candidates: list[Candidate]  # best first, with outlines in shares of the photo's size
@@ -36,5 +42,4 @@ class MethodResult(NamedTuple):
 
 
 class RecognitionMethod(Protocol):
-    def find(self, query: Query, current: CurrentLandmarks) -> MethodResult:
-        """The query's tags are complete: the photo's own are among them."""
+    def find(self, query: Query, current: CurrentLandmarks) -> MethodResult: ...

@@ -1,14 +1,11 @@
 """A trained model in memory: from a photo to its answer."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from viewcone.shared.config import Config
 from viewcone.shared.features.embedding import GlobalExtractor
-from viewcone.shared.photos.header import read_header
-from viewcone.shared.photos.tags import NO_TAGS
 from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.recognizer.cascade import Cascade
 from viewcone.shared.recognizer.current import CurrentLandmarks
@@ -49,13 +46,11 @@ class Model:
     def answer(
         self, query: Query, current: CurrentLandmarks, name: str = "", languages: Sequence[str] = ()
     ) -> Answer:
-        header = read_header(query.photo)
-        tags = query.tags.over(header.tags) if query.use_context else NO_TAGS
-        found = self.method.find(query := replace(query, tags=tags), current)
+        tags, found = query.known_tags, self.method.find(query, current)
         candidates = found.candidates[: max(CANDIDATES, found.visible)]
         for candidate in candidates:
             if candidate.outline:
-                pixels = np.multiply(candidate.outline, (header.width, header.height))
+                pixels = np.multiply(candidate.outline, query.picture.size)
                 candidate.outline = list(map(tuple, pixels.round(1).tolist()))
         answer = Answer(
             photo=name,

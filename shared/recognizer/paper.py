@@ -20,7 +20,7 @@ class PaperMethod:
 
     def find(self, query: Query, current: CurrentLandmarks) -> MethodResult:
         features = describe(query.photo, local_extractor(self._config.features))
-        shortlist, effect, context = self._shortlist(current, query.tags)
+        shortlist, effect, context = self._shortlist(current, query.known_tags)
         words = self._phrases.words(features)
         scores = self._phrases.scores(words, shortlist)
         chances = confidences(scores, self._config.phrases).tolist()
