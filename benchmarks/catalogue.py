@@ -25,6 +25,7 @@ from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landma
 from viewcone.shared.catalogue.metadata import CatalogueMetadata
 from viewcone.shared.catalogue.offers import Offer, Reading
 from viewcone.shared.catalogue.photo_edits import Credit, credit_photos
+from viewcone.shared.catalogue.search import search_photos
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.photos.tags import Tags
 from viewcone.shared.store.folder import FolderBackend
@@ -110,7 +111,7 @@ OPERATIONS: dict[str, Callable[[Store, int, int], object]] = {
     "A page of 100 photos": page_of_photos,
     "A page of 100 landmarks": page_of_landmarks,
     "A search for a photo": lambda store, _, photo: list(
-        read_catalogue(store).search_photos(f"img {photo}")
+        search_photos(read_catalogue(store), f"img {photo}")
     ),
     "A query's look-ups": look_ups,
 }

@@ -1,13 +1,14 @@
 #!/bin/sh
-# Installs whichever of Redis, MinIO and docker-compose is not on PATH into .servers/, from
-# conda-forge. Failing to is not an error: the tests that need them say so themselves.
+# Installs whichever of Redis, MinIO, docker-compose and geckodriver is not on PATH into
+# .servers/, from conda-forge. Failing to is no error: the tests that need them say so themselves.
 set -eu
 
 prefix="$(cd "$(dirname "$0")/.." && pwd)/.servers"
 packages=""
 missing=""
 
-for entry in redis-server:redis-server minio:minio-server docker-compose:docker-compose; do
+for entry in redis-server:redis-server minio:minio-server docker-compose:docker-compose \
+    geckodriver:geckodriver; do
     program=${entry%:*}
     command -v "$program" > /dev/null && continue
     packages="$packages ${entry#*:}"

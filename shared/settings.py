@@ -93,6 +93,8 @@ class Settings(BaseModel):
     keep_queries: Path | None = None
     # The sites whose pages may call the API, with commas between them.
     origins: Annotated[tuple[str, ...], BeforeValidator(_origins)] = ()
+    # A folder of files such as sv.json, which add to the visitor's page's languages and phrases.
+    translations: Path | None = None
     # How often one key may send feedback to one server.
     feedback_per_minute: PositiveInt = 120
     # How long visitors' photos wait for review, and how much room they may take.

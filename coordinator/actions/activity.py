@@ -1,5 +1,6 @@
 """What came of a job, as it stands today."""
 
+from viewcone.coordinator.actions.audit import audit_view
 from viewcone.coordinator.actions.listings import JobView, job_view
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.undo import is_undoable
@@ -24,14 +25,14 @@ class JobEntry(JobView):
 def job_entry(store: Store, catalogue: Catalogue, job: Job) -> JobEntry:
     return JobEntry(
         **dict(job_view(store, job)),
-        outcome=_outcome(job),
+        outcome=_outcome(catalogue, job),
         held_back=isinstance(job.result, TrainReport) and job.result.held_back,
         undoable=job.has_ended and is_undoable(catalogue, job.id),
         undone=job.id in catalogue.undone_ingests,
     )
 
 
-def _outcome(job: Job) -> str | None:
+def _outcome(catalogue: Catalogue, job: Job) -> str | None:
     match result := job.result:
         case IngestReport():
             counts = {
@@ -45,10 +46,15 @@ def _outcome(job: Job) -> str | None:
         case TrainReport():
             fate = "published" if result.published else "kept as a candidate"
             fate = "worse on the check set" if result.held_back else fate
-            made = f"model {result.model[:8]}, of {counted(result.photos, 'photo')}, was {fate}"
+            made = f"a model of {counted(result.photos, 'photo')} was {fate}"
+            made = "nothing had changed, so the published model stays" if result.is_same else made
             return ". ".join(filter(None, [made, result.warning]))
         case AuditResult():
-            return counted(len(result.suspects) + len(result.pairs), "finding")
+            found, left = (
+                len(result.suspects) + len(result.pairs),
+                audit_view(catalogue, result).total,
+            )
+            return f"{counted(left, 'finding')} left to look at" if found else "no findings"
         case LabelResult():
             return some_of(it.landmark or "no proposal" for it in result.proposals) or None
         case Answers():

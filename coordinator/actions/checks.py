@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from viewcone.coordinator.actions.changes import make_change, new_change
 from viewcone.coordinator.actions.ingest import Delivery, read_delivery, uploading
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory, find_checks
@@ -15,7 +16,6 @@ from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.fingerprints import near_duplicates
 from viewcone.shared.curation.outcomes import Change
 from viewcone.shared.errors import BadInputError, Failure, NotFoundError
-from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.photos.sources import OnProgress
 from viewcone.shared.store.store import Store
 
@@ -39,17 +39,17 @@ class CheckChange(BaseModel):
 def add_checks(
     store: Store, delivery: Delivery, on_file: OnProgress = lambda: None
 ) -> ChecksReport:
-    change = new_job_id()
-    with uploading(store, change, on_file) as (keep, on_offer):
+    change = new_change()
+    with uploading(store, change.id, on_file) as (keep, on_offer):
         catalogue = read_catalogue(store)
         request, readings = read_delivery(catalogue, delivery, True, on_offer, keep)
 
         def edit(draft: Catalogue) -> ChecksReport:
-            report = admit_checks(draft, request.offers, readings, change)
+            report = admit_checks(draft, request.offers, readings, change.id)
             report.failures[:0] = request.failures
             return report
 
-        return edit_catalogue(store, edit)
+        return make_change(store, change, edit)[0]
 
 
 def remove_checks(store: Store, references: Sequence[str] | None) -> int:
@@ -97,14 +97,15 @@ def admit_checks(
         except (BadInputError, NotFoundError) as error:
             report.failures.append(Failure(offer.source, str(error)))
             continue
-        report.already_in += offer.photo in draft.checks
-        report.added += offer.photo not in draft.checks
+        known = draft.checks.get(offer.photo)
+        report.already_in += bool(known)
+        report.added += not known
         draft.departed.pop(offer.photo, None)
         draft.checks[offer.photo] = Photo(
             offer.photo,
             offer.source,
             details,
-            added_by=change,
+            added_by=known.added_by if known else change,
             recorded=reading.recorded,
             fingerprint=reading.fingerprint,
             picture=offer.picture,

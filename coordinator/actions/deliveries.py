@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from viewcone.shared import hashes
 from viewcone.shared.names import printable
@@ -50,5 +50,5 @@ def photos_in(path: Path, source: str) -> list[tuple[str, bytes]]:
         return [(source, read_photo_file(path))]
     from viewcone.shared.photos.video import distinct_frames  # it loads OpenCV
 
-    stem = printable(path.stem)
+    stem = PurePosixPath(source).stem
     return [(f"{source}/{stem} at {it.seconds:.2f}s.jpg", it.jpeg) for it in distinct_frames(path)]

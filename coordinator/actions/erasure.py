@@ -16,6 +16,7 @@ from viewcone.shared.catalogue.directory import photos_called, references_to, re
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.records import Photo, Trace
 from viewcone.shared.catalogue.returns import last_version
+from viewcone.shared.catalogue.search import photos_by
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.near_copies import Appearance, appearance_of, near_copies
 from viewcone.shared.errors import BadInputError, NotFoundError, UnreadablePhotoError
@@ -108,9 +109,10 @@ def _showing(catalogue: Catalogue, pictures: Iterable[str]) -> list[Photo]:
 def _unseen_copies(draft: Catalogue, pictures: set[str], seen: set[str]) -> dict[str, Trace]:
     """The same pictures where nobody could choose them: taken out, or come in meanwhile."""
     taken_out = {id_: it for id_, it in draft.departed.starting("") if it.picture in pictures}
-    return taken_out | {
-        it.id: Trace.of(it) for it in _showing(draft, pictures) if it.id not in seen
-    }
+    offers = (it.offer for it in draft.pile.values() if it.offer.photo not in draft.photos)
+    piled = {it.photo: Trace(it.source) for it in offers if it.picture in pictures}
+    arrived = {it.id: Trace.of(it) for it in _showing(draft, pictures) if it.id not in seen}
+    return piled | taken_out | arrived
 
 
 def _picture(store: Store, photo: str) -> str | None:
@@ -123,11 +125,11 @@ def _picture(store: Store, photo: str) -> str | None:
 def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict[str, Trace]:
     """Every photo that may be meant: in use, taken out, in the inbox or on its way in."""
     arriving = {photo: Trace(paths[0]) for photo, paths in pile_photos(store).items()}
+    offers, catalogue = arriving_offers(store), read_catalogue(store)
     arriving |= {
         it.photo: Trace(it.source, it.own_id, it.author or it.sidecar.author)
-        for it in arriving_offers(store)
+        for it in [*offers, *(piled.offer for piled in catalogue.pile.values())]
     }
-    catalogue = read_catalogue(store)
     in_use = [
         *catalogue.checks.values(),
         *(
@@ -135,7 +137,7 @@ def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict
             for each in [*selection.references, *photos]
             for photo in photos_called(catalogue, each)
         ),
-        *(photo for author in selection.authors for photo in catalogue.search_photos(author)),
+        *(photo for author in selection.authors for photo in photos_by(catalogue, author)),
     ]
     # The catalogue has the last word on a photo that is in it.
     in_use += filter(None, map(catalogue.photos.get, arriving))

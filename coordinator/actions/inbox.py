@@ -1,19 +1,19 @@
 """Reviewing visitors' photos. Only here can one of them reach the catalogue."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from viewcone.coordinator.actions.changes import make_change, new_change
 from viewcone.coordinator.actions.checks import admit_checks
 from viewcone.coordinator.actions.ingest import uploading
 from viewcone.shared.catalogue.admission import Admission
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
-from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.offers import Offer, Reading
+from viewcone.shared.catalogue.records import Change
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.errors import BadInputError
+from viewcone.shared.errors import BadInputError, StaleError
 from viewcone.shared.field import inbox
 from viewcone.shared.field.replies import Decision, InboxItem, Refusal, ReviewReport
-from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.names import UNKNOWN_FOLDER
 from viewcone.shared.store.store import Store
 
@@ -23,16 +23,32 @@ SOURCE = "inbox/"
 def review_photos(
     store: Store, references: Sequence[str], decision: Decision, landmark: str | None = None
 ) -> ReviewReport:
-    """`landmark` overrules the visitors. A photo leaves the inbox only once it is safely filed."""
+    """`landmark` overrules the visitors. The inbox hides the photos now, and deletes them later."""
     if landmark and decision in ("negative", "reject"):
         raise BadInputError("only a reference or a check is filed under a landmark")
     items = inbox.find_items(store, references)
-    if decision == "reject":
-        report = ReviewReport(reviewed=[item.id for item in items])
-    else:
-        report = _accept(store, stripped(store, items), decision, landmark)
-    inbox.remove_photos(store, report.reviewed)
-    return report
+    change = new_change(is_ingest=decision in ("reference", "negative"))
+    if decision != "reject":
+        return _accept(store, change, stripped(store, items), decision, landmark)
+    report = ReviewReport(reviewed=[item.id for item in items])
+    return _decide(store, change, items, lambda draft: report)
+
+
+def _decide(
+    store: Store,
+    change: Change,
+    items: Sequence[InboxItem],
+    file: Callable[[Catalogue], ReviewReport],
+) -> ReviewReport:
+    def edit(draft: Catalogue) -> ReviewReport:
+        if any(draft.reviewed.get(item.id, change.id) != change.id for item in items):
+            raise StaleError("someone has just reviewed that photo, so nothing was done")
+        report = file(draft)
+        draft.reviewed.update(dict.fromkeys(report.reviewed, change.id))
+        return report
+
+    report, is_listed = make_change(store, change, edit)
+    return report.model_copy(update={"change": change.id if is_listed else None})
 
 
 def stripped(store: Store, items: Sequence[InboxItem]) -> list[InboxItem]:
@@ -42,11 +58,15 @@ def stripped(store: Store, items: Sequence[InboxItem]) -> list[InboxItem]:
 
 
 def _accept(
-    store: Store, items: Sequence[InboxItem], decision: Decision, landmark: str | None
+    store: Store,
+    change: Change,
+    items: Sequence[InboxItem],
+    decision: Decision,
+    landmark: str | None,
 ) -> ReviewReport:
     from viewcone.shared.pipelines.steps.readings import reading_of  # it loads OpenCV
 
-    change, readings = new_job_id(), dict[str, Reading]()
+    readings: dict[str, Reading] = {}
 
     def edit(draft: Catalogue) -> ReviewReport:
         offers = [
@@ -54,9 +74,12 @@ def _accept(
             for item in items
         ]
         if decision == "check":
-            failures, filed = admit_checks(draft, offers, readings, change).failures, draft.checks
+            failures, filed = (
+                admit_checks(draft, offers, readings, change.id).failures,
+                draft.checks,
+            )
         else:
-            failures = Admission(draft, change, False).admit(offers, readings).failures
+            failures = Admission(draft, change.id, False).admit(offers, readings).failures
             filed = draft.photos
         errors = {item.id: "it was taken out meanwhile" for item in items if item.id not in filed}
         errors |= {each.photo.removeprefix(SOURCE): each.error for each in failures}
@@ -64,20 +87,20 @@ def _accept(
         return ReviewReport(
             reviewed=reviewed,
             failures=[Refusal(id=id_, error=error) for id_, error in errors.items()],
-            ingest=change if reviewed and decision != "check" else None,
+            ingest=change.id if reviewed and change.is_ingest else None,
         )
 
     catalogue = read_catalogue(store)
     for item in items:
         _label(catalogue, item, decision, landmark)  # fail before anything is stored
-    with uploading(store, change, lambda: None) as (keep, _):
+    with uploading(store, change.id, lambda: None) as (keep, _):
         for item in items:
             data = inbox.photo_bytes(store, item.id)
             readings[item.id] = reading_of(data)
             keep(item.id, data)
         # A visitor who erases a photo from here on finds it stored, and leaves a tombstone.
         inbox.find_items(store, [item.id for item in items])
-        return edit_catalogue(store, edit)
+        return _decide(store, change, items, edit)
 
 
 def _label(

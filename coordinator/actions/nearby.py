@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.publishing import plain_language
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.context.geodesy import Position, distances_and_bearings
 from viewcone.shared.field.replies import Description, Nearby
@@ -12,7 +13,8 @@ _FIRST_RADIUS_M = 250.0
 
 
 def describe(catalogue: Catalogue, landmark: Landmark, languages: Sequence[str]) -> Description:
-    name, fields = translated(landmark.name, landmark.fields, languages)
+    language = plain_language(catalogue, catalogue.landmarks[landmark.id])  # even if it is private
+    name, fields = translated(landmark.name, landmark.fields, languages, language)
     place = landmark.place
     return Description(
         id=landmark.id,

@@ -3,24 +3,20 @@
 from collections.abc import Sequence
 
 from viewcone.shared.catalogue import photo_edits
-from viewcone.shared.catalogue.catalogue import Catalogue, begins_any
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory, find_photo
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.indexes import photo_words
 from viewcone.shared.catalogue.photo_edits import Credit
 from viewcone.shared.catalogue.records import Photo
-from viewcone.shared.names import UNKNOWN_FOLDER, words_of
+from viewcone.shared.catalogue.search import search_photos
+from viewcone.shared.names import UNKNOWN_FOLDER
 from viewcone.shared.store.store import Store
 
 
 def photos_of(catalogue: Catalogue, landmark: str | None, search: str = "") -> Sequence[Photo]:
     """One landmark's photos, the negatives for `_unknown`, or with None all photos."""
-    if landmark is None:
-        return catalogue.search_photos(search)
-    album, words = catalogue.photos_of(landmark_id(catalogue, landmark)), set(words_of(search))
-    if not words:
-        return album
-    return [photo for photo in album if all(map(begins_any(photo_words(photo)), words))]
+    album = None if landmark is None else catalogue.photos_of(landmark_id(catalogue, landmark))
+    return search_photos(catalogue, search, album)
 
 
 def move_photos(store: Store, references: Sequence[str], landmark: str) -> list[str]:

@@ -74,7 +74,7 @@ def submit_training(
 ) -> Job:
     recipe, no_deep, warning = recipe if isinstance(recipe, RecipeChoice) else RecipeChoice(recipe)
     catalogue, design = at_one_revision(store, lambda it: (it, design_for(store, it, recipe, full)))
-    checks = sorted(read_catalogue(store).checks)
+    checks, published = sorted(read_catalogue(store).checks), REGISTRY.read(store).published
     extent = "in full" if design.frozen == design.current else "changes only"
     summary = f"{counted(len(design.current.landmarks), 'landmark')}, {recipe.label}, {extent}"
     with submitting(store) as submit:
@@ -85,6 +85,7 @@ def submit_training(
             no_deep=no_deep,
             warning=warning,
             checks=checks,
-            baseline=REGISTRY.read(store).published if checks else None,
+            baseline=published if checks else None,
+            published_before=published,
         )
         return submit(request, summary)

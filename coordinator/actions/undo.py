@@ -25,7 +25,7 @@ def undo_ingest(store: Store, reference: str) -> UndoReport:
             latest = f"; the latest that can be undone is {other}" if other else ""
             raise NotFoundError(f"the catalogue holds nothing from {which}{latest}")
         draft.last_ingest = max(draft.last_ingest or "", job)
-        return undo.undo_ingest(draft, job)
+        return undo.undo(draft, job)
 
     return edit_catalogue(store, edit)
 

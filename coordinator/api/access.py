@@ -42,6 +42,8 @@ def guarded_router(
                 if gate:
                     gate(server, request.state.key)
                 with server.intake.limited(request, body_limit) as limited:
+                    if role is Role.ADMIN:
+                        return await server.replays.once(limited, request.state.key.id, handle)
                     return await handle(limited)
 
             return guarded

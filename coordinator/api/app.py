@@ -10,6 +10,7 @@ from fastapi.staticfiles import StaticFiles
 
 from viewcone.coordinator.api.errors import handle_errors
 from viewcone.coordinator.api.middleware import Recording
+from viewcone.coordinator.api.phrases import phrase_route
 from viewcone.coordinator.api.routes import (
     changes,
     curation,
@@ -75,5 +76,7 @@ def create_app(service: Service) -> FastAPI:
             app.include_router(router)
     app.add_route("/", lambda request: FileResponse(PAGE / "index.html"), include_in_schema=False)
     app.add_route("/docs", lambda request: RedirectResponse("./#/api"), include_in_schema=False)
+    phrases = phrase_route(PAGE / "languages", service.settings.translations)
+    app.add_route("/page/phrases", phrases, include_in_schema=False)
     app.mount("/page", StaticFiles(directory=PAGE))
     return app

@@ -21,7 +21,14 @@ from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import clean_name, printable
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile
 from viewcone.shared.photos.formats import SIGNATURE_BYTES
-from viewcone.shared.photos.layout import is_junk, is_photo, landmark_named
+from viewcone.shared.photos.layout import (
+    has_video_suffix,
+    is_junk,
+    is_photo,
+    is_video_file,
+    landmark_named,
+    live_videos,
+)
 from viewcone.shared.photos.sidecars import SidecarNames, is_sidecar
 
 LONGEST_PATH = 1000
@@ -55,7 +62,8 @@ class _Spool:
         self._by_file_name: dict[str, list[tuple[PurePosixPath, Path]]] = defaultdict(list)
 
     def add(self, relative: PurePosixPath, upload: UploadFile) -> Path:
-        path = self._reserve(str(relative), relative.suffix if is_sidecar(relative.name) else "")
+        is_told_by_suffix = is_sidecar(relative.name) or has_video_suffix(relative)
+        path = self._reserve(str(relative), relative.suffix if is_told_by_suffix else "")
         with path.open("wb") as file:
             shutil.copyfileobj(upload.file, file)
         self._by_file_name[relative.name].append((relative, path))
@@ -79,10 +87,14 @@ class _Spool:
 
 
 @contextmanager
-def delivery_of(form: DeliveryForm, decoders: DecoderPool) -> Iterator[Delivery]:
+def delivery_of(
+    form: DeliveryForm, decoders: DecoderPool, videos: bool = True
+) -> Iterator[Delivery]:
     with tempfile.TemporaryDirectory(prefix="viewcone-upload-") as folder:
         spool, loose, listed = _Spool(folder), FoundPhotos(), FoundPhotos()
-        files = {spool.add(relative, upload): relative for relative, upload in _photos(form)}
+        files = {
+            spool.add(relative, upload): relative for relative, upload in _photos(form, videos)
+        }
         sidecars = _sidecars(form, files, spool)
         if form.table:
             options = TableOptions.typed(form.column, form.crs, form.encoding)
@@ -116,11 +128,14 @@ def _listed(
     return parse_photo_table(table, spool.locate, landmark, options), spool.names
 
 
-def _photos(form: DeliveryForm) -> Iterator[tuple[PurePosixPath, UploadFile]]:
-    for upload in form.photos:
-        relative, start = _relative(upload.filename or ""), upload.file.read(SIGNATURE_BYTES)
+def _photos(form: DeliveryForm, videos: bool) -> Iterator[tuple[PurePosixPath, UploadFile]]:
+    named = [(_relative(upload.filename or ""), upload) for upload in form.photos]
+    live = live_videos([relative for relative, _ in named])
+    for relative, upload in named:
+        start = upload.file.read(SIGNATURE_BYTES)
         upload.file.seek(0)
-        if not is_junk(relative) and is_photo(relative, start):
+        is_wanted = is_photo(relative, start) or (videos and is_video_file(relative, start))
+        if is_wanted and not is_junk(relative) and relative not in live:
             yield relative, upload
 
 

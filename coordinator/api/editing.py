@@ -1,19 +1,15 @@
 """What a request that changes something can count on: it is not stale, and it can be undone."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, Header, Response
 
+from viewcone.coordinator.actions.changes import make_change, new_change
 from viewcone.coordinator.api.access import TheServer
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.changes import recorded
-from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.records import Change
 from viewcone.shared.errors import StaleError
-from viewcone.shared.jobs.records import new_job_id
 
 T = TypeVar("T")
 
@@ -33,21 +29,27 @@ class _Precondition:
             raise StaleError(f"someone has just changed {what}, so nothing was done: look again")
 
 
-@dataclass
 class _UndoableEdit:
-    server: TheServer
-    response: Response
+    def __init__(self, server: TheServer, response: Response) -> None:
+        self.server, self.response, self._change = server, response, new_change()
+        self.id = self._change.id
 
-    def run(self, edit: Callable[[Catalogue], T], findings: Collection[str] = ()) -> T:
-        """If it changes anything, the reply's `Change-Id` says how to undo it."""
-        change = Change(new_job_id(), datetime.now(UTC))
-        result, is_kept = edit_catalogue(
-            self.server.store,
-            lambda draft: (recorded(draft, change, edit, findings), change.id in draft.changes),
-        )
-        if is_kept:
-            self.response.headers["Change-Id"] = change.id
+    def run(
+        self,
+        edit: Callable[[Catalogue], T],
+        findings: Collection[str] = (),
+        is_ingest: bool = False,
+    ) -> T:
+        change = replace(self._change, is_ingest=is_ingest)
+        result, is_listed = make_change(self.server.store, change, edit, findings)
+        name_change(self.response, change.id if is_listed else None)
         return result
+
+
+def name_change(response: Response, change: str | None) -> None:
+    """Where a request has changed anything, its reply says how to undo that."""
+    if change:
+        response.headers["Change-Id"] = change
 
 
 def tag(response: Response, version: str) -> None:

@@ -11,7 +11,7 @@ from viewcone.shared.context.geodesy import distances_and_bearings
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.photos.tags import Tags, given_tags
 from viewcone.shared.recognizer.answers import Answer, Candidate, Outline
-from viewcone.shared.recognizer.languages import lookup_order
+from viewcone.shared.recognizer.languages import tags_among
 
 LANDMARK_DETECTION = ("LANDMARK_DETECTION", 2)  # Google's clients send the number
 MOST_IMAGES = 16
@@ -94,7 +94,7 @@ class AnnotateImageRequest(Message):
         return area.tags() if area and area != LatLongRect() else Tags()
 
     def languages(self) -> list[str]:
-        return lookup_order(self.image_context.language_hints if self.image_context else [])
+        return tags_among(self.image_context.language_hints if self.image_context else [])
 
 
 class BatchAnnotateImagesRequest(Message):

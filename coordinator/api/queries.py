@@ -15,7 +15,7 @@ from fastapi import Request
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
-from viewcone.coordinator.actions.keys import Key
+from viewcone.coordinator.actions.keys import Key, Role
 from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.api.errors import too_many
 from viewcone.coordinator.api.kept_queries import keep_answer, keep_query
@@ -48,6 +48,7 @@ LONGEST_RETRY_S = 30
 @dataclass
 class Ticket:
     job: Job
+    caller: Key | None
     ended: asyncio.Event = field(default_factory=asyncio.Event)
     accepted_at: float = field(default_factory=time.monotonic)
     # The caller was given the job's id, so its record must stay.
@@ -116,7 +117,7 @@ class QueryQueue:
                 job = await self._watchdog.run(
                     self._accept, source, options, caller, if_late=self._disown
                 )
-                tickets.append(Ticket(job))
+                tickets.append(Ticket(job, caller))
                 self._open[job.id] = tickets[-1]
                 self._without_job -= 1
                 await self._start(job)
@@ -204,17 +205,18 @@ class QueryQueue:
             self._latencies_s.append(time.monotonic() - ticket.accepted_at)
             match ticket.job.result:
                 case Answers(answers=[Answer() as answer]):
-                    if ticket.job.owner:
-                        await self._record(ticket.job, answer)
+                    if ticket.caller:
+                        await self._record(ticket.job, ticket.caller, answer)
                 case _:
                     if ticket.job.error:
                         log.warning("query %s failed: %s", job_id, ticket.job.error)
                     self._metrics.queries.labels("failed").inc()
             ticket.ended.set()
 
-    async def _record(self, job: Job, answer: Answer) -> None:
+    async def _record(self, job: Job, caller: Key, answer: Answer) -> None:
         self._metrics.count_answer(answer.landmark is None, self._latencies_s[-1])
-        self._tally.count_answer(job.created_at.timestamp(), answer)
+        if caller.role is Role.APP:  # a curator who tries things out is no visitor
+            self._tally.count_answer(job.created_at.timestamp(), answer)
         if folder := self._service.settings.keep_queries:
             await asyncio.to_thread(keep_answer, folder, job, self._signer.with_id(answer, job))
 

@@ -16,12 +16,14 @@ from viewcone.coordinator.api.limits import Allowances, Intake
 from viewcone.coordinator.api.metrics import Metrics
 from viewcone.coordinator.api.queries import QueryQueue
 from viewcone.coordinator.api.readiness import Readiness
+from viewcone.coordinator.api.replays import Replays
 from viewcone.coordinator.api.watchdog import StoreWatchdog
 from viewcone.coordinator.service import Service
 from viewcone.shared.errors import ViewconeError
 from viewcone.shared.field.answer_ids import Signer
 from viewcone.shared.field.counts import Tally
 from viewcone.shared.field.expiry import expire_field
+from viewcone.shared.field.inbox import delete_reviewed
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.expiry import cap_answers
 from viewcone.shared.models.registry import REGISTRY
@@ -46,6 +48,7 @@ class Server:
         self._feedback_allowances = Allowances("feedback requests")
         self.signer, self.tally = Signer(self.store), Tally(self.store)
         self.watchdog = StoreWatchdog(self.store)
+        self.replays = Replays()
         self.space = SpaceGauge(self.store)
         self.readiness = Readiness(service, self.watchdog)
         self.queries = QueryQueue(service, self.metrics, self.watchdog, self.tally, self.signer)
@@ -67,6 +70,7 @@ class Server:
         duties = [
             asyncio.create_task(_repeat(promise, RENEWAL_S)),
             asyncio.create_task(_repeat(cap, CAP_INTERVAL_S)),
+            asyncio.create_task(_repeat(partial(delete_reviewed, self.store), CAP_INTERVAL_S)),
             asyncio.create_task(self.queries.watch()),
             asyncio.create_task(_repeat(self._keep_in_step, SAVE_INTERVAL_S)),
             asyncio.create_task(_repeat(partial(expire_field, self.store), EXPIRY_INTERVAL_S)),

@@ -9,6 +9,7 @@ from viewcone.coordinator.service import Service
 from viewcone.shared.field.counts import KEPT_WEEKS
 from viewcone.shared.field.replies import Counts
 from viewcone.shared.field.report import WEEKS, field_report
+from viewcone.shared.names import counted
 
 
 def command(
@@ -44,3 +45,5 @@ def command(
     )
     answers = sum(map(Counter, report.answers.values()), Counter[str]())
     say("Answers: " + ", ".join(f"{count:,} {what}" for what, count in answers.most_common()) + ".")
+    if wanted := sum(report.wanted.values()):
+        say(f"Visitors said that {counted(wanted, 'unknown place')} should be known.")

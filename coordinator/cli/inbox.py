@@ -73,7 +73,8 @@ def reject(ids: Ids, as_json: AsJson = False) -> None:
 
 
 def _review(ids: list[str], decision: Decision, landmark: str | None, as_json: bool) -> None:
-    report = review_photos(Service().store, ids, decision, landmark)
+    report = review_photos(store := Service().store, ids, decision, landmark)
+    inbox.delete_reviewed(store, report.change)  # no server may be running to do that later
     if as_json:
         print_json(report)
     elif decision == "reject":

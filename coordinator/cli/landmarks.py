@@ -34,6 +34,7 @@ from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.landmark_import import ImportChange
 from viewcone.shared.catalogue.records import Landmark
+from viewcone.shared.catalogue.search import search_landmarks
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import clean_name, counted, some_of
@@ -65,7 +66,7 @@ def list_landmarks(
 ) -> None:
     """List the landmarks."""
     catalogue = read_catalogue(Service().store)
-    found = catalogue.search_landmarks(search)[offset : limit and offset + limit]
+    found = search_landmarks(catalogue, search)[offset : limit and offset + limit]
     views = [landmark_view(catalogue, landmark) for landmark in found]
     if as_json:
         print_json(*views)
@@ -189,6 +190,18 @@ def import_table(
     for name in report.left_removed:
         say(f"  '{name}' was removed or merged, and stays so")
     _say_private(report.private_fields)
+
+
+@command.command()
+def language(
+    tag: Annotated[str | None, typer.Argument(help='Such as sv. "" forgets it.')] = None,
+) -> None:
+    """Say what language the plain names and fields are in, or with no tag show it."""
+    store = Service().store
+    if tag is not None:
+        edit_catalogue(store, lambda draft: publishing.set_plain_language(draft, tag))
+    known = publishing.plain_language(read_catalogue(store))
+    say(f"The plain names' language is {known or 'not set'}.")
 
 
 @command.command()

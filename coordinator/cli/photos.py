@@ -127,7 +127,8 @@ def erase(
     named = [name for name in references or [] if name not in files]
     catalogue = read_catalogue(store)
     departed = (trace.source for trace in catalogue.departed.values() if trace.source)
-    piled = (path for paths in pile_photos(store).values() for path in paths)
+    piled = [path for paths in pile_photos(store).values() for path in paths]
+    piled += [it.offer.source for it in catalogue.pile.values()]
     selection = Selection(
         references=by_path(catalogue, named, [*departed, *piled]),
         authors=authors or [],

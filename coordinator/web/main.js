@@ -5,14 +5,16 @@ import "./core/session.js";
 
 import { credentials } from "./core/api.js";
 import { useGet } from "./core/data.js";
+import { loadPhrases, speakEnglish, t } from "./core/language.js";
 import { route } from "./core/route.js";
 import { holdsAnotherKey, remember, returnToHeldKey } from "./core/session.js";
 import { html, render, useEffect, useState } from "./core/view.js";
 import { button } from "./parts/controls.js";
 import { Dialogs } from "./parts/dialog.js";
 import { Frame } from "./parts/frame.js";
-import { empty, pending, Toasts } from "./parts/notices.js";
+import { empty, pending } from "./parts/notices.js";
 import { Reference } from "./parts/reference.js";
+import { Toasts } from "./parts/toasts.js";
 import { Recognise } from "./visitor/recognise.js";
 import { SignIn } from "./visitor/sign-in.js";
 
@@ -21,7 +23,7 @@ function framed(content) {
   const account =
     holdsAnotherKey() &&
     html`
-      <button onClick=${returnToHeldKey}>Back to your own key</button>
+      <button onClick=${returnToHeldKey}>${t("Back to your own key")}</button>
     `;
   return html`
     <${Frame} account=${account}>${content}<//>
@@ -37,6 +39,7 @@ function SignedIn() {
   useEffect(() => {
     if (me) remember(me).then(() => setRemembered(true));
     if (me?.role !== "admin") return;
+    speakEnglish();
     const reload = button("Try again", () => location.reload());
     import("./curator/desk.js").then(
       ({ Desk }) =>
@@ -71,6 +74,7 @@ function Page() {
   `;
 }
 
+await loadPhrases();
 render(
   html`
     <${Page} />

@@ -80,7 +80,7 @@ class Admission:
         self._record_files(offers, {failure.photo for failure in report.failures})
         report.unread_sidecars = sum(offer.sidecar.is_unread for offer in offers)
         report.respected = dict(self._respected)
-        touched = self._draft.landmarks.under(indexes.landmarks_of_ingest(self._job))
+        touched = self._draft.landmarks.under(indexes.landmarks_of_change(self._job))
         added = (each.name for each in touched if each.is_live and self._has_brought(each))
         report.new_landmarks = sorted(added, key=sort_key)
         return report

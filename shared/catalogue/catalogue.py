@@ -1,15 +1,16 @@
 """The catalogue at one revision. It reads from the store only what it is asked for."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from viewcone.shared.catalogue import indexes
+from viewcone.shared.catalogue.offers import Piled
 from viewcone.shared.catalogue.records import Change, FileRecord, Landmark, Photo, Trace
 from viewcone.shared.catalogue.tables import ArrivalTable, IdSet, Listing, Table, names_under
 from viewcone.shared.context.geodesy import Position, distances_and_bearings
 from viewcone.shared.context.place import estimate_place
-from viewcone.shared.names import UNKNOWN_FOLDER, sort_key, words_of
+from viewcone.shared.names import UNKNOWN_FOLDER
 from viewcone.shared.photos.tags import Tags
 from viewcone.shared.store.tree import Node, Tree
 
@@ -31,7 +32,7 @@ class Catalogue:
         self.landmarks = Table(tree, "landmark", Landmark, indexes.landmark_rows)
         self.photos = ArrivalTable(tree, "photo", Photo, indexes.photo_rows)
         # The check set: photos that new models are tried on, and that none is trained on.
-        self.checks = ArrivalTable(tree, "check", Photo)
+        self.checks = ArrivalTable(tree, "check", Photo, indexes.check_rows)
         # A repeated ingest leaves these out.
         self.removed_photos, self.erased_photos = IdSet(tree, "removed"), IdSet(tree, "erased")
         # Hashes of erased photos' coded pixels, which keep them out whatever their metadata.
@@ -42,6 +43,9 @@ class Catalogue:
         # Photos, and pairs of landmarks, that audits no longer list.
         self.dismissed = IdSet(tree, "dismissed")
         self.changes, self.undone_ingests = Table(tree, "change", Change), IdSet(tree, "undone")
+        self.pile = Table(tree, "pile", Piled, indexes.piled_rows)
+        # Photos that are hidden in the inbox, each with the change that can still bring it back.
+        self.reviewed = Table(tree, "reviewed", str, indexes.review_rows)
 
         self._moved: set[str | None] = set()  # landmarks whose places may have changed
         self.photos.on_change, self.landmarks.on_change = self._note_photo, self._note_landmark
@@ -99,26 +103,9 @@ class Catalogue:
         """The photos that undoing a sync or a change would bring back."""
         return [trace.photo.id for trace in self.departed.values() if trace.photo]
 
-    def search_landmarks(self, text: str) -> Sequence[Landmark]:
-        """Those in whose name or own id each of these words begins one, by name."""
-        if not (words := words_of(text)):
-            return self.live_landmarks()
-        rarest = min((self.landmarks.under(indexes.landmark_word(it)) for it in words), key=len)
-        found = {
-            landmark.id: landmark
-            for landmark in rarest
-            if all(map(begins_any(indexes.landmark_words(landmark)), words))
-        }
-        return sorted(found.values(), key=lambda each: (sort_key(each.name), each.id))
-
-    def search_photos(self, text: str) -> Sequence[Photo]:
-        """Those whose file's name, own id and author have all these words between them."""
-        if not (words := set(words_of(text))):
-            return self.photos.values()
-        rarest = min((self.photos.under(indexes.photo_word(word)) for word in words), key=len)
-        return (
-            [it for it in rarest if words <= indexes.photo_words(it)] if len(words) > 1 else rarest
-        )
+    def stored_photos(self) -> list[str]:
+        """All whose originals it needs."""
+        return [*self.labels(), *self.checks, *self.pile, *self.restorable()]
 
     def landmarks_around(self, position: Position, margin_m: float) -> list[Landmark]:
         """The live ones within the margin, and those that are photographed from so far."""
@@ -162,7 +149,3 @@ class Catalogue:
     def _note_landmark(self, before: Landmark | None, after: Landmark | None) -> None:
         if after and after.position != (before and before.position):
             self._moved.add(after.id)
-
-
-def begins_any(words: set[str]) -> Callable[[str], bool]:
-    return lambda start: any(word.startswith(start) for word in words)

@@ -1,29 +1,27 @@
-"""Removals, moves, merges and dismissals, recorded so that they can be undone for a while.
+"""The list of changes. `undo.py` takes any of them back.
 
-A removed photo's record waits in its trace, where reclaim spares it and an erasure reaches it.
+A change leaves a mark with its id on each record that it touches, and the index finds a change's
+marks. Its own row says what it did, and holds nothing of a photo but ids. So an erasure, which
+takes a photo's record away, reaches every change.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 from typing import TypeVar
 
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.directory import LandmarkDirectory
-from viewcone.shared.catalogue.landmark_edits import require_own_id, require_own_name
-from viewcone.shared.catalogue.photo_edits import move_photos
-from viewcone.shared.catalogue.records import Change, Landmark, Move, Photo
+from viewcone.shared.catalogue.records import Change, Correction, Landmark, Photo
 from viewcone.shared.catalogue.tables import Table, names_under
-from viewcone.shared.catalogue.undo import bring_back
-from viewcone.shared.errors import ConflictError, NotFoundError
-from viewcone.shared.names import counted
+from viewcone.shared.errors import NotFoundError
+from viewcone.shared.names import counted, some_of
 
 T = TypeVar("T")
 R = TypeVar("R", Landmark, Photo)
 
-# What a removal or a merge may do to a landmark, besides its free fields.
-_UNDONE = ("removed", "merged_into", "own_id", "position")
+MOST_SHOWN = 4
 
 
 def recorded(
@@ -32,19 +30,18 @@ def recorded(
     edit: Callable[[Catalogue], T],
     findings: Collection[str] = (),
 ) -> T:
-    """Run `edit`, which may dismiss these findings. If it changes anything, keep `change`."""
-    landmarks = _earlier(draft.landmarks)
-    photos, checks = _earlier(draft.photos), _earlier(draft.checks)
+    """Run `edit`, which may dismiss these findings. If it changes anything, list `change`."""
+    # An ingest marks what it touches by itself.
+    landmarks, photos, checks = (
+        ({}, {}, {})
+        if change.is_ingest
+        else (_earlier(draft.landmarks), _earlier(draft.photos), _earlier(draft.checks))
+    )
     standing = [each for each in findings if each not in draft.dismissed]
     result = edit(draft)
-    moves = _moves(draft, change.id)
-    gone = [*checks.values(), *(it for it in photos.values() if it.id not in draft.photos)]
-    for photo in gone:
-        trace = draft.departed[photo.id]
-        draft.departed[photo.id] = replace(trace, taken_by=change.id, photo=photo)
-    for photo in photos.values():
-        if (now := draft.photos.get(photo.id)) and now.landmark != photo.landmark:
-            moves[photo.id] = Move(photo.landmark, now.landmark)
+    withdrawn_checks = [it for it in checks.values() if it.id not in draft.checks]
+    for photo in [*withdrawn_checks, *photos.values()]:
+        _mark(draft, change.id, photo)
     change = replace(
         change,
         # A place may be one photo's position, which an erasure would have to reach.
@@ -53,11 +50,10 @@ def recorded(
             for id_, before in landmarks.items()
         ),
         dismissed=tuple(each for each in standing if each in draft.dismissed),
-        photos=len(gone) + len(moves),
-        of_checks=bool(checks),
+        of_checks=bool(withdrawn_checks),
     )
-    if summary := ", ".join(_in_words(draft, change, gone)):
-        draft.changes[change.id] = replace(change, summary=summary)
+    if (change := _described(draft, change)).summary:
+        draft.changes[change.id] = change
     return result
 
 
@@ -67,45 +63,39 @@ def find_change(catalogue: Catalogue, id_: str, since: datetime) -> Change:
     return change
 
 
-def undo_change(draft: Catalogue, change: Change) -> Change:
-    """Whatever still is as the change left it goes back. Undoing it again does nothing."""
-    if change.undone:
-        return change
-    for before, after in change.landmarks:
-        draft.landmarks[before.id] = _reverted(draft.landmarks[before.id], before, after)
-    _require_room(draft, change)
-    back = 0
-    for photo_id, move in list(_moves(draft, change.id).items()):
-        photo, home = draft.photos.get(photo_id), draft.successor(move.before)
-        if photo and _is_under(draft, photo, move.after) and (home or not move.before):
-            move_photos(draft, [photo_id], home.id if home else None)
-            back += 1
-    for trace in list(draft.departed.under(indexes.departures_of_ingest(change.id))):
-        if (photo := trace.photo) and change.of_checks:
-            del draft.departed[photo.id]
-            draft.checks[photo.id] = photo
-            back += 1
-        elif photo and bring_back(draft, trace):
-            draft.removed_photos.discard(photo.id)
-            back += 1
-        elif photo and photo.landmark:
-            name = draft.landmarks[photo.landmark].name
-            raise ConflictError(f"the landmark '{name}' was removed since: undo that first")
-    draft.dismissed -= set(change.dismissed)
-    draft.changes[change.id] = replace(change, undone=True, left_out=change.photos - back)
-    return draft.changes[change.id]
+def can_undo(catalogue: Catalogue, change: Change) -> bool:
+    has_marks = names_under(catalogue.tree, indexes.marks_of(change.id))
+    return not change.undone and any((has_marks, change.landmarks, change.dismissed, change.photos))
 
 
 def forget_changes(draft: Catalogue, before: datetime) -> None:
+    """An ingest's marks stay, as it can be undone for as long as its photos are there."""
     for change in [each for each in draft.changes.values() if each.made_at < before]:
-        for photo in list(names_under(draft.tree, indexes.departures_of_ingest(change.id))):
-            draft.departed[photo] = replace(draft.departed[photo], taken_by=None, photo=None)
-        _moves(draft, change.id).clear()
         del draft.changes[change.id]
+        for photo in list(names_under(draft.tree, indexes.piled_of_change(change.id))):
+            del draft.pile[photo]
+        if change.is_ingest:
+            continue
+        for photo in list(names_under(draft.tree, indexes.departures_of_change(change.id))):
+            draft.departed[photo] = replace(draft.departed[photo], taken_by=None, photo=None)
+        for moved in list(draft.photos.under(indexes.photos_of_change(change.id))):
+            kept = tuple(it for it in moved.corrections if it.job != change.id)
+            draft.photos[moved.id] = replace(moved, corrections=kept)
 
 
-def _moves(catalogue: Catalogue, change: str) -> Table[Move]:
-    return Table(catalogue.tree, f"moved/{change}", Move)
+def moved_by(change: str, photo: Photo, before: str | None, after: str | None) -> Photo:
+    ends = (replace(photo.details, landmark=landmark) for landmark in (before, after))
+    move = Correction(change, next(ends), next(ends), photo.filed_under, by_hand=True)
+    return replace(photo, corrections=(*photo.corrections, move))
+
+
+def _mark(draft: Catalogue, change: str, before: Photo) -> None:
+    if not (now := draft.photos.get(before.id)):
+        # Its record waits in its trace, where reclaim spares it and an erasure reaches it.
+        trace = draft.departed[before.id]
+        draft.departed[before.id] = replace(trace, taken_by=change, photo=before)
+    elif now.landmark != before.landmark:
+        draft.photos[now.id] = moved_by(change, now, before.landmark, now.landmark)
 
 
 def _earlier(table: Table[R]) -> dict[str, R]:
@@ -122,47 +112,66 @@ def _earlier(table: Table[R]) -> dict[str, R]:
     return records
 
 
-def _is_under(catalogue: Catalogue, photo: Photo, landmark: str | None) -> bool:
-    successor = catalogue.successor(landmark)
-    return photo.landmark == (successor.id if successor else landmark)
-
-
-def _reverted(now: Landmark, before: Landmark, after: Landmark) -> Landmark:
-    kept = {name: text for name, text in now.fields.items() if text != after.fields.get(name)}
-    fields = {name: text for name, text in before.fields.items() if name in now.fields} | kept
-    earlier = {it: getattr(before, it) for it in _UNDONE if getattr(now, it) == getattr(after, it)}
-    return replace(now, fields=fields, **earlier)
-
-
-def _require_room(draft: Catalogue, change: Change) -> None:
-    directory = LandmarkDirectory(draft)
-    for before, after in change.landmarks:
-        if after.merged_into and (joined := draft.landmarks[after.merged_into]).removed:
-            raise ConflictError(f"the landmark '{joined.name}' was removed since: undo that first")
-        if not after.is_live:
-            require_own_name(directory, draft.landmarks[before.id])
-            require_own_id(directory, draft.landmarks[before.id])
-
-
-def _in_words(draft: Catalogue, change: Change, gone: Collection[Photo]) -> Iterator[str]:
-    def names(landmarks: set[str | None]) -> str:
-        if len(landmarks) > 1:
-            return counted(len(landmarks), "landmark")
-        return next(draft.landmarks[it].name if it else "no landmark" for it in landmarks)
-
+def _described(draft: Catalogue, change: Change) -> Change:
+    """With its summary and pictures, which are read from its marks."""
+    added, moved, changed = list[Photo](), list[Photo](), list[Photo]()
+    for photo in draft.photos.under(indexes.photos_of_change(change.id)):
+        before = next((it.before for it in photo.corrections if it.job == change.id), None)
+        if not before:
+            added.append(photo)
+        else:
+            (changed if before.landmark == photo.landmark else moved).append(photo)
+    traces = draft.departed.under(indexes.departures_of_change(change.id))
+    gone = [trace.photo for trace in traces if trace.photo and not trace.replaced_by]
+    checks = list(draft.checks.under(indexes.checks_of_change(change.id)))
+    taken_in = {photo.id for photo in (*added, *checks)}
+    rejected, left_out = (
+        [photo for photo in names_under(draft.tree, marks(change.id)) if photo not in taken_in]
+        for marks in (indexes.reviews_of_change, indexes.piled_of_change)
+    )
+    suspects = list(filter(None, map(draft.photos.get, change.dismissed)))
     ended = {after.id: after for _, after in change.landmarks if not after.is_live}
-    for landmark in ended.values():
-        held = counted(sum(photo.landmark == landmark.id for photo in gone), "photo")
-        yield (
-            f"merged {landmark.name} into {names({landmark.merged_into})}"
-            if landmark.merged_into
-            else f"removed {landmark.name} and its {held}"
-        )
-    if homes := [photo.landmark for photo in gone if photo.landmark not in ended]:
-        noun = "check photo" if change.of_checks else "photo"
-        yield f"removed {counted(len(homes), noun)} of {names(set(homes))}"
-    moves = _moves(draft, change.id).values()
-    if homes := [move.after for move in moves if move.before not in ended]:
-        yield f"moved {counted(len(homes), 'photo')} to {names(set(homes))}"
-    if change.dismissed:
-        yield f"dismissed {counted(len(change.dismissed), 'finding')}"
+
+    def names(landmarks: Sequence[str | None]) -> str:
+        return some_of(draft.landmarks[it].name if it else "“No landmark”" for it in landmarks)
+
+    def phrase(pattern: str, photos: Sequence[Photo], noun: str = "photo") -> Iterator[str]:
+        if photos:
+            yield pattern.format(counted(len(photos), noun), names([it.landmark for it in photos]))
+
+    def ending(landmark: Landmark) -> str:
+        if landmark.merged_into:
+            return f"merged {landmark.name} into {names([landmark.merged_into])}"
+        held = sum(photo.landmark == landmark.id for photo in gone)
+        return f"removed {landmark.name} and its {counted(held, 'photo')}"
+
+    pairs = [finding.split("+") for finding in change.dismissed if "+" in finding]
+    phrases = chain(
+        map(ending, ended.values()),
+        phrase("added {} to {}", added),
+        phrase("added {} of {}", checks, "check photo"),
+        phrase(
+            "removed {} of {}",
+            [photo for photo in gone if photo.landmark not in ended],
+            "check photo" if change.of_checks else "photo",
+        ),
+        phrase(
+            "moved {} to {}",
+            [
+                it
+                for it in moved
+                if (was := it.corrections[-1].before) and was.landmark not in ended
+            ],
+        ),
+        phrase("changed {} of {}", changed),
+        phrase("dismissed {} on {}", suspects, "finding"),
+        (f"dismissed the finding on {names(pair)}" for pair in pairs),
+        [f"rejected {counted(len(rejected), 'photo')} from the inbox"] if rejected else [],
+        [f"left {counted(len(left_out), 'photo')} out of the pile"] if left_out else [],
+    )
+    touched = [photo.id for photo in (*added, *checks, *gone, *moved, *changed)]
+    covers = [photo for pair in pairs for it in pair for photo in draft.photo_ids_of(it)[:1]]
+    shown = [*touched, *(photo.id for photo in suspects), *covers, *rejected, *left_out]
+    return replace(
+        change, summary=", ".join(phrases), photos=len(touched), shown=tuple(shown[:MOST_SHOWN])
+    )

@@ -31,7 +31,7 @@ class LandmarkDirectory:
         if landmark := named and self._catalogue.successor(named.id):
             return landmark
         if named:
-            raise NotFoundError(f"the landmark '{reference}' was removed")
+            raise NotFoundError(f"the landmark '{named.name}' was removed")
         names = [landmark.name for landmark in self._resembling(reference)]
         hint = "".join(f"; did you mean '{n}'?" for n in get_close_matches(reference, names, 1))
         raise NotFoundError(f"there is no landmark '{reference}'{hint}")
@@ -42,11 +42,12 @@ class LandmarkDirectory:
         if reference in (landmark.id, landmark.name, *landmark.former_names):
             return landmark
         meant = [*self.owners(reference), *self.called(reference)]
-        if not any(each.merged_into for each in meant or [self._catalogue.landmarks[reference]]):
+        meant = meant or [self._catalogue.landmarks[reference]]
+        if not (merged := next((each for each in meant if each.merged_into), None)):
             return landmark
         raise NotFoundError(
-            f"the landmark '{reference}' was merged into '{landmark.name}', so nothing was "
-            f"changed: to change that one, give its name or its id, {landmark.id}"
+            f"the landmark '{merged.name}' was merged into '{landmark.name}', so nothing was "
+            "changed: to change that one, give its own name or id"
         )
 
     def labelled(self, name: str | None, own_id: str | None) -> Landmark | None:

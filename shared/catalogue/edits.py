@@ -7,6 +7,7 @@ from itertools import count
 from typing import TypeVar
 
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.format_2 import mark_moves
 from viewcone.shared.catalogue.publishing import settle_fields
 from viewcone.shared.catalogue.storage import HEAD, Head, draft_at, read_catalogue, require_replaced
 from viewcone.shared.errors import UnavailableError
@@ -41,6 +42,7 @@ def edit_catalogue(store: Store, edit: Callable[[Catalogue], T], commit: Commit 
         draft, replaced[:] = draft_at(store, before), []
         try:
             settle_fields(draft)
+            mark_moves(draft)
             unedited = draft.tree.fork().root
             result = edit(draft)
             draft.update_places()

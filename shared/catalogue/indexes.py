@@ -10,13 +10,15 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from viewcone.shared.catalogue.offers import Piled
 from viewcone.shared.catalogue.records import FileRecord, Landmark, Photo, Trace
 from viewcone.shared.catalogue.tables import Rows
 from viewcone.shared.context.geodesy import Position
 from viewcone.shared.context.place import Place
 from viewcone.shared.names import sort_key, words_of
 
-BY_NAME, ALBUMS, INGESTS, UNPLACED = "order/", "album/", "ingest/", "unplaced/"
+BY_NAME, ALBUMS, UNPLACED, PILED = "order/", "album/", "unplaced/", "piled/"
+MARKS = "ingest/"  # by change, of any kind
 NEGATIVES = "-"
 LABELS = "album"  # beside the albums, whose pages the same edits write
 # A landmark lies in the finest grid whose cells are as large as its surroundings.
@@ -29,7 +31,7 @@ def landmark_rows(id_: str, landmark: Landmark) -> Rows:
     if landmark.merged_into:
         prefixes.append(joined(landmark.merged_into))
     jobs = {landmark.added_by, *(change.job for change in landmark.corrections)}
-    prefixes += [landmarks_of_ingest(job) for job in jobs if job]
+    prefixes += [landmarks_of_change(job) for job in jobs if job]
     if landmark.is_live:
         prefixes.append(f"{BY_NAME}{sort_key(landmark.name)}\0/")
         prefixes += [f"{landmark_word(word)}\0/" for word in landmark_words(landmark)]
@@ -39,12 +41,12 @@ def landmark_rows(id_: str, landmark: Landmark) -> Rows:
 
 def photo_rows(address: str, photo: Photo) -> Rows:
     jobs = {photo.added_by, *(change.job for change in photo.corrections)}
-    prefixes = [photos_of_ingest(job) for job in jobs]
+    prefixes = [photos_of_change(job) for job in jobs]
     prefixes += [photo_reference(text) for text in (photo.source, photo.details.own_id) if text]
     if photo.source.startswith("/"):  # an upload lies in no folder
         prefixes.append(folder(posixpath.dirname(photo.source)) + "/")
     prefixes += [showing(photo.picture)] if photo.picture else []
-    prefixes += map(photo_word, photo_words(photo))
+    prefixes += map(photo_word, words_of(photo_text(photo)))
     tags = photo.tags
     # With these, a training's snapshot and a landmark's place need no photo's record.
     summary = [
@@ -55,7 +57,20 @@ def photo_rows(address: str, photo: Photo) -> Rows:
 
 
 def trace_rows(id_: str, trace: Trace) -> Rows:
-    return {departures_of_ingest(trace.taken_by) + id_: 1} if trace.taken_by else {}
+    return {departures_of_change(trace.taken_by) + id_: 1} if trace.taken_by else {}
+
+
+def check_rows(address: str, photo: Photo) -> Rows:
+    return {checks_of_change(photo.added_by) + address: 1}
+
+
+def review_rows(id_: str, change: str) -> Rows:
+    return {reviews_of_change(change) + id_: 1} if change else {}
+
+
+def piled_rows(id_: str, piled: Piled) -> Rows:
+    prefix = piled_of_change(piled.decided_by) if piled.decided_by else pile_group(piled.group)
+    return {prefix + id_: 1}
 
 
 def file_rows(key: str, file: FileRecord) -> Rows:
@@ -83,8 +98,8 @@ def folder(path: str) -> str:
     return f"folder/{file_prefix(path)}"
 
 
-def departures_of_ingest(job: str) -> str:
-    return f"{INGESTS}{job}/departed/"
+def departures_of_change(change: str) -> str:
+    return f"{marks_of(change)}departed/"
 
 
 def label_digest(photo: str, landmark: str | None) -> int:
@@ -95,12 +110,32 @@ def album(landmark: str | None) -> str:
     return f"{ALBUMS}{landmark or NEGATIVES}/"
 
 
-def photos_of_ingest(job: str) -> str:
-    return f"{INGESTS}{job}/photo/"
+def photos_of_change(change: str) -> str:
+    return f"{marks_of(change)}photo/"
 
 
-def landmarks_of_ingest(job: str) -> str:
-    return f"{INGESTS}{job}/landmark/"
+def landmarks_of_change(change: str) -> str:
+    return f"{marks_of(change)}landmark/"
+
+
+def checks_of_change(change: str) -> str:
+    return f"{marks_of(change)}check/"
+
+
+def reviews_of_change(change: str) -> str:
+    return f"{marks_of(change)}review/"
+
+
+def piled_of_change(change: str) -> str:
+    return f"{marks_of(change)}piled/"
+
+
+def marks_of(change: str) -> str:
+    return f"{MARKS}{change}/"
+
+
+def pile_group(group: str) -> str:
+    return f"{PILED}{group}/"
 
 
 def joined(landmark: str) -> str:
@@ -131,9 +166,9 @@ def photo_word(word: str) -> str:
     return f"term/{_hashed(word)}/"
 
 
-def photo_words(photo: Photo) -> set[str]:
+def photo_text(photo: Photo) -> str:
     texts = PurePosixPath(photo.source).stem, photo.details.own_id, photo.details.author
-    return set(words_of(" ".join(filter(None, texts))))
+    return " ".join(filter(None, texts))
 
 
 def surroundings_m(place: Place) -> float:

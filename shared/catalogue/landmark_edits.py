@@ -11,6 +11,12 @@ from viewcone.shared.errors import BadInputError, ConflictError
 from viewcone.shared.names import UNKNOWN_FOLDER, clean_name
 
 
+def add_landmark(draft: Catalogue, name: str, change: str) -> Landmark:
+    directory = LandmarkDirectory(draft)
+    require_own_name(directory, landmark := directory.add(usable_name(name), None, change))
+    return landmark
+
+
 def rename_landmark(draft: Catalogue, reference: str, name: str) -> Landmark:
     directory = LandmarkDirectory(draft)
     landmark = renamed(directory.find_to_change(reference), name)
@@ -44,6 +50,9 @@ def place_landmark(
 
 def describe_landmark(draft: Catalogue, reference: str, fields: Mapping[str, str]) -> Landmark:
     """Set free fields. An empty value deletes its field."""
+    for name in (name.strip() for name, text in fields.items() if text):
+        if name.casefold() in ("name:", "description:"):
+            raise BadInputError(f"the field '{name}' needs its language, as in {name}fr")
     directory = LandmarkDirectory(draft)
     return directory.put(described(directory.find_to_change(reference), fields))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.publishing import plain_language
 from viewcone.shared.catalogue.tables import names_under
 from viewcone.shared.context.geodesy import Position
 from viewcone.shared.recognizer.answers import Reference
@@ -18,8 +19,10 @@ class CatalogueMetadata:
     catalogue: Catalogue
 
     def landmark(self, id_: str) -> LandmarkInfo | None:
-        now = self.catalogue.successor(id_)
-        return LandmarkInfo(now.id, now.name, now.own_id, now.place, now.fields) if now else None
+        if not (now := self.catalogue.successor(id_)):
+            return None
+        language = plain_language(self.catalogue, now)
+        return LandmarkInfo(now.id, now.name, now.own_id, now.place, now.fields, language)
 
     def has_photo(self, id_: str) -> bool:
         return not self.catalogue.has_left(id_)

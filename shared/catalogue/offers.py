@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Literal
 
 from viewcone.shared.catalogue.records import Details
 from viewcone.shared.names import UNKNOWN_FOLDER
 from viewcone.shared.photos.tags import NO_SIDECAR, NO_TAGS, Sidecar, Tags
 
 ERASED_PATH = "(an erased photo)"
+UNGROUPED = "-"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,22 @@ class Reading:
     error: str | None = None
     author: str | None = None
     licence: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Piled:
+    """A photo of the pile: it is stored and read, and waits to be given a landmark."""
+
+    offer: Offer
+    reading: Reading
+    group: str = UNGROUPED  # groups take their turns in the order of these ids
+    is_one_place: bool = False  # False for photos that match no other
+    # The landmark that is proposed.
+    landmark: str | None = None
+    confidence: float = 0
+    basis: Literal["model", "position"] | None = None
+    is_ticked: bool = False
+    decided_by: str | None = None  # the change that added it or left it out
 
 
 def with_offer(details: Details, offer: Offer) -> Details:

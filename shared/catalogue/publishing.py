@@ -1,4 +1,4 @@
-"""Which free fields apps may see. A field is private unless it is published."""
+"""Which free fields apps may see, and in what language. A field is private until published."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,15 +10,20 @@ from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.tables import names_under
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.names import clean_name, sort_key
-from viewcone.shared.recognizer.languages import lookup_order
+from viewcone.shared.recognizer.languages import (
+    IN_ANY_LANGUAGE,
+    language_tag,
+    tags_among,
+    translation_of,
+)
 
-# Their translations follow them. No other field's do, as `contact:tel` looks like one.
-IN_ANY_LANGUAGE = frozenset({"name", "description"})
 AT_FIRST = IN_ANY_LANGUAGE | {"website", "wikipedia", "wikidata", "opening_hours"}
 
 _CHOICES = "published/"  # by a field's name without its case: true or false
 # Before format 3 there was no such row, and apps saw every field.
 _SETTLED = "published"
+_LANGUAGE = "language"
+LANGUAGE_FIELD = "default_language"  # as OpenStreetMap calls it
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,17 @@ def field_uses(catalogue: Catalogue) -> list[FieldUse]:
     held = Counter(name for landmark in live for name in landmark.fields)
     names = sorted(held, key=sort_key)
     return [FieldUse(name, is_published(catalogue, name), held[name]) for name in names]
+
+
+def plain_language(catalogue: Catalogue, landmark: Landmark | None = None) -> str | None:
+    """That of its name and of its fields that name none: its own, or else the catalogue's."""
+    own = tags_among([landmark.fields.get(LANGUAGE_FIELD, "")]) if landmark else []
+    return own[0] if own else catalogue.tree.get(_LANGUAGE)
+
+
+def set_plain_language(draft: Catalogue, tag: str) -> None:
+    """An empty text says that it is not known."""
+    draft.tree.put(_LANGUAGE, language_tag(tag) if tag.strip() else None)
 
 
 def settle_fields(draft: Catalogue) -> None:
@@ -91,5 +107,4 @@ def _require_held(catalogue: Catalogue, names: Sequence[str]) -> None:
 
 def _translates(field: str) -> str:
     """The field of which this would be a translation, or an empty text."""
-    plain, _, tag = field.rpartition(":")
-    return plain if lookup_order([tag]) else ""
+    return found[0] if (found := translation_of(field)) else ""

@@ -63,13 +63,14 @@ class Details:
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """An ingest's change to a photo that was already in, kept so that it can be undone."""
+    """A change to a photo that was already in, kept so that it can be undone."""
 
-    job: str
+    job: str  # the change's id, which for an ingest is its job's
     before: Details | None  # None: the photo had been removed
     after: Details
     filed_under: str | None = None  # as it was before
     source: str | None = None  # as it was before, if the file has moved
+    by_hand: bool = False  # it was no ingest, so this goes with its row in the list of changes
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,20 +134,16 @@ class FileRecord:
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """A curator's removal, move, merge or dismissal, kept so that it can be undone."""
+    """An ingest or a curator's decision, as the list of changes has it."""
 
     id: str
     made_at: datetime
+    is_ingest: bool = False
     summary: str = ""
+    shown: tuple[str, ...] = ()  # a few of its photos
     landmarks: tuple[tuple[Landmark, Landmark], ...] = ()  # each before and after
     dismissed: tuple[str, ...] = ()
-    photos: int = 0  # how many it moved or removed
-    of_checks: bool = False
+    photos: int = 0  # how many references and checks it touched
+    of_checks: bool = False  # the photos that it took out were checks
     undone: bool = False
-    left_out: int = 0
-
-
-@dataclass(frozen=True, slots=True)
-class Move:
-    before: str | None
-    after: str | None
+    left_out: int = 0  # photos that its undo did not reach

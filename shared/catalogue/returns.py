@@ -78,4 +78,5 @@ def _record(draft: Catalogue, photo_id: str) -> Photo | None:
         return None
     if trace.details and trace.source:
         return Photo(photo_id, trace.source, trace.details, "", trace.filed_under)
-    return None if trace.taken_by in draft.changes else trace.photo
+    change = draft.changes.get(trace.taken_by or "")
+    return None if change and not change.is_ingest else trace.photo

@@ -112,10 +112,10 @@ def follow_folders(
 
 def finish_sync(draft: Catalogue, job: str) -> Synced:
     """Drop the landmarks that were only their folders, and tell all that this job has done."""
-    traces = list(draft.departed.under(indexes.departures_of_ingest(job)))
+    traces = list(draft.departed.under(indexes.departures_of_change(job)))
     changes = [
         change
-        for photo in draft.photos.under(indexes.photos_of_ingest(job))
+        for photo in draft.photos.under(indexes.photos_of_change(job))
         for change in photo.corrections
         if change.job == job and change.source
     ]
@@ -126,7 +126,7 @@ def finish_sync(draft: Catalogue, job: str) -> Synced:
             _correct(draft, job, replace(landmark, removed=True, undone=True), emptied=True)
     replaced = sum(bool(trace.replaced_by) for trace in traces)
     report = Synced(removed=len(traces) - replaced, moved=len(changes), replaced=replaced)
-    for landmark in draft.landmarks.under(indexes.landmarks_of_ingest(job)):
+    for landmark in draft.landmarks.under(indexes.landmarks_of_change(job)):
         for change in (it for it in landmark.corrections if it.job == job):
             if change.emptied:
                 report.removed_landmarks.append(landmark.name)

@@ -1,4 +1,4 @@
-"""Taking one ingest back. What people and later ingests did since stays as it is."""
+"""Taking one change back, by its marks. What was done since stays as it is."""
 
 from dataclasses import fields, replace
 
@@ -7,12 +7,16 @@ from pydantic import BaseModel
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
-from viewcone.shared.catalogue.landmark_edits import renamed
+from viewcone.shared.catalogue.landmark_edits import renamed, require_own_id, require_own_name
 from viewcone.shared.catalogue.photo_edits import remove_photos, with_free_id, withdraw_photos
-from viewcone.shared.catalogue.records import Correction, Details, Landmark, Photo, Trace
+from viewcone.shared.catalogue.records import Change, Correction, Details, Landmark, Photo, Trace
+from viewcone.shared.catalogue.tables import names_under
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.names import sort_key
 from viewcone.shared.store.tree import LAST
+
+# What a removal or a merge may do to a landmark, besides its free fields.
+_UNDONE = ("removed", "merged_into", "own_id", "position")
 
 
 class UndoReport(BaseModel):
@@ -20,66 +24,66 @@ class UndoReport(BaseModel):
     withdrawn: int  # photos that it added or brought back
     reverted: int  # photos that it changed
     landmarks: list[str]  # those that went with it
-    restored: int = 0  # photos that a sync took out
+    restored: int = 0  # photos that it took out
 
 
 def is_undoable(catalogue: Catalogue, job: str) -> bool:
-    """Whether something is left of this ingest."""
-    if job in catalogue.changes:
+    """Whether this was an ingest, and something is left of it."""
+    if (change := catalogue.changes.get(job)) and not change.is_ingest:
         return False
-    landmarks = catalogue.landmarks.under(indexes.landmarks_of_ingest(job))
-    photos = catalogue.photos.under(indexes.photos_of_ingest(job))
-    departures = catalogue.departed.under(indexes.departures_of_ingest(job))
+    landmarks = catalogue.landmarks.under(indexes.landmarks_of_change(job))
+    photos = catalogue.photos.under(indexes.photos_of_change(job))
+    departures = catalogue.departed.under(indexes.departures_of_change(job))
     return bool(photos or departures) or any(landmark.is_live for landmark in landmarks)
 
 
 def latest_undoable(catalogue: Catalogue) -> str | None:
-    tree, end = catalogue.tree, indexes.INGESTS + LAST
-    while (rank := tree.rank(end)) and (key := tree.key_at(rank - 1)).startswith(indexes.INGESTS):
+    tree, end = catalogue.tree, indexes.MARKS + LAST
+    while (rank := tree.rank(end)) and (key := tree.key_at(rank - 1)).startswith(indexes.MARKS):
         if is_undoable(catalogue, job := key.split("/")[1]):
             return job
-        end = indexes.INGESTS + job
+        end = indexes.MARKS + job
     return None
 
 
-def undo_ingest(draft: Catalogue, job: str) -> UndoReport:
-    draft.undone_ingests.add(job)
-    taken_out = list(draft.departed.under(indexes.departures_of_ingest(job)))
+def undo(draft: Catalogue, id_: str) -> UndoReport:
+    """An ingest need not be in the list of changes any more."""
+    listed = draft.changes.get(id_)
+    if not listed or listed.is_ingest:
+        draft.undone_ingests.add(id_)
+    if listed:
+        _revive_landmarks(draft, listed)
+        draft.dismissed -= set(listed.dismissed)
+    taken_out = list(draft.departed.under(indexes.departures_of_change(id_)))
     if not all(trace.photo for trace in taken_out):
-        raise ConflictError(f"the photos that sync {job} took out have been reclaimed since")
+        raise ConflictError(f"the photos that sync {id_} took out have been reclaimed since")
     # Where a newer version was removed or replaced in its turn, the older one stays out.
     taken_out = [it for it in taken_out if not it.replaced_by or it.replaced_by in draft.photos]
-    for landmark in list(draft.landmarks.under(indexes.landmarks_of_ingest(job))):
-        draft.landmarks[landmark.id] = _before_sync(draft, landmark, job)
+    for landmark in list(draft.landmarks.under(indexes.landmarks_of_change(id_))):
+        draft.landmarks[landmark.id] = _before_sync(draft, landmark, id_)
 
-    touched = draft.photos.under(indexes.photos_of_ingest(job))
-    added = [photo for photo in touched if photo.added_by == job]
-    # What had been removed before goes back to that. Any later ingest may add the rest again.
-    restored = {photo.id for photo in added if _correction_by(photo, job)}
-    remove_photos(draft, restored)
-    withdraw_photos(draft, {photo.id for photo in added} - restored)
-    for photo in added:
-        if photo.has_returned:
-            draft.departed[photo.id] = draft.departed[photo.id].awaiting(photo)
-
-    changes = [(photo, _correction_by(photo, job)) for photo in touched]
-    reverted = [_reverted(draft, photo, change) for photo, change in changes if change]
+    withdrawn = _withdraw(draft, id_)
+    touched = list(draft.photos.under(indexes.photos_of_change(id_)))
+    reverted = [_reverted(draft, it, change) for it in touched if (change := _mark_of(it, id_))]
     draft.photos.update((photo.id, photo) for photo in reverted)
-    returned = [trace for trace in taken_out if bring_back(draft, trace)]
+    restored = sum(_bring_back(draft, trace, listed) for trace in taken_out)
+    _reopen_decisions(draft, id_)
 
-    landmarks = list(draft.landmarks.under(indexes.landmarks_of_ingest(job)))
+    landmarks = list(draft.landmarks.under(indexes.landmarks_of_change(id_)))
     for landmark in landmarks:
-        draft.landmarks[landmark.id] = _as_before(landmark, job, bool(draft.photos_of(landmark.id)))
-    went = (
-        each.name for each in landmarks if each.is_live and not draft.landmarks[each.id].is_live
-    )
-    gone = sorted(went, key=sort_key)
+        draft.landmarks[landmark.id] = _as_before(landmark, id_, bool(draft.photos_of(landmark.id)))
+    went = (it.name for it in landmarks if it.is_live and not draft.landmarks[it.id].is_live)
+    if listed:
+        # A move that was overtaken leaves its photo where it is.
+        stayed = sum(it.details == draft.photos[it.id].details for it in touched)
+        reached = withdrawn + restored + len(reverted) - (0 if listed.is_ingest else stayed)
+        draft.changes[id_] = replace(listed, undone=True, left_out=max(listed.photos - reached, 0))
     return UndoReport(
-        ingest=job,
-        withdrawn=len(added),
+        ingest=id_,
+        withdrawn=withdrawn,
         reverted=len(reverted),
-        landmarks=gone,
-        restored=len(returned),
+        landmarks=sorted(went, key=sort_key),
+        restored=restored,
     )
 
 
@@ -90,14 +94,75 @@ def let_go(draft: Catalogue, before_job: str) -> None:
             draft.departed[trace.photo.id] = trace.awaiting(trace.photo)
 
 
-def bring_back(draft: Catalogue, trace: Trace) -> bool:
-    photo, home = trace.photo, draft.successor(trace.photo.landmark if trace.photo else None)
-    if not photo or photo.id in draft.erased_photos or (photo.landmark and not home):
+def _revive_landmarks(draft: Catalogue, change: Change) -> None:
+    for before, after in change.landmarks:
+        draft.landmarks[before.id] = _unended(draft.landmarks[before.id], before, after)
+    directory = LandmarkDirectory(draft)
+    for before, after in change.landmarks:
+        if after.merged_into and (joined := draft.landmarks[after.merged_into]).removed:
+            raise _removed_since(joined)
+        if not after.is_live:
+            require_own_name(directory, draft.landmarks[before.id])
+            require_own_id(directory, draft.landmarks[before.id])
+
+
+def _unended(now: Landmark, before: Landmark, after: Landmark) -> Landmark:
+    kept = {name: text for name, text in now.fields.items() if text != after.fields.get(name)}
+    fields = {name: text for name, text in before.fields.items() if name in now.fields} | kept
+    earlier = {it: getattr(before, it) for it in _UNDONE if getattr(now, it) == getattr(after, it)}
+    return replace(now, fields=fields, **earlier)
+
+
+def _withdraw(draft: Catalogue, id_: str) -> int:
+    """Take out what it added."""
+    added = [it for it in draft.photos.under(indexes.photos_of_change(id_)) if it.added_by == id_]
+    # What had been removed before goes back to that. Any later ingest may add the rest again.
+    restored = {photo.id for photo in added if _mark_of(photo, id_)}
+    remove_photos(draft, restored)
+    withdraw_photos(draft, {photo.id for photo in added} - restored)
+    for photo in added:
+        if photo.has_returned:
+            draft.departed[photo.id] = draft.departed[photo.id].awaiting(photo)
+    checks = list(draft.checks.under(indexes.checks_of_change(id_)))
+    for photo in checks:
+        draft.departed[photo.id] = Trace.of(draft.checks.pop(photo.id))
+    return len(added) + len(checks)
+
+
+def _bring_back(draft: Catalogue, trace: Trace, change: Change | None) -> bool:
+    if not (photo := trace.photo) or photo.id in draft.erased_photos:
+        return False
+    if change and change.of_checks:
+        del draft.departed[photo.id]
+        draft.checks[photo.id] = photo
+        return True
+    if not (home := draft.successor(photo.landmark)) and photo.landmark:
+        if change and not change.is_ingest:
+            raise _removed_since(draft.landmarks[photo.landmark])
         return False
     del draft.departed[photo.id]
+    draft.removed_photos.discard(photo.id)
     details = replace(with_free_id(draft, photo.details), landmark=home.id if home else None)
-    draft.photos[photo.id] = replace(photo, details=details)
+    # While it was out, a move of it may have been undone or forgotten.
+    corrections = tuple(
+        it
+        for it in photo.corrections
+        if not it.by_hand or ((move := draft.changes.get(it.job)) and not move.undone)
+    )
+    draft.photos[photo.id] = replace(photo, details=details, corrections=corrections)
     return True
+
+
+def _reopen_decisions(draft: Catalogue, id_: str) -> None:
+    """Its photos wait again, in the inbox or the pile."""
+    for photo in list(names_under(draft.tree, indexes.reviews_of_change(id_))):
+        del draft.reviewed[photo]
+    for photo in list(names_under(draft.tree, indexes.piled_of_change(id_))):
+        draft.pile[photo] = replace(draft.pile[photo], decided_by=None)
+
+
+def _removed_since(landmark: Landmark) -> ConflictError:
+    return ConflictError(f"the landmark '{landmark.name}' was removed since: undo that first")
 
 
 def _before_sync(draft: Catalogue, landmark: Landmark, job: str) -> Landmark:
@@ -115,16 +180,18 @@ def _before_sync(draft: Catalogue, landmark: Landmark, job: str) -> Landmark:
     return landmark
 
 
-def _correction_by(photo: Photo, job: str) -> Correction | None:
+def _mark_of(photo: Photo, job: str) -> Correction | None:
     return next((change for change in photo.corrections if change.job == job), None)
 
 
 def _reverted(draft: Catalogue, photo: Photo, change: Correction) -> Photo:
-    """Each detail that still is as the ingest left it goes back."""
+    """Each detail that still is as the change left it goes back."""
+    successor = draft.successor(change.after.landmark)
+    left = replace(change.after, landmark=successor.id) if successor else change.after
     earlier = {
         name: getattr(change.before, name)
         for name in (detail.name for detail in fields(Details))
-        if getattr(photo.details, name) == getattr(change.after, name)
+        if getattr(photo.details, name) == getattr(left, name)
     }
     details, filed_under = replace(photo.details, **earlier), photo.filed_under
     later = photo.corrections[photo.corrections.index(change) + 1 :]

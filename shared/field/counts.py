@@ -20,6 +20,7 @@ from viewcone.shared.store.store import Store
 
 KEPT_WEEKS = 53
 ALL = ""  # stands for a landmark's id, in the counts of all answers
+WANTED = "wanted"  # an "unknown" that a visitor said should have been some landmark
 
 
 class WeekCounts(BaseModel):

@@ -25,6 +25,7 @@ def expire_field(store: Store) -> None:
             store.backend.delete(key)
     with suppress(UnavailableError):  # it has to write, and the disk may be full
         inbox.strip_inbox(store)
+        inbox.delete_reviewed(store)
 
 
 def _expire_links(store: Store) -> None:

@@ -12,7 +12,7 @@ from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError, ConflictError
 from viewcone.shared.field import inbox, senders
 from viewcone.shared.field.answer_ids import Asked
-from viewcone.shared.field.counts import Tally
+from viewcone.shared.field.counts import ALL, WANTED, Tally
 from viewcone.shared.field.inbox import NO_LANDMARK
 from viewcone.shared.field.replies import Receipt
 from viewcone.shared.names import UNKNOWN_FOLDER
@@ -48,7 +48,7 @@ class Mark(BaseModel):
 
 
 def take_feedback(
-    store: Store, settings: Settings, tally: Tally, asked: Asked, feedback: Feedback
+    store: Store, settings: Settings, tally: Tally | None, asked: Asked, feedback: Feedback
 ) -> Receipt:
     """The same feedback may come again, and bring the photo then. Another is refused."""
     catalogue = read_catalogue(store)
@@ -63,12 +63,8 @@ def take_feedback(
         raise ConflictError(_ERASED)
     if mark.digest != mine.digest:
         raise ConflictError("this answer has already had other feedback")
-    if is_first := mark == mine:
-        outcome = "confirmed" if feedback.right else "corrected"
-        missed = [] if feedback.right else [(label, "missed")]
-        tally.add(
-            asked.at, [it for it in [(named, outcome), *missed] if it[0] not in ("", NO_LANDMARK)]
-        )
+    if (is_first := mark == mine) and tally:
+        tally.add(asked.at, _events(named, label, feedback.right))
     # Marked, so that a replay cannot bring back a photo that a curator has rejected.
     if feedback.photo and not mark.photo_kept:
         origin = feedback.origin or Origin(mark.digest, hashes.photo_id(feedback.photo), asked)
@@ -79,6 +75,13 @@ def take_feedback(
             senders.drop_links(store, [link])
             raise ConflictError(_ERASED)
     return Receipt(counted=is_first, photo_kept=mark.photo_kept)
+
+
+def _events(named: str, label: str, is_right: bool) -> list[tuple[str, str]]:
+    if named == NO_LANDMARK and not label:
+        return [(ALL, WANTED)]
+    events = [(named, "confirmed")] if is_right else [(named, "corrected"), (label, "missed")]
+    return [event for event in events if event[0] not in ("", NO_LANDMARK)]
 
 
 def close_feedback(store: Store, asked: Asked) -> None:

@@ -16,12 +16,14 @@ from pydantic import TypeAdapter
 
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import NotFoundError, UnreadablePhotoError
 from viewcone.shared.field import senders
 from viewcone.shared.field.answer_ids import DAY_S, Asked
 from viewcone.shared.field.copies import kept_copy
 from viewcone.shared.field.replies import InboxItem, ModelOpinion, Opinion
+from viewcone.shared.jobs.records import job_id_at
 from viewcone.shared.names import printable
 from viewcone.shared.recognizer.answers import LIKELY
 from viewcone.shared.settings import Settings
@@ -31,6 +33,8 @@ from viewcone.shared.store.store import Store
 
 MOST_PHOTOS = 1000
 NO_LANDMARK = "none"
+# A reviewed photo stays so long, unseen, so that an undo can put it back.
+UNDO_S = 600
 _LEAST_SURPRISE = 0.05  # another view of what the model knows well is still worth a little
 
 
@@ -57,10 +61,12 @@ def add_photo(
         return False
     store.upgrade()  # an earlier release would not erase it
     senders.add_link(store, link, int(now))
-    if not any(map(_is_current, _entries_of(store, photo))):
-        expires = int(now + settings.inbox_days * DAY_S)
-        opinion = seen.model, seen.candidate, seen.per_mille, seen.is_named
-        _put(store, data, Note(int(now), expires, *opinion, label))
+    earlier, expires = _entries_of(store, photo), int(now + settings.inbox_days * DAY_S)
+    opinion = seen.model, seen.candidate, seen.per_mille, seen.is_named
+    if not any(_is_current(it) and _note_of(it).label == label for it in earlier[-1:]):
+        key = _put(store, data, Note(int(now), expires, *opinion, label))
+        for outdated in {entry.key for entry in earlier} - {key}:  # the last verdict counts
+            store.backend.delete(outdated)
     # Only after the write, so that neither an erasure nor another server's photo is missed.
     is_settled = _is_settled(read_catalogue(store), photo, link.sent)
     unwanted = [photo] if is_settled else _overflow(store, room)
@@ -104,9 +110,31 @@ def remove_photos(store: Store, photos: Iterable[str]) -> None:
         store.backend.delete_under(keys.inbox(photo))
 
 
+def delete_reviewed(store: Store, at_once: str | None = None) -> None:
+    """Those whose time is up, or of one change `at_once`. An undo is ruled out before they go."""
+    due = job_id_at(datetime.fromtimestamp(time.time() - UNDO_S, UTC))
+
+    def overdue(catalogue: Catalogue) -> list[str]:
+        reviews = catalogue.reviewed.starting("")
+        return [photo for photo, change in reviews if change < due or change == at_once]
+
+    def close(draft: Catalogue) -> list[str]:
+        draft.reviewed.update(dict.fromkeys(photos := overdue(draft), ""))
+        return photos
+
+    def forget(draft: Catalogue) -> None:
+        for photo in photos:
+            if draft.reviewed.get(photo) == "":
+                del draft.reviewed[photo]
+
+    if overdue(read_catalogue(store)):
+        remove_photos(store, photos := edit_catalogue(store, close))
+        edit_catalogue(store, forget)
+
+
 def expire_inbox(store: Store) -> None:
     entries, catalogue = store.entries(keys.INBOX), read_catalogue(store)
-    wanted = {_photo_of(it) for it in entries if _is_waiting(catalogue, it)}
+    wanted = {_photo_of(it) for it in entries if _is_waiting(catalogue, it)} | {*catalogue.reviewed}
     remove_photos(store, set(map(_photo_of, entries)) - wanted)
     for entry in entries:
         if _photo_of(entry) in wanted and not _is_current(entry):  # it was sent again since
@@ -151,27 +179,28 @@ def is_on_record(catalogue: Catalogue, photo: str) -> bool:
     return any(photo in it for it in (catalogue.photos, catalogue.checks, catalogue.departed))
 
 
-def _put(store: Store, data: bytes, note: Note) -> None:
-    name = ".".join(map(str, note._replace(is_stripped=1)))
-    store.backend.put(keys.inbox(hashes.photo_id(data)) + name, data)
+def _put(store: Store, data: bytes, note: Note) -> str:
+    key = keys.inbox(hashes.photo_id(data)) + ".".join(map(str, note._replace(is_stripped=1)))
+    store.backend.put(key, data)
+    return key
 
 
 def _overflow(store: Store, room: float) -> list[str]:
     entries = store.entries(keys.INBOX)
     if len(entries) <= MOST_PHOTOS and sum(entry.size for entry in entries) <= room:
         return []
-    kept: set[str] = set()
-    for item in _ranked(read_catalogue(store), entries):
+    catalogue, kept = read_catalogue(store), set[str]()
+    for item in _ranked(catalogue, entries):
         if len(kept) < MOST_PHOTOS and item.bytes <= room:
             kept.add(item.id)
             room -= item.bytes
-    return sorted(set(map(_photo_of, entries)) - kept)
+    return sorted(set(map(_photo_of, entries)) - kept - {*catalogue.reviewed})
 
 
 def _ranked(catalogue: Catalogue, entries: Iterable[Entry]) -> list[InboxItem]:
     """A photo is worth what it surprises the model, shared among its landmark's other photos."""
-    first = {_photo_of(it): it for it in reversed(list(entries)) if _is_waiting(catalogue, it)}
-    items = [_item(catalogue, entry) for entry in first.values()]
+    latest = {_photo_of(it): it for it in entries if _is_waiting(catalogue, it)}
+    items = [_item(catalogue, entry) for entry in latest.values()]
     items.sort(key=lambda item: (-item.usefulness, item.received_at, item.id))
     held = cache(lambda landmark: len(catalogue.photo_ids_of(landmark)))
     ahead: Counter[str | None] = Counter()
@@ -219,7 +248,7 @@ def _is_waiting(catalogue: Catalogue, entry: Entry) -> bool:
 def _is_settled(catalogue: Catalogue, *ids: str) -> bool:
     """A curator has already taken it in, or thrown it out."""
     places = catalogue.photos, catalogue.checks, catalogue.removed_photos, catalogue.erased_photos
-    return any(photo in place for photo in ids for place in places)
+    return any(photo in place for photo in ids for place in (*places, catalogue.reviewed))
 
 
 def _is_current(entry: Entry) -> bool:

@@ -68,6 +68,7 @@ class ReviewReport(BaseModel):
     reviewed: list[str]
     failures: list[Refusal] = []  # these stay in the inbox
     ingest: str | None = None  # undoing this takes back the references and negatives
+    change: str | None = None  # undoing this within ten minutes puts the photos back
 
 
 class Counts(BaseModel):
@@ -90,6 +91,8 @@ class LandmarkReport(Counts):
 class FieldReport(BaseModel):
     # By week: how many answers were "named", and how many were "unknown" for each reason.
     answers: dict[date, dict[str, int]]
+    # By week: how often a visitor said that an "unknown" should be a landmark, and named none.
+    wanted: dict[date, int] = {}
     items: list[LandmarkReport]  # those most in need first
     total: int
     next_offset: int | None = None

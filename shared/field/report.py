@@ -8,7 +8,7 @@ from functools import cache
 
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.field.counts import ALL, read_counts, week_of
+from viewcone.shared.field.counts import ALL, WANTED, read_counts, week_of
 from viewcone.shared.field.replies import Advice, Counts, FieldReport, LandmarkReport
 from viewcone.shared.names import sort_key
 from viewcone.shared.store.store import Store
@@ -32,9 +32,10 @@ def field_report(store: Store, weeks: int = WEEKS) -> FieldReport:
             if landmark or id_ == ALL:
                 sums[landmark.id if landmark else ALL][week].update(counts)
     answers = {week: dict(counts) for week, counts in sums.pop(ALL, {}).items()}
+    wanted = {week: counts.pop(WANTED) for week, counts in answers.items() if WANTED in counts}
     rows = [_row(catalogue, id_, by_week) for id_, by_week in sums.items()]
     rows.sort(key=lambda row: (-max(_failing(row).values()), sort_key(row.landmark)))
-    return FieldReport(answers=answers, items=rows, total=len(rows))
+    return FieldReport(answers=answers, wanted=wanted, items=rows, total=len(rows))
 
 
 def _row(catalogue: Catalogue, id_: str, by_week: ByWeek) -> LandmarkReport:

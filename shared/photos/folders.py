@@ -8,14 +8,16 @@ from pathlib import Path, PurePath
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import UNKNOWN_FOLDER, printable
 from viewcone.shared.photos.files import cause_of, is_zip, names_in, read_start, status_of
-from viewcone.shared.photos.formats import SIGNATURE_BYTES, is_video
+from viewcone.shared.photos.formats import SIGNATURE_BYTES
 from viewcone.shared.photos.layout import (
     has_photo_suffix,
     has_video_suffix,
     is_junk,
     is_photo,
+    is_video_file,
     landmark_named,
     landmark_of,
+    live_videos,
 )
 from viewcone.shared.photos.sidecars import SidecarFinder, read_sidecars
 from viewcone.shared.photos.tags import NO_TAGS, Tags
@@ -160,19 +162,16 @@ def _walk(root: Path, found: FoundPhotos, videos: bool) -> Iterator[tuple[Path, 
 
 
 def _without_live_videos(names: list[str], found: FoundPhotos) -> list[str]:
-    """A video by a photo's name is the moment around it, and adds no view."""
-    paths = list(map(PurePath, names))
-    stills = {path.stem for path in paths if has_photo_suffix(path)}
-    kept = [path.name for path in paths if not (has_video_suffix(path) and path.stem in stills)]
-    found.passed_over += len(names) - len(kept)
-    return kept
+    live = {path.name for path in live_videos(list(map(PurePath, names)))}
+    found.passed_over += len(live)
+    return [name for name in names if name not in live]
 
 
 def _is_wanted(path: Path, videos: bool) -> bool:
     if has_photo_suffix(path):  # so that a walk opens no photo
         return True
     start = read_start(path, SIGNATURE_BYTES)
-    return is_photo(path, start) or (videos and has_video_suffix(path) and is_video(start))
+    return is_photo(path, start) or (videos and is_video_file(path, start))
 
 
 def _leads_up(folder: Path, real_root: Path) -> bool:

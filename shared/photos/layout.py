@@ -1,12 +1,13 @@
 """What a file's path says about it. The same rules serve folders on disk and uploaded ones."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import PurePath
 
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import UNKNOWN_FOLDER, clean_name, printable
-from viewcone.shared.photos.formats import photo_format
+from viewcone.shared.photos.formats import is_video, photo_format
 
 _SYSTEM_NAMES = {
     "#recycle",
@@ -64,6 +65,16 @@ def is_photo(relative: PurePath, start: bytes) -> bool:
     A broken file with a photo's extension is taken too, so that it is reported and not lost.
     """
     return has_photo_suffix(relative) or photo_format(start) is not None
+
+
+def is_video_file(relative: PurePath, start: bytes) -> bool:
+    return has_video_suffix(relative) and is_video(start)
+
+
+def live_videos(paths: Collection[PurePath]) -> set[PurePath]:
+    """A video by a photo's name is the moment around it, and adds no view."""
+    stills = {path.with_suffix("") for path in paths if has_photo_suffix(path)}
+    return {path for path in paths if has_video_suffix(path) and path.with_suffix("") in stills}
 
 
 def has_photo_suffix(relative: PurePath) -> bool:

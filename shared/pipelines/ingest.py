@@ -3,13 +3,16 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Literal, Self
 
 from viewcone.shared.catalogue.admission import Admission, Admitted
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.changes import recorded
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.erasures import Erased
 from viewcone.shared.catalogue.offers import ERASED_PATH, Offer, Reading
+from viewcone.shared.catalogue.records import Change
 from viewcone.shared.catalogue.sync import Sync, Synced, finish_sync, follow_folders
 from viewcone.shared.jobs.kinds import Plan, Report, Request
 from viewcone.shared.jobs.step_context import StepContext
@@ -45,8 +48,10 @@ class IngestRequest(Request):
 
         def conclude(context: StepContext) -> IngestReport:
             found = {id_: it for step in batches for id_, it in context.read(step).photos.items()}
+            change = Change(job_id, asked_at, is_ingest=True)
+            admit = partial(self.admit, job_id=job_id, readings=found)
             return edit_catalogue(
-                context.store, lambda draft: self.admit(draft, job_id, found), context.commit
+                context.store, lambda draft: recorded(draft, change, admit), context.commit
             )
 
         return Plan(batches, conclude, commits=True)

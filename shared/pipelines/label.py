@@ -1,9 +1,12 @@
 """The labelling job: a pile of photos is grouped by place, and each group is offered a landmark."""
 
 from datetime import datetime
+from functools import partial
 from typing import Literal, Self
 
+from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.erasures import ERASED_PATH, Erased
+from viewcone.shared.catalogue.pile import put_in_groups
 from viewcone.shared.config import Recipe
 from viewcone.shared.jobs.kinds import Plan, Report
 from viewcone.shared.jobs.step_context import StepContext
@@ -26,6 +29,7 @@ class LabelRequest(LearningRequest):
     pile: list[PilePhoto]
     recipe: Recipe
     model: str | None = None  # the published one, if it is to be asked
+    is_kept: bool = False  # these photos are in the catalogue's pile, which gets the groups
 
     def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
         from viewcone.shared.pipelines.steps.labelling import Labelling
@@ -34,9 +38,13 @@ class LabelRequest(LearningRequest):
 
         def conclude(context: StepContext) -> LabelResult:
             proposals, failures = labelling.outcome(context)
+            if self.is_kept:
+                photos = self.needed_photos(store)
+                group = partial(put_in_groups, job=job_id, photos=photos, proposals=proposals)
+                edit_catalogue(context.store, group, context.commit)
             return LabelResult(proposals=proposals, failures=self.failures + failures)
 
-        return Plan(labelling.goals, conclude)
+        return Plan(labelling.goals, conclude, commits=self.is_kept)
 
     def needed_photos(self, store: Store) -> set[str]:
         return {photo.id for photo in self.pile}

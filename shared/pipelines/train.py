@@ -22,6 +22,7 @@ class TrainReport(Report):
     landmarks: int
     photos: int
     published: bool
+    is_same: bool = False  # it is the model that was published already
     held_back: bool = False
     check: Comparison | None = None
     warning: str | None = None  # why it has no learned features, though they were not turned down
@@ -63,6 +64,7 @@ class TrainRequest(ModelRequest):
     # The check set's photos, and the published model that the new one is held against.
     checks: list[str] = []
     baseline: str | None = None
+    published_before: str | None = None
 
     def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
         from viewcone.shared.pipelines.steps.model import model_step
@@ -108,6 +110,7 @@ class TrainRequest(ModelRequest):
         publish = self.publish and not entry.held_back
         return TrainReport(
             model=model,
+            is_same=model == self.published_before,
             landmarks=entry.landmarks,
             photos=entry.photos,
             published=register(context.store, entry, publish, context.commit),

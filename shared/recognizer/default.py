@@ -44,7 +44,6 @@ class DefaultMethod:
             words,
             report,
             self._explanation([each for each, _ in ranked[:CANDIDATES]]) if query.explain else None,
-            leader.fields,
         )
 
     def _candidate(

@@ -1,6 +1,6 @@
 """What is known today of the landmarks and photos that a model learnt."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from viewcone.shared.context.geodesy import Position
 from viewcone.shared.context.place import Place
 from viewcone.shared.recognizer.answers import Candidate, Reference
+from viewcone.shared.recognizer.languages import translated
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class LandmarkInfo:
     own_id: str | None = None
     place: Place | None = None
     fields: dict[str, str] = field(default_factory=dict)
+    language: str | None = None  # of its name and its plain fields
+
+    def in_language(self, wanted: Sequence[str]) -> tuple[str, dict[str, str]]:
+        """Its name and its fields."""
+        return translated(self.name, self.fields, wanted, self.language)
 
     def as_candidate(self, score: float) -> Candidate:
         return Candidate(

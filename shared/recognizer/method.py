@@ -1,6 +1,5 @@
 """What every method of recognition is given, and what it finds."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -38,7 +37,6 @@ class MethodResult(NamedTuple):
     context: str
     context_report: ContextReport
     explanation: Explanation | None = None
-    fields: Mapping[str, str] = {}  # the first candidate's
 
 
 class RecognitionMethod(Protocol):

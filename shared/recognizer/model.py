@@ -11,7 +11,6 @@ from viewcone.shared.recognizer.cascade import Cascade
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.default import DefaultMethod
 from viewcone.shared.recognizer.gallery import Gallery
-from viewcone.shared.recognizer.languages import translated
 from viewcone.shared.recognizer.method import CANDIDATES, Query, RecognitionMethod
 from viewcone.shared.recognizer.paper import PaperMethod
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
@@ -69,9 +68,10 @@ class Model:
             answer.suggestions = suggestions_of(answer.candidates, nearby)
         for each in answer.every_candidate() if languages else ():
             if landmark := current.metadata.landmark(each.landmark_id):
-                each.landmark, _ = translated(landmark.name, landmark.fields, languages)
+                each.landmark, _ = landmark.in_language(languages)
         if not answer.visible:
             return answer
         named = {field: getattr(candidates[0], field) for field in _OF_THE_NAMED}
-        _, fields = translated("", found.fields, languages)
+        leader = current.metadata.landmark(candidates[0].landmark_id)
+        fields = leader.in_language(languages)[1] if leader else {}
         return answer.model_copy(update={**named, "fields": fields})

@@ -25,10 +25,8 @@ class PaperMethod:
         scores = self._phrases.scores(words, shortlist)
         chances = confidences(scores, self._config.phrases).tolist()
         best: dict[str, Candidate] = {}  # landmarks that were merged appear once
-        fields = None
         for index in np.argsort(-scores, kind="stable"):
             if shortlist[index] and (landmark := current.successors[index]):
-                fields = landmark.fields if fields is None else fields
                 best.setdefault(landmark.id, landmark.as_candidate(chances[index]))
         explanation = None
         if query.explain:
@@ -43,7 +41,6 @@ class PaperMethod:
             context,
             ContextReport(effect=effect),
             explanation,
-            fields or {},
         )
 
     def _shortlist(self, current: CurrentLandmarks, tags: Tags) -> tuple[np.ndarray, Effect, str]:

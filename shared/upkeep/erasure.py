@@ -36,6 +36,8 @@ def mark_erased(draft: Catalogue, traces: Mapping[str, Trace]) -> None:
     for photo, trace in traces.items():
         draft.photos.pop(photo, None)
         draft.checks.pop(photo, None)
+        draft.pile.pop(photo, None)
+        draft.reviewed.pop(photo, None)
         for key in list(names_under(draft.tree, indexes.files_holding(photo))):
             del draft.files[key]
         # Kept until the sweep has ended, so that the same request finds the photo again.

@@ -51,7 +51,7 @@ class InUse:
         self.originals |= pile_photos(store).keys()
         self.catalogue, self.erased = read_catalogue(store), erased_photos(store)
         if self._is_new(keys.CATALOGUE):  # later surveys ask only about what this did not list
-            self.originals |= {*self.catalogue.labels(), *self.catalogue.restorable()}
+            self.originals |= set(self.catalogue.stored_photos())
 
     def add_models(self, store: Store, registry: Registry | None = None) -> None:
         kept = (registry or REGISTRY.read(store)).models
@@ -64,7 +64,7 @@ class InUse:
                 self._counted.remove(model)  # another reclaim has dropped it
 
     def _keeps(self, photo: str) -> bool:
-        holders = self.originals, self.catalogue.photos, self.catalogue.checks
+        holders = self.originals, self.catalogue.pile, self.catalogue.photos, self.catalogue.checks
         is_held = any(photo in holder for holder in holders)
         if is_held or self.catalogue.departed.get(photo, Trace()).photo:
             return True

@@ -110,9 +110,7 @@ def mentioned_by(records: Records, store: Store) -> set[str]:
     try:
         found = {keys.PAGES + name for name in pages_under(head.root, pages_of(store, head))}
         catalogue = draft_at(store, head)
-        found |= set(
-            map(keys.original, [*catalogue.labels(), *catalogue.checks, *catalogue.restorable()])
-        )
+        found |= set(map(keys.original, catalogue.stored_photos()))
     except PageGoneError as gone:
         found = {str(gone)}
     if registry := records.get(keys.REGISTRY):

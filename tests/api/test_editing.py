@@ -32,7 +32,9 @@ def test_reclaim_spares_a_removal_until_its_window_closes(viewcone, tmp_path):
         [photo, _] = admin.call("GET", "/v1/photos?landmark=Mill")["items"]
         assert admin.send("GET", f"/v1/photos/{photo['id']}/thumbnail").ok
         second = admin.send("DELETE", "/v1/landmarks/Mill").headers["Change-Id"]
-        assert [it["id"] for it in admin.call("GET", "/v1/changes")["items"]] == [second, first]
+        *removals, ingest = admin.call("GET", "/v1/changes")["items"]
+        assert [it["id"] for it in removals] == [second, first]
+        assert ingest["summary"] == "added 2 photos to Mill"
         viewcone.variables["VIEWCONE_JOB_DAYS"] = "1e-9"
         viewcone.run("store", "reclaim")
         assert not store.keys_under(keys.ORIGINALS)

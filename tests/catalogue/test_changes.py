@@ -11,11 +11,12 @@ import pytest
 from viewcone.coordinator.actions.sorting import Backwards
 from viewcone.shared.catalogue import landmark_edits, photo_edits
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.changes import forget_changes, recorded, undo_change
+from viewcone.shared.catalogue.changes import can_undo, forget_changes, recorded
 from viewcone.shared.catalogue.directory import LandmarkDirectory
+from viewcone.shared.catalogue.format_2 import mark_moves
 from viewcone.shared.catalogue.indexes import label_digest
 from viewcone.shared.catalogue.records import Change, Details, Photo
-from viewcone.shared.catalogue.undo import latest_undoable
+from viewcone.shared.catalogue.undo import latest_undoable, undo
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.upkeep.erasure import mark_erased
 
@@ -38,6 +39,11 @@ def make(draft, edit, findings=()):
     change = Change(f"{len(draft.changes) + 1:06}", NOW)
     recorded(draft, change, edit, findings)
     return draft.changes.get(change.id)
+
+
+def undo_change(draft, change):
+    undo(draft, change.id)
+    return draft.changes[change.id]
 
 
 def contents(draft):
@@ -66,8 +72,9 @@ def test_undoing_in_reverse_passes_through_every_earlier_state(draft, seed):
         history += [(before, change)] if change else []
     assert latest_undoable(draft) in ("000000", None)
     for before, change in reversed(history):
+        assert can_undo(draft, change)
         undone = undo_change(draft, change)
-        assert undo_change(draft, undone) == undone and not undone.left_out
+        assert not (can_undo(draft, undone) or undone.left_out)
         assert contents(draft) == before
 
 
@@ -98,6 +105,26 @@ def test_an_erasure_reaches_what_waits_and_time_takes_the_rest(draft):
     assert draft.restorable() == ["B0"]
     forget_changes(draft, NOW + timedelta(seconds=1))
     assert not draft.restorable() and not draft.changes
+
+
+def test_a_move_that_format_2_recorded_is_undone(draft):
+    before, home = contents(draft), draft.photos["A0"].landmark
+    photo_edits.move_photos(draft, ["A0"], None)
+    draft.changes["000001"] = Change("000001", NOW, summary="moved", photos=1)
+    draft.tree.put("moved/000001/A0", {"before": home, "after": None})
+    mark_moves(draft)
+    assert not undo_change(draft, draft.changes["000001"]).left_out and contents(draft) == before
+
+
+def test_a_forgotten_move_leaves_no_mark_even_on_a_photo_that_was_out(draft):
+    before = contents(draft)
+    make(draft, lambda it: photo_edits.move_photos(it, ["A0", "A1"], None))
+    removal = Change("000009", NOW + timedelta(days=1))
+    recorded(draft, removal, lambda it: photo_edits.remove_photos(it, ["A0"]))
+    forget_changes(draft, NOW + timedelta(seconds=1))
+    undo(draft, removal.id)
+    photo_edits.move_photos(draft, ["A0", "A1"], draft.photos["A2"].landmark)
+    assert contents(draft) == before
 
 
 def test_a_list_read_backwards_is_sliced_like_any_other():

@@ -18,6 +18,7 @@ from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landma
 from viewcone.shared.catalogue.offers import Offer, Reading
 from viewcone.shared.catalogue.photo_edits import Credit, credit_photos
 from viewcone.shared.catalogue.records import Landmark
+from viewcone.shared.catalogue.search import search_landmarks, search_photos
 from viewcone.shared.catalogue.storage import live_pages, read_catalogue, sweep_pages
 from viewcone.shared.context.geodesy import destination, distances_and_bearings
 from viewcone.shared.context.place import Place
@@ -68,7 +69,7 @@ def test_an_edit_and_a_page_of_a_list_touch_little():
     bucket.calls.clear()
     catalogue = read_catalogue(Store(bucket))
     assert [photo.id for photo in catalogue.photos.values()[3000:3050]] == ids[3000:3050]
-    assert [it.source for it in catalogue.search_photos("img 0123")] == ["/12/IMG_123.jpg"]
+    assert [it.source for it in search_photos(catalogue, "img 0123")] == ["/12/IMG_123.jpg"]
     assert bucket.calls["get"] < 25
 
 
@@ -143,7 +144,7 @@ def test_names_sort_and_are_found_as_people_expect():
     import_landmarks(catalogue, [LandmarkRow(name) for name in reversed(names)])
 
     def found(text):
-        return [landmark.name for landmark in catalogue.search_landmarks(text)]
+        return [landmark.name for landmark in search_landmarks(catalogue, text)]
 
     assert found("") == names
     assert found("orst CAFE") == names[:1]

@@ -210,7 +210,7 @@ def test_what_an_earlier_release_kept_is_stripped_and_erasable(
     assert not [it for it in kept.backend.entries("") if old in it.key or new in it.key]
 
 
-@pytest.mark.parametrize("moment", ["add_link", "_put", "reading_of", "edit_catalogue"])
+@pytest.mark.parametrize("moment", ["add_link", "_put", "reading_of", "make_change"])
 def test_an_erasure_wins_against_a_feedback_or_a_review_under_way(
     trained, view, moment, monkeypatch
 ):

@@ -28,6 +28,7 @@ from viewcone.shared.field import inbox
 from viewcone.shared.field.answer_ids import DAY_S, Signer
 from viewcone.shared.field.copies import kept_copy
 from viewcone.shared.field.expiry import expire_field
+from viewcone.shared.field.inbox import waiting_photos
 from viewcone.shared.field.replies import Counts
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.store import keys
@@ -219,12 +220,14 @@ def test_only_a_review_lets_a_photo_in(
     catalogue = read_catalogue(store)
     assert catalogue.label_of(catalogue.photos[agreed].landmark) == name
     assert catalogue.label_of(catalogue.checks[check].landmark) == other
-    assert catalogue.photos[negative].landmark is None and not store.keys_under(keys.INBOX)
+    assert catalogue.photos[negative].landmark is None and not curator.inbox()
+    assert waiting_photos(store) == {agreed, check}  # a command deletes its photo at once
     deployment.roomy.admin.new_app().refusal("GET", f"/v1/photos/{agreed}/thumbnail", 404)
 
     for ingest in (accepted.ingest, report["ingest"]):
         deployment.viewcone.run("ingest", "--undo", ingest)
     assert agreed not in read_catalogue(store).photos
+    assert [item.id for item in curator.inbox()] == [agreed]
 
 
 def test_a_full_inbox_keeps_the_most_useful(deployment, store, view, other, another_file):
@@ -321,7 +324,8 @@ def test_a_kept_query_has_its_answer(deployment, view):
 def test_counts_survive_a_restart(deployment, view, tmp_path):
     before = counts_of(deployment, view.parent.name).named
     with Served(deployment.viewcone, tmp_path) as third:
-        third.admin.recognize(view)
+        third.admin.new_app().recognize(view)
+        third.admin.recognize(view)  # a curator's own is not counted
         third.process.send_signal(signal.SIGTERM)
         third.process.wait(60)
     assert counts_of(deployment, view.parent.name).named == before + 1

@@ -31,10 +31,37 @@ FIELDS = {"name:pt": "Torre", "Name:zh-Hant": "塔", "name:es": " ", "addr:stree
         ("zh", "Tower"),
         ("es, pt", "Torre"),
         ("de-CH,de;q=0.9,pt;q=0.8,*;q=0.5", "Torre"),
+        ("zh-TW", "塔"),
+        ("pt;q=0.5, zh-HK;q=0.8", "塔"),
+        ("pt;q=0", "Tower"),
     ],
 )
 def test_a_language_falls_back_to_shorter_tags_then_to_the_next(asked, name):
     assert translated("Tower", FIELDS, given_languages(asked)) == (name, FIELDS)
+
+
+@pytest.mark.parametrize(
+    ("asked", "plain_language", "name"),
+    [
+        ("sv-SE,sv;q=0.9,en;q=0.8", "sv", "Storkyrkan"),
+        ("sv-SE,sv;q=0.9,en;q=0.8", None, "Cathedral"),
+        ("en-GB, sv", "sv", "Cathedral"),
+        ("nb", "sv", "Storkirken"),
+        ("da, en", "sv", "Cathedral"),
+        ("ko, te", "sv", "Storkyrkan"),
+    ],
+)
+def test_the_plain_name_has_a_language_too(asked, plain_language, name):
+    fields = {
+        "name:en": "Cathedral",
+        "name:no": "Storkirken",
+        "name:ko-rm": "?",
+        "contact:tel": "1",
+    }
+    assert translated("Storkyrkan", fields, given_languages(asked), plain_language) == (
+        name,
+        fields,
+    )
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ import cv2
 import numpy as np
 import pytest
 
+from tests.api.serving import Served
 from tests.inputs.saved_lists import zipped
+from tests.web.driving import speck
 from viewcone.coordinator.demo.architecture import invent_architecture
 from viewcone.coordinator.demo.camera import GOLDEN_RATIO, place_camera
 from viewcone.coordinator.demo.render import render_view
@@ -71,6 +73,16 @@ def test_only_sharp_and_distinct_frames_are_taken(walk, tmp_path, name, codec):
     frames = distinct_frames(write_video(tmp_path / name, there_and_back, codec))
     taken = [there_and_back[round(frame.seconds * FPS)] for frame in frames]
     assert sorted(map(id, taken)) == sorted(map(id, [walk[1], walk[-1]]))
+
+
+def test_an_uploaded_video_gives_its_frames_but_a_live_photos_does_not(viewcone, walk, tmp_path):
+    video = write_video(tmp_path / "walk.mp4", walk[:8]).read_bytes()
+    named = {"Hall/walk.mp4": video, "Mill/still.jpg": speck(), "Mill/still.mp4": video}
+    with Served(viewcone, tmp_path) as server:
+        job = server.admin.run("/v1/photos", files=[("photos", it) for it in named.items()])
+        frames = server.admin.call("GET", "/v1/photos?landmark=Hall")["items"]
+    assert (job["result"]["added"], job["result"]["passed_over"]) == (len(frames) + 1, 1)
+    assert frames[0]["photo"].startswith("Hall/walk.mp4/walk at ")
 
 
 def test_a_playlist_is_not_followed_and_damage_is_named(walk, tmp_path):

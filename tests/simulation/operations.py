@@ -18,9 +18,10 @@ from viewcone.coordinator.actions.recognition import QueryOptions, submit_recogn
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.coordinator.actions.undo import undo_ingest
 from viewcone.shared.catalogue import landmark_edits, photo_edits
-from viewcone.shared.catalogue.changes import recorded, undo_change
+from viewcone.shared.catalogue.changes import recorded
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.records import Change
+from viewcone.shared.catalogue.undo import undo as take_back
 from viewcone.shared.config import Recipe
 from viewcone.shared.errors import Failure
 from viewcone.shared.field.answer_ids import Asked
@@ -203,8 +204,7 @@ def remove_and_undo(world, store, span):
     edit_catalogue(store, lambda draft: recorded(draft, change, remove))
     world.facts.maybe(span, ("present", photo), True)
     world.facts.maybe(span, ("label", photo), ANYTHING)
-    undone = edit_catalogue(store, lambda draft: undo_change(draft, draft.changes[change.id]))
-    if not undone.left_out:
+    if edit_catalogue(store, lambda draft: take_back(draft, change.id)).restored:
         world.facts.surely(span, ("present", photo), True)
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.api.serving import Client, serving_a_copy
-from tests.product import REPOSITORY, until
+from tests.product import REPOSITORY
 from tests.web.driving import (
     call_module,
     choose,
@@ -44,7 +44,7 @@ def photos_of(admin, landmark):
 def test_the_audit_says_what_it_did_and_a_double_click_does_it_once(visit, admin, town):
     home, page = min(town.glob("train/*")).name, visit(admin, at="audit")
     for verb, summary in (
-        ("Dismiss", "Dismissed 1 finding"),
+        ("Dismiss", "Dismissed 1 finding on"),
         ("Remove", "Removed 1 photo"),
         (f"Move to {home}", f"Moved 1 photo to {home}"),
     ):
@@ -53,7 +53,7 @@ def test_the_audit_says_what_it_did_and_a_double_click_does_it_once(visit, admin
         see(page, summary)
         assert admin.call("GET", "/v1/changes")["total"] == made + 1
         press(page, "Undo")
-        see(page, "Undone.")
+        expect(page.locator(".toast").last).to_have_text("Undone.")
     page.route("**/v1/overview", lambda route: route.abort())  # so the screen stays stale
     suspect = admin.call("GET", "/v1/audit")["suspects"][0]["id"]
     admin.call("POST", "/v1/photos:remove", json={"photos": [suspect]})
@@ -62,7 +62,7 @@ def test_the_audit_says_what_it_did_and_a_double_click_does_it_once(visit, admin
     page.unroute("**/v1/overview")
     go(page, "changes")
     press(page, "Undo")
-    see(page, "Undone.")
+    expect(page.locator(".rows > li").first).to_contain_text("Undone")
     assert admin.call("GET", "/v1/audit")["suspects"][0]["id"] == suspect
 
 
@@ -80,7 +80,7 @@ def test_a_worse_candidate_is_shown_as_such_through_publishing_and_back(visit, a
         admin.call("POST", "/v1/photos:move", json={"photos": photos, "to": to})
     see(page, "The photos have changed")
     double_click(page, "Train a candidate")
-    expect(page.locator(".toast")).to_contain_text("did worse on the check set")
+    see(page, "did worse on the check set")
     page.locator(".toast").get_by_role("button", name="Compare").press("Enter")
     see(page, "Worse: 2 photos")
     expect(page.locator(".tile img")).to_have_count(2)
@@ -109,14 +109,26 @@ def test_the_inbox_is_reviewed_by_single_keys(visit, admin):
     page, before = visit(admin, at="inbox"), admin.call("GET", "/v1/overview")["photos"]
     see(page, "2 photos from visitors")
     double_click(page, "Reject")
-    see(page, "1 photo from visitors")
-    for key, left in ("u2", "x1", "a0"):
-        page.keyboard.press(key)
+    for key, said, left in (
+        (None, "Rejected 1 photo from the inbox", 1),
+        ("u", "Undone", 2),
+        ("x", "Rejected 1 photo from the inbox", 1),
+        ("a", "Added 1 photo to", 0),
+    ):
+        key and page.keyboard.press(key)
+        expect(page.locator(".toast").last).to_contain_text(said)
         see(page, re.compile(f"^{left} photos? from visitors"))
+        assert admin.call("GET", "/v1/inbox")["total"] == left
+    assert admin.call("GET", "/v1/overview")["photos"] == before + 1
     press(page, "Field report", "link")
     see(page, "1 corrected")
-    until(lambda: page.wait_for_timeout(50) or not admin.call("GET", "/v1/inbox")["total"])
-    assert admin.call("GET", "/v1/overview")["photos"] == before + 1
+    page.reload()
+    go(page, "changes")
+    rejection = page.locator(".rows > li").nth(1)
+    expect(rejection.locator("img")).to_have_count(1)
+    rejection.get_by_role("button", name="Undo").press("Enter")
+    expect(rejection).to_contain_text("Undone")
+    assert admin.call("GET", "/v1/inbox")["total"] == 1
 
 
 def test_photos_go_to_the_landmark_on_show_and_can_be_added_after_removal(visit, admin):
@@ -138,13 +150,17 @@ def test_photos_go_to_the_landmark_on_show_and_can_be_added_after_removal(visit,
     choose(page, "Add photos", photo)
     press(page, "Add")
     see(page, "left out, as they were removed")
-    finish(page, "Add them anyway")
-    see(page, "Added 1 photo")  # or this news could come later, and replace the erasure's
+    finish(page, "Bring back what was removed")
     press(page, "Select image.jpg", "checkbox")
     page.get_by_role("group", name="Selection").get_by_role("button", name="Remove").press("Enter")
-    page.get_by_label("Erase for good").press("Space")
-    double_click(page, "Remove")
+    press(page, "Erase for good…")
+    expect(page.get_by_role("dialog", name="Erase 1 photo").locator("img")).to_have_count(1)
+    double_click(page, "Erase")
     see(page, "Erased 1 photo")
+    see(page, "Added 1 photo to 7")
+    go(page, "changes")
+    expect(page.locator(".rows > li").first).to_contain_text("Added 1 photo to 7")
+    expect(page.locator(".rows")).not_to_contain_text("image.jpg")
 
 
 def test_a_photo_that_has_moved_loses_its_tick_and_no_stale_screen_destroys_it(visit, admin):
@@ -172,14 +188,16 @@ def test_a_photo_that_has_moved_loses_its_tick_and_no_stale_screen_destroys_it(v
     # The dialog is open by the time that a colleague moves one.
     for photo, for_good in ((ids[2], True), (ids[3], False)):
         selection.get_by_role("button", name="Remove").press("Enter")
-        page.get_by_label("Erase for good").set_checked(for_good)
+        if for_good:
+            press(page, "Erase for good…")
         move(photo)
-        press(page, "Remove")
+        press(page, "Erase" if for_good else "Remove")
         see(page, "Someone has just moved 1 photo")
         finish(page, "Cancel")
     see(page, "1 selected")
     press(page, "Remove")
     see(page, "Its 1 photo")
+    expect(page.get_by_role("dialog").locator("img")).to_have_count(1)
     admin.call("POST", "/v1/photos:move", json={"photos": [ids[1]], "to": home["id"]})
     press(page, "Remove")
     see(page, "now has 2 photos")
@@ -205,31 +223,77 @@ def test_an_imported_field_is_private_until_it_is_ticked(visit, admin):
     admin.call("DELETE", f"/v1/keys/{app.call('GET', '/v1/me')['id']}")
 
 
-def test_a_pile_is_labelled_group_by_group(visit, admin, town):
-    names = [it.name for it in town.glob("train/*")]
-    views = [
-        fresh(saved(Image.open(it)), it.name) for it in town.glob(f"train/{min(names)}/0[12].*")
-    ]
+def test_a_pile_is_labelled_group_by_group_and_outlasts_the_tab(visit, admin, town):
+    name = min(it.name for it in town.glob("train/*"))
+    views = [fresh(saved(Image.open(it)), it.name) for it in town.glob(f"train/{name}/0[12].*")]
+    singles = [fresh(speck(), f"odd {number}.jpg") for number in range(4)]
+    new_landmark(admin, "Folly", 1)
+    admin.call("PATCH", "/v1/landmarks/Folly", json={"name": "Grotto"})
     page = visit(admin, at="label")
-    choose(page, "Add photos", [*views, fresh(speck(), "odd.jpg"), fresh(b"?", "bad.jpg")])
+    choose(page, "Add photos", [*views, *singles, fresh(b"?", "bad.jpg")])
     expect(page.get_by_role("dialog")).to_contain_text("bad.jpg")
     finish(page, "Close")
-    expect(page.get_by_role("heading", level=2)).to_have_text(min(names))
+    expect(page.get_by_role("heading", level=2)).to_have_text(name)
     see(page, "2 of 2 ticked")
     double_click(page, "Leave all out")
     see(page, "1 group to go")
     press(page, "Undo")
-    before = len(photos_of(admin, min(names)))
-    press(page, "02.jpg", "checkbox")
+    press(page, "Select 02.jpg", "checkbox")
+    for title in ("Single photos", name):
+        press(page, "Later")
+        expect(page.get_by_role("heading", level=2)).to_have_text(title)
+        page.reload()
+    see(page, "1 of 2 ticked")
+    before = len(photos_of(admin, name))
     page.keyboard.press("a")
-    see(page, "Added 1 photo")
-    assert len(photos_of(admin, min(names))) == before + 1
-    press(page, "odd.jpg", "checkbox")
+    see(page, f"Added 1 photo to {name}")
+    assert len(photos_of(admin, name)) == before + 1
+    expect(page.locator(".tile")).to_have_text(["02.jpg"])
+    press(page, "Later")
+    page.get_by_label("Select odd 0.jpg").click()
+    page.get_by_label("Select odd 2.jpg").click(modifiers=["Shift"])
+    see(page, "3 of 4 ticked")
     page.keyboard.press("l")
     pick(page, "Folly")
     finish(page, "Add")
-    expect(page.locator(".tile")).to_have_text(["02.jpg"])
-    until(lambda: page.wait_for_timeout(50) or admin.send("GET", "/v1/landmarks/Folly").ok)
+    expect(page.locator(".tile")).to_have_text(["odd 3.jpg"])
+    assert [len(photos_of(admin, it)) for it in ("Folly", "Grotto")] == [3, 1]
+    page.keyboard.press("u")
+    see(page, "3 of 4 ticked")
+    assert admin.call("GET", "/v1/landmarks/Folly")["name"] == "Grotto"
+
+
+def test_messages_are_true_and_screens_follow_the_server(visit, admin):
+    new_landmark(admin, "Lodge")
+    page = visit(admin, at="keys")
+    admin.call("POST", "/v1/keys", 201, json={"name": "Made elsewhere"})
+    see(page, "Made elsewhere")
+    admin.call("DELETE", "/v1/keys/Made elsewhere")
+
+    go(page, "landmarks/Lodge")
+    press(page, "Select 0.jpg", "checkbox")
+    page.get_by_role("group", name="Selection").get_by_role("button", name="Remove").press("Enter")
+    page.route("**/v1/photos:remove", lambda route: route.fetch() and route.abort(), times=1)
+    finish(page, "Remove")  # its first reply is lost
+    expect(page.locator(".toast")).to_have_text(["Removed 1 photo of Lodge.Undo"])
+    page.context.set_offline(True)
+    press(page, "Remove")
+    press(page, "Remove")
+    expect(page.get_by_role("dialog")).to_contain_text("cannot be reached")
+    finish(page, "Cancel")
+    page.context.set_offline(False)
+    expect(page.get_by_text("cannot be reached")).to_have_count(0)
+
+    admin.call("POST", f"/v1/models/{admin.run('/v1/models')['result']['model']}/publish")
+    go(page, "models")
+    press(page, "Train a candidate")
+    see(page, "Nothing has changed, so the published model stays")
+    assert len(photos_of(admin, "Lodge")) == 1  # what was cancelled never went through
+    for message, shown in (
+        ("there is no job '270101-120000-0123456789ab'; it may", "There is no such job; it may."),
+        (f"its id 'p1' belongs to photo {'a' * 32}", "Its id 'p1' belongs to that photo."),
+    ):
+        assert call_module(page, "core/words", "sentence", message) == shown
 
 
 def test_the_list_is_exported_edited_previewed_and_imported(visit, admin):

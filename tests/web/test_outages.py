@@ -72,7 +72,7 @@ def test_a_dropped_folder_is_corrected_and_goes_in(visit, served, town, tmp_path
     if served.viewcone.settings.broker is None:
         press(page, "Train")
         see(page, "Published a model of 2 landmarks. This training goes without learned features")
-        expect(page.locator(".toast")).not_to_contain_text("viewcone train")
+        expect(page.locator("#toasts")).not_to_contain_text("viewcone train")
         press(page, "Recognise", "link")
         choose(page, "Pick a photo", new_view(town))
         expect(page.locator(".outcome h1")).to_have_text(first.name)
@@ -89,7 +89,7 @@ def test_two_curators_do_not_undo_each_other(visit, served):
     ben.get_by_label("Position").fill("59.3297,")
     ben.get_by_label("Text of description").fill("It grinds.")
     press(ben, "Save")
-    see(ben, "Give the latitude and the longitude")
+    see(ben, "was given without a longitude")
     assert served.admin.call("GET", path)["fields"] == {}
     ben.get_by_label("Position").fill("59,3297 18,0686")
     finish(ben, "Save")
@@ -128,7 +128,7 @@ def test_a_double_click_removes_or_merges_once_and_undo_brings_it_back(visit, se
         see(page, summary)
         expect(page.get_by_role("dialog")).to_have_count(0)
         double_click(page, "Undo")
-        see(page, "Undone.")
+        expect(page.locator(".toast").last).to_have_text("Undone.")
         assert admin.call("GET", "/v1/changes")["total"] == made + 1
         assert admin.call("GET", "/v1/overview")["photos"] == before["total"]
         go(page, f"landmarks/{gate['id']}")
@@ -178,9 +178,8 @@ def test_a_job_is_followed_through_a_cut_network_and_a_restart(visit, served):
     served.__enter__()
     see(page, "Added 3 photos")
     expect(job).to_contain_text("Done")
-    job.get_by_role("button", name="Undo").dblclick()
     double_click(page, "Undo")
-    see(page, "Took back 3 photos")
     expect(job).to_contain_text("Undone")
-    expect(job.get_by_role("button")).to_have_count(0)
+    assert served.admin.call("GET", f"/v1/landmarks/{landmark['id']}")["photos"] == 2
     expect(newest).to_contain_text("Cancelled")
+    expect(page.get_by_text("cannot be reached")).to_have_count(0)

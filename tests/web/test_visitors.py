@@ -62,8 +62,9 @@ def ask(page, button, file, answer):
 
 def test_a_taken_photo_goes_with_the_live_position(visit, served, view, tags, standing):
     fields = {"name:fr": "La Bibliothèque", "web": "(www.example.org/a), javascript:alert(1)"}
+    fields |= {"opening_hours": "24/7", "contact:fax": "1234"}
     served.admin.call("PATCH", f"/v1/landmarks/{view.parent.name}", json={"fields": fields})
-    served.admin.call("POST", "/v1/landmarks:publish", json={"fields": ["web"]})
+    served.admin.call("POST", "/v1/landmarks:publish", json={"fields": ["web", "contact:fax"]})
     page = visit(served.app, "phone", locale="fr-CA", **standing)
     page.get_by_role("switch").check()
     magnetic = round(tags.heading - declination(*tags.position, None)) % 360
@@ -71,15 +72,16 @@ def test_a_taken_photo_goes_with_the_live_position(visit, served, view, tags, st
         "angles => dispatchEvent(new DeviceOrientationEvent('deviceorientationabsolute', angles))",
         {"alpha": 360 - magnetic, "beta": 90, "gamma": 0, "absolute": True},
     )
-    see(page, f"Within 8 m, facing {magnetic}°")
-    ask(page, "Take a photo", fresh(saved(Image.open(view), quality=95)), "La Bibliothèque")
-    see(page, "Your live position: agreed")
+    see(page, f"À 8 m près, orienté à {magnetic}°")
+    ask(page, "Prendre une photo", fresh(saved(Image.open(view), quality=95)), "La Bibliothèque")
+    see(page, "Votre position a été utilisée")
     sent = last_query(served)[1]
     assert (sent["latitude"], sent["longitude"]) == pytest.approx(tags.position)
     assert sent["heading"] == pytest.approx(tags.heading, abs=0.6)
     expect(page.locator(".outcome a")).to_have_attribute("href", "https://www.example.org/a")
     expect(page.locator(".reference, nav a, #account > *, dt:has-text(':fr')")).to_have_count(0)
-    press(page, "What is nearby?")
+    expect(page.locator("dt")).to_have_text(["Web", "Horaires", "Contact fax"])
+    press(page, "Qu’y a-t-il à proximité\u00a0?")
     expect(page.get_by_role("dialog")).to_contain_text("La Bibliothèque")
 
 
@@ -91,7 +93,7 @@ def test_a_picked_photo_is_reduced_and_sends_only_its_own_tags(visit, served, vi
     page = visit(served.app, "phone", **standing)
     page.get_by_role("switch").check()
     ask(page, "Pick a photo", fresh(large), view.parent.name)
-    see(page, "The photo's own position: agreed")
+    see(page, "The photo's own position was used")
     photo, sent = last_query(served)
     assert sent["latitude"] is None and sent["heading"] is None
     assert read_header(photo) == header.model_copy(update={"width": 1280, "height": 960})
@@ -115,7 +117,7 @@ def test_without_leave_no_format_gives_its_position_away(visit, served, view):
         expect(page.locator(".outline")).to_have_attribute("viewBox", "0 0 400 300")
         expect(page.locator(".outline polygon")).to_be_visible()
         page.get_by_role("switch").check()
-        see(page, "Not allowed")
+        see(page, "Not allowed. Tap the icon beside the address")
 
 
 def test_a_lost_fix_is_not_sent_and_safaris_compass_is_asked_for(visit, served, view, tags):
@@ -154,12 +156,14 @@ def test_a_bad_connection_is_named_and_costs_no_key(visit, served, view):
         ({"status": 502, "body": "<h1>Bad Gateway</h1>"}, "The server is not answering just now"),
         ({"status": 200, "body": "<html>Log in"}, "If this Wi-Fi has a sign-in page"),
     ):
-        page.route("**/v1/recognize", lambda route, _, it=reply: route.fulfill(**it), times=1)
+        page.route("**/v1/recognize", lambda route, _, it=reply: route.fulfill(**it))
         choose(page, "Pick a photo", view)
         see(page, words)
+        page.unroute("**/v1/recognize")
+        expect(page.locator(".outcome h1")).to_have_text(view.parent.name)
     page.route("**/v1/recognize", lambda route: None, times=1)
     with page.expect_request("**/v1/recognize"):
-        press(page, "Try again")
+        choose(page, "Pick a photo", view)
     page.clock.fast_forward(61_000)
     see(page, "Check the connection")
     press(page, "Try again")
@@ -185,6 +189,32 @@ def test_a_photo_is_kept_only_with_consent(visit, served, view, standing):
     see(page, "was sent to the curators")
     [item] = served.admin.call("GET", "/v1/inbox")["items"]
     assert item["visitor"]["landmark"] == view.parent.name
+
+
+def test_a_cut_off_jpeg_is_called_damaged(visit, served, view):
+    page, whole = visit(served.app, "phone"), view.read_bytes()
+    choose(page, "Pick a photo", fresh(whole[: len(whole) // 2]))
+    see(page, "cut off or damaged")
+    ask(page, "Pick a photo", fresh(whole[:-2]), view.parent.name)
+
+
+def test_nothing_is_said_of_a_verdict_until_the_server_has_it(visit, served, view, town):
+    page, dark = visit(served.app, "phone"), ImageEnhance.Brightness(opened(view)).enhance(0.005)
+    ask(page, "Pick a photo", fresh(saved(dark)), "Not recognised")
+    page.context.set_offline(True)
+    press(page, "Yes, tell the curators")
+    see(page, "Trying again")
+    expect(page.locator(".feedback")).to_have_text("Sending…")
+    page.context.set_offline(False)
+    see(page, "May the curators keep")
+    expect(page.locator(".toast")).to_have_count(0)
+    assert sum(served.admin.call("GET", "/v1/field")["wanted"].values()) == 1
+    page.route("**/feedback", lambda route: route.abort())
+    press(page, "Send the photo")
+    press(page, "Stop trying")
+    see(page, "may or may not have reached the curators")
+    press(page, "Take it back")
+    see(page, "The photo was erased")
 
 
 def test_a_photo_goes_as_the_switch_is_then_and_can_be_erased(visit, served, view, tags, standing):

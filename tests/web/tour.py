@@ -1,8 +1,9 @@
 """A store with something on every screen, and a walk through them all."""
 
+from PIL import Image
 from playwright.sync_api import expect
 
-from tests.web.driving import choose, fresh, go, press, see, send_feedback
+from tests.web.driving import choose, fresh, go, press, saved, see, send_feedback
 
 SETTLE = """async () => {
     await (await import("./page/core/data.js")).settled();
@@ -28,8 +29,9 @@ def furnish(admin, town):
     admin.run("/v1/audit")
     admin.run("/v1/models", json={"publish": False})
     standing = {name: photo[name] for name in ("latitude", "longitude", "heading")}
-    send_feedback(admin, views[0], right="true", **standing)
-    send_feedback(admin, views[1], right="false", landmark=first, **standing)
+    send_feedback(app := admin.new_app(), views[0], right="true", **standing)
+    send_feedback(app, views[1], right="false", landmark=first, **standing)
+    admin.call("DELETE", f"/v1/keys/{app.call('GET', '/v1/me')['id']}")
 
 
 def visitors_screens(page, town):
@@ -64,7 +66,8 @@ def curators_screens(page, admin, town, more=()):
     see(page, "Copy it now")
     yield from _dialog(page, "key")
     yield from _screen(page, "label")
-    choose(page, "Add photos", sorted(town.glob(f"train/{name}/0[12].jpg")))
+    views = sorted(town.glob(f"train/{name}/0[12].jpg"))
+    choose(page, "Add photos", [fresh(saved(Image.open(it)), it.name) for it in views])
     see(page, "to go")
     page.evaluate(SETTLE)
     yield "group"

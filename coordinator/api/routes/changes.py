@@ -1,35 +1,23 @@
 """How things stand, and undoing what was changed lately."""
 
 from bisect import bisect_left
-from datetime import datetime
+from functools import partial
 
-from pydantic import BaseModel
-
+from viewcone.coordinator.actions.changes import ChangeView, change_views
 from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.actions.overview import Overview, overview_of
 from viewcone.coordinator.actions.sorting import Backwards
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.shapes import Page, Paging
-from viewcone.shared.catalogue import changes
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.changes import can_undo, find_change
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.records import Change
 from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.catalogue.undo import undo
+from viewcone.shared.errors import ConflictError
 
 for_admins = guarded_router("Changes", Role.ADMIN)
 ROUTERS = (for_admins,)
-
-
-class ChangeView(BaseModel):
-    id: str
-    summary: str
-    made_at: datetime
-    undone: bool
-    left_out: int  # photos that its undo did not reach, as they had changed or gone again
-
-
-def _view(change: Change) -> ChangeView:
-    return ChangeView.model_validate(change, from_attributes=True)
 
 
 @for_admins.get("/v1/overview")
@@ -40,25 +28,30 @@ def read_overview(server: TheServer) -> Overview:
 
 @for_admins.get("/v1/changes")
 def list_changes(server: TheServer, window: Paging) -> Page[ChangeView]:
-    """The removals, moves, merges and dismissals of the last VIEWCONE_JOB_DAYS, newest first."""
-    kept, since = read_catalogue(server.store).changes.values(), server.service.settings.undo_since
+    """The ingests and curators' decisions of the last VIEWCONE_JOB_DAYS, newest first."""
+    catalogue = read_catalogue(server.store)
+    kept, since = catalogue.changes.values(), server.service.settings.undo_since
     expired = bisect_left(kept, since, key=lambda change: change.made_at)
-    return window.of(Backwards(kept, stop=expired), lambda page: list(map(_view, page)))
+    return window.of(Backwards(kept, stop=expired), partial(change_views, server.store, catalogue))
 
 
 @for_admins.get("/v1/changes/{change_id}")
 def read_change(change_id: str, server: TheServer) -> ChangeView:
-    """The reply that made it has its id in the header `Change-Id`."""
-    since = server.service.settings.undo_since
-    return _view(changes.find_change(read_catalogue(server.store), change_id, since))
+    """The reply that made it has its id in the header `Change-Id`. An ingest's is its job's."""
+    catalogue, since = read_catalogue(server.store), server.service.settings.undo_since
+    return change_views(server.store, catalogue, [find_change(catalogue, change_id, since)])[0]
 
 
 @for_admins.post("/v1/changes/{change_id}/undo")
 def undo_change(change_id: str, server: TheServer) -> ChangeView:
     """What was changed again since stays as it is. Repeating this does nothing."""
 
-    def edit(draft: Catalogue) -> Change:
-        since = server.service.settings.undo_since
-        return changes.undo_change(draft, changes.find_change(draft, change_id, since))
+    def edit(draft: Catalogue) -> None:
+        change = find_change(draft, change_id, server.service.settings.undo_since)
+        if can_undo(draft, change):
+            undo(draft, change.id)
+        elif not change.undone:
+            raise ConflictError("that can no longer be undone, as its photos have been deleted")
 
-    return _view(edit_catalogue(server.store, edit))
+    edit_catalogue(server.store, edit)
+    return read_change(change_id, server)

@@ -9,6 +9,7 @@ from pydantic import Field
 from viewcone.coordinator.actions.inbox import review_photos
 from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.api.access import TheServer, guarded_router
+from viewcone.coordinator.api.editing import name_change
 from viewcone.coordinator.api.shapes import Body, Page, Paging
 from viewcone.shared.field.counts import KEPT_WEEKS
 from viewcone.shared.field.inbox import MOST_PHOTOS, read_inbox
@@ -45,9 +46,14 @@ async def read_inbox_thumbnail(photo_id: str, server: TheServer) -> Response:
 
 
 @for_admins.post("/v1/inbox:review")
-def review_inbox(review: Review, server: TheServer) -> ReviewReport:
-    """Accept photos as references, checks or negatives, or reject them. None becomes showable."""
-    return server.decoders.act(review_photos, review.photos, review.decision, review.landmark)
+def review_inbox(review: Review, server: TheServer, response: Response) -> ReviewReport:
+    """Accept photos as references, checks or negatives, or reject them. None becomes showable.
+
+    For ten minutes, an undo puts them back in the inbox. A rejected photo is then deleted.
+    """
+    report = server.decoders.act(review_photos, review.photos, review.decision, review.landmark)
+    name_change(response, report.change)
+    return report
 
 
 @for_admins.get("/v1/field")
@@ -57,4 +63,4 @@ def read_field_report(
     """How each landmark has fared with visitors, those most in need first."""
     server.tally.save()
     report = field_report(server.store, weeks)
-    return FieldReport(answers=report.answers, **dict(window.of(report.items, list)))
+    return report.model_copy(update=dict(window.of(report.items, list)))

@@ -1,31 +1,68 @@
-"""Labelling a pile of photos."""
+"""Labelling photos: in one request, or as a pile that the server keeps."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 from fastapi import Form, Response, UploadFile
+from pydantic import Field, model_validator
 
+from viewcone.coordinator.actions import pile as actions
 from viewcone.coordinator.actions.keys import Role
-from viewcone.coordinator.actions.labelling import submit_labelling
+from viewcone.coordinator.actions.labelling import submit_grouping, submit_labelling
+from viewcone.coordinator.actions.photos import landmark_id
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import DeliveryForm, delivery_of
+from viewcone.coordinator.api.editing import Undoable
 from viewcone.coordinator.api.routes.jobs import JobDetail, started
-from viewcone.coordinator.api.routes.photos import UPLOAD_LIMIT
+from viewcone.coordinator.api.routes.photos import UPLOAD_LIMIT, Changed
 from viewcone.coordinator.api.shapes import Body
+from viewcone.shared.catalogue import pile
+from viewcone.shared.catalogue.admission import Admitted
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.landmark_edits import add_landmark
+from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.names import UNKNOWN_FOLDER
 
-for_uploads = guarded_router("Photos", Role.ADMIN, body_limit=UPLOAD_LIMIT)
-ROUTERS = (for_uploads,)
+for_uploads = guarded_router("Labelling", Role.ADMIN, body_limit=UPLOAD_LIMIT)
+for_admins = guarded_router("Labelling", Role.ADMIN, body_limit=UPLOAD_LIMIT // 32)
+ROUTERS = for_uploads, for_admins
 
 
 class PileForm(Body):
     photos: list[UploadFile]
+
+
+class LabelForm(PileForm):
     deep: bool | None = None
     """With or without learned features. Left out: as a training would."""
 
 
+class PiledPhotos(Body):
+    photos: Annotated[list[str], Field(min_length=1)]
+    """Their ids. Those that no longer wait in the pile are passed over."""
+
+
+class Ticks(PiledPhotos):
+    ticked: bool
+
+
+class Filing(PiledPhotos):
+    landmark: str | None = None
+    """One that the catalogue has, or `_unknown`."""
+    new_landmark: str | None = None
+    """The name of one to add, even if another was once called that."""
+
+    @model_validator(mode="after")
+    def _has_one_landmark(self) -> Self:
+        if (self.landmark is None) == (self.new_landmark is None):
+            raise ValueError("give either landmark or new_landmark")
+        return self
+
+
 @for_uploads.post("/v1/photos:label", status_code=202)
 def label_photos(
-    form: Annotated[PileForm, Form(media_type="multipart/form-data")],
+    form: Annotated[LabelForm, Form(media_type="multipart/form-data")],
     server: TheServer,
     response: Response,
 ) -> JobDetail:
@@ -33,7 +70,79 @@ def label_photos(
 
     Then send each group to `POST /v1/photos` with its `landmark`. Its features are not made again.
     """
-    pile = DeliveryForm(photos=form.photos, landmark=UNKNOWN_FOLDER)
-    with delivery_of(pile, server.decoders) as it:
+    given = DeliveryForm(photos=form.photos, landmark=UNKNOWN_FOLDER)
+    with delivery_of(given, server.decoders, videos=False) as it:
         job = server.decoders.deliver(submit_labelling, it.folders, it.name_of, form.deep)
     return started(server, job, response)
+
+
+@for_uploads.post("/v1/pile")
+def add_to_pile(
+    form: Annotated[PileForm, Form(media_type="multipart/form-data")], server: TheServer
+) -> actions.PileReport:
+    """Add photos to the pile, in as many requests as you like. Then have them grouped."""
+    given = DeliveryForm(photos=form.photos, landmark=UNKNOWN_FOLDER)
+    with delivery_of(given, server.decoders) as delivery:
+        return server.decoders.deliver(actions.add_to_pile, delivery)
+
+
+@for_admins.post("/v1/pile:group", status_code=202)
+def group_pile(server: TheServer, response: Response) -> JobDetail:
+    """Group the photos that came since this was last done, and propose landmarks for them."""
+    return started(server, submit_grouping(server.store), response)
+
+
+@for_admins.get("/v1/pile")
+def read_pile(server: TheServer, sort: actions.PileOrder = "position") -> actions.PileView:
+    """The group whose turn it is, and how much else waits."""
+    return actions.pile_view(read_catalogue(server.store), sort)
+
+
+@for_admins.post("/v1/pile:tick")
+def tick_piled(ticks: Ticks, server: TheServer) -> Changed:
+    """Keep which photos are ticked, for whoever goes on with their group."""
+
+    def edit(draft: Catalogue) -> Changed:
+        waiting = pile.waiting_among(draft, ticks.photos)
+        pile.revise(draft, waiting, is_ticked=ticks.ticked)
+        return Changed(photos=[piled.offer.photo for piled in waiting])
+
+    return edit_catalogue(server.store, edit)
+
+
+@for_admins.post("/v1/pile:postpone")
+def postpone_piled(chosen: PiledPhotos, server: TheServer) -> Changed:
+    """Make these photos the last group."""
+    last = new_job_id()
+
+    def edit(draft: Catalogue) -> Changed:
+        pile.revise(draft, waiting := pile.waiting_among(draft, chosen.photos), group=last)
+        return Changed(photos=[piled.offer.photo for piled in waiting])
+
+    return edit_catalogue(server.store, edit)
+
+
+@for_admins.post("/v1/pile:file")
+def file_piled(filing: Filing, edit: Undoable) -> Admitted:
+    """Add these photos to a landmark: all of them, or none."""
+
+    def file(draft: Catalogue) -> Admitted:
+        def landmark() -> str | None:
+            if filing.landmark is not None:
+                return landmark_id(draft, filing.landmark)
+            return add_landmark(draft, f"{filing.new_landmark}", edit.id).id
+
+        return actions.file_piled(draft, edit.id, filing.photos, landmark)
+
+    return edit.run(file, is_ingest=True)
+
+
+@for_admins.post("/v1/pile:discard")
+def discard_piled(chosen: PiledPhotos, edit: Undoable) -> Changed:
+    """Leave these photos out. They are deleted once that can no longer be undone."""
+
+    def discard(draft: Catalogue) -> Changed:
+        pile.revise(draft, waiting := pile.waiting_among(draft, chosen.photos), decided_by=edit.id)
+        return Changed(photos=[piled.offer.photo for piled in waiting])
+
+    return edit.run(discard)

@@ -22,6 +22,7 @@ from viewcone.coordinator.api.editing import IfMatch, Undoable, tag
 from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.privacy import Screen
 from viewcone.coordinator.api.shapes import Body, Page, Paging
+from viewcone.coordinator.inputs.cells import tags_in
 from viewcone.coordinator.inputs.landmark_export import landmarks_as_csv, landmarks_as_geojson
 from viewcone.coordinator.inputs.landmark_table import parse_landmarks
 from viewcone.coordinator.inputs.limits import MAX_TABLE_BYTES
@@ -33,6 +34,7 @@ from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.landmark_import import ImportReport
 from viewcone.shared.catalogue.records import Landmark
+from viewcone.shared.catalogue.search import search_landmarks
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import StaleError
 from viewcone.shared.field.replies import Description
@@ -59,6 +61,8 @@ class LandmarkPatch(Body):
     latitude: float | None = None
     """With `longitude`. Null for both lets its photos' tags decide again."""
     longitude: float | None = None
+    position: str | None = None
+    """Instead of those two, as a table's cell may have it, such as 59°19′47″N 18°4′7″E."""
     fields: dict[str, str] = {}
     """Free fields. Apps see those that are published. An empty value deletes its field."""
 
@@ -69,6 +73,11 @@ class NewLandmark(LandmarkPatch):
 
 class Merger(Body):
     into: str
+
+
+class PlainLanguage(Body):
+    language: str
+    """A tag such as `sv`, or empty. A landmark's field `default_language` beats it."""
 
 
 class FieldNames(Body):
@@ -82,10 +91,10 @@ def list_landmarks(
 ) -> Page[LandmarkView]:
     """By name, or by their number of photos.
 
-    Each word of `search` must begin a word of the name or the own id.
+    Each word of `search` must be a part of the name, or begin a word of the own id.
     """
     catalogue = read_catalogue(server.store)
-    found = sorted_landmarks(catalogue, catalogue.search_landmarks(search), sort)
+    found = sorted_landmarks(catalogue, search_landmarks(catalogue, search), sort)
     return window.of(found, lambda page: [landmark_view(catalogue, each) for each in page])
 
 
@@ -205,6 +214,19 @@ def unpublish_fields(given: FieldNames, server: TheServer) -> FieldNames:
     return given
 
 
+@for_admins.get("/v1/landmarks:language")
+def read_plain_language(server: TheServer) -> PlainLanguage:
+    """The language of the landmarks' names, and of the fields that name no language."""
+    return PlainLanguage(language=publishing.plain_language(read_catalogue(server.store)) or "")
+
+
+@for_admins.put("/v1/landmarks:language")
+def set_plain_language(given: PlainLanguage, server: TheServer) -> PlainLanguage:
+    """A visitor who prefers this language then gets the plain names, and not a second choice."""
+    edit_catalogue(server.store, lambda draft: publishing.set_plain_language(draft, given.language))
+    return read_plain_language(server)
+
+
 def _as_seen(draft: Catalogue, reference: str, seen: IfMatch) -> Landmark:
     landmark = LandmarkDirectory(draft).find_to_change(reference)
     seen.require(landmark_version(landmark), f"'{landmark.name}'")
@@ -212,12 +234,13 @@ def _as_seen(draft: Catalogue, reference: str, seen: IfMatch) -> Landmark:
 
 
 def _patched(draft: Catalogue, landmark: Landmark, patch: LandmarkPatch) -> Landmark:
-    directory, position = (
-        LandmarkDirectory(draft),
-        given_tags(patch.latitude, patch.longitude).position,
-    )
-    if patch.model_fields_set & {"latitude", "longitude"}:
-        landmark = replace(landmark, position=position)
+    directory = LandmarkDirectory(draft)
+    if patch.position is not None:
+        landmark = replace(
+            landmark, position=tags_in({"position": patch.position.strip()}).position
+        )
+    elif patch.model_fields_set & {"latitude", "longitude"}:
+        landmark = replace(landmark, position=given_tags(patch.latitude, patch.longitude).position)
     if patch.own_id is not None:
         landmark = replace(
             landmark, own_id=clean_name(patch.own_id) if patch.own_id.strip() else None
@@ -227,7 +250,7 @@ def _patched(draft: Catalogue, landmark: Landmark, patch: LandmarkPatch) -> Land
         landmark = edits.renamed(landmark, patch.name)
     if (patch.name, patch.own_id) != (None, None):
         edits.require_own_name(directory, landmark)
-    return directory.put(edits.described(landmark, patch.fields))
+    return edits.describe_landmark(draft, directory.put(landmark).id, patch.fields)
 
 
 def _view(store: Store, landmark: Landmark, response: Response) -> LandmarkView:

@@ -7,6 +7,7 @@ from fastapi import Form, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from viewcone.coordinator.actions import photos
+from viewcone.coordinator.actions.changes import stored_source
 from viewcone.coordinator.actions.ingest import IngestPreview, preview_ingest, submit_ingest
 from viewcone.coordinator.actions.keys import Key, Role
 from viewcone.coordinator.actions.listings import PhotoView, photo_version, photo_views
@@ -118,8 +119,8 @@ def list_photos(
 ) -> Page[PhotoView]:
     """All reference photos, or one landmark's, or those of `_unknown`.
 
-    `search` looks for words in the file's name, the own id and the author: within a landmark
-    their starts will do. Sorting by `name` or time `taken` needs a landmark or a search.
+    `search` looks for parts of the file's name, the own id and the author.
+    Sorting by `name` or time `taken` needs a landmark or a search.
     """
     if sort in ("name", "taken") and landmark is None and not search.strip():
         raise BadInputError(f"only a landmark's photos, or a search's, can be sorted by {sort}")
@@ -214,8 +215,9 @@ async def draw_photo(photo: UploadFile, server: TheServer) -> Response:
 
 
 def _thumbnail(server: Server, caller: Key, photo_id: str) -> bytes:
-    catalogue, is_admin = read_catalogue(server.store), caller.role is Role.ADMIN
-    photo = catalogue.photos.get(photo_id) or (catalogue.checks.get(photo_id) if is_admin else None)
-    if not photo or not (is_admin or photo.details.showable):
+    catalogue = read_catalogue(server.store)
+    photo = catalogue.photos.get(photo_id)
+    is_showable = photo and photo.details.showable
+    if not (is_showable or (caller.role is Role.ADMIN and stored_source(catalogue, photo_id))):
         raise NotFoundError(f"there is no photo '{photo_id}' to show")
-    return server.decoders.thumbnail(photo.id)
+    return server.decoders.thumbnail(photo_id)

@@ -84,7 +84,8 @@ async def give_feedback(
 ) -> Receipt:
     """Say whether an answer was right. Only the key that asked may, and it counts once."""
     asked, tags = server.signer.read(answer_id, caller.id), form.tags()
-    take = partial(take_feedback, server.store, server.service.settings, server.tally, asked)
+    tally = server.tally if caller.role is Role.APP else None
+    take = partial(take_feedback, server.store, server.service.settings, tally, asked)
     verdict = Feedback(form.right, form.landmark)
     if not (form.photo and form.photo.size):
         return await server.watchdog.run(take, verdict)

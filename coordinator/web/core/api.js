@@ -1,5 +1,6 @@
 // Calls to the server. Each ends in time, and fails in words that anyone can act on.
 
+import { language, t } from "./language.js";
 import { pause, shared } from "./view.js";
 
 const PATIENCE_MS = 30_000;
@@ -8,6 +9,14 @@ export const RETRY_MS = 1500;
 
 /** The key in use, and whether the server has refused it. */
 export const credentials = shared({ key: "", refused: false });
+
+/** Whether the latest request went without a reply. */
+export const isCutOff = shared(false);
+
+/** The changes that have yet to get through, each with what hinders it once something has. */
+export const unsent = shared(/** @type {{ stop: AbortController, hindrance?: Error }[]} */ ([]));
+
+addEventListener("beforeunload", (event) => unsent.get().length && event.preventDefault());
 
 export class Failure extends Error {
   /** @param {string} message @param {number} status 0 if no reply came */
@@ -25,6 +34,7 @@ export class Failure extends Error {
  * @property {string | null} [version] What the page showed. The server refuses a stale change.
  * @property {AbortSignal} [signal]
  * @property {string} [key]
+ * @property {string} [attempt] The same for each repeat of one change.
  * @property {number} [patience] In milliseconds.
  */
 
@@ -33,6 +43,7 @@ export async function send(method, path, options = {}) {
   const { body, version, signal, key = credentials.get().key, patience = PATIENCE_MS } = options;
   const headers = new Headers({ Authorization: `Bearer ${key}` });
   if (version) headers.set("If-Match", `"${version}"`);
+  if (options.attempt) headers.set("Idempotency-Key", options.attempt);
   const isForm = body instanceof FormData;
   if (body && !isForm) headers.set("Content-Type", "application/json");
   const sizes = isForm ? [...body.values()].map((it) => (it instanceof File ? it.size : 0)) : [];
@@ -50,19 +61,44 @@ export async function send(method, path, options = {}) {
     content = await reply.blob();
   } catch {
     signal?.throwIfAborted();
-    const cause = limit.signal.aborted ? "is taking too long" : "cannot be reached";
-    throw new Failure(`The server ${cause}. Check the connection.`, 0);
+    throw noReply(
+      limit.signal.aborted
+        ? t("The server is taking too long. Check the connection.")
+        : t("The server cannot be reached. Check the connection."),
+    );
   } finally {
     clearTimeout(timer);
   }
-  if (reply.ok) return { content, headers: reply.headers };
-  const { status } = reply;
-  const message = (await parsed(content).catch(() => null))?.error?.message;
+  const { ok, status } = reply;
+  const message = !ok && (await parsed(content).catch(() => null))?.error?.message;
+  if (isCutOff.get() && (ok || message)) isCutOff.set(false);
+  if (ok) return { content, headers: reply.headers };
   // A proxy answers in its own words.
-  if (!message && status === 413) throw new Failure("That is too large to send.", status);
-  if (!message) throw new Failure("The server is not answering just now.", 502);
+  if (!message && status === 413) throw new Failure(t("That is too large to send."), status);
+  if (!message) throw noReply(t("The server is not answering just now."));
   if (status === 401 && key === credentials.get().key) credentials.set({ key, refused: true });
-  throw new Failure(message, status);
+  throw refusal(message, status);
+}
+
+/** @param {string} message */
+function noReply(message) {
+  isCutOff.set(true);
+  return new Failure(message, 0);
+}
+
+/** The server speaks English, so others get the gist. @param {string} message */
+export function refusal(message, status = 400) {
+  if (/cut short or damaged/.test(message)) {
+    return new Failure(t("The photo's file is cut off or damaged."), status);
+  }
+  if (language().startsWith("en")) return new Failure(message, status);
+  /** @type {Record<number, string>} */
+  const gists = {
+    400: t("That file cannot be read as a photo."),
+    413: t("That is too large to send."),
+    429: t("The server is busy. Try again in a moment."),
+  };
+  return new Failure(gists[status] ?? t("The server could not do that."), status);
 }
 
 /** @param {Blob} content */
@@ -70,7 +106,7 @@ async function parsed(content) {
   try {
     return JSON.parse(await content.text());
   } catch {
-    throw new Failure("Something else answered. If this Wi-Fi has a sign-in page, use it.", 0);
+    throw noReply(t("Something else answered. If this Wi-Fi has a sign-in page, use it."));
   }
 }
 
@@ -107,17 +143,47 @@ export function formOf(fields, photos = []) {
  * Ask again through any outage. Only for requests that are harmless to repeat.
  * @template T
  * @param {() => Promise<T>} request
+ * @param {(hindrance: Failure) => void} [onHindrance]
  * @returns {Promise<T>}
  */
-export async function persistently(request) {
+export async function persistently(request, onHindrance) {
   for (;;) {
     try {
       return await request();
     } catch (error) {
       if (!(error instanceof Failure && error.isPassing)) throw error;
+      onHindrance?.(error);
       await pause(RETRY_MS);
     }
   }
+}
+
+/**
+ * Send a change until its reply comes, even after signing out. The server makes it once.
+ * @param {Parameters<typeof send>} request
+ * @returns {Promise<{ reply: any, headers: Headers }>}
+ */
+export async function insist(...[method, path, options]) {
+  /** @type {{ stop: AbortController, hindrance?: Error }} */
+  const sending = { stop: new AbortController() };
+  options?.signal?.throwIfAborted();
+  options?.signal?.addEventListener("abort", () => sending.stop.abort());
+  const { signal } = sending.stop;
+  const release = () => unsent.set(unsent.get().filter((each) => each !== sending));
+  signal.addEventListener("abort", release);
+  const attempt = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const fixed = { ...options, key: credentials.get().key, attempt, signal };
+  unsent.set([...unsent.get(), sending]);
+  return persistently(
+    async () => {
+      const { content, headers } = await send(method, path, fixed);
+      return { reply: await parsed(content), headers };
+    },
+    (hindrance) => {
+      sending.hindrance = hindrance;
+      unsent.set([...unsent.get()]);
+    },
+  ).finally(release);
 }
 
 /**
@@ -127,10 +193,13 @@ export async function persistently(request) {
  * @returns {Promise<any>}
  */
 export async function resultOf(job, signal) {
+  const { key } = credentials.get();
   while (!job.ended_at) {
     await pause(400);
-    job = await persistently(() => call("GET", `v1/jobs/${job.id}`, { signal }));
+    job = await persistently(() => call("GET", `v1/jobs/${job.id}`, { signal, key }));
   }
-  if (!job.result) throw new Error(job.error ?? `it was ${job.state}`);
+  // Whoever cancelled it needs no telling.
+  if (job.state === "cancelled") throw new DOMException("it was cancelled", "AbortError");
+  if (!job.result) throw refusal(`${job.error}`, 500);
   return job.result;
 }

@@ -4,13 +4,15 @@ import { Failure, get, RETRY_MS } from "./api.js";
 import { useLayoutEffect, useState } from "./view.js";
 
 /**
- * How each thing on show is read, and its latest reading.
- * @type {Map<() => Promise<void>, Promise<void>>}
+ * How each thing on show is read, with its latest reading.
+ * @type {Map<{ path: string, read: () => Promise<void> }, Promise<void>>}
  */
 const readers = new Map();
 
-export async function refresh() {
-  await Promise.all([...readers.keys()].map((read) => read()));
+/** @param {RegExp} only Of the paths. */
+export async function refresh(only) {
+  const due = [...readers.keys()].filter(({ path }) => only.test(path));
+  await Promise.all(due.map(({ read }) => read()));
 }
 
 /** Once all that is on show has been read, and what that led to as well. */
@@ -33,15 +35,16 @@ export function useGet(path) {
   useLayoutEffect(() => {
     if (!path) return setState({});
     let retry = 0;
+    const reader = { path, read };
     function read() {
       clearTimeout(retry);
       /** @type {Promise<void>} */
       const reading = get(`${path}`).then(
         (data) => {
-          if (readers.get(read) === reading) setState({ data, path });
+          if (readers.get(reader) === reading) setState({ data, path });
         },
         (error) => {
-          if (readers.get(read) !== reading) return;
+          if (readers.get(reader) !== reading) return;
           const isPassing = error instanceof Failure && error.isPassing;
           if (isPassing) retry = setTimeout(read, RETRY_MS);
           setState((/** @type {Attributes} */ old) =>
@@ -49,12 +52,12 @@ export function useGet(path) {
           );
         },
       );
-      readers.set(read, reading);
+      readers.set(reader, reading);
       return reading;
     }
     read();
     return () => {
-      readers.delete(read);
+      readers.delete(reader);
       clearTimeout(retry);
     };
   }, [path]);

@@ -3,13 +3,13 @@
 import { useGet } from "../core/data.js";
 import { route } from "../core/route.js";
 import { html } from "../core/view.js";
-import { capitalised, counted, joined, moment, sentence } from "../core/words.js";
+import { capitalised, counted, fileName, joined, moment, sentence } from "../core/words.js";
 import { badge, button, heading } from "../parts/controls.js";
-import { confirm } from "../parts/dialog.js";
 import { filter, rows, useList } from "../parts/lists.js";
-import { empty, failedFiles, pending, toast } from "../parts/notices.js";
-import { change, undo } from "./changes.js";
+import { empty, failedFiles, pending } from "../parts/notices.js";
+import { change, undo, undoneInWords } from "./changes.js";
 import { overview } from "./pulse.js";
+import { evidence } from "./samples.js";
 
 /** @type {Record<string, string>} */
 const KINDS = {
@@ -32,25 +32,6 @@ function stateOf(job) {
 }
 
 /** @param {Api["JobEntry"]} job */
-const undoUpload = (job) =>
-  confirm(
-    "Undo this upload?",
-    `${job.summary}. The photos and landmarks that it added go, and those that it changed are put back.`,
-    "Undo",
-    async () => {
-      /** @type {Api["UndoReport"]} */
-      const report = await change("POST", `v1/jobs/${job.id}/undo`);
-      const done = [
-        report.withdrawn && `took back ${counted(report.withdrawn, "photo")}`,
-        report.reverted && `put ${counted(report.reverted, "photo")} back as before`,
-        report.restored && `brought back ${counted(report.restored, "photo")}`,
-        report.landmarks.length && `removed ${counted(report.landmarks.length, "landmark")}`,
-      ];
-      toast(done.filter(Boolean).join(", ") || "Undone");
-    },
-  );
-
-/** @param {Api["JobEntry"]} job */
 function jobRow(job) {
   const act = (/** @type {string} */ verb) => () => change("POST", `v1/jobs/${job.id}/${verb}`);
   const canRetry = job.ended_at && job.state !== "done" && !job.failures.length;
@@ -71,7 +52,6 @@ function jobRow(job) {
         ${failedFiles(job.failures)}
       </div>
       ${!job.ended_at && button("Cancel", act("cancel"))}${canRetry && button("Retry", act("retry"))}
-      ${job.undoable && button("Undo", () => undoUpload(job))}
     </li>
   `;
 }
@@ -120,6 +100,13 @@ export function Jobs() {
   `;
 }
 
+/** @param {Api["ChangedPhoto"]} photo */
+const pictured = ({ id, photo, thumbnail }) => ({
+  id,
+  caption: photo && fileName(photo),
+  source: thumbnail,
+});
+
 export function Changes() {
   /** @type {Reading<Page<Api["ChangeView"]>>} */
   const { data, error } = useList("v1/changes");
@@ -130,15 +117,16 @@ export function Changes() {
     <li key=${made.id}>
       <div>
         <strong dir="auto">${capitalised(made.summary)}</strong>
-        <p class="muted">${moment(made.made_at)}</p>
+        <p class="muted">${joined(moment(made.made_at), made.left_out && undoneInWords(made))}</p>
       </div>
-      ${made.undone ? badge("Undone") : button("Undo", () => undo(made))}
+      ${evidence(made.photos.map(pictured))}
+      ${made.undoable ? button("Undo", () => undo(made.id)) : badge(made.undone ? "Undone" : "Final")}
     </li>
   `;
   return html`
     ${heading(
       "Changes",
-      `Removals, moves, merges and dismissals can be undone for ${counted(now.undo_days, "day")}.`,
+      `These can be undone for ${counted(now.undo_days, "day")}, and a rejection for ten minutes.`,
     )}
     ${rows(data, row, empty("check", "Nothing to undo", "There are no recent changes."))}
   `;

@@ -5,6 +5,7 @@ import { counted, labelOf } from "../core/words.js";
 import { checkbox, choice, chooser, field } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 import { icon } from "../parts/icons.js";
+import { change } from "./changes.js";
 import { folderAt, grouped, guessDepth, PHOTO_CHOOSER, sortOut } from "./files.js";
 import { picked, picker } from "./picker.js";
 import { filedUnder, upload } from "./uploads.js";
@@ -53,16 +54,20 @@ function Folders({ photos }) {
 /**
  * @param {Dropped[]} photos
  * @param {Record<string, string>} answers
- * @returns {import("./uploads.js").Parcel[]}
+ * @returns {Promise<import("./uploads.js").Parcel[]>}
  */
-function parcelsOf(photos, answers) {
+async function parcelsOf(photos, answers) {
   const depth = Number(answers.depth ?? 0);
+  const chosen = photos.some((it) => !folderAt(it, depth)) && picked(answers);
+  // By its name alone, a new landmark could be taken for one that was once called that.
+  const loose =
+    chosen && !chosen.id ? await change("POST", "v1/landmarks", { body: chosen }) : chosen;
   /** @type {Dropped[]} */
   const asGuessed = [];
   /** @param {Dropped} entry */
   const shortened = (entry) => ({ ...entry, path: entry.path.split("/").slice(depth).join("/") });
   const corrected = foldersAt(photos, depth).flatMap(([name, held], index) => {
-    if (!name) return { fields: filedUnder(picked(answers)), photos: held };
+    if (!name) return { fields: filedUnder(loose), photos: held };
     const landmark = answers[index].trim();
     if (landmark !== name) return landmark ? { fields: { landmark }, photos: held } : [];
     // Their paths say it, so many folders can share a request.
@@ -101,8 +106,10 @@ export function addPhotos(dropped, { into, asChecks } = {}) {
         `,
       !asChecks && creditFields(),
     ],
-    submit({ author, licence, showable, ...answers }) {
-      const parcels = into ? [{ fields: filedUnder(into), photos }] : parcelsOf(photos, answers);
+    async submit({ author, licence, showable, ...answers }) {
+      const parcels = into
+        ? [{ fields: filedUnder(into), photos }]
+        : await parcelsOf(photos, answers);
       for (const { fields } of parcels) Object.assign(fields, { author, licence, showable });
       upload(parcels, asChecks ? "v1/checks" : undefined);
     },
@@ -110,7 +117,7 @@ export function addPhotos(dropped, { into, asChecks } = {}) {
 }
 
 /** @param {(files: Dropped[]) => unknown} add */
-export const adders = (add) => [
+export const adders = (add, look = "primary") => [
   chooser([icon("folder"), "Add a folder"], { webkitdirectory: true }, add, "on-desktops"),
-  chooser([icon("photo"), "Add photos"], PHOTO_CHOOSER, add, "primary"),
+  chooser([icon("photo"), "Add photos"], PHOTO_CHOOSER, add, look),
 ];

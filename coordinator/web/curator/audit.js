@@ -12,20 +12,24 @@ import {
   percent,
 } from "../core/words.js";
 import { badge, button, heading } from "../parts/controls.js";
+import { ask } from "../parts/dialog.js";
 import { pager, useList } from "../parts/lists.js";
 import { empty, failedFiles, pending } from "../parts/notices.js";
 import { thumbnail } from "../parts/pictures.js";
 import { undoably } from "./changes.js";
 import { isRunning, start } from "./jobs.js";
+import { picked, picker } from "./picker.js";
 import { overview } from "./pulse.js";
-import { evidence } from "./samples.js";
+import { byLandmark } from "./samples.js";
 
 const PURPOSE =
   "An audit matches the photos against each other, and shows those that look misfiled.";
 
+/** @param {Partial<Api["Verdict"]>} verdict */
+const apply = (verdict) => undoably("POST", "v1/audit:apply", { body: { fixes: [verdict] } });
+
 /** @param {string} label @param {Partial<Api["Verdict"]>} verdict @param {string} [look] */
-const fix = (label, verdict, look) =>
-  button(label, () => undoably("POST", "v1/audit:apply", { body: { fixes: [verdict] } }), look);
+const fix = (label, verdict, look) => button(label, () => apply(verdict), look);
 
 /**
  * @param {Api["SuspectView"] | Api["PairView"]} finding
@@ -40,7 +44,7 @@ const card = ({ id, reason, ...finding }, title, detail, actions) => html`
       <p>${badge(capitalised(reason), "warn")}</p>
       <h2>${title}</h2>
       <p class="muted">${detail}</p>
-      ${evidence(finding.evidence)}
+      ${byLandmark(finding.evidence)}
       <div class="actions">${actions}${fix("Dismiss", { id, action: "dismiss" })}</div>
     </div>
   </li>
@@ -50,12 +54,20 @@ const card = ({ id, reason, ...finding }, title, detail, actions) => html`
 function suspectCard(suspect) {
   const { id, landmark, suggested, suggested_id: to, distance_m: metres } = suspect;
   const filed_under = suspect.landmark_id ?? NO_LANDMARK.id;
+  const move = () =>
+    ask({
+      title: `Move ${fileName(suspect.photo)}`,
+      verb: "Move",
+      content: picker({ label: "To", except: filed_under, allowsNone: true }),
+      submit: (answers) => apply({ id, action: "move", to: picked(answers).id, filed_under }),
+    });
   return card(
     suspect,
     `Filed under ${labelOf(landmark)}${suggested ? `, looks like ${suggested}` : ""}`,
     joined(fileName(suspect.photo), metres && `${distance(metres)} away`),
     [
       suggested && fix(`Move to ${suggested}`, { id, action: "move", to, filed_under }, "primary"),
+      button("Move to…", move),
       fix("Remove", { id, action: "remove", filed_under }, "danger"),
     ],
   );

@@ -1,34 +1,63 @@
-// How a curator changes anything: the screen follows, and a removal comes with its undo.
+// How a curator changes anything: it goes to the server at once, and the undo is the server's.
 
-import { call, Failure, get, post, send } from "../core/api.js";
-import { toast } from "../parts/notices.js";
+import { Failure, get, insist, persistently } from "../core/api.js";
+import { useGet } from "../core/data.js";
+import { html, useEffect } from "../core/view.js";
+import { counted } from "../core/words.js";
+import { useOnce } from "../parts/controls.js";
+import { BRIEF_MS, dismiss, said, show, toast } from "../parts/toasts.js";
 import { look } from "./pulse.js";
 
 /**
- * The reply comes once the screen shows the outcome, so a button stays busy until then.
- * @param {Parameters<typeof call>} request
+ * It ends once the screen shows the outcome, so a button stays busy until then.
+ * @param {Parameters<typeof insist>} request
  */
-export async function change(...request) {
-  try {
-    return await call(...request);
-  } finally {
-    await look(true);
-  }
+const made = (...request) => insist(...request).finally(() => look(true));
+
+/** @param {Parameters<typeof insist>} request */
+export const change = async (...request) => (await made(...request)).reply;
+
+/** For what goes in the list of changes. @param {Parameters<typeof insist>} request */
+export async function undoably(...request) {
+  const { reply, headers } = await made(...request);
+  const id = headers.get("Change-Id");
+  if (id) announce(id);
+  else if (!reply.failures?.length) toast("Nothing changed: that was done already, or it is gone");
+  return reply;
 }
 
-/** For a removal, a move, a merge or a dismissal. @param {Parameters<typeof send>} request */
-export async function undoably(...request) {
-  const { headers } = await send(...request).finally(() => look(true));
-  const id = headers.get("Change-Id");
-  if (!id) return toast("Nothing changed: that was done already, or it is gone");
-  const made = await get(`v1/changes/${id}`).catch(() => ({ id, summary: "done" }));
-  toast(made.summary, { label: "Undo", work: () => undo(made) });
-}
+/** @param {string} id A change's. */
+export const undo = (id) => change("POST", `v1/changes/${id}/undo`);
 
 /** @param {Api["ChangeView"]} made */
-export async function undo(made) {
-  const { left_out } = await post(`v1/changes/${made.id}/undo`).finally(() => look(true));
-  toast(left_out ? `Undone, but for ${left_out} that changed or went since` : "Undone");
+export const undoneInWords = ({ left_out }) =>
+  left_out ? `Undone, but for ${counted(left_out, "photo")} that changed or went since` : "Undone";
+
+/** @param {{ id: string, onOver: () => void }} props */
+function Outcome({ id, onOver }) {
+  /** @type {Reading<Api["ChangeView"]>} */
+  const { data } = useGet(`v1/changes/${id}`);
+  const [once, isBusy] = useOnce();
+  useEffect(() => void (data?.undone && setTimeout(onOver, BRIEF_MS)), [data?.undone]);
+  if (data?.undone) return said(undoneInWords(data));
+  const onClick = () => once(() => undo(id));
+  return [
+    said(data?.summary ?? "Done"),
+    data?.undoable !== false &&
+      html`
+        <button aria-keyshortcuts="U" aria-busy=${isBusy} onClick=${onClick}>Undo</button>
+      `,
+  ];
+}
+
+/** @param {string} id A change's. */
+export function announce(id) {
+  const onOver = () => dismiss((it) => it.content === content);
+  /** @type {Content} */
+  const content = html`
+    <${Outcome} id=${id} onOver=${onOver} />
+  `;
+  show({ content });
 }
 
 /**
@@ -50,7 +79,7 @@ export function editor(path, seen, valuesOf) {
         return await change("PATCH", path, { body, version: seen.version });
       } catch (error) {
         if (!(error instanceof Failure && error.status === 412)) throw error;
-        const [before, latest] = [valuesOf(seen), await get(path)];
+        const [before, latest] = [valuesOf(seen), await persistently(() => get(path))];
         if (latest.version === seen.version) throw error;
         seen = latest;
         const now = valuesOf(seen);

@@ -7,6 +7,7 @@ import { confirm } from "../parts/dialog.js";
 import { Frame } from "../parts/frame.js";
 import { icon } from "../parts/icons.js";
 import { Reference } from "../parts/reference.js";
+import { dismiss } from "../parts/toasts.js";
 import { Recognise } from "../visitor/recognise.js";
 import { Changes, Jobs } from "./activity.js";
 import { addPhotos } from "./adding.js";
@@ -63,6 +64,7 @@ export function Desk({ me }) {
   const [, , ...screens] = section;
   const [path, title, List, Item] = screens.find(([each]) => each === screen) ?? screens[0];
   useEffect(watch, []);
+  useEffect(() => () => dismiss(() => true), []);
   useEffect(() => {
     document.title = `${title} · Viewcone`;
   }, [title]);

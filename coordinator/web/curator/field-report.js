@@ -53,8 +53,10 @@ export function FieldReport() {
   for (const [outcome, count] of Object.values(data.answers).flatMap(Object.entries)) {
     sums[outcome] = (sums[outcome] ?? 0) + count;
   }
+  const wanted = Object.values(data.wanted).reduce((sum, count) => sum + count, 0);
   const summary = joined(
     ...Object.entries(sums).map(([outcome, count]) => `${count.toLocaleString("en")} ${outcome}`),
+    wanted && `${counted(wanted, "unknown place")} that visitors would like to be known`,
   );
   return html`
     ${heading("Field report", summary, filter("Over", "weeks", PERIODS, "4"))}

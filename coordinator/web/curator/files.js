@@ -5,10 +5,11 @@ import { counted } from "../core/words.js";
 const BATCH = { files: 200, bytes: 48 * 2 ** 20 };
 const HIDDEN = /(^|\/)(\.|__MACOSX\/|@eaDir\/|thumbs\.db$|desktop\.ini$)/i;
 const PHOTO = /\.(avif|hei[cf]|hif|jfif|jpe?g?|mpo|png|tiff?|webp)$|(^|\/)[^./]+$/i;
+const VIDEO = /\.(3gp|avi|m4v|mkv|mov|mp4|webm)$/i;
 const RAW = /\.(3fr|arw|cr[23w]|dcr|dng|erf|iiq|kdc|mos|nef|nrw|orf|pef|raf|rw2|sr[2fw])$/i;
 const SIDECAR = /\.(xmp|json)$/i;
 
-export const PHOTO_CHOOSER = { multiple: true, accept: "image/*,.heic,.heif,.xmp" };
+export const PHOTO_CHOOSER = { multiple: true, accept: "image/*,video/*,.heic,.heif,.xmp" };
 
 /** @typedef {Dropped & { sidecars?: Dropped[] }} Photo */
 
@@ -33,9 +34,11 @@ export function sortOut(dropped) {
     files.filter(({ path }) => SIDECAR.test(path)),
     stemOf,
   );
+  // A video by a photo's name is the moment around it.
+  const stills = new Set(files.filter(({ path }) => PHOTO.test(path)).map(stemOf));
   /** @type {Photo[]} */
   const photos = files
-    .filter(({ path }) => PHOTO.test(path))
+    .filter((it) => PHOTO.test(it.path) || (VIDEO.test(it.path) && !stills.has(stemOf(it))))
     .map((entry) => ({ ...entry, sidecars: sidecars.get(stemOf(entry)) }));
   const taken = new Set(photos.flatMap((it) => [it, ...(it.sidecars ?? [])]).map((it) => it.path));
   const left = files.filter(({ path }) => !taken.has(path));
@@ -43,7 +46,7 @@ export function sortOut(dropped) {
   const skipped = [
     raw && `${counted(raw, "raw file")} will be skipped: export them as JPEG.`,
     left.length - raw &&
-      `${counted(left.length - raw, "file")} that are no photos will be skipped.`,
+      `${counted(left.length - raw, "file")} with no photo to add will be skipped.`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -68,16 +71,16 @@ export function guessDepth(photos) {
 }
 
 /** @param {Dropped[]} files */
-export const bytesOf = (files) => files.reduce((sum, { file }) => sum + file.size, 0);
+const bytesOf = (files) => files.reduce((sum, { file }) => sum + file.size, 0);
 
 /** @param {Photo[]} photos */
-export function batchesOf(photos, most = BATCH) {
+export function batchesOf(photos) {
   /** @type {Photo[][]} */
   const batches = [];
   let [files, bytes] = [Infinity, Infinity];
   for (const photo of photos) {
     const own = withSidecars([photo]);
-    if (files + own.length > most.files || bytes + bytesOf(own) > most.bytes) {
+    if (files + own.length > BATCH.files || bytes + bytesOf(own) > BATCH.bytes) {
       batches.push([]);
       [files, bytes] = [0, 0];
     }

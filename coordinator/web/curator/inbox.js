@@ -1,70 +1,40 @@
 // Visitors' photos, one at a time and most useful first.
 
 import { useGet } from "../core/data.js";
-import { html, shared, useRef, useState } from "../core/view.js";
-import { counted, labelOf, moment, percent } from "../core/words.js";
-import { badge, heading } from "../parts/controls.js";
+import { html, useRef, useState } from "../core/view.js";
+import { counted, labelOf, moment, NO_LANDMARK, percent } from "../core/words.js";
+import { badge, heading, useOnce } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 import { PAGE_SIZE } from "../parts/lists.js";
-import { empty, loading, pending, reporting } from "../parts/notices.js";
+import { empty, pending } from "../parts/notices.js";
 import { picture } from "../parts/pictures.js";
 import { shortcut } from "../parts/shortcuts.js";
-import { change } from "./changes.js";
+import { undoably } from "./changes.js";
 import { TrainingNotice } from "./jobs.js";
 import { picked, picker } from "./picker.js";
 import { Samples } from "./samples.js";
 
-// A review deletes the visitor's photo from the inbox, so it is held back for a second thought.
-const HELD_S = 10;
-
-/** @typedef {{ id: string, what: string, send: Work, isSent?: boolean }} Review */
-const held = shared(/** @type {Review[]} */ ([]));
-
-/** @param {Review} review */
-const release = (review) => held.set(held.get().filter((each) => each !== review));
-
-/**
- * @param {string} id
- * @param {Api["Review"]["decision"]} decision
- * @param {string} what
- * @param {string | null} [landmark]
- */
-function decide(id, decision, what, landmark) {
-  /** @type {Review} */
-  const review = { id, what, send: () => reporting(send) };
-  async function send() {
-    if (review.isSent || !held.get().includes(review)) return;
-    review.isSent = true;
-    held.set([...held.get()]);
+/** @param {{ item: Api["InboxItem"], skip: Work, onDecision: Work }} props */
+function Item({ item: { id, model, visitor, agrees, expires_at }, skip, onDecision }) {
+  const [[once], landmark, name] = [useOnce(), visitor?.landmark_id, visitor?.landmark];
+  /** @param {Api["Review"]["decision"]} decision @param {string | null} [landmark] */
+  async function review(decision, landmark) {
+    onDecision();
     const body = { photos: [id], decision, landmark };
-    const { failures } = await change("POST", "v1/inbox:review", { body }).finally(() =>
-      release(review),
-    );
-    if (failures.length) throw new Error(`a photo stays in the inbox, as ${failures[0].error}`);
+    const { failures } = await undoably("POST", "v1/inbox:review", { body });
+    if (failures.length) throw new Error(`the photo stays in the inbox, as ${failures[0].error}`);
   }
-  held.set([...held.get(), review]);
-  setTimeout(review.send, HELD_S * 1000);
-}
-
-function sendAll() {
-  for (const review of held.get()) review.send();
-}
-addEventListener("hashchange", sendAll);
-addEventListener("beforeunload", (event) => {
-  if (held.get().length) event.preventDefault();
-  sendAll();
-});
-
-/** @param {{ item: Api["InboxItem"], skip: Work }} props */
-function Item({ item: { id, model, visitor, agrees, expires_at }, skip }) {
-  const [landmark, name] = [visitor?.landmark_id, visitor?.landmark];
+  /** One at a time, as they are of one photo. @param {Parameters<typeof review>} decision */
+  const decide =
+    (...decision) =>
+    () =>
+      once(() => review(...decision));
   const another = () =>
     ask({
       title: "Which landmark is it?",
       verb: "Add it",
       content: picker({}),
-      submit: (answers) =>
-        decide(id, "reference", `Adding it to ${picked(answers).name}`, picked(answers).id),
+      submit: (answers) => review("reference", picked(answers).id),
     });
   return html`
     <div class="card suspect">
@@ -83,23 +53,11 @@ function Item({ item: { id, model, visitor, agrees, expires_at }, skip }) {
           <dd>${moment(expires_at)}</dd>
         </dl>
         <div class="actions">
-          ${
-            landmark &&
-            shortcut(
-              "A",
-              `Add to ${name}`,
-              () => decide(id, "reference", `Adding it to ${name}`, landmark),
-              "primary",
-            )
-          }
+          ${landmark && shortcut("A", `Add to ${name}`, decide("reference", landmark), "primary")}
           ${shortcut("L", "Add to another…", another)}
-          ${
-            visitor &&
-            shortcut("C", "Use as a check", () => decide(id, "check", "Adding it to the check set"))
-          }
-          ${shortcut("N", "No landmark", () => decide(id, "negative", "Adding it as no landmark"))}
-          ${shortcut("X", "Reject", () => decide(id, "reject", "Rejecting it"), "danger")}
-          ${shortcut("S", "Skip", skip)}
+          ${visitor && shortcut("C", "Use as a check", decide("check", landmark ?? NO_LANDMARK.id))}
+          ${shortcut("N", "No landmark", decide("negative"))}
+          ${shortcut("X", "Reject", decide("reject"), "danger")} ${shortcut("S", "Skip", skip)}
         </div>
         <${Samples} landmark=${landmark ?? model.landmark_id} />
       </div>
@@ -109,51 +67,33 @@ function Item({ item: { id, model, visitor, agrees, expires_at }, skip }) {
 
 export function Inbox() {
   const [skipped, setSkipped] = useState(/** @type {string[]} */ ([]));
-  const [reviews, shown] = [held.use(), useRef("")];
+  const [shown, decided] = [useRef(""), useRef("")];
   /** @type {Reading<Page<Api["InboxItem"]>>} */
   const { data, error } = useGet(`v1/inbox?limit=${Math.min(PAGE_SIZE + skipped.length, 1000)}`);
   if (!data) return pending(error);
-  const open = data.items.filter(({ id }) => reviews.every((review) => review.id !== id));
-  const due = open.filter(({ id }) => !skipped.includes(id));
-  // One that arrives meanwhile must not take the place of the one that is being judged.
-  const item = due.find(({ id }) => id === shown.current) ?? due[0] ?? open[0];
+  const due = data.items.filter(({ id }) => !skipped.includes(id));
+  // One that arrives meanwhile must not take the place of the one that is being judged, unless an
+  // undo has brought it back.
+  const [back, same] = [decided, shown].map((it) => due.find(({ id }) => id === it.current));
+  const item = back ?? same ?? due[0] ?? data.items[0];
   shown.current = item?.id;
-  /** @param {Review} review */
-  function takeBack(review) {
-    shown.current = review.id;
-    release(review);
-  }
   const skip = () => setSkipped(skipped.includes(item.id) ? [item.id] : [...skipped, item.id]);
-  const [waiting, last] = [
-    data.total - (data.items.length - open.length),
-    reviews.findLast((it) => !it.isSent),
-  ];
+  function onDecision() {
+    decided.current = item.id;
+  }
   return html`
-    ${heading("Inbox", `${counted(waiting, "photo")} from visitors to review`)}
+    ${heading("Inbox", `${counted(data.total, "photo")} from visitors to review`)}
     ${
       item
         ? html`
-            <${Item} item=${item} skip=${skip} />
+            <${Item} item=${item} skip=${skip} onDecision=${onDecision} />
           `
-        : waiting
-          ? loading()
-          : empty(
-              "inbox",
-              "Nothing waits",
-              "Photos that visitors send with their feedback appear here.",
-            )
+        : empty(
+            "inbox",
+            "Nothing waits",
+            "Photos that visitors send with their feedback appear here.",
+          )
     }
-    <div role="status">
-      ${
-        last &&
-        html`
-          <div class="banner beside">
-            <p>${last.what}, unless you undo that within ${HELD_S} seconds.</p>
-            ${shortcut("U", "Undo", () => takeBack(last))}
-          </div>
-        `
-      }
-    </div>
     <${TrainingNotice} />
   `;
 }

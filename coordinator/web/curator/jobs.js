@@ -1,11 +1,13 @@
 // Work under way, which shows on every screen, and the notice that a training is due.
 
-import { post, resultOf } from "../core/api.js";
+import { isCutOff, resultOf } from "../core/api.js";
 import { html } from "../core/view.js";
 import { capitalised, counted, joined, sentence } from "../core/words.js";
 import { button } from "../parts/controls.js";
-import { progressBar, reporting, toast } from "../parts/notices.js";
-import { isCutOff, look, overview } from "./pulse.js";
+import { progressBar } from "../parts/notices.js";
+import { reporting, toast } from "../parts/toasts.js";
+import { change } from "./changes.js";
+import { look, overview } from "./pulse.js";
 import { uploads } from "./uploads.js";
 
 const MOST_SHOWN = 3;
@@ -52,10 +54,9 @@ export const isRunning = (kind) => overview.get()?.running.some((job) => job.kin
 
 /** @param {string} path @param {object} [body] @param {(result: any) => unknown} [onResult] */
 export async function start(path, body, onResult) {
-  const job = await post(path, body, { patience: 600_000 });
-  await look(true);
+  const job = await change("POST", path, { body, patience: 600_000 });
   reporting(async () => {
-    const result = await resultOf(job).finally(() => look(true));
+    const result = await resultOf(job).finally(() => look());
     onResult?.(result);
   });
 }
@@ -70,6 +71,7 @@ function train(publish) {
       const review = { label: "Compare", work: () => location.assign(`#/models/${report.model}`) };
       const note = report.warning ? ` ${sentence(report.warning)}` : "";
       if (report.held_back) toast(`The new model did worse on the check set.${note}`, review, true);
+      else if (report.is_same) toast(`Nothing has changed, so the published model stays.${note}`);
       else if (!report.published) toast(`The candidate is ready.${note}`, review);
       else
         toast(

@@ -1,99 +1,130 @@
-// Labelling a pile, group by group.
+// Labelling the pile, group by group. The server keeps the pile, its ticks and its order.
 
-import { html, useState } from "../core/view.js";
-import { counted, fileName, joined, NO_LANDMARK, percent } from "../core/words.js";
-import { button, heading } from "../parts/controls.js";
+import { withQuery } from "../core/api.js";
+import { useGet } from "../core/data.js";
+import { route } from "../core/route.js";
+import { html, useRef, useState } from "../core/view.js";
+import { counted, fileName, joined, moment, NO_LANDMARK, percent } from "../core/words.js";
+import { button, heading, useOnce } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 import { useDrops } from "../parts/dropping.js";
-import { PAGE_SIZE } from "../parts/lists.js";
-import { empty, failedFiles, toast } from "../parts/notices.js";
-import { picture } from "../parts/pictures.js";
+import { filter, PAGE_SIZE } from "../parts/lists.js";
+import { empty, pending } from "../parts/notices.js";
+import { thumbnail } from "../parts/pictures.js";
 import { shortcut } from "../parts/shortcuts.js";
+import { reporting } from "../parts/toasts.js";
 import { adders } from "./adding.js";
+import { change, undoably } from "./changes.js";
 import { sortOut } from "./files.js";
-import { TrainingNotice } from "./jobs.js";
+import { isRunning, start, TrainingNotice } from "./jobs.js";
 import { picked, picker } from "./picker.js";
-import { groups, labelPile } from "./pile.js";
-import { Samples } from "./samples.js";
-import { filedUnder, upload } from "./uploads.js";
+import { overview } from "./pulse.js";
+import { evidence, Samples } from "./samples.js";
+import { rangeOf } from "./selection.js";
+import { upload, uploads } from "./uploads.js";
 
 const HOW = "They are grouped by place, and you name each group. Nothing is added until then.";
 const BASES = { model: "by the published model", position: "by where they were taken" };
+const ORDERS = { position: "Position, then time", taken: "Time taken", name: "File name" };
+
+const groupPile = () => start("v1/pile:group");
 
 /** @param {Dropped[]} dropped */
-async function label(dropped) {
+async function addToPile(dropped) {
   const { photos, skipped } = sortOut(dropped);
-  const failures = await labelPile(photos);
-  const content = [
-    html`
-      <p>${skipped}</p>
-    `,
-    failedFiles(failures, true),
-  ];
-  if (skipped || failures.length) ask({ title: "Some files were left out", content });
+  if (await upload([{ fields: {}, photos }], "v1/pile", skipped)) await groupPile();
 }
 
-/** @param {{ group: import("./pile.js").Group }} props */
-function Group({ group }) {
-  const { photos, proposal, isOnePlace } = group;
-  const [ticked, setTicked] = useState(isOnePlace ? photos : []);
-  const [shown, setShown] = useState(PAGE_SIZE);
-  const others = () => groups.get().filter((each) => each !== group);
-
-  /** What is not ticked stays in the pile. @param {Choice} landmark */
-  function add(landmark) {
-    const left = photos.filter((photo) => !ticked.includes(photo));
-    groups.set([...others(), ...(left.length ? [{ photos: left, isOnePlace: false }] : [])]);
-    upload([{ fields: filedUnder(landmark), photos: ticked }]);
+/** The server's ticks, and over them those that are on their way to it. @param {string[]} saved */
+function useTicks(saved) {
+  const [unsaved, setUnsaved] = useState(/** @type {Api["Ticks"][]} */ ([]));
+  const queue = useRef(Promise.resolve());
+  const ticked = new Set(saved);
+  for (const body of unsaved)
+    for (const id of body.photos) ticked[body.ticked ? "add" : "delete"](id);
+  /** @param {string[]} photos @param {boolean} isOn */
+  function tick(photos, isOn) {
+    const body = { photos, ticked: isOn };
+    setUnsaved((all) => [...all, body]);
+    queue.current = queue.current
+      .then(() => reporting(() => change("POST", "v1/pile:tick", { body })))
+      .then(() => setUnsaved((all) => all.filter((each) => each !== body)));
   }
+  return { ticked, tick };
+}
+
+/** @param {{ group: Api["GroupView"], isLast: boolean }} props */
+function Group({ group: { photos, is_one_place, landmark, landmark_id, ...group }, isLast }) {
+  const [{ ticked, tick }, [once]] = [useTicks(group.ticked), useOnce()];
+  const [[shown, setShown], anchor] = [useState(PAGE_SIZE), useRef("")];
+  const ids = photos.map(({ id }) => id);
+  const chosen = ids.filter((id) => ticked.has(id));
+
+  /** What is not ticked stays in the pile. @param {Choice} choice */
+  const file = ({ id, name }) =>
+    undoably("POST", "v1/pile:file", {
+      body: { photos: chosen, ...(id ? { landmark: id } : { new_landmark: name }) },
+    });
   const name = () =>
     ask({
-      title: `Add ${counted(ticked.length, "photo")}`,
+      title: `Add ${counted(chosen.length, "photo")}`,
       verb: "Add",
-      content: picker({ allowsNew: true }),
-      submit: (answers) => add(picked(answers)),
+      content: [evidence(chosen.map((id) => ({ id }))), picker({ allowsNew: true })],
+      submit: (answers) => file(picked(answers)),
     });
-  function discard() {
-    groups.set(others());
-    const work = () => groups.set([group, ...others()]);
-    toast(`Left out ${counted(photos.length, "photo")}`, { label: "Undo", work });
-  }
+  const postpone = () => change("POST", "v1/pile:postpone", { body: { photos: ids } });
+  const discard = () => undoably("POST", "v1/pile:discard", { body: { photos: ids } });
+  /** One at a time. @param {Work} work */
+  const deciding = (work) => () => once(work);
 
-  /** @param {Dropped} photo */
-  function tile(photo) {
-    const isTicked = ticked.includes(photo);
-    const onChange = () =>
-      setTicked(isTicked ? ticked.filter((each) => each !== photo) : [...ticked, photo]);
+  /** @param {Api["PiledPhoto"]} photo */
+  function tile({ id, photo, taken_at }) {
+    /** @param {MouseEvent} event */
+    const onClick = (event) => tick(rangeOf(ids, anchor, id, event), !ticked.has(id));
     return html`
-      <li class="selectable">
-        <label class="card tile">
-          ${picture(photo.file)}
-          <span class="muted clipped">${fileName(photo.path)}</span>
-          <span class="tick">
-            <input type="checkbox" checked=${isTicked} onChange=${onChange} />
-          </span>
+      <li key=${id} class="selectable">
+        <button class="card tile" tabindex="-1" onClick=${onClick}>
+          ${thumbnail(id)}
+          <span class="muted clipped">${fileName(photo)}</span>
+          <span class="muted clipped">${taken_at && moment(taken_at)}</span>
+        </button>
+        <label class="tick">
+          <input
+            type="checkbox"
+            aria-label="Select ${fileName(photo)}"
+            checked=${ticked.has(id)}
+            onClick=${onClick}
+          />
         </label>
       </li>
     `;
   }
 
-  const proposed = proposal && { id: `${proposal.landmark_id}`, name: `${proposal.landmark}` };
-  const title = proposed?.name ?? (isOnePlace ? "One place, with no name yet" : "Single photos");
-  const basis = proposal?.basis && `${percent(proposal.confidence)} sure, ${BASES[proposal.basis]}`;
-  const adding = ticked.length > 0 && [
-    proposed && shortcut("A", `Add to ${proposed.name}`, () => add(proposed), "primary"),
-    shortcut("L", "Choose or name…", name, proposed ? "" : "primary"),
-    shortcut("N", "No landmark", () => add(NO_LANDMARK)),
+  const title = landmark ?? (is_one_place ? "One place, with no name yet" : "Single photos");
+  const basis = group.basis && `${percent(group.confidence)} sure, ${BASES[group.basis]}`;
+  const accept = deciding(() => file({ id: `${landmark_id}`, name: title }));
+  const adding = chosen.length > 0 && [
+    landmark && shortcut("A", `Add to ${landmark}`, accept, "primary"),
+    shortcut("L", "Choose or name…", name, landmark ? "" : "primary"),
+    shortcut(
+      "N",
+      "No landmark",
+      deciding(() => file(NO_LANDMARK)),
+    ),
   ];
   return html`
     <div class="card side">
       <h2 dir="auto" aria-live="polite">${title}</h2>
-      <p class="muted">${joined(`${ticked.length} of ${photos.length} ticked`, basis)}</p>
-      <${Samples} landmark=${proposed?.id} />
+      <p class="muted">${joined(`${chosen.length} of ${photos.length} ticked`, basis)}</p>
+      <${Samples} landmark=${landmark_id} />
       <div class="actions">
-        ${adding} ${shortcut("S", "Later", () => groups.set([...others(), group]))}
-        ${shortcut("X", "Leave all out", discard, "danger")}
+        ${adding}${!isLast && shortcut("S", "Later", deciding(postpone))}
+        ${shortcut("X", "Leave all out", deciding(discard), "danger")}
       </div>
+    </div>
+    <div class="toolbar">
+      ${filter("Sort by", "sort", ORDERS)}
+      ${button("Select all", () => tick(ids, true))}${button("Select none", () => tick(ids, false))}
     </div>
     <ul class="tiles">
       ${photos.slice(0, shown).map(tile)}
@@ -103,21 +134,33 @@ function Group({ group }) {
 }
 
 export function Label() {
-  const waiting = groups.use();
-  useDrops(label);
-  if (waiting.length) {
-    const summary = `${counted(waiting.length, "group")} to go. Keep this tab open until then.`;
-    return [
-      heading("Label a pile", summary),
-      html`
-        <${Group} key=${waiting[0]} group=${waiting[0]} />
-      `,
-    ];
+  /** @type {Reading<Api["PileView"]>} */
+  const { data, error } = useGet(withQuery("v1/pile", { sort: route.use().query.sort }));
+  overview.use();
+  const isArriving = uploads.use().length > 0 || isRunning("label");
+  useDrops(addToPile);
+  if (!data) return pending(error);
+  const { first, groups, ungrouped } = data;
+  const waiting =
+    ungrouped > 0 &&
+    !isArriving &&
+    html`
+      <div class="banner beside">
+        <p>The pile has ${counted(ungrouped, "photo")} in no group yet.</p>
+        ${button("Group them", groupPile)}
+      </div>
+    `;
+  if (first) {
+    return html`
+      ${heading("Label a pile", `${counted(groups, "group")} to go`, adders(addToPile, ""))}${waiting}
+      <${Group} key=${first.id} group=${first} isLast=${groups === 1} />
+    `;
   }
-  const invitation = empty("folder", "Drop unsorted photos here", HOW, adders(label));
   return html`
-    ${heading("Label a pile")}
+    ${heading("Label a pile")}${waiting}
     <${TrainingNotice} />
-    <div class="dropzone">${invitation}</div>
+    <div class="dropzone">
+      ${empty("folder", "Drop unsorted photos here", HOW, adders(addToPile))}
+    </div>
   `;
 }

@@ -6,25 +6,10 @@ import { ask } from "../parts/dialog.js";
 import { change, editor } from "./changes.js";
 
 const FIELD = "field:";
-const DEGREES = String.raw`([-+]?\d+(?:\.\d+)?)°?`;
-const POSITION = new RegExp(String.raw`^\(?${DEGREES}(?:\s*[,;]\s*|\s+)${DEGREES}\)?$`);
 
 /** @param {{ latitude: number | null, longitude: number | null }} place */
 export const positionText = ({ latitude, longitude }) =>
   latitude === null ? "" : [latitude, longitude].map((it) => Number(it?.toFixed(6))).join(", ");
-
-/** @param {string} text */
-function positionIn(text) {
-  if (!text) return { latitude: null, longitude: null };
-  // "59,3297 18,0686" has decimal commas. "59,3297" alone is one number, not two.
-  const pointed =
-    /^[^,.]*\d,\d[^,.]*[\s;][^,.]*\d,\d+$|^[-+]?\d+,\d+$|^[^.]*\d,\d+, [^.]*\d,\d+$/.test(text)
-      ? text.replace(/(?<=\d),(?=\d)/g, ".")
-      : text;
-  const [, latitude, longitude] = pointed.replaceAll("−", "-").match(POSITION) ?? [];
-  if (!longitude) throw new Error("Give the latitude and the longitude, such as 48.8584, 2.2945.");
-  return { latitude: Number(latitude), longitude: Number(longitude) };
-}
 
 /** @param {Api["LandmarkView"]} landmark @returns {Record<string, string>} */
 const valuesOf = (landmark) => ({
@@ -43,7 +28,7 @@ const lines = (text) => text.replace(/\r\n?/g, "\n").trim();
 const bodyOf = ({ name, id, position, ...fields }) => ({
   name,
   own_id: id,
-  ...(position === undefined ? {} : positionIn(position)),
+  position,
   fields: Object.fromEntries(
     Object.entries(fields).map(([key, text]) => [key.slice(FIELD.length), text]),
   ),

@@ -1,11 +1,12 @@
 // The list of landmarks as a file: out, and in after a preview.
 
-import { formOf, post, send, withQuery } from "../core/api.js";
+import { formOf, persistently, post, send, withQuery } from "../core/api.js";
 import { html, useEffect, useState } from "../core/view.js";
 import { capitalised, counted, sentence } from "../core/words.js";
 import { badge, choice, chooser, download, field } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
-import { loading, toast } from "../parts/notices.js";
+import { loading } from "../parts/notices.js";
+import { toast } from "../parts/toasts.js";
 import { change } from "./changes.js";
 import { chooseFields } from "./publishing.js";
 
@@ -105,7 +106,8 @@ function Preview({ table }) {
   useEffect(() => {
     const leaving = new AbortController();
     setShown(loading("Reading it…"));
-    post(importPath(answers, true), formOf({ table }), { ...PATIENCE, signal: leaving.signal })
+    const options = { ...PATIENCE, signal: leaving.signal };
+    persistently(() => post(importPath(answers, true), formOf({ table }), options))
       .then(
         previewOf,
         ({ message }) => html`

@@ -21,6 +21,7 @@ import { picked, picker } from "./picker.js";
 import { Placing } from "./plan.js";
 import { chooseFields } from "./publishing.js";
 import { overview, undoWindow } from "./pulse.js";
+import { Samples } from "./samples.js";
 
 /** @param {Api["LandmarkView"]} landmark */
 const merge = ({ id, name, version }) =>
@@ -45,8 +46,11 @@ const remove = ({ id, name, photos, version }) =>
     "Remove",
     async () => {
       await undoably("DELETE", `v1/landmarks/${id}?photos=${photos}`, { version });
-      location.replace(lastVisit("#/landmarks"));
+      if (route.get().id === id) location.replace(lastVisit("#/landmarks"));
     },
+    html`
+      <${Samples} landmark=${id} />
+    `,
   );
 
 /** @param {Api["LandmarkView"]} landmark */
@@ -110,7 +114,7 @@ export function Landmark({ id }) {
         html`
           <${Placing}
             landmark=${landmark}
-            photos=${photos.data?.items ?? []}
+            photos=${photos.data ?? { items: [], total: 0 }}
             begin=${() => placer(landmark)}
           />
         `

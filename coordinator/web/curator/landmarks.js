@@ -70,7 +70,7 @@ export function Landmarks() {
         </div>
         ${tiles(data, tile, "No landmark has that name.")}
       </div>
-      ${planOf(data.items)}
+      ${planOf(data)}
     </div>
   `;
 }

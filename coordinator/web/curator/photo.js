@@ -3,9 +3,9 @@
 import { html } from "../core/view.js";
 import { counted, fileName, joined, labelOf, NO_LANDMARK } from "../core/words.js";
 import { button, checkbox, field } from "../parts/controls.js";
-import { ask, closeDialog } from "../parts/dialog.js";
-import { toast } from "../parts/notices.js";
+import { ask, closeDialog, confirm } from "../parts/dialog.js";
 import { thumbnail } from "../parts/pictures.js";
+import { toast } from "../parts/toasts.js";
 import { change, editor, undoably } from "./changes.js";
 import { positionText } from "./landmark-form.js";
 import { picked, picker } from "./picker.js";
@@ -26,6 +26,21 @@ const asSeen = (photos) => ({
 export const bodyFor = (photos, rest) => ({
   body: { ...asSeen(photos), skip_missing: true, ...rest },
 });
+
+const MOST_PICTURED = 12;
+
+/** @param {Api["PhotoView"][]} photos */
+const pictured = (photos) =>
+  evidence(
+    photos.map(({ id, photo }) => ({ id, caption: fileName(photo) })),
+    MOST_PICTURED,
+  );
+
+/** @param {Work} next */
+const instead = (next) => () => {
+  closeDialog();
+  next();
+};
 
 /** @param {Api["PhotoView"][]} photos @param {string | undefined} from @param {Work} [then] */
 export const movePhotos = (photos, from, then) =>
@@ -54,22 +69,33 @@ async function erase(photos) {
 }
 
 /** @param {Api["PhotoView"][]} photos @param {Work} [then] */
+const erasePhotos = (photos, then) =>
+  confirm(
+    `Erase ${counted(photos.length, "photo")} for good?`,
+    "An erased photo goes from every model too, and cannot be added again. This has no undo.",
+    "Erase",
+    () => erase(photos).then(then),
+    pictured(photos),
+  );
+
+/** @param {Api["PhotoView"][]} photos @param {Work} [then] */
 export const removePhotos = (photos, then) =>
   ask({
     title: `Remove ${counted(photos.length, "photo")}?`,
     verb: "Remove",
     danger: true,
     content: [
-      evidence(photos),
+      pictured(photos),
       html`
         <p>No answer will rest on a removed photo. ${undoWindow()}</p>
       `,
-      checkbox("Erase for good instead, from every model too. That has no undo.", {
-        name: "forGood",
-      }),
     ],
-    submit: ({ forGood }) =>
-      (forGood ? erase(photos) : undoably("POST", "v1/photos:remove", bodyFor(photos))).then(then),
+    aside: button(
+      "Erase for good…",
+      instead(() => erasePhotos(photos, then)),
+      "danger apart",
+    ),
+    submit: () => undoably("POST", "v1/photos:remove", bodyFor(photos)).then(then),
   });
 
 /** @param {Api["PhotoView"]} photo */
@@ -83,11 +109,6 @@ const valuesOf = ({ author, licence, own_id, showable }) => ({
 /** @param {Api["PhotoView"]} photo */
 export function openPhoto(photo) {
   const save = editor(`v1/photos/${photo.id}`, photo, valuesOf);
-  /** @param {Work} next */
-  const instead = (next) => () => {
-    closeDialog();
-    next();
-  };
   const facing = photo.heading !== null && `facing ${Math.round(photo.heading)}°`;
   ask({
     title: fileName(photo.photo),

@@ -1,7 +1,7 @@
 // Plans of positions: north up, to scale, and with no map behind them.
 
 import { html, useRef, useState } from "../core/view.js";
-import { distance } from "../core/words.js";
+import { counted, distance, joined } from "../core/words.js";
 import { button } from "../parts/controls.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [400, 380, 56];
@@ -76,11 +76,15 @@ function drawing(scale, marks, caption) {
   `;
 }
 
+/** @param {unknown[]} shown @param {number} total @param {string} noun */
+const share = (shown, total, noun) =>
+  shown.length < total && `Shows this page's ${shown.length} of ${counted(total, noun)}`;
+
 /**
  * The list beside it has the same links, for keys and fingers.
- * @param {Api["LandmarkView"][]} landmarks
+ * @param {Page<Api["LandmarkView"]>} page
  */
-export function planOf(landmarks) {
+export function planOf({ items: landmarks, total }) {
   const shown = placed(landmarks);
   if (!shown.length) return null;
   const { scale, pointOf } = projection(shown);
@@ -109,17 +113,21 @@ export function planOf(landmarks) {
     `;
   });
   const unplaced = landmarks.length - shown.length;
-  return drawing(scale, marks, unplaced > 0 && `${unplaced} of these with no position`);
+  return drawing(
+    scale,
+    marks,
+    joined(share(landmarks, total, "landmark"), unplaced && `${unplaced} with no position`),
+  );
 }
 
 /**
  * A landmark among its photos, to be dragged or moved by the arrow keys.
  * @param {object} props
  * @param {Api["LandmarkView"]} props.landmark
- * @param {Api["PhotoView"][]} props.photos
+ * @param {Page<Api["PhotoView"]>} props.photos
  * @param {() => (to: Position) => unknown} props.begin At the first move, gives what saves it.
  */
-export function Placing({ landmark, photos, begin }) {
+export function Placing({ landmark, photos: { items: photos, total }, begin }) {
   const [moved, setMoved] = useState(/** @type {Position | null} */ (null));
   const save = useRef(/** @type {(to: Position) => unknown} */ (() => {}));
   const [own] = placed([landmark]);
@@ -187,6 +195,6 @@ export function Placing({ landmark, photos, begin }) {
           ${button("Put back", () => setMoved(null))}${button("Save position", keep, "primary")}
         </span>
       `
-    : `Placed by ${own.placed_by === "photos" ? "its photos" : "hand"}. Drag it to where the cameras point.`;
+    : `Placed by ${own.placed_by === "photos" ? "its photos" : "hand"}. Drag it to where the cameras point. ${share(photos, total, "photo") || ""}`;
   return drawing(scale, [cameras, pin], caption);
 }

@@ -5,7 +5,7 @@ import { html } from "../core/view.js";
 import { counted } from "../core/words.js";
 import { checkbox } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
-import { toast } from "../parts/notices.js";
+import { toast } from "../parts/toasts.js";
 import { change } from "./changes.js";
 
 async function everyField() {

@@ -6,26 +6,26 @@ import { shared } from "../core/view.js";
 import { counted } from "../core/words.js";
 
 const [BUSY_MS, IDLE_MS] = [800, 3000];
+// The overview's version does not vouch for these, so they are read each time.
+const RESTLESS = /^v1\/(inbox|keys|field|jobs|audit)/;
 
 export const overview = shared(/** @type {Api["Overview"] | null} */ (null));
-export const isCutOff = shared(false);
 
 let [timer, turns, isWatching] = [0, 0, false];
 
 /** Look now, and read the screen anew if anything has changed, or with `always`. */
 export async function look(always = false) {
+  if (!isWatching) return;
   clearTimeout(timer);
   const [turn, before] = [++turns, overview.get()];
-  const screen = always && refresh();
   /** @type {Api["Overview"] | null} */
   const now = await get("v1/overview").catch(() => null);
-  if (turn === turns && isWatching) {
-    if (!always && now && (isCutOff.get() || (before && now.version !== before.version))) refresh();
-    isCutOff.set(!now);
-    if (now) overview.set(now);
-    if (!document.hidden) timer = setTimeout(look, now?.running.length === 0 ? IDLE_MS : BUSY_MS);
-  }
-  await screen;
+  const isLatest = () => turn === turns && isWatching;
+  if (now && isLatest()) overview.set(now);
+  // After the overview, so that the screen is at least as new as its version.
+  if (always || now) await refresh(always || now?.version !== before?.version ? /./ : RESTLESS);
+  if (isLatest() && !document.hidden)
+    timer = setTimeout(look, now?.running.length === 0 ? IDLE_MS : BUSY_MS);
 }
 
 export function watch() {

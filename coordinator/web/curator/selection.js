@@ -21,6 +21,17 @@ function unmoved(ticked, now, orElsewhere) {
   );
 }
 
+/**
+ * What a click is on: one photo, or with Shift all from the one that was clicked last.
+ * @param {string[]} ids @param {{ current: string }} anchor @param {string} id @param {MouseEvent} click
+ */
+export function rangeOf(ids, anchor, id, { shiftKey }) {
+  const ends = [id, shiftKey && ids.includes(anchor.current) ? anchor.current : id];
+  const [first, last] = ends.map((end) => ids.indexOf(end)).sort((a, b) => a - b);
+  anchor.current = id;
+  return ids.slice(first, last + 1);
+}
+
 /** @param {string} path @param {Attributes} query */
 async function everyPhoto(path, query) {
   const photos = [];
@@ -53,19 +64,16 @@ export function useSelection(page, path, query) {
     );
   }, [page, list]);
 
-  /**
-   * With Shift, all from the one that was ticked last.
-   * @param {string} id
-   * @param {MouseEvent} event
-   */
-  function toggle(id, { shiftKey }) {
-    const ids = shown.map((it) => it.id);
-    const ends = [id, shiftKey && ids.includes(anchor.current) ? anchor.current : id];
-    const [first, last] = ends.map((end) => ids.indexOf(end)).sort((a, b) => a - b);
-    const range = shown.slice(first, last + 1);
-    const others = chosen.filter((photo) => range.every((it) => it.id !== photo.id));
-    anchor.current = id;
-    keep(ticked.has(id) ? others : [...others, ...range]);
+  /** @param {string} id @param {MouseEvent} click */
+  function toggle(id, click) {
+    const ids = rangeOf(
+      shown.map((it) => it.id),
+      anchor,
+      id,
+      click,
+    );
+    const others = chosen.filter((photo) => !ids.includes(photo.id));
+    keep(ticked.has(id) ? others : [...others, ...shown.filter((it) => ids.includes(it.id))]);
   }
 
   const selectAll = async () => setTicks({ photos: await everyPhoto(path, query), list });

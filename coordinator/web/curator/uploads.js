@@ -1,10 +1,13 @@
 // Sending photos. An upload goes on through outages and on any screen, as only this page has them.
 
-import { formOf, persistently, post, resultOf } from "../core/api.js";
+import { formOf, insist, resultOf } from "../core/api.js";
 import { html, shared } from "../core/view.js";
-import { counted, sentence } from "../core/words.js";
-import { ask } from "../parts/dialog.js";
-import { failedFiles, toast } from "../parts/notices.js";
+import { capitalised, counted, sentence } from "../core/words.js";
+import { button } from "../parts/controls.js";
+import { ask, closeDialog } from "../parts/dialog.js";
+import { failedFiles } from "../parts/notices.js";
+import { toast } from "../parts/toasts.js";
+import { announce } from "./changes.js";
 import { batchesOf, withSidecars } from "./files.js";
 import { look } from "./pulse.js";
 
@@ -30,7 +33,7 @@ export const filedUnder = ({ id, name }) => ({
  * @param {number} total
  * @param {(upload: Upload, onSent: (count: number) => void) => Promise<T>} work
  */
-export async function uploading(total, work) {
+async function uploading(total, work) {
   const upload = { sent: 0, total, stop: new AbortController() };
   uploads.set([...uploads.get(), upload]);
   try {
@@ -39,13 +42,19 @@ export async function uploading(total, work) {
       uploads.set([...uploads.get()]);
     });
   } finally {
-    await look(true);
+    await look();
     uploads.set(uploads.get().filter((each) => each !== upload));
   }
 }
 
-/** @param {Parcel[]} parcels @param {string} path For the check set, the reply is the report. */
-export async function upload(parcels, path = "v1/photos") {
+/**
+ * Gives how many were added.
+ * @param {Parcel[]} parcels
+ * @param {string} path For the check set and the pile, the reply is the report.
+ * @param {string} skipped What to say of the files that were not sent.
+ * @returns {Promise<number>}
+ */
+export async function upload(parcels, path = "v1/photos", skipped = "") {
   const batches = parcels.flatMap(({ fields, photos }) =>
     batchesOf(photos).map((batch) => ({ fields, photos: batch })),
   );
@@ -54,11 +63,11 @@ export async function upload(parcels, path = "v1/photos") {
     const options = { signal: stop.signal, patience: 300_000 };
     const started = [];
     for (const batch of batches) {
-      const form = formOf(batch.fields, withSidecars(batch.photos));
-      const reply = persistently(() => post(path, form, options));
+      const body = formOf(batch.fields, withSidecars(batch.photos));
+      const reply = insist("POST", path, { ...options, body });
       started.push(
         reply
-          .then((it) => (it.state ? resultOf(it) : it))
+          .then(async ({ reply: it }) => (it.state ? { ...(await resultOf(it)), job: it.id } : it))
           .catch((error) => failed(batch, error))
           .then((report) => ({ batch, report })),
       );
@@ -68,42 +77,66 @@ export async function upload(parcels, path = "v1/photos") {
     }
     return Promise.all(started);
   });
-  tell(outcomes, path);
+  return tell(outcomes, path, skipped);
 }
 
 /** @param {Parcel} batch @param {Error} cause */
 function failed({ photos }, { name, message }) {
-  const error = name === "AbortError" ? "the upload was stopped" : message;
+  const error = name === "AbortError" ? "it was stopped" : message;
   return { failures: photos.map(({ path }) => ({ photo: path, error })) };
 }
 
 /**
- * @param {{ batch: Parcel, report: Partial<Api["IngestReport"]> }[]} outcomes
+ * @param {{ batch: Parcel, report: Partial<Api["IngestReport"] & { job: string }> }[]} outcomes
  * @param {string} path
+ * @param {string} skipped
  */
-function tell(outcomes, path) {
+function tell(outcomes, path, skipped) {
   const reports = outcomes.map(({ report }) => report);
   /** @param {"added" | "already_in" | "updated"} count */
   const sum = (count) => reports.reduce((total, report) => total + (report[count] ?? 0), 0);
-  const known = sum("already_in") + sum("updated");
-  const title = `Added ${counted(sum("added"), "photo")}${known ? `; ${known} already in` : ""}`;
+  const [added, known] = [sum("added"), sum("already_in") + sum("updated")];
+  const where = path === "v1/pile" ? " to the pile" : "";
+  const title = `Added ${counted(added, "photo")}${where}${known ? `; ${known} already in` : ""}`;
   const failures = reports.flatMap((report) => report.failures ?? []);
-  const notes = reports.flatMap((report) => Object.entries(report.respected ?? {}));
-  if (!notes.length && !failures.length) return toast(title);
-  const overruled = outcomes
-    .filter(({ report }) => /removed|moved/.test(Object.keys(report.respected ?? {}).join()))
-    .map(({ batch }) => ({ ...batch, fields: { ...batch.fields, restore: true } }));
-  ask({
-    title,
-    content: [
-      notes.map(
-        ([what, count]) => html`
-          <p>${sentence(`${counted(count, "file")} ${what}`)}</p>
-        `,
-      ),
-      failedFiles(failures, true),
-    ],
-    verb: "Add them anyway",
-    submit: overruled.length ? () => void upload(overruled, path) : undefined,
-  });
+  const notes = reports
+    .flatMap((report) => Object.entries(report.respected ?? {}))
+    .map(([what, count]) => sentence(`${counted(count, "file")} ${what}`));
+  const paragraphs = [...notes, skipped].filter(Boolean).map(
+    (text) => html`
+      <p>${text}</p>
+    `,
+  );
+  const job = reports.length === 1 && added && !known && reports[0].job;
+  if (paragraphs.length || failures.length) {
+    ask({ title, content: [paragraphs, overruling(outcomes, path), failedFiles(failures, true)] });
+  } else if (job) announce(job);
+  else toast(title);
+  return added;
+}
+
+/**
+ * A button that lets these files undo what a curator did to their photos, and says which that is.
+ * @param {{ batch: Parcel, report: Partial<Api["IngestReport"]> }[]} outcomes
+ * @param {string} path
+ */
+function overruling(outcomes, path) {
+  /** @param {RegExp} deed */
+  const respecting = (deed) =>
+    outcomes.filter(({ report }) =>
+      Object.keys(report.respected ?? {}).some((it) => deed.test(it)),
+    );
+  const effects = [
+    respecting(/ removed$/).length && "bring back what was removed",
+    respecting(/ moved$/).length && "move back what was moved",
+  ].filter(Boolean);
+  function overrule() {
+    closeDialog();
+    const batches = respecting(/ (re)?moved$/).map(({ batch }) => batch);
+    upload(
+      batches.map((it) => ({ ...it, fields: { ...it.fields, restore: true } })),
+      path,
+    );
+  }
+  return effects.length > 0 && button(capitalised(effects.join(", and ")), overrule);
 }

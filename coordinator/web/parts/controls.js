@@ -1,7 +1,7 @@
 // Buttons, fields and headings that every screen uses.
 
 import { html, useRef, useState } from "../core/view.js";
-import { reporting } from "./notices.js";
+import { reporting } from "./toasts.js";
 
 const DOUBLE_TAP = { milliseconds: 400, pixels: 20 };
 

@@ -1,7 +1,7 @@
 // Files and folders that are dropped on the page.
 
 import { useEffect } from "../core/view.js";
-import { reporting } from "./notices.js";
+import { reporting } from "./toasts.js";
 
 /** @param {FileSystemEntry} entry @returns {Promise<Dropped[]>} */
 async function filesIn(entry) {

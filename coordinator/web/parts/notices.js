@@ -1,64 +1,11 @@
-// What the page says while it waits, when it has nothing, and when something has happened.
+// What the page says while it waits, and when it has nothing.
 
-import { html, shared } from "../core/view.js";
+import { t } from "../core/language.js";
+import { html } from "../core/view.js";
 import { sentence } from "../core/words.js";
 import { icon } from "./icons.js";
 
-const SHOWN_MS = 6000;
-
-/** @typedef {{ label: string, work: Work }} Offer */
-const latest = shared(/** @type {{ text: string, offer?: Offer, isBad: boolean } | null} */ (null));
-
-/**
- * One with an offer, or bad news, stays until the next.
- * @param {string} text
- * @param {Offer} [offer]
- */
-export function toast(text, offer, isBad = false) {
-  const note = { text: sentence(text), offer, isBad };
-  latest.set(note);
-  if (!offer && !isBad) setTimeout(() => latest.get() === note && latest.set(null), SHOWN_MS);
-}
-
-/** Run `work`, and tell the user if it fails. @param {Work} work */
-export async function reporting(work) {
-  try {
-    await work();
-  } catch (error) {
-    if (error instanceof Error && error.name !== "AbortError")
-      toast(error.message, undefined, true);
-  }
-}
-
-export function Toasts() {
-  const note = latest.use();
-  function accept() {
-    latest.set(null);
-    reporting(() => note?.offer?.work());
-  }
-  const body =
-    note &&
-    html`
-      <div class="toast ${note.isBad ? "bad" : ""}">
-        ${icon(note.isBad ? "warning" : "check")}
-        <p>${note.text}</p>
-        ${
-          note.offer &&
-          html`
-            <button onClick=${accept}>${note.offer.label}</button>
-          `
-        }
-        <button aria-label="Hide this message" onClick=${() => latest.set(null)}>
-          ${icon("close")}
-        </button>
-      </div>
-    `;
-  return html`
-    <div id="toasts" role="status">${body}</div>
-  `;
-}
-
-export const loading = (text = "Loading…") => html`
+export const loading = (text = t("Loading…")) => html`
   <div class="state waiting" role="status">
     <span class="spinner" />
     <p>${text}</p>
@@ -86,7 +33,7 @@ export const empty = (picture, title, text, actions) => html`
 /** In place of what has not been read yet. @param {import("../core/api.js").Failure} [error] */
 export function pending(error) {
   if (!error) return loading();
-  const title = error.isPassing ? "Trying again…" : "That cannot be shown";
+  const title = error.isPassing ? t("Trying again…") : t("That cannot be shown");
   return empty("warning", title, sentence(error.message));
 }
 

@@ -23,7 +23,10 @@ addEventListener("keydown", (event) => {
   const isTyping = document.activeElement?.matches("input:not([type=checkbox]), select, textarea");
   const isChord = event.ctrlKey || event.metaKey || event.altKey;
   if (event.repeat || isTyping || isChord || document.querySelector("dialog")) return;
-  const found = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}" i]`);
+  // Of several messages with an Undo, the last is the latest.
+  const found = [
+    ...document.querySelectorAll(`[aria-keyshortcuts="${CSS.escape(event.key)}" i]`),
+  ].at(-1);
   if (!(found instanceof HTMLElement)) return;
   event.preventDefault();
   found.click();

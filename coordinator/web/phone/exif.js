@@ -1,6 +1,6 @@
 // A photo's tags, in its bytes: carried over to a reduced copy, or with the position wiped out.
 
-const [APP1, START_OF_SCAN, EXIF] = [0xffe1, 0xffda, 0x45786966];
+const [APP1, START_OF_SCAN, END_OF_IMAGE, EXIF] = [0xffe1, 0xffda, 0xd9, 0x45786966];
 const [ORIENTATION, GPS] = [0x0112, 0x8825];
 const TIFF_START = 10;
 const TYPE_BYTES = [0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8];
@@ -20,6 +20,21 @@ function tagsIn(tiff) {
   return { little, entries, find };
 }
 
+/** Where each segment before the pixels starts, and last where those do. @param {DataView} jpeg */
+function segmentsOf(jpeg) {
+  const starts = [2];
+  for (let at = 2; jpeg.getUint16(at) !== START_OF_SCAN; starts.push(at)) {
+    at += 2 + jpeg.getUint16(at + 2);
+  }
+  return starts;
+}
+
+/** A browser would paint over what is missing. @param {ArrayBuffer} jpeg */
+export function isCutShort(jpeg) {
+  const pixels = new Uint8Array(jpeg, segmentsOf(new DataView(jpeg)).at(-1));
+  return !pixels.some((byte, at) => byte === 0xff && pixels[at + 1] === END_OF_IMAGE);
+}
+
 /**
  * `upright` with the EXIF of a JPEG. It throws if that is damaged.
  * @param {ArrayBuffer} jpeg
@@ -27,7 +42,7 @@ function tagsIn(tiff) {
  */
 export function withExifOf(jpeg, upright) {
   const view = new DataView(jpeg);
-  for (let at = 2; view.getUint16(at) !== START_OF_SCAN; at += 2 + view.getUint16(at + 2)) {
+  for (const at of segmentsOf(view)) {
     if (view.getUint16(at) !== APP1 || view.getUint32(at + 4) !== EXIF) continue;
     const segment = jpeg.slice(at, at + 2 + view.getUint16(at + 2));
     const tiff = new DataView(segment, TIFF_START);

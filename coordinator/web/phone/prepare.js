@@ -1,7 +1,7 @@
 // What is sent of a visitor's photo: small enough for a slow connection, and no more than allowed.
 
 import { decoded, isJpeg } from "../parts/pictures.js";
-import { wipePosition, withExifOf } from "./exif.js";
+import { isCutShort, wipePosition, withExifOf } from "./exif.js";
 
 const LONGEST_SIDE = 1280;
 
@@ -34,7 +34,10 @@ export async function prepared(file, withPosition) {
   const isPng = new TextDecoder().decode(bytes.slice(1, 4)) === "PNG";
   if ((await isJpeg(file)) || (isPng && !withPosition)) {
     const copy = await redrawn(file)
-      .then((upright) => (withPosition ? withExifOf(bytes, upright) : upright))
+      .then((upright) => {
+        if (!isPng && isCutShort(bytes)) return null;
+        return withPosition ? withExifOf(bytes, upright) : upright;
+      })
       .catch(() => null);
     if (copy) return new File([copy], file.name);
   }

@@ -1,5 +1,6 @@
 // The switch for location and compass, which also says what they know.
 
+import { t } from "../core/language.js";
 import { html, shared, useLayoutEffect } from "../core/view.js";
 import { button } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
@@ -20,11 +21,20 @@ export function useMayLocate() {
 
 function status() {
   const { fix, heading, denied } = readings.get();
-  if (!isOn.get()) return "Off: no position is sent, not even a photo's own";
-  if (!isSecureContext) return "Without HTTPS, only a photo's own position";
-  if (denied) return "Not allowed, so no position is sent";
-  if (!fix) return "Finding your position…";
-  return `Within ${Math.round(fix.coords.accuracy)} m${heading === null ? "" : `, facing ${Math.round(heading) % 360}°`}`;
+  if (!isOn.get()) return t("Off: no position is sent, not even a photo's own");
+  if (!isSecureContext) return t("Without HTTPS, only a photo's own position");
+  if (denied)
+    return t(
+      "Not allowed. Tap the icon beside the address, allow Location, and switch this on again",
+    );
+  if (!fix) return t("Finding your position…");
+  const known = {
+    metres: Math.round(fix.coords.accuracy),
+    degrees: Math.round(heading ?? 0) % 360,
+  };
+  return heading === null
+    ? t("Within {metres} m", known)
+    : t("Within {metres} m, facing {degrees}°", known);
 }
 
 /** @param {{ nearby: Content }} props What to offer while there can be a position. */
@@ -40,12 +50,12 @@ export function SensorSwitch({ nearby }) {
     <label class="switch">
       ${icon("pin")}
       <span>
-        Use my location
+        ${t("Use my location")}
         <small class="muted">${status()}</small>
       </span>
       <input type="checkbox" role="switch" checked=${checked} onChange=${onChange} />
     </label>
-    ${checked && compassNeedsTap && button("Turn on the compass too", askForCompass)}
+    ${checked && compassNeedsTap && button(t("Turn on the compass too"), askForCompass)}
     ${isSecureContext && mayLocate() && nearby}
   `;
 }

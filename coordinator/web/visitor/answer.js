@@ -1,8 +1,9 @@
 // An answer: the landmark with its evidence, or why there is none. Then the visitor's word on it.
 
-import { formOf, post } from "../core/api.js";
+import { formOf, insist, persistently } from "../core/api.js";
+import { t } from "../core/language.js";
 import { html, useState } from "../core/view.js";
-import { counted, joined, percent } from "../core/words.js";
+import { joined, percent } from "../core/words.js";
 import { button } from "../parts/controls.js";
 import { visitorsFields } from "../parts/fields.js";
 import { thumbnail } from "../parts/pictures.js";
@@ -13,24 +14,25 @@ import { eraseSent, forgetSent, noteSent, useSent } from "./sent.js";
 
 /** @typedef {Required<import("./recognise.js").Query>} Query */
 
-const ADVICE = {
-  "too dark": "The photo is too dark. Try in better light, or from a side that is lit.",
-  blurred: "The photo is blurred. Hold the phone still, and take another.",
-  "nothing nearby": "No landmark that is known here is near where this was taken.",
-  "no match": "It matches no landmark here. A view of the whole front works best.",
-};
+/** @param {Api["Answer"]["reason"]} reason */
+const advice = (reason) =>
+  ({
+    "too dark": t("The photo is too dark. Try in better light, or from a side that is lit."),
+    blurred: t("The photo is blurred. Hold the phone still, and take another."),
+    "nothing nearby": t("No landmark that is known here is near where this was taken."),
+    "no match": t("It matches no landmark here. A view of the whole front works best."),
+  })[reason ?? "no match"];
 
 /** @param {Query} query */
 function positionUsed({ answer, tags }) {
-  if ((answer.context_report?.effect ?? "not used") === "not used") return "No position was used.";
-  return `${tags ? "Your live position" : "The photo's own position"}: ${answer.context}.`;
+  const { effect = "not used", near } = answer.context_report ?? {};
+  if (["not used", "too rough"].includes(effect)) return t("No position was used.");
+  if (answer.landmark && near === false) return t("This is not near where the photo was taken.");
+  return tags ? t("Your position was used.") : t("The photo's own position was used.");
 }
 
 /** @param {Api["Answer"]} answer @param {boolean} isCurator */
-function named(
-  { landmark, landmark_id, confidence, visible, fields, reference, matches },
-  isCurator,
-) {
+function named({ landmark, landmark_id, confidence, visible, fields, reference }, isCurator) {
   const others = visible
     .slice(1)
     .map((it) => button(it.landmark, () => showLandmark(it.landmark_id)));
@@ -45,15 +47,15 @@ function named(
       }
     </h1>
     <p class="confidence">
-      <progress value=${confidence} aria-label="Confidence" />
-      <strong>${percent(confidence)} sure</strong>
+      <progress value=${confidence} aria-label=${t("Confidence")} />
+      <strong>${t("{percent} sure", { percent: percent(confidence) })}</strong>
     </p>
     ${visitorsFields(fields)}
     ${
       others.length > 0 &&
       html`
         <div class="actions">
-          <span class="muted">Also in view:</span>
+          <span class="muted">${t("Also in view:")}</span>
           ${others}
         </div>
       `
@@ -62,10 +64,9 @@ function named(
       reference &&
       html`
         <figure class="reference">
-          ${thumbnail(reference.id, `Reference photo of ${landmark}`)}
+          ${thumbnail(reference.id, `${landmark}`)}
           <figcaption>
-            <strong>Matched this photo</strong>
-            <span class="muted">${counted(matches, "matching point")}</span>
+            <strong>${t("Matched this photo")}</strong>
             <span class="muted">${joined(reference.author, reference.licence)}</span>
           </figcaption>
         </figure>
@@ -84,76 +85,102 @@ export function Answer({ query, adopt }) {
     answer.landmark ? "verdict" : others.length ? "correction" : "unsure",
   );
   const [said, setSaid] = useState({});
-  const [meant, setMeant] = useState(/** @type {Api["Description"] | null} */ (null));
-  /** @param {Attributes} fields @returns {Promise<Api["Receipt"]>} */
-  const tell = (fields) => post(`v1/answers/${id}/feedback`, formOf(fields));
+  const [meant, setMeant] = useState(
+    /** @type {{ name: string, fields: Record<string, string> } | null} */ (null),
+  );
+  /**
+   * No other reply can be given meanwhile, and the step changes only once the server has it.
+   * @param {Attributes} fields
+   * @returns {Promise<Api["Receipt"]>}
+   */
+  async function tell(fields, stepIfUnheard = step) {
+    setStep("sending");
+    const sent = insist("POST", `v1/answers/${id}/feedback`, { body: formOf(fields) });
+    sent.catch(() => setStep(stepIfUnheard));
+    return (await sent).reply;
+  }
 
-  /** @param {boolean} right @param {string} [landmark] */
-  async function say(right, landmark) {
-    if (landmark) setMeant(await described(landmark));
-    await tell({ right, landmark });
-    setSaid({ right, landmark });
+  /** @param {boolean} right @param {Api["Candidate"]} [instead] */
+  async function say(right, instead) {
+    const verdict = { right, landmark: instead?.landmark_id };
+    await tell(verdict);
+    setSaid(verdict);
     setStep("consent");
+    if (!instead) return;
+    setMeant({ name: instead.landmark, fields: {} });
+    setMeant(await persistently(() => described(instead.landmark_id)));
   }
 
   async function share() {
+    setStep("sending");
     // The switch may have gone off since the photo was asked about.
     const sent = mayLocate() ? { photo, ...tags } : { photo: await prepared(file, false) };
     // First, as it may be kept even if no reply comes.
-    noteSent(id, meant?.name ?? answer.landmark ?? "Not recognised");
-    const { photo_kept } = await tell({ ...said, ...sent });
+    noteSent(id, meant?.name ?? answer.landmark ?? t("Not recognised"));
+    const { photo_kept } = await tell({ ...said, ...sent }, "unheard");
     if (!photo_kept) forgetSent(id);
     setStep(photo_kept ? "kept" : "unneeded");
   }
 
+  const takeBack = button(t("Take it back"), () => eraseSent(id));
   /** @type {Record<string, [string, Content?]>} */
   const steps = {
     verdict: [
-      "Is this right?",
+      t("Is this right?"),
       [
-        button("Yes", () => say(true)),
-        button("No", () => (others.length ? setStep("correction") : say(false))),
+        button(t("Yes"), () => say(true)),
+        button(t("No"), () => (others.length ? setStep("correction") : say(false))),
       ],
     ],
     correction: [
-      "Did you mean…?",
+      t("Did you mean…?"),
       [
-        others.map((it) => button(it.landmark, () => say(false, it.landmark_id))),
-        button("None of these", () => (answer.landmark ? say(false) : setStep("unsure"))),
+        others.map((it) => button(it.landmark, () => say(false, it))),
+        button(t("None of these"), () => (answer.landmark ? say(false) : setStep("unsure"))),
       ],
     ],
-    unsure: ["Should this be a landmark here?", button("Yes, tell the curators", () => say(false))],
-    consent: [
-      `Thank you. May the curators keep this photo? They would see it, ${withPosition ? "with" : "without"} where it was taken, and may use it to improve answers.`,
-      [button("Send the photo", share), button("No thanks", () => setStep("declined"))],
+    unsure: [
+      t("Should this be a landmark here?"),
+      button(t("Yes, tell the curators"), () => say(false)),
     ],
-    kept: isSent
-      ? [
-          "Thank you. The photo was sent to the curators.",
-          button("Take it back", () => eraseSent(id)),
-        ]
-      : ["The photo was erased."],
-    unneeded: ["Thank you. The photo was not needed, and was not kept."],
-    declined: ["Thank you. The photo was not kept."],
+    sending: [t("Sending…")],
+    consent: [
+      withPosition
+        ? t(
+            "Thank you. May the curators keep this photo? They would see it, with where it was taken, and may use it to improve answers.",
+          )
+        : t(
+            "Thank you. May the curators keep this photo? They would see it, without where it was taken, and may use it to improve answers.",
+          ),
+      [button(t("Send the photo"), share), button(t("No thanks"), () => setStep("declined"))],
+    ],
+    kept: [t("Thank you. The photo was sent to the curators."), takeBack],
+    unheard: [
+      t("The photo may or may not have reached the curators."),
+      [button(t("Send the photo"), share), takeBack],
+    ],
+    erased: [t("The photo was erased.")],
+    unneeded: [t("Thank you. The photo was not needed, and was not kept.")],
+    declined: [t("Thank you. The photo was not kept.")],
   };
-  const [question, replies] = steps[step];
-  const advice = ADVICE[answer.reason ?? "no match"];
+  const [question, replies] =
+    steps[["kept", "unheard"].includes(step) && !isSent ? "erased" : step];
   return html`
     ${
       meant
         ? html`
             <h1 class="name" dir="auto">${meant.name}</h1>
-            <p class="muted">As you said.</p>
+            <p class="muted">${t("As you said.")}</p>
             ${visitorsFields(meant.fields)}
           `
         : answer.landmark
           ? named(answer, !!adopt)
           : html`
-              <h1 class="name">Not recognised</h1>
-              <p>${advice}</p>
+              <h1 class="name">${t("Not recognised")}</h1>
+              <p>${advice(answer.reason)}</p>
             `
     }
-    <small class="muted">${positionUsed(query)}</small>
+    <small class="muted">${!meant && positionUsed(query)}</small>
     <div class="feedback">
       <p>${question}</p>
       <div class="actions">${replies}</div>

@@ -1,22 +1,27 @@
 // Landmarks other than the answer: those around the visitor, and one by one.
 
 import { get, post, withQuery } from "../core/api.js";
+import { t, wantedLanguages } from "../core/language.js";
 import { html } from "../core/view.js";
 import { distance } from "../core/words.js";
 import { ask } from "../parts/dialog.js";
 import { visitorsFields } from "../parts/fields.js";
 import { liveTags } from "../phone/sensors.js";
 
-const WINDS = [
-  "north",
-  "north-east",
-  "east",
-  "south-east",
-  "south",
-  "south-west",
-  "west",
-  "north-west",
-];
+/** @param {number} metres @param {number} bearing */
+function whereabouts(metres, bearing) {
+  const far = { distance: distance(metres) };
+  return [
+    t("{distance} north", far),
+    t("{distance} north-east", far),
+    t("{distance} east", far),
+    t("{distance} south-east", far),
+    t("{distance} south", far),
+    t("{distance} south-west", far),
+    t("{distance} west", far),
+    t("{distance} north-west", far),
+  ][Math.round(bearing / 45) % 8];
+}
 
 /** @param {Api["Nearby"]} landmark */
 const row = ({ name, fields, distance_m, bearing }) => html`
@@ -24,7 +29,7 @@ const row = ({ name, fields, distance_m, bearing }) => html`
     <details>
       <summary>
         <strong dir="auto">${name}</strong>
-        <span class="muted">${distance(distance_m)} ${WINDS[Math.round(bearing / 45) % 8]}</span>
+        <span class="muted">${whereabouts(distance_m, bearing)}</span>
       </summary>
       ${visitorsFields(fields)}
     </details>
@@ -33,15 +38,15 @@ const row = ({ name, fields, distance_m, bearing }) => html`
 
 export async function showNearby() {
   const { latitude, longitude } = (await liveTags()) ?? {};
-  if (latitude === undefined) throw new Error("Your position is not known just now.");
+  if (latitude === undefined) throw new Error(t("Your position is not known just now."));
   const { items } = await post("v1/landmarks:nearby", {
     latitude,
     longitude,
     limit: 10,
-    language: navigator.language,
+    language: wantedLanguages(),
   });
   ask({
-    title: "Nearby",
+    title: t("Nearby"),
     content: items.length
       ? html`
           <ul class="rows">
@@ -49,14 +54,14 @@ export async function showNearby() {
           </ul>
         `
       : html`
-          <p>No landmark is within 5 km.</p>
+          <p>${t("No landmark is within 5 km.")}</p>
         `,
   });
 }
 
 /** @param {string} id @returns {Promise<Api["Description"]>} */
 export const described = (id) =>
-  get(withQuery(`v1/landmarks/${id}`, { language: navigator.language }));
+  get(withQuery(`v1/landmarks/${id}`, { language: wantedLanguages() }));
 
 /** @param {string} id */
 export async function showLandmark(id) {

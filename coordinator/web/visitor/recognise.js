@@ -1,6 +1,7 @@
 // Take or pick a photo, and see what it shows.
 
-import { Failure, formOf, post, resultOf } from "../core/api.js";
+import { Failure, formOf, persistently, post, refusal, resultOf } from "../core/api.js";
+import { t, wantedLanguages } from "../core/language.js";
 import { html, useEffect, useRef, useState } from "../core/view.js";
 import { sentence } from "../core/words.js";
 import { button, chooser } from "../parts/controls.js";
@@ -26,19 +27,31 @@ const PATIENCE_MS = 60_000;
  * @property {Tags | null} [tags] The phone's, if they were sent.
  * @property {import("../parts/pictures.js").Picture} [picture]
  * @property {Api["Answer"]} [answer]
+ * @property {Error} [hindrance] Why it is being sent again.
  * @property {Error} [error]
  */
 
-/** @param {Attributes} fields @param {AbortSignal} signal @returns {Promise<Api["Answer"]>} */
-async function answerTo(fields, signal) {
-  const form = formOf({ ...fields, language: navigator.language, wait: 20 });
-  const reply = await post("v1/recognize", form, { signal });
+/**
+ * @param {Attributes} fields
+ * @param {AbortSignal} signal
+ * @param {(hindrance: Failure) => void} onHindrance
+ * @returns {Promise<Api["Answer"]>}
+ */
+async function answerTo(fields, signal, onHindrance) {
+  const form = formOf({ ...fields, language: wantedLanguages(), wait: 20 });
+  const reply = await persistently(
+    () => post("v1/recognize", form, { signal }),
+    (hindrance) => {
+      if (hindrance.status) throw hindrance; // a busy server is not helped by more of the same
+      onHindrance(hindrance);
+    },
+  );
   const answer = reply.state ? (await resultOf(reply, signal)).answers[0] : reply;
-  if (answer.error) throw new Error(answer.error);
+  if (answer.error) throw refusal(answer.error);
   return answer;
 }
 
-const invitation = html`
+const invitation = () => html`
   <div class="invitation">
     <svg viewBox="0 0 240 170" aria-hidden="true">
       <path class="cone" d="M120 156 38 42a140 140 0 0 1 164 0z" />
@@ -48,9 +61,9 @@ const invitation = html`
       />
       <circle cx="120" cy="156" r="7" />
     </svg>
-    <h1>What is that building?</h1>
-    <p class="muted on-phones">Take a photo of it, or pick one that you have.</p>
-    <p class="muted on-desktops">Pick a photo of it, or drop one anywhere on this page.</p>
+    <h1>${t("What is that building?")}</h1>
+    <p class="muted on-phones">${t("Take a photo of it, or pick one that you have.")}</p>
+    <p class="muted on-desktops">${t("Pick a photo of it, or drop one anywhere on this page.")}</p>
   </div>
 `;
 
@@ -69,7 +82,7 @@ function stage({ file, picture, answer }) {
   );
   return html`
     <div class="query">
-      <img src=${picture.url} alt="What you photographed" />
+      <img src=${picture.url} alt=${t("What you photographed")} />
       <svg class="outline" viewBox="0 0 ${picture.width} ${picture.height}" aria-hidden="true">
         ${outlines}
       </svg>
@@ -98,7 +111,7 @@ export function Recognise({ adopt }) {
     const note = (news) => signal.aborted || setQuery((known) => known && { ...known, ...news });
     signal.addEventListener("abort", () => waiting.abort());
     setTimeout(
-      () => waiting.abort(new Error("No answer came. Check the connection.")),
+      () => waiting.abort(new Error(t("No answer came. Check the connection."))),
       PATIENCE_MS,
     );
     setQuery({ file });
@@ -109,19 +122,21 @@ export function Recognise({ adopt }) {
       note({ photo, tags: context ? tags : null });
       const drawn = pictureOf(photo, signal).then((picture) => note({ picture }));
       drawn.catch(() => {}); // the answer says what is wrong with it
-      note({ answer: await answerTo({ photo, context, ...(context && tags) }, waiting.signal) });
+      const fields = { photo, context, ...(context && tags) };
+      note({ answer: await answerTo(fields, waiting.signal, (hindrance) => note({ hindrance })) });
     } catch (error) {
       note({ error: /** @type {Error} */ (error) });
     }
   }
 
   /** @param {Query} query */
-  function outcome({ file, tags, answer, error }) {
+  function outcome({ file, tags, answer, hindrance, error }) {
     if (answer)
       return html`
-        <${Answer} query=${query} adopt=${adopt} />
+        <${Answer} key=${answer.id} query=${query} adopt=${adopt} />
       `;
-    if (!error) return [loading("Looking…"), button("Cancel", cancel, "centred")];
+    const doing = hindrance ? `${hindrance.message} ${t("Trying again…")}` : t("Looking…");
+    if (!error) return [loading(doing), button(t("Cancel"), cancel, "centred")];
     if (error instanceof Failure && error.status === 409) {
       const link =
         adopt &&
@@ -130,16 +145,16 @@ export function Recognise({ adopt }) {
         `;
       return empty(
         "landmark",
-        "Nothing to recognise yet",
-        "No landmarks have been learnt here so far.",
+        t("Nothing to recognise yet"),
+        t("No landmarks have been learnt here so far."),
         link,
       );
     }
     return empty(
       "warning",
-      "That did not work",
+      t("That did not work"),
       sentence(error.message),
-      button("Try again", () => void look(file, tags)),
+      button(t("Try again"), () => void look(file, tags)),
     );
   }
 
@@ -151,24 +166,24 @@ export function Recognise({ adopt }) {
   useDrops(picked);
   return html`
     <div class="recognise">
-      <div class="stage">${query ? stage(query) : invitation}</div>
+      <div class="stage">${query ? stage(query) : invitation()}</div>
       <div class="card outcome" aria-live="polite">${query && outcome(query)}</div>
       <div class="actions shutter">
         ${chooser(
-          [icon("camera"), "Take a photo"],
+          [icon("camera"), t("Take a photo")],
           { accept: "image/*", capture: "environment" },
           taken,
           "primary large on-phones",
         )}
         ${chooser(
-          [icon("photo"), "Pick a photo"],
+          [icon("photo"), t("Pick a photo")],
           { accept: "image/*,.heic,.heif" },
           picked,
           "large pick",
         )}
       </div>
       <div class="stack whereabouts">
-        <${SensorSwitch} nearby=${button("What is nearby?", showNearby)} />
+        <${SensorSwitch} nearby=${button(t("What is nearby?"), showNearby)} />
         <${SentPhotos} />
       </div>
     </div>

@@ -1,6 +1,7 @@
 // The photos that this browser has sent to the curators, so that its owner can have them erased.
 
-import { call, credentials } from "../core/api.js";
+import { credentials, insist } from "../core/api.js";
+import { t } from "../core/language.js";
 import { html, shared } from "../core/view.js";
 import { moment } from "../core/words.js";
 import { button } from "../parts/controls.js";
@@ -38,7 +39,7 @@ export function useSent() {
 
 /** @param {string} id */
 export async function eraseSent(id) {
-  await call("DELETE", `v1/answers/${id}`, { patience: 600_000 });
+  await insist("DELETE", `v1/answers/${id}`, { patience: 600_000 });
   forgetSent(id);
 }
 
@@ -50,13 +51,13 @@ function List() {
           <strong dir="auto">${name}</strong>
           <p class="muted">${moment(at)}</p>
         </div>
-        ${button("Erase", () => eraseSent(id), "danger")}
+        ${button(t("Erase"), () => eraseSent(id), "danger")}
       </li>
     `,
   );
   return html`
     <p role="status" tabindex="-1" autofocus>
-      ${rows.length ? "Erasing a photo takes it from the curators for good." : "None is left."}
+      ${rows.length ? t("Erasing a photo takes it from the curators for good.") : t("None is left.")}
     </p>
     <ul class="rows">
       ${rows}
@@ -68,6 +69,6 @@ export function SentPhotos() {
   const content = html`
     <${List} />
   `;
-  const title = "Photos that you sent";
+  const title = t("Photos that you sent");
   return useSent().length > 0 && button(title, () => ask({ title, content }));
 }

@@ -1,3 +1,4 @@
+import { t } from "../core/language.js";
 import { enterKey } from "../core/session.js";
 import { html } from "../core/view.js";
 import { field } from "../parts/controls.js";
@@ -11,13 +12,13 @@ export function SignIn({ refused }) {
   }
   const form = html`
     <form class="stack" onSubmit=${onSubmit}>
-      ${field("Key", {
+      ${field(t("Key"), {
         name: "key",
         type: "password",
         required: true,
         autocomplete: "current-password",
       })}
-      <button class="button primary large">Continue</button>
+      <button class="button primary large">${t("Continue")}</button>
     </form>
   `;
   return html`
@@ -25,20 +26,19 @@ export function SignIn({ refused }) {
       ${
         refused
           ? html`
-              <h1>This link no longer works</h1>
+              <h1>${t("This link no longer works")}</h1>
               <p role="alert">
-                Its key was withdrawn, or is mistyped. Scan the code again, or ask whoever gave it
-                to you for a new one.
+                ${t("Its key was withdrawn, or is mistyped. Scan the code again, or ask whoever gave it to you for a new one.")}
               </p>
               <details>
-                <summary>I have another key</summary>
+                <summary>${t("I have another key")}</summary>
                 ${form}
               </details>
             `
           : html`
-              <h1>Open your link</h1>
+              <h1>${t("Open your link")}</h1>
               <p class="muted">
-                Scan the code or open the link that you were given, or paste its key here.
+                ${t("Scan the code or open the link that you were given, or paste its key here.")}
               </p>
               ${form}
             `

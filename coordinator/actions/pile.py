@@ -1,0 +1,158 @@
+"""Filling the pile, showing its groups, and deciding on them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import chain
+from pathlib import PurePosixPath
+from typing import Literal
+
+from pydantic import BaseModel
+
+from viewcone.coordinator.actions.deliveries import Delivery
+from viewcone.coordinator.actions.ingest import read_delivery, uploading
+from viewcone.shared.catalogue import pile
+from viewcone.shared.catalogue.admission import Admission, Admitted
+from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.offers import UNGROUPED, Piled
+from viewcone.shared.catalogue.returns import is_erased
+from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.errors import ConflictError, Failure
+from viewcone.shared.jobs.records import new_job_id
+from viewcone.shared.names import sort_key
+from viewcone.shared.photos.tags import Tags
+from viewcone.shared.store.store import Store
+
+PileOrder = Literal["position", "taken", "name"]
+_CURVE_BITS = 21  # cells of about 10 by 20 m
+
+
+class PileReport(BaseModel):
+    added: int = 0
+    already_in: int = 0  # the pile, the catalogue or the check set
+    failures: list[Failure] = []
+
+
+class PiledPhoto(BaseModel):
+    id: str
+    photo: str  # the name that it was uploaded by
+    taken_at: datetime | None
+
+
+class GroupView(BaseModel):
+    id: str
+    is_one_place: bool  # False for the photos that match no other
+    landmark: str | None  # what is proposed
+    landmark_id: str | None
+    confidence: float
+    basis: Literal["model", "position"] | None
+    photos: list[PiledPhoto]
+    ticked: list[str]
+
+
+class PileView(BaseModel):
+    ungrouped: int  # photos
+    groups: int
+    first: GroupView | None
+
+
+def add_to_pile(store: Store, delivery: Delivery) -> PileReport:
+    with uploading(store, new_job_id(), lambda: None) as (keep, on_offer):
+        request, readings = read_delivery(read_catalogue(store), delivery, True, on_offer, keep)
+
+        def edit(draft: Catalogue) -> PileReport:
+            report = PileReport(failures=request.failures)
+            for offer in request.offers:
+                reading = readings.get(offer.photo)
+                if (
+                    error := "it was erased"
+                    if is_erased(draft, offer)
+                    else reading and reading.error
+                ):
+                    report.failures.append(Failure(offer.source, error))
+                elif not reading or _is_in(draft, offer.photo):
+                    report.already_in += 1
+                else:
+                    draft.pile[offer.photo] = Piled(offer, reading)
+                    report.added += 1
+            return report
+
+        return edit_catalogue(store, edit)
+
+
+def pile_view(catalogue: Catalogue, order: PileOrder) -> PileView:
+    groups = list(pile.group_ids(catalogue))
+    members = list(pile.members_of(catalogue, groups[0])) if groups else []
+    return PileView(
+        ungrouped=len(pile.members_of(catalogue, UNGROUPED)),
+        groups=len(groups),
+        first=_group_view(catalogue, sorted(members, key=_ORDERS[order])) if members else None,
+    )
+
+
+def file_piled(
+    draft: Catalogue, change: str, photos: Sequence[str], landmark: Callable[[], str | None]
+) -> Admitted:
+    """`landmark` gives an id, and is not asked if all these photos have been decided on."""
+    waiting = pile.waiting_among(draft, photos)
+    new = [piled for piled in waiting if piled.offer.photo not in draft.photos]
+    label = landmark() if new else None
+    offers = [replace(piled.offer, landmark_own_id=label) for piled in new]
+    readings = {piled.offer.photo: piled.reading for piled in new}
+    report = Admission(draft, change, restore=True).admit(offers, readings)
+    for failure in report.failures:
+        raise ConflictError(f"{failure.photo}: {failure.error}, so nothing was added")
+    pile.revise(draft, waiting, decided_by=change)
+    report.already_in += len(waiting) - len(new)
+    return report
+
+
+def tags_of(piled: Piled) -> Tags:
+    return piled.offer.tags.over(piled.offer.sidecar.tags.over(piled.reading.recorded))
+
+
+def _is_in(draft: Catalogue, photo: str) -> bool:
+    return photo in draft.photos or photo in draft.checks or any(pile.waiting_among(draft, [photo]))
+
+
+def _group_view(catalogue: Catalogue, members: Sequence[Piled]) -> GroupView:
+    first = members[0]
+    landmark = catalogue.successor(first.landmark)
+    return GroupView(
+        id=first.group,
+        is_one_place=first.is_one_place,
+        landmark=landmark.name if landmark else None,
+        landmark_id=landmark.id if landmark else None,
+        confidence=first.confidence if landmark else 0,
+        basis=first.basis if landmark else None,
+        photos=[
+            PiledPhoto(id=it.offer.photo, photo=it.offer.source, taken_at=it.reading.taken_at)
+            for it in members
+        ],
+        ticked=[it.offer.photo for it in members if it.is_ticked],
+    )
+
+
+def _by_name(piled: Piled) -> str:
+    return sort_key(PurePosixPath(piled.offer.source).name)
+
+
+def _by_time(piled: Piled) -> str:
+    return f"{piled.reading.taken_at or 'unknown'} {_by_name(piled)}"
+
+
+def _by_position(piled: Piled) -> str:
+    """Along a Z-order curve, on which neighbours mostly follow each other, and then by time."""
+    position = tags_of(piled).position or ()
+    cells = (
+        f"{int((degrees + 180) / 361 * 2**_CURVE_BITS):0{_CURVE_BITS}b}" for degrees in position
+    )
+    return f"{''.join(chain(*zip(*cells, strict=True))) or 'unknown'} {_by_time(piled)}"
+
+
+_ORDERS: dict[PileOrder, Callable[[Piled], str]] = {
+    "position": _by_position,
+    "taken": _by_time,
+    "name": _by_name,
+}
