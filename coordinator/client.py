@@ -17,8 +17,8 @@ from viewcone.shared.errors import (
 )
 from viewcone.shared.field.replies import (
     Decision,
-    Description,
     FieldReport,
+    Illustrated,
     InboxItem,
     Nearby,
     Receipt,
@@ -62,6 +62,8 @@ class Client:
         heading: float | None = None,
         context: bool = True,
         language: str | None = None,
+        strictness: float | None = None,
+        only: str | None = None,
     ) -> Answer:
         """Given tags beat the photo's own, and `context=False` ignores both."""
         deadline, source = time.monotonic() + self._timeout, source_of(photo)
@@ -72,6 +74,8 @@ class Client:
             "accuracy": tags.accuracy_m,
             "heading": tags.heading,
             "language": language,
+            "strictness": strictness,
+            "only": only,
         }
         given |= {"context": context, "wait": min(self._timeout / 2, _LONGEST_WAIT_S)}
         fields = _form(**given)
@@ -84,10 +88,22 @@ class Client:
                 raise UnreadablePhotoError(reply["error"])
         return Answer.model_validate(reply | {"photo": source.name})
 
-    def landmark(self, reference: str, *, language: str | None = None) -> Description:
+    def landmarks(
+        self, *, language: str | None = None, only: str | None = None
+    ) -> list[Illustrated]:
+        """All that this key sees, by name. `only` is FIELD=VALUE."""
+        found, offset = [], 0
+        while offset is not None:
+            asked = _form(language=language, only=only, offset=offset, limit=_LONGEST_PAGE)
+            page = self._call("GET", "/v1/landmarks", fields=asked)
+            found += [Illustrated(**it) for it in page["items"]]
+            offset = page["next_offset"]
+        return found
+
+    def landmark(self, reference: str, *, language: str | None = None) -> Illustrated:
         """By its id, its own id or its name."""
         path = f"/v1/landmarks/{quote(reference, safe='')}"
-        return Description(**self._call("GET", path, fields=_form(language=language)))
+        return Illustrated(**self._call("GET", path, fields=_form(language=language)))
 
     def nearby(
         self,
@@ -97,10 +113,16 @@ class Client:
         radius: float | None = None,
         limit: int | None = None,
         language: str | None = None,
+        only: str | None = None,
     ) -> list[Nearby]:
         """Nearest first. The radius is in metres."""
         asked = _form(
-            latitude=latitude, longitude=longitude, radius=radius, limit=limit, language=language
+            latitude=latitude,
+            longitude=longitude,
+            radius=radius,
+            limit=limit,
+            language=language,
+            only=only,
         )
         return [
             Nearby(**it) for it in self._call("POST", "/v1/landmarks:nearby", json=asked)["items"]

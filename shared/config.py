@@ -290,6 +290,12 @@ class Config(Immutable):
     )
 
 
+def usual_odds(recipe: Recipe) -> float | None:
+    """What a name needs at a strictness of 1. The papers' methods name every photo."""
+    is_default = recipe.method is Method.DEFAULT
+    return DecisionConfig().threshold(bool(recipe.deep)) if is_default else None
+
+
 PAPER_FEATURES = FeatureConfig(longest_side=320, least_side=0)
 PAPER_2014 = PhraseConfig()
 PAPER_2012 = PhraseConfig(paper=2012, soft_words=1, weigh_topics=False, phrase_weight=0.5)

@@ -31,6 +31,10 @@ class UnusablePhotoError(ViewconeError):
         self.photo = photo
 
 
+class OutOfScopeError(BadInputError):
+    """A key that is limited to some landmarks asked for what reaches beyond them."""
+
+
 class NotFoundError(ViewconeError):
     """No landmark, photo, model or job goes by this name."""
 

@@ -93,6 +93,8 @@ class Settings(BaseModel):
     keep_queries: Path | None = None
     # The sites whose pages may call the API, with commas between them.
     origins: Annotated[tuple[str, ...], BeforeValidator(_origins)] = ()
+    # The addresses or networks whose X-Forwarded-For is believed, with commas between them.
+    proxies: str = "127.0.0.0/8,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,::1,fc00::/7"
     # A folder of files such as sv.json, which add to the visitor's page's languages and phrases.
     translations: Path | None = None
     # How often one key may send feedback to one server.

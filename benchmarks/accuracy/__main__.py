@@ -99,6 +99,7 @@ TABLES = {
     "things": with_things,
     "altered": altered,
     "together": lambda measure: by_set(measure(trials.together, DISTINCT)),
+    "cities": lambda measure: by_set(measure(trials.cities, DISTINCT)),
 }
 
 

@@ -84,6 +84,11 @@ class KeptParts(Memory):
         return super().read(replace(step, key=f"{step.key} again", build=lambda _: self.read(step)))
 
 
+class _Scoped(FixedMetadata):
+    def in_scope(self) -> list[str]:
+        return list(self.landmarks)
+
+
 class Catalogue:
     def __init__(self, work: Path, photos: Labelled) -> None:
         self.network = remembering_extractors(work / "cache")
@@ -113,6 +118,12 @@ class Catalogue:
             for id_, it in self._landmarks.items()
         }
         metadata = FixedMetadata.model_construct(landmarks=landmarks, references=kept)
+        return CurrentLandmarks(self._roster, metadata)
+
+    def within(self, prefix: str) -> CurrentLandmarks:
+        """With only the landmarks whose names start so, as a scope has them."""
+        own = {id_: it for id_, it in self._landmarks.items() if it.name.startswith(prefix)}
+        metadata = _Scoped.model_construct(landmarks=own, references=self._references)
         return CurrentLandmarks(self._roster, metadata)
 
     @cached_property

@@ -13,6 +13,7 @@ from benchmarks.accuracy.alterations import ALTERATIONS, jpeg, opened, side_by_s
 from benchmarks.accuracy.catalogues import Catalogue
 from benchmarks.accuracy.sets import (
     DATA,
+    DISTINCT,
     REAL,
     SETS,
     STRANGERS_TO_TEST,
@@ -37,6 +38,7 @@ ALTERED_PHOTOS = 20  # of each set
 LEFT_OUT_PHOTOS = 150
 THINGS = things.car, things.person, things.sign, things.scaffolding
 PHOTOS_A_THING = 6  # of each set, of known landmarks, and as many of other places
+FOREIGN_PHOTOS = 100
 INDIA, INDIANA = (
     Place(latitude=27.2, longitude=78),
     Tags(latitude=41.7, longitude=-86.2, accuracy_m=5),
@@ -189,6 +191,19 @@ def together(work: Path, fits: Fits, name: str) -> Outcomes:
     """One catalogue of every set's landmarks."""
     catalogue, test = Catalogue(work, pooled("train")), _spread(pooled("test", [name]), 999)
     return {"together": outcomes(catalogue.model(fits[name]), catalogue.current(), test)}
+
+
+def cities(work: Path, fits: Fits, name: str) -> Outcomes:
+    """That one catalogue, as a key sees it whose scope is this set."""
+    catalogue = Catalogue(work, pooled("train"))
+    model, current = catalogue.model(fits[name]), catalogue.within(f"{name}: ")
+    elsewhere = _spread(pooled("test", [it for it in DISTINCT if it != name]), FOREIGN_PHOTOS)
+    _, own_model, own, test = prepared(work, fits, name)
+    return {
+        "scoped": outcomes(model, current, pooled("test", [name])),
+        "its own catalogue": outcomes(own_model, own, test),
+        "other cities' photos": outcomes(model, current, ((it, None) for it, _ in elsewhere)),
+    }
 
 
 def _spread(photos: Labelled, most: int) -> Labelled:

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from viewcone.coordinator.actions.jobs import submitting
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.directory import photos_called
 from viewcone.shared.catalogue.records import Photo
 from viewcone.shared.catalogue.storage import at_one_revision
 from viewcone.shared.config import Method, Recipe
@@ -20,6 +21,7 @@ from viewcone.shared.models.retraining import design_for
 from viewcone.shared.models.snapshots import save_design
 from viewcone.shared.names import counted
 from viewcone.shared.pipelines.audit import AuditRequest, AuditResult
+from viewcone.shared.store.scope import scope_id
 from viewcone.shared.store.store import Store
 
 # A pair's id has this in front. The rest is two landmarks' ids, joined by "+".
@@ -85,8 +87,9 @@ def submit_audit(store: Store) -> Job:
 
 def latest_audit(store: Store) -> Job | None:
     """The newest audit that has a result, for as long as jobs are kept."""
-    jobs = ledger.read_jobs(store, job_ids_of_kind(store, "audit"))
-    return next((job for job in jobs if isinstance(job.result, AuditResult)), None)
+    jobs = ledger.read_jobs(store.whole, job_ids_of_kind(store.whole, "audit"))
+    covering = (job for job in jobs if job.scope in ("", scope_id(store.scope)))
+    return next((job for job in covering if isinstance(job.result, AuditResult)), None)
 
 
 def audit_view(catalogue: Catalogue, result: AuditResult, dismissed: bool = False) -> AuditView:
@@ -96,10 +99,15 @@ def audit_view(catalogue: Catalogue, result: AuditResult, dismissed: bool = Fals
     suspects = [view for view in every_suspect if view and (dismissed or not view.dismissed)]
     pairs = [view for view in every_pair if view and (dismissed or not view.dismissed)]
     return AuditView(
-        photos=result.photos,
+        # It may be an audit of all scopes.
+        photos=min(result.photos, len(catalogue.photos)) if catalogue.scope else result.photos,
         suspects=suspects,
         pairs=pairs,
-        failures=result.failures,
+        failures=[
+            it
+            for it in result.failures
+            if not catalogue.scope or photos_called(catalogue, it.photo)
+        ],
         total=len(suspects) + len(pairs),
     )
 
@@ -126,8 +134,8 @@ def _suspect_view(catalogue: Catalogue, suspect: Suspect) -> SuspectView | None:
 
 
 def _pair_view(catalogue: Catalogue, pair: SuspectPair) -> PairView | None:
-    landmark, other = catalogue.landmarks[pair.landmark], catalogue.landmarks[pair.other]
-    if not (landmark.is_live and other.is_live):
+    landmark, other = map(catalogue.landmarks.get, (pair.landmark, pair.other))
+    if not (landmark and other and landmark.is_live and other.is_live):
         return None
     return PairView(
         landmark=landmark.name,

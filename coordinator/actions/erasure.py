@@ -21,7 +21,7 @@ from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.near_copies import Appearance, appearance_of, near_copies
 from viewcone.shared.errors import BadInputError, NotFoundError, UnreadablePhotoError
 from viewcone.shared.field import senders
-from viewcone.shared.field.inbox import photo_bytes, waiting_photos
+from viewcone.shared.field.inbox import is_on_record, photo_bytes, read_inbox, waiting_photos
 from viewcone.shared.jobs.search import pile_photos
 from viewcone.shared.names import clean_name
 from viewcone.shared.photos.header import read_header
@@ -81,7 +81,7 @@ def erase_photos(store: Store, selection: Selection, dry_run: bool = False) -> E
 
     if not dry_run:
         edit_catalogue(store, mark)
-        erase_arriving(store, arriving_offers(store))
+        erase_arriving(store.whole, arriving_offers(store.whole))
         finish_erasures(store)
         senders.forget_senders(store, traces)
     catalogue = read_catalogue(store)
@@ -141,7 +141,8 @@ def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict
     ]
     # The catalogue has the last word on a photo that is in it.
     in_use += filter(None, map(catalogue.photos.get, arriving))
-    arriving = dict.fromkeys(waiting_photos(store), Trace()) | arriving
+    waiting = [it.id for it in read_inbox(store)] if store.scope else waiting_photos(store)
+    arriving = dict.fromkeys(waiting, Trace()) | arriving
     if selection.authors:
         arriving = {
             photo: replace(trace, author=trace.author or _recorded_author(store, photo))
@@ -149,12 +150,14 @@ def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict
             if photo not in catalogue.photos
         }
     erased = dict.fromkeys(catalogue.erased_photos, Trace())
-    return (
-        arriving
-        | erased
-        | dict(catalogue.departed.starting(""))  # in one pass, as an edit may delete a row
-        | {it.id: Trace.of(it) for it in in_use}
-    )
+    departed = dict(catalogue.departed.starting(""))  # in one pass, as an edit may delete a row
+    known = arriving | erased | departed | {it.id: Trace.of(it) for it in in_use}
+    if not store.scope:
+        return known
+    # A file that was offered may be another scope's photo, and a bare trace says nothing of whose.
+    own = {it.id for it in in_use} | {id_ for id_, trace in departed.items() if trace.photo}
+    own |= {id_ for id_ in arriving if not is_on_record(catalogue.whole, id_)}
+    return erased | {id_: known[id_] for id_ in own}
 
 
 def _recorded_author(store: Store, photo: str) -> str | None:

@@ -18,6 +18,7 @@ def withdraw_answer(store: Store, sender: str, asked: Asked | None) -> list[str]
 
     `asked` is None if the id's signature no longer holds, as after a restore.
     """
+    store = store.whole  # a curator may have filed its photo anywhere
     if asked:
         close_feedback(store, asked)
         ledger.forget_job(store, asked.job)
@@ -32,7 +33,7 @@ def withdraw_answer(store: Store, sender: str, asked: Asked | None) -> list[str]
 
 def erase_accepted(store: Store, photos: Sequence[str]) -> None:
     """Those of `withdraw_answer`'s that a curator has taken in, or is taking in just now."""
-    catalogue = read_catalogue(store)
+    catalogue = read_catalogue(store := store.whole)
     known = [it for it in photos if inbox.is_on_record(catalogue, it)]
     arriving = (store.backend.get(keys.original(it)) for it in photos if it not in known)
     files = [stored.data for stored in arriving if stored]

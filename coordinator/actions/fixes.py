@@ -12,7 +12,7 @@ from viewcone.coordinator.actions.audit import PAIR
 from viewcone.coordinator.actions.photos import landmark_id
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import find_photo
-from viewcone.shared.catalogue.edits import draft_of, edit_catalogue
+from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.landmark_edits import merge_landmarks
 from viewcone.shared.catalogue.photo_edits import move_photos, remove_photos
 from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError
@@ -50,7 +50,7 @@ def fix_draft(draft: Catalogue, fixes: Sequence[Fix]) -> FixReport:
     find = cache(partial(landmark_id, draft))
     # Merges come last, so that every landmark is still there to move photos to.
     done = [_fix_photo(draft, find, fix) for fix in fixes if not fix.id.startswith(PAIR)]
-    before = draft_of(draft)
+    before = draft.fork()
     done += [_fix_pair(draft, fix, before) for fix in fixes if fix.id.startswith(PAIR)]
     return FixReport(**Counter(done))
 

@@ -16,7 +16,7 @@ from viewcone.coordinator.inputs.photo_table import read_photo_table, split_tabl
 from viewcone.shared import hashes
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.edits import draft_of, edit_catalogue, migrate
+from viewcone.shared.catalogue.edits import edit_catalogue, migrate
 from viewcone.shared.catalogue.offers import ERASED_PATH, Offer, Reading
 from viewcone.shared.catalogue.records import Trace
 from viewcone.shared.catalogue.returns import is_erased
@@ -123,7 +123,7 @@ def preview_ingest(
     request, readings = read_delivery(catalogue, delivery, restore, on_file)
 
     def preview(draft: Catalogue) -> IngestPreview:
-        before = draft_of(draft)
+        before = draft.fork()
         report = request.admit(draft, new_job_id(), readings)
         vacated = request.sync.vacated if request.sync else {}
         offered = request.named_photos()

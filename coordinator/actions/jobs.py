@@ -15,6 +15,7 @@ from viewcone.shared.jobs.progress import read_progress
 from viewcone.shared.jobs.records import Job, new_job_id
 from viewcone.shared.store.leases import reserving
 from viewcone.shared.store.mutable_record import Seen
+from viewcone.shared.store.scope import scope_id
 from viewcone.shared.store.store import Store
 
 LOOK_INTERVAL_S = 0.25
@@ -36,7 +37,8 @@ def accept(
         summary=summary,
         owner=owner,
         created_at=datetime.now(UTC),
-        request=request,
+        scope=scope_id(store.scope),
+        request=_within(store, request),
         paths=paths or {},
     )
     ledger.accept(store, job)
@@ -57,8 +59,12 @@ def submitting(store: Store) -> Iterator[Callable[[Request, str], Job]]:
 
 def identical_open_job(store: Store, request: Request) -> Job | None:
     """An open job that was asked the same, as one is whose command was killed."""
-    jobs = ledger.read_jobs(store, ledger.open_job_ids(store))
+    jobs, request = ledger.read_jobs(store, ledger.open_job_ids(store)), _within(store, request)
     return next((job for job in jobs if not job.has_ended and job.request == request), None)
+
+
+def _within(store: Store, request: Request) -> Request:
+    return request.model_copy(update={"scope": store.within(request.scope).scope})
 
 
 def with_progress(store: Store, job: Job) -> Job:

@@ -5,16 +5,19 @@ import secrets
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from viewcone.shared.errors import ConflictError, NotFoundError
 from viewcone.shared.names import clean_name
 from viewcone.shared.store import keys
 from viewcone.shared.store.mutable_record import MutableRecord
+from viewcone.shared.store.scope import Scope, scope_of
 from viewcone.shared.store.store import Store
 
 # All the phones that run an app share its key, so this is generous.
 REQUESTS_PER_MINUTE = 1800
+# One address may use a sixth of that. A school class on one Wi-Fi needs this much.
+ADDRESS_SHARE, LEAST_PER_ADDRESS = 1 / 6, 300
 
 
 class Role(StrEnum):
@@ -23,11 +26,20 @@ class Role(StrEnum):
 
 
 class Key(BaseModel):
-    id: str
-    name: str
-    role: Role
-    per_minute: int | None = None  # None: no limit
-    created_at: datetime | None = None
+    id: str = Field(description="It stands for the key in the log.")
+    name: str = Field(description="Who or what it is for.")
+    role: Role = Field(description="An administrator's key can change things.")
+    only: str | None = Field(
+        default=None, description="FIELD=VALUE. No other landmarks exist for this key."
+    )
+    strictness: float | None = Field(default=None, description="Null: VIEWCONE_STRICTNESS.")
+    per_minute: int | None = Field(default=None, description="Its requests. Null: no limit.")
+    per_address: int | None = Field(default=None, description="Of those, from any one client.")
+    created_at: datetime | None = Field(default=None, description="When it was made.")
+
+    @property
+    def scope(self) -> Scope:
+        return scope_of(self.only)
 
 
 class NewKey(Key):
@@ -54,13 +66,25 @@ def find_key(store: Store, secret: str) -> Key | None:
     return KEYRING.read(store).by_hash.get(hashed(secret))
 
 
-def add_key(store: Store, name: str, role: Role, per_minute: int = REQUESTS_PER_MINUTE) -> NewKey:
+def add_key(
+    store: Store,
+    name: str,
+    role: Role,
+    per_minute: int = REQUESTS_PER_MINUTE,
+    per_address: int | None = None,
+    only: str | None = None,
+    strictness: float | None = None,
+) -> NewKey:
+    per_address = per_address or max(round(ADDRESS_SHARE * per_minute), LEAST_PER_ADDRESS)
     secret = f"vc_{secrets.token_urlsafe(32)}"
     key = Key(
         id=secrets.token_hex(4),
         name=clean_name(name),
         role=role,
         per_minute=per_minute if role is Role.APP else None,
+        per_address=min(per_address, per_minute) if role is Role.APP else None,
+        only=next(iter(scope_of(only)), None),
+        strictness=strictness,
         created_at=datetime.now(UTC),
     )
 

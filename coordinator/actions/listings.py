@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from viewcone.coordinator.actions.jobs import with_progress
 from viewcone.shared import hashes
@@ -52,15 +52,15 @@ class ModelView(ModelEntry):
 
 
 class JobView(BaseModel):
-    id: str
-    kind: str
-    state: State
-    summary: str
-    created_at: datetime
-    ended_at: datetime | None
-    stages: dict[str, StageProgress]
-    error: str | None
-    failures: list[Failure]
+    id: str = Field(description="It can be followed at `/v1/jobs/{id}`.")
+    kind: str = Field(description="Such as `recognize`, `ingest` or `train`.")
+    state: State = Field(description="It ends as `done`, `failed` or `cancelled`.")
+    summary: str = Field(description="What it was asked, in English words.")
+    created_at: datetime = Field(description="When it was accepted.")
+    ended_at: datetime | None = Field(description="Null until it has ended.")
+    stages: dict[str, StageProgress] = Field(description="How many steps of each kind are done.")
+    error: str | None = Field(description="Why it failed, if it did.")
+    failures: list[Failure] = Field(description="The photos that it went on without.")
 
 
 class LandmarkChange(BaseModel):

@@ -11,7 +11,7 @@ from viewcone.shared.catalogue.indexes import label_digest
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.jobs import ledger
 from viewcone.shared.models.manifest import load_manifest
-from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.models.registry import REGISTRY, Registry
 from viewcone.shared.models.snapshots import load_snapshot
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.seal import LostObjectError
@@ -36,6 +36,8 @@ def overview_of(store: Store, settings: Settings) -> Overview:
     jobs = ledger.read_jobs(store, ledger.open_job_ids(store))
     running = [job for job in jobs if not job.has_ended and job.kind != "recognize"]
     catalogue, registry = read_catalogue(store), REGISTRY.read(store)
+    if store.scope:  # a model is of every scope
+        registry = Registry()
     models = model_views(registry)
 
     def is_current(model: ModelView) -> bool:
@@ -45,7 +47,7 @@ def overview_of(store: Store, settings: Settings) -> Overview:
             return False
 
     published = next((model for model in models if model.published), None)
-    up_to_date = bool(published and is_current(published))
+    up_to_date = bool(store.scope or (published and is_current(published)))
     return Overview(
         version=hashes.digest(
             catalogue.revision, registry.model_dump_json(), [job.id for job in running]

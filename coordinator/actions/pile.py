@@ -15,13 +15,14 @@ from viewcone.shared.catalogue import pile
 from viewcone.shared.catalogue.admission import Admission, Admitted
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.offers import UNGROUPED, Piled
+from viewcone.shared.catalogue.offers import UNGROUPED, Offer, Piled, Reading
 from viewcone.shared.catalogue.returns import is_erased
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.errors import ConflictError, Failure
+from viewcone.shared.errors import BadInputError, Failure
 from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.names import sort_key
 from viewcone.shared.photos.tags import Tags
+from viewcone.shared.store.scope import scope_id
 from viewcone.shared.store.store import Store
 
 PileOrder = Literal["position", "taken", "name"]
@@ -64,18 +65,13 @@ def add_to_pile(store: Store, delivery: Delivery) -> PileReport:
         def edit(draft: Catalogue) -> PileReport:
             report = PileReport(failures=request.failures)
             for offer in request.offers:
-                reading = readings.get(offer.photo)
-                if (
-                    error := "it was erased"
-                    if is_erased(draft, offer)
-                    else reading and reading.error
-                ):
-                    report.failures.append(Failure(offer.source, error))
-                elif not reading or _is_in(draft, offer.photo):
-                    report.already_in += 1
+                try:
+                    is_new = _put_in_pile(draft, offer, readings.get(offer.photo))
+                except BadInputError as error:
+                    report.failures.append(Failure(offer.source, str(error)))
                 else:
-                    draft.pile[offer.photo] = Piled(offer, reading)
-                    report.added += 1
+                    report.added += is_new
+                    report.already_in += not is_new
             return report
 
         return edit_catalogue(store, edit)
@@ -102,7 +98,7 @@ def file_piled(
     readings = {piled.offer.photo: piled.reading for piled in new}
     report = Admission(draft, change, restore=True).admit(offers, readings)
     for failure in report.failures:
-        raise ConflictError(f"{failure.photo}: {failure.error}, so nothing was added")
+        raise BadInputError(f"nothing was added, because of {failure.photo}: {failure.error}")
     pile.revise(draft, waiting, decided_by=change)
     report.already_in += len(waiting) - len(new)
     return report
@@ -112,8 +108,15 @@ def tags_of(piled: Piled) -> Tags:
     return piled.offer.tags.over(piled.offer.sidecar.tags.over(piled.reading.recorded))
 
 
-def _is_in(draft: Catalogue, photo: str) -> bool:
-    return photo in draft.photos or photo in draft.checks or any(pile.waiting_among(draft, [photo]))
+def _put_in_pile(draft: Catalogue, offer: Offer, reading: Reading | None) -> bool:
+    draft.require_in_scope(photo := offer.photo)
+    if error := "it was erased" if is_erased(draft, offer) else reading and reading.error:
+        raise BadInputError(error)
+    is_in = photo in draft.photos or photo in draft.checks or pile.waiting_among(draft, [photo])
+    if is_in or not reading:
+        return False
+    draft.pile[photo] = Piled(offer, reading, scope_id(draft.scope))
+    return True
 
 
 def _group_view(catalogue: Catalogue, members: Sequence[Piled]) -> GroupView:

@@ -19,6 +19,7 @@ from viewcone.shared.photos.tags import NO_TAGS, Tags
 from viewcone.shared.pipelines.recognize import QueuedPhoto, RecognizeRequest
 from viewcone.shared.settings import read_settings
 from viewcone.shared.store import keys
+from viewcone.shared.store.scope import Scope
 from viewcone.shared.store.store import Store
 from viewcone.shared.threads import in_threads
 
@@ -31,6 +32,7 @@ class QueryOptions:
     strictness: float = field(default_factory=lambda: read_settings().strictness)
     explain: bool = False
     languages: Sequence[str] = ()
+    scope: Scope = ()  # within the store's
 
 
 def sources_of(found: FoundPhotos) -> list[Source]:
@@ -75,6 +77,7 @@ def submit_recognition(
             strictness=options.strictness,
             explain=options.explain,
             languages=list(options.languages),
+            scope=store.within(options.scope).scope,
         )
         summary = counted(len(queries), "photo")
         job = accept(store, request, summary, job_id, owner, paths)

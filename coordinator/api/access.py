@@ -1,6 +1,7 @@
 """Who may call a route. All of it is settled before a byte of the body is read.
 
 A key comes with each request and never in a cookie, so no other site's page can borrow one.
+A route gets the server within its key's scope, and so cannot reach anything outside it.
 """
 
 import secrets
@@ -13,7 +14,7 @@ from starlette.exceptions import HTTPException
 
 from viewcone.coordinator.actions.keys import Key, Role, find_key, hashed
 from viewcone.coordinator.api.errors import ErrorReply
-from viewcone.coordinator.api.limits import MIB
+from viewcone.coordinator.api.limits import MIB, client_of
 from viewcone.coordinator.api.server import Server
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
@@ -23,13 +24,22 @@ ENVIRONMENT_KEY = Key(id="environment", name="VIEWCONE_API_KEY", role=Role.ADMIN
 
 
 def guarded_router(
-    tag: str, role: Role, body_limit: int = MIB, gate: Callable[[Server, Key], None] | None = None
+    tag: str,
+    role: Role,
+    body_limit: int = MIB,
+    gate: Callable[[Server, Key], None] | None = None,
+    for_scopes: bool = False,
 ) -> APIRouter:
-    """Routes for keys of this role or above. `gate` may refuse a request too."""
+    """Routes for keys of this role or above. `gate` may refuse a request too.
+
+    An administrator's route is taken to touch everyone, unless it is `for_scopes`.
+    """
+    for_scopes = for_scopes or role is Role.APP
 
     class GuardedRoute(APIRoute):
         def __init__(self, *arguments: Any, **options: Any) -> None:
             described: dict[str, Any] = {"security": [{"key": []}], "x-role": role.value}
+            described["x-for-scopes"] = for_scopes
             options["openapi_extra"] = described | (options.get("openapi_extra") or {})
             super().__init__(*arguments, **options)
 
@@ -37,8 +47,8 @@ def guarded_router(
             handle = super().get_route_handler()
 
             async def guarded(request: Request) -> Response:
-                server = await _server(request)
-                await _admit(server, request, role)
+                server = request.app.state.server
+                await _admit(server, request, role, for_scopes)
                 if gate:
                     gate(server, request.state.key)
                 with server.intake.limited(request, body_limit) as limited:
@@ -54,11 +64,13 @@ def guarded_router(
     return APIRouter(tags=[tag], route_class=GuardedRoute, responses=errors)
 
 
-async def _admit(server: Server, request: Request, role: Role) -> None:
+async def _admit(server: Server, request: Request, role: Role, for_scopes: bool) -> None:
     key = request.state.key = await _key_of(server, request)
     if role is Role.ADMIN and key.role is not Role.ADMIN:
         raise HTTPException(403, "this needs an administrator's key, and yours is an app's")
-    server.allowances.spend(key, key.per_minute)
+    if key.only and not for_scopes:
+        raise HTTPException(403, "that concerns everyone, so it needs a key with no scope")
+    server.allow_request(key, client_of(request))
 
 
 async def _key_of(server: Server, request: Request) -> Key:
@@ -80,7 +92,8 @@ async def _key_of(server: Server, request: Request) -> Key:
 
 
 async def _server(request: Request) -> Server:
-    return request.app.state.server
+    key = getattr(request.state, "key", None)
+    return request.app.state.server.within(key.scope if key else ())
 
 
 async def _caller(request: Request) -> Key:

@@ -7,6 +7,7 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic.alias_generators import to_camel
 
 from viewcone.coordinator.api.errors import handle_errors
 from viewcone.coordinator.api.middleware import Recording
@@ -53,7 +54,7 @@ def create_app(service: Service) -> FastAPI:
         title="Viewcone",
         version=version("viewcone"),
         lifespan=lambda app: server.running(),
-        generate_unique_id_function=lambda route: route.name,
+        generate_unique_id_function=lambda route: to_camel(route.name),
         # FastAPI's own pages would load scripts from other hosts, and need no key.
         openapi_url=None,
         redirect_slashes=False,

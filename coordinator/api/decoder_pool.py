@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ from viewcone.shared.photos.header import Header, read_header
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_arrays
+from viewcone.shared.store.scope import Scope
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 from viewcone.workers.connection import store_of
@@ -35,9 +37,16 @@ class Thumbnail:
 class DecoderPool:
     def __init__(self, service: Service) -> None:
         self._service = service
+        self._scope: Scope = ()
         self._photos = Readers()
         # An upload may take long, and a thumbnail should not wait for it.
         self._uploads = Readers(UPLOAD_PROCESSES)
+
+    def within(self, scope: Scope) -> "DecoderPool":
+        """The same processes, whose actions get the store within this scope."""
+        view = copy(self)
+        view._scope = (*self._scope, *scope)
+        return view
 
     def thumbnail(self, photo: str) -> bytes:
         """A stored photo as a small upright JPEG with no metadata, made when first asked for."""
@@ -55,14 +64,14 @@ class DecoderPool:
 
     def act(self, action: Callable[..., T], *arguments: object) -> T:
         """Run an action that decodes photos. Its first argument will be the store."""
-        return self.run(_on_store, self._service.settings, action, *arguments)
+        return self.run(_on_store, self._service.settings, self._scope, action, *arguments)
 
     def run(self, function: Callable[..., T], *arguments: object) -> T:
         return self._photos.run(function, *arguments)
 
     def deliver(self, action: Callable[..., T], *arguments: object) -> T:
         """Like `act`, for an action that reads a delivery's photos and sidecars."""
-        return self._uploads.run(_on_store, self._service.settings, action, *arguments)
+        return self._uploads.run(_on_store, self._service.settings, self._scope, action, *arguments)
 
     def parse(self, parser: Callable[..., T], table: bytes, *arguments: object) -> T:
         return self._uploads.parse(parser, table, *arguments)
@@ -72,8 +81,8 @@ class DecoderPool:
         self._uploads.close()
 
 
-def _on_store(settings: Settings, action: Callable[..., T], *arguments: object) -> T:
-    return action(store_of(settings), *arguments)
+def _on_store(settings: Settings, scope: Scope, action: Callable[..., T], *arguments: object) -> T:
+    return action(store_of(settings).within(scope), *arguments)
 
 
 def _reduced(data: bytes) -> bytes:

@@ -8,6 +8,7 @@ from fastapi import Depends, Header, Response
 
 from viewcone.coordinator.actions.changes import make_change, new_change
 from viewcone.coordinator.api.access import TheServer
+from viewcone.coordinator.api.caching import tags_in
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.errors import StaleError
 
@@ -21,11 +22,7 @@ class _Precondition:
     ] = None
 
     def require(self, version: str | None, what: str) -> None:
-        # A proxy that compresses a reply makes its tag weak.
-        tags = {
-            it.strip().removeprefix("W/").strip('"') for it in (self.if_match or "*").split(",")
-        }
-        if tags.isdisjoint({"*", version}):
+        if tags_in(self.if_match or "*").isdisjoint({"*", version}):
             raise StaleError(f"someone has just changed {what}, so nothing was done: look again")
 
 

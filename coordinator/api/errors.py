@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from viewcone.coordinator.actions.keys import Role
@@ -15,6 +15,7 @@ from viewcone.shared.errors import (
     BadInputError,
     ConflictError,
     NotFoundError,
+    OutOfScopeError,
     StaleError,
     UnavailableError,
     ViewconeError,
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 
 CODES = {
     StaleError: 412,
+    OutOfScopeError: 403,
     BadInputError: 400,
     NotFoundError: 404,
     ConflictError: 409,
@@ -49,13 +51,13 @@ LONGEST_MESSAGE = 1000
 
 
 class Problem(BaseModel):
-    code: int
-    status: str
-    message: str
+    code: int = Field(description="The HTTP status.")
+    status: str = Field(description="Google's name for it, such as `NOT_FOUND`.")
+    message: str = Field(description="The cause, in English.")
 
 
 class ErrorReply(BaseModel):
-    error: Problem
+    error: Problem = Field(description="What went wrong.")
 
 
 def too_many(cause: str, retry_after_s: int) -> HTTPException:

@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_camel
 from viewcone.shared.context.geodesy import distances_and_bearings
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.photos.tags import Tags, given_tags
-from viewcone.shared.recognizer.answers import Answer, Candidate, Outline
+from viewcone.shared.recognizer.answers import Answer, Candidate
 from viewcone.shared.recognizer.languages import tags_among
 
 LANDMARK_DETECTION = ("LANDMARK_DETECTION", 2)  # Google's clients send the number
@@ -115,11 +115,11 @@ class LocationInfo(Message):
 
 
 class EntityAnnotation(Message):
-    mid: str
-    description: str
-    score: float
-    bounding_poly: BoundingPoly | None = None
-    locations: list[LocationInfo] = []
+    mid: str = Field(description="The landmark's own id, or else its id.")
+    description: str = Field(description="Its name.")
+    score: float = Field(description="The chance, from 0 to 1, that the photo shows it.")
+    bounding_poly: BoundingPoly | None = Field(default=None, description="Around what matched.")
+    locations: list[LocationInfo] = Field(default=[], description="Where it stands, if known.")
 
 
 class Status(Message):
@@ -154,7 +154,7 @@ def _annotation(candidate: Candidate) -> EntityAnnotation:
     return annotation
 
 
-def _box_around(outline: Outline) -> BoundingPoly:
+def _box_around(outline: list[tuple[float, float]]) -> BoundingPoly:
     """Four corners, clockwise from the top left, which is what apps expect of Google."""
     across, down = ([round(value) for value in axis] for axis in zip(*outline, strict=True))
     left, top, right, bottom = min(across), min(down), max(across), max(down)

@@ -4,14 +4,15 @@ import asyncio
 import math
 import time
 import zlib
+from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from ipaddress import IPv6Address, IPv6Network
 
 from fastapi import Request
 from starlette.exceptions import HTTPException
 from starlette.types import Message
 
-from viewcone.coordinator.actions.keys import Key
 from viewcone.coordinator.api.errors import too_many
 
 MIB = 2**20
@@ -23,22 +24,33 @@ MOST_COMMAS = 100_000
 
 
 class Allowances:
-    """A token bucket for each key, which holds one minute's requests."""
+    """Each caller's token bucket holds one minute's requests. A full one is forgotten."""
 
-    def __init__(self, what: str) -> None:
-        self._what = what
-        self._left: dict[str, tuple[float, float]] = {}  # by key: requests, and as of when
+    def __init__(self, rule: str) -> None:
+        self._rule = rule  # with a gap for the number
+        self._left: OrderedDict[str, tuple[float, float]] = OrderedDict()  # and as of when
 
-    def spend(self, key: Key, per_minute: int | None) -> None:
+    def spend(self, caller: str, per_minute: int | None) -> None:
+        now = time.monotonic()
+        while self._left and next(iter(self._left.values()))[1] < now - 60:
+            self._left.popitem(last=False)
         if per_minute is None:
             return
-        now, per_second = time.monotonic(), per_minute / 60
-        left, then = self._left.get(key.id, (per_minute, now))
-        left = min(per_minute, left + (now - then) * per_second)
+        left, then = self._left.get(caller, (per_minute, now))
+        left = min(per_minute, left + (now - then) * per_minute / 60)
         if left < 1:
-            cause = f"this key may make {per_minute:,} {self._what} a minute"
-            raise too_many(cause, math.ceil((1 - left) / per_second))
-        self._left[key.id] = left - 1, now
+            raise too_many(self._rule.format(per_minute), math.ceil((1 - left) * 60 / per_minute))
+        self._left[caller] = left - 1, now
+        self._left.move_to_end(caller)
+
+
+def client_of(request: Request) -> str:
+    """Its address, as a trusted proxy tells it. An IPv6 client has a whole network to pick from."""
+    host = request.client.host if request.client else ""
+    with suppress(ValueError):
+        address = IPv6Address(host)
+        return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
+    return host
 
 
 class Intake:

@@ -32,11 +32,10 @@ class Recording:
             nonlocal code
             if message["type"] == "http.response.start":
                 code, headers = message["status"], MutableHeaders(scope=message)
-                headers.update(HEADERS)
                 # Only the page's own files have a date, by which a browser can check its copy.
-                headers["Cache-Control"] = (
-                    "no-cache" if "last-modified" in headers or code == 304 else "no-store"
-                )
+                caching = "no-cache" if "last-modified" in headers or code == 304 else "no-store"
+                for name, usual in (HEADERS | {"Cache-Control": caching}).items():
+                    headers.setdefault(name, usual)
             await send(message)
 
         try:

@@ -4,20 +4,25 @@ Every landmark and every answer that a route gives passes through here. A stored
 when it is read, so that unpublishing a field reaches it too.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated
 
 from fastapi import Depends
 
-from viewcone.coordinator.actions.keys import Key, Role
+from viewcone.coordinator.actions.keys import Key, Role, list_keys
+from viewcone.coordinator.actions.nearby import describe
 from viewcone.coordinator.api.access import Caller, TheServer
 from viewcone.coordinator.api.server import Server
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.publishing import published_fields
+from viewcone.shared.catalogue.metadata import CatalogueMetadata
+from viewcone.shared.catalogue.publishing import is_published, published_fields
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.errors import OutOfScopeError
+from viewcone.shared.field.replies import Illustrated
 from viewcone.shared.recognizer.answers import Answer, Candidate, Reference
+from viewcone.shared.store.scope import Scope, scope_fields, scope_of
 
 
 @dataclass
@@ -29,6 +34,15 @@ class _Screen:
         if self.caller.role is Role.ADMIN:
             return landmark
         return replace(landmark, fields=published_fields(catalogue, landmark))
+
+    def narrowing(self, only: str | None) -> Scope:
+        """An app must not find out what a private field holds by trying values."""
+        store, scope = self.server.store, scope_of(only)
+        for field in scope_fields(scope) if self.caller.role is Role.APP else ():
+            scoping = {it.casefold() for key in list_keys(store) for it in scope_fields(key.scope)}
+            if not (field.casefold() in scoping or is_published(read_catalogue(store), field)):
+                raise OutOfScopeError(f"the field '{field}' must be published to narrow a query")
+        return scope
 
     def answer(self, answer: Answer) -> Answer:
         if self.caller.role is Role.ADMIN:
@@ -50,6 +64,15 @@ async def _screen(server: TheServer, caller: Caller) -> _Screen:
 
 
 Screen = Annotated[_Screen, Depends(_screen)]
+
+
+def illustrated(catalogue: Catalogue, landmark: Landmark, languages: Sequence[str]) -> Illustrated:
+    """A landmark as any app may see it."""
+    public = replace(landmark, fields=published_fields(catalogue, landmark))
+    showable = (it.id for it in catalogue.photos_of(landmark.id) if it.details.showable)
+    picture = CatalogueMetadata(catalogue).reference(next(showable, ""))
+    described = describe(catalogue, public, languages)
+    return Illustrated(**dict(described), picture=picture and _shown(picture))
 
 
 def _shown(reference: Reference) -> Reference | None:

@@ -165,8 +165,8 @@ class QueryQueue:
                     await asyncio.sleep(LOOK_INTERVAL_S)
 
     def _accept(self, source: Source, options: QueryOptions, caller: Key | None) -> Job:
-        owner = caller.id if caller else None
-        job = submit_recognition(self._store, [source], options, owner=owner)
+        owner, scope = (caller.id, caller.scope) if caller else (None, ())
+        job = submit_recognition(self._store.within(scope), [source], options, owner=owner)
         if caller and (folder := self._service.settings.keep_queries):
             keep_query(folder, job, source, options.tags, caller)
         return job
@@ -216,7 +216,7 @@ class QueryQueue:
     async def _record(self, job: Job, caller: Key, answer: Answer) -> None:
         self._metrics.count_answer(answer.landmark is None, self._latencies_s[-1])
         if caller.role is Role.APP:  # a curator who tries things out is no visitor
-            self._tally.count_answer(job.created_at.timestamp(), answer)
+            self._tally.count_answer(job.created_at.timestamp(), answer, caller.scope)
         if folder := self._service.settings.keep_queries:
             await asyncio.to_thread(keep_answer, folder, job, self._signer.with_id(answer, job))
 

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from copy import copy
 from functools import partial
 
 from anyio import CapacityLimiter
@@ -27,6 +28,7 @@ from viewcone.shared.field.inbox import delete_reviewed
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.expiry import cap_answers
 from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.store.scope import Scope
 from viewcone.shared.upkeep.expiry import expire
 from viewcone.shared.upkeep.promises import RENEWAL_S, make_promises
 from viewcone.workers.local import LocalEngine
@@ -44,8 +46,10 @@ CAP_INTERVAL_S = 60
 class Server:
     def __init__(self, service: Service) -> None:
         self.service, self.store = service, service.store
-        self.allowances, self.intake, self.metrics = Allowances("requests"), Intake(), Metrics()
-        self._feedback_allowances = Allowances("feedback requests")
+        self.intake, self.metrics = Intake(), Metrics()
+        self._by_key = Allowances("this key may make {:,} requests a minute")
+        self._by_address = Allowances("one address may make {:,} requests a minute with this key")
+        self._of_feedback = Allowances("this key may make {:,} feedback requests a minute")
         self.signer, self.tally = Signer(self.store), Tally(self.store)
         self.watchdog = StoreWatchdog(self.store)
         self.replays = Replays()
@@ -56,11 +60,26 @@ class Server:
         # Threads of their own, or a page full of new thumbnails would take those of the queries.
         self.decoder_threads = CapacityLimiter(4)
 
+    def within(self, scope: Scope) -> "Server":
+        """As a scoped key's routes get it."""
+        view = copy(self)
+        view.store, view.decoders = self.store.within(scope), self.decoders.within(scope)
+        return view
+
+    def strictness_for(self, key: Key, asked: float | None = None) -> float:
+        given = asked, key.strictness, self.service.settings.strictness
+        return next(each for each in given if each is not None)
+
+    def allow_request(self, key: Key, address: str) -> None:
+        # The address first, so that one client cannot use up what all of an app's share.
+        self._by_address.spend(f"{key.id} {address}", key.per_address)
+        self._by_key.spend(key.id, key.per_minute)
+
     def allow_query(self, key: Key) -> None:
         self.queries.require_room(1)
 
     def allow_feedback(self, key: Key) -> None:
-        self._feedback_allowances.spend(key, self.service.settings.feedback_per_minute)
+        self._of_feedback.spend(key.id, self.service.settings.feedback_per_minute)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

@@ -5,13 +5,19 @@ from dataclasses import dataclass
 from typing import Annotated, Generic, TypeVar
 
 from fastapi import Depends, Query
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from viewcone.shared.photos.declination import declination
 from viewcone.shared.photos.tags import Tags, given_tags
 
 T = TypeVar("T")
 V = TypeVar("V")
+
+
+Only = Annotated[
+    str | None, Query(description="FIELD=VALUE: only the landmarks that have it, within the key's.")
+]
+Strictness = Annotated[float, Field(ge=0, le=100)]
 
 
 class Body(BaseModel):
@@ -26,7 +32,7 @@ class TagFields(Body):
     accuracy: float | None = None
     """The position's reported error, in metres."""
     heading: float | None = None
-    """Degrees clockwise from true north."""
+    """Degrees clockwise from true north. -1 is for not known, as on iOS."""
     magnetic: bool = False
     """The heading is from magnetic north, as a browser's is. It is turned by the position."""
 
@@ -38,9 +44,11 @@ class TagFields(Body):
 
 
 class Page(BaseModel, Generic[V]):
-    items: list[V]
-    total: int
-    next_offset: int | None
+    items: list[V] = Field(description="This page's.")
+    total: int = Field(description="On all pages.")
+    next_offset: int | None = Field(
+        description="The `offset` of the next page. Null: there is none."
+    )
 
 
 @dataclass(frozen=True)

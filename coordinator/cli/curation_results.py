@@ -93,11 +93,18 @@ def print_scores(scores: Scores) -> None:
     confusions = [(each.landmark, each.taken_for, each.photos) for each in scores.confusions]
     _print_start(["Landmark", "Taken for", ">Photos"], confusions)
     levels = [
-        (f"{each.threshold:.2f}", each.named_rightly, each.missed, each.wrong, each.strangers_named)
+        (
+            f"{each.threshold:.2f}",
+            None if each.strictness is None else f"{each.strictness:.3g}",
+            each.named_rightly,
+            each.missed,
+            each.wrong,
+            each.strangers_named,
+        )
         for each in scores.thresholds
     ]
-    headings = [">Named from confidence", ">Rightly", ">Missed", ">Wrongly", ">Strangers named"]
-    _print_start(headings, levels)
+    outcomes = [">Rightly", ">Missed", ">Wrongly", ">Strangers named"]
+    _print_start([">Named from confidence", ">Strictness", *outcomes], levels)
 
 
 def _cells(tally: Tally) -> tuple[object, ...]:

@@ -15,6 +15,7 @@ from viewcone.coordinator.evaluation.leaks import trained_on
 from viewcone.coordinator.evaluation.scores import Trial, score
 from viewcone.coordinator.evaluation.trials import holdout_scores, holdout_trials, trials_of
 from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.config import usual_odds
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import UNKNOWN_FOLDER, counted
@@ -71,7 +72,8 @@ def _on_folders(
     if not sources:
         raise no_photos_in(folders)
     with service_for_jobs() as service:
-        model = REGISTRY.read(service.store).find(model).id
+        entry = REGISTRY.read(service.store).find(model)
+        model = entry.id
         with counting("upload", len(sources)) as on_photo:
             asked = QueryOptions(use_context=use_context, model=model)
             job = submit_recognition(service.store, sources, asked, on_photo)
@@ -84,7 +86,7 @@ def _on_folders(
     paired = trials_of(read_catalogue(service.store), found.photos, answers)
     for name in paired.unheard_of:
         note(f"There is no landmark '{name}', so its photos count as strangers.", "yellow")
-    scores = score(paired.trials, model)
+    scores = score(paired.trials, model, usual_odds(entry.recipe))
     scores.trained_on = trained_on(service.store, model, sources)
     print_json(scores) if as_json else print_scores(scores)
     if leaks := scores.trained_on:

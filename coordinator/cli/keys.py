@@ -7,6 +7,8 @@ from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.cli.options import AsJson
 from viewcone.coordinator.cli.output import note, print_json, print_table, say
 from viewcone.coordinator.service import Service
+from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.names import counted
 
 command = typer.Typer(help="List, add and revoke the keys of the HTTP API. Alone, it lists them.")
 
@@ -24,8 +26,12 @@ def list_keys(as_json: AsJson = False) -> None:
     if as_json:
         print_json(*found)
     elif found:
-        rows = [(key.name, key.id, key.role, key.per_minute) for key in found]
-        print_table(["Key", "Id", "Role", ">Requests a minute"], rows)
+        rows = [
+            (it.name, it.id, it.role, it.per_minute, it.per_address, it.only, it.strictness)
+            for it in found
+        ]
+        limits = [">Requests a minute", ">From one address"]
+        print_table(["Key", "Id", "Role", *limits, "Only", ">Strictness"], rows)
     else:
         note("There are no keys yet: run `viewcone keys add NAME`.")
 
@@ -37,12 +43,24 @@ def add(
     per_minute: Annotated[
         int, typer.Option(min=1, help="The requests a minute that an app's key may make.")
     ] = keys.REQUESTS_PER_MINUTE,
+    per_address: Annotated[
+        int | None, typer.Option(min=1, help="Of those, from one client. Default: a sixth, or 300.")
+    ] = None,
+    only: Annotated[
+        str | None,
+        typer.Option(metavar="FIELD=VALUE", help="Limit it to the landmarks that have this value."),
+    ] = None,
+    strictness: Annotated[
+        float | None, typer.Option(min=0, max=100, help="Instead of VIEWCONE_STRICTNESS.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Make a key and print it. An app's key can recognise, read landmarks and send feedback."""
-    key = keys.add_key(
-        Service(create=True).store, name, Role.ADMIN if admin else Role.APP, per_minute
-    )
+    store, role = Service(create=True).store, Role.ADMIN if admin else Role.APP
+    key = keys.add_key(store, name, role, per_minute, per_address, only, strictness)
+    if key.only:
+        covered = len(read_catalogue(store.within(key.scope)).live_landmarks())
+        note(f"It covers {counted(covered, 'landmark')} now.", "dim" if covered else "yellow")
     if as_json:
         print_json(key)
     else:

@@ -48,6 +48,7 @@ def command(
             log_config=None,
             ws="none",
             server_header=False,
+            forwarded_allow_ips=service.settings.proxies,
             timeout_graceful_shutdown=SHUTDOWN_S,
             ssl_certfile=tls_cert,
             ssl_keyfile=tls_key,

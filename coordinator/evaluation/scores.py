@@ -64,6 +64,7 @@ class AtThreshold(BaseModel):
     """What naming every best candidate of at least this confidence would give."""
 
     threshold: float
+    strictness: float | None = None  # the setting that does that. The papers' methods have none
     named_rightly: int
     missed: int
     wrong: int
@@ -93,7 +94,8 @@ class HoldoutScores(Scores):
     not_scored: list[str]
 
 
-def score(trials: Sequence[Trial], model: str) -> Scores:
+def score(trials: Sequence[Trial], model: str, usual_odds: float | None = None) -> Scores:
+    """`usual_odds` are those that the model needs for a name, at a strictness of 1."""
     by_landmark: dict[tuple[str, str], list[Trial]] = defaultdict(list)
     for trial in trials:
         if trial.truth:
@@ -112,7 +114,7 @@ def score(trials: Sequence[Trial], model: str) -> Scores:
         landmarks=tallies,
         weak=[tally.landmark for tally in weak],
         confusions=_confusions(trials),
-        thresholds=[_at_threshold(trials, threshold) for threshold in THRESHOLDS],
+        thresholds=[_at_threshold(trials, threshold, usual_odds) for threshold in THRESHOLDS],
     )
 
 
@@ -134,7 +136,9 @@ def _confusions(trials: Sequence[Trial]) -> list[Confusion]:
     ]
 
 
-def _at_threshold(trials: Sequence[Trial], threshold: float) -> AtThreshold:
+def _at_threshold(
+    trials: Sequence[Trial], threshold: float, usual_odds: float | None
+) -> AtThreshold:
     named = [
         each for each in trials if each.answer.candidates and each.answer.confidence >= threshold
     ]
@@ -143,6 +147,7 @@ def _at_threshold(trials: Sequence[Trial], threshold: float) -> AtThreshold:
     wrong = len(named) - rightly - strangers
     return AtThreshold(
         threshold=threshold,
+        strictness=usual_odds and round(threshold / (1 - threshold) / usual_odds, 4),
         named_rightly=rightly,
         missed=sum(bool(trial.truth) for trial in trials) - rightly - wrong,
         wrong=wrong,

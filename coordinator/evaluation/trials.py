@@ -49,7 +49,7 @@ def holdout_trials(catalogue: Catalogue, result: HoldoutResult) -> list[Trial]:
 
 def holdout_scores(catalogue: Catalogue, result: HoldoutResult) -> HoldoutScores:
     return HoldoutScores(
-        **dict(score(holdout_trials(catalogue, result), HOLDOUT_MODEL)),
+        **dict(score(holdout_trials(catalogue, result), HOLDOUT_MODEL, result.usual_odds)),
         trainings=result.trainings,
         not_scored=sorted(catalogue.landmarks[id_].name for id_ in result.inseparable),
     )

@@ -7,7 +7,7 @@ import { credentials } from "./core/api.js";
 import { useGet } from "./core/data.js";
 import { loadPhrases, speakEnglish, t } from "./core/language.js";
 import { route } from "./core/route.js";
-import { holdsAnotherKey, remember, returnToHeldKey } from "./core/session.js";
+import { holdsAnotherKey, remember, returnToHeldKey, scope } from "./core/session.js";
 import { html, render, useEffect, useState } from "./core/view.js";
 import { button } from "./parts/controls.js";
 import { Dialogs } from "./parts/dialog.js";
@@ -40,6 +40,7 @@ function SignedIn() {
     if (me) remember(me).then(() => setRemembered(true));
     if (me?.role !== "admin") return;
     speakEnglish();
+    scope.set(me.only);
     const reload = button("Try again", () => location.reload());
     import("./curator/desk.js").then(
       ({ Desk }) =>

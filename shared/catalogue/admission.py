@@ -119,6 +119,7 @@ class Admission:
         self._draft.photos[photo.id] = photo
 
     def _refuse_if_taken_out(self, offer: Offer) -> None:
+        self._draft.require_in_scope(offer.photo)
         if is_erased(self._draft, offer):
             if not offer.is_blank and offer.photo not in self._draft.erased_photos:
                 # Its picture was erased on its way in, so the sweep has to find this file too.

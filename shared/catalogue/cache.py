@@ -31,6 +31,7 @@ def cached_until_erasure(size: int) -> Callable[[Loader[P, T]], Loader[P, T]]:
 
         @wraps(load)
         def cached(store: Store, /, *args: P.args, **kwargs: P.kwargs) -> T:
+            store = store.whole
             key = read_catalogue(store).erasures, store, args, *kwargs.items()
             known = kept.pop(key, None)
             make_room()

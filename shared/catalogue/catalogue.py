@@ -12,10 +12,13 @@ from viewcone.shared.context.geodesy import Position, distances_and_bearings
 from viewcone.shared.context.place import estimate_place
 from viewcone.shared.names import UNKNOWN_FOLDER
 from viewcone.shared.photos.tags import Tags
+from viewcone.shared.store.scope import Scope
 from viewcone.shared.store.tree import Node, Tree
 
 
 class Catalogue:
+    scope: Scope = ()  # see `scoped.py`
+
     def __init__(
         self,
         tree: Tree | None = None,
@@ -50,9 +53,27 @@ class Catalogue:
         self._moved: set[str | None] = set()  # landmarks whose places may have changed
         self.photos.on_change, self.landmarks.on_change = self._note_photo, self._note_landmark
 
+    @property
+    def whole(self) -> "Catalogue":
+        """With what lies outside the scope, for reading."""
+        return self
+
+    def fork(self) -> "Catalogue":
+        """A copy that an edit may mutate."""
+        return Catalogue(self.tree.fork(), self.revision, self.erasures, self.last_ingest)
+
+    def new_landmark(self, id_: str, name: str, own_id: str | None, job: str | None) -> Landmark:
+        return Landmark(id_, name, own_id, added_by=job)
+
+    def require_in_scope(self, photo: str) -> None:
+        """Before a photo is added: it must not be another scope's."""
+
     def live_landmarks(self) -> Sequence[Landmark]:
         """By name."""
         return self.landmarks.under(indexes.BY_NAME)
+
+    def unplaced_ids(self) -> Sequence[str]:
+        return names_under(self.tree, indexes.UNPLACED)
 
     def successor(self, landmark_id: str | None) -> Landmark | None:
         """The landmark that answers for this id today: itself, the one it joined, or none."""
@@ -114,7 +135,7 @@ class Catalogue:
             for cells in indexes.cells_around(position, margin_m)
             for key, _ in self.tree.scan(*cells)
         }
-        placed = [(it, it.place) for it in map(self.landmarks.__getitem__, sorted(ids)) if it.place]
+        placed = [(it, it.place) for it in map(self.landmarks.get, sorted(ids)) if it and it.place]
         if not placed:
             return []
         distances, _ = distances_and_bearings(position, [place.position for _, place in placed])

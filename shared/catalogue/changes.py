@@ -17,6 +17,7 @@ from viewcone.shared.catalogue.records import Change, Correction, Landmark, Phot
 from viewcone.shared.catalogue.tables import Table, names_under
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.names import counted, some_of
+from viewcone.shared.store.scope import scope_id
 
 T = TypeVar("T")
 R = TypeVar("R", Landmark, Photo)
@@ -51,6 +52,7 @@ def recorded(
         ),
         dismissed=tuple(each for each in standing if each in draft.dismissed),
         of_checks=bool(withdrawn_checks),
+        scope=scope_id(draft.scope),
     )
     if (change := _described(draft, change)).summary:
         draft.changes[change.id] = change

@@ -65,9 +65,9 @@ class LandmarkDirectory:
     def add(self, name: str, own_id: str | None, job: str | None = None) -> Landmark:
         # The same folders then give the same ids, and so the same model, in any store.
         candidates = (landmark_id(name, own_id, turn) for turn in range(2**31))
-        taken = self._catalogue.landmarks
-        free = next(found for found in candidates if found not in taken or taken[found].undone)
-        return self.put(Landmark(free, name, own_id, added_by=job))
+        taken, own = self._catalogue.whole.landmarks, self._catalogue.landmarks
+        free = next(it for it in candidates if it not in taken or (it in own and own[it].undone))
+        return self.put(self._catalogue.new_landmark(free, name, own_id, job))
 
     def put(self, landmark: Landmark) -> Landmark:
         self._catalogue.landmarks[landmark.id] = landmark
@@ -93,8 +93,13 @@ class LandmarkDirectory:
         return [each for each in found if each.own_id == own_id]
 
     def _owner(self, own_id: str, name: str | None) -> Landmark | None:
-        """A landmark shares its own id only with one that it was merged into."""
-        return max(self.owners(own_id), key=lambda it: (it.name == name, it.is_live), default=None)
+        """A landmark shares its own id only with one that it was merged into, or across scopes."""
+        owners = self.owners(own_id)
+        live = [it for it in owners if it.is_live]
+        if len(meant := [it for it in live if it.name == name] or live) > 1:
+            ids = " or ".join(landmark.id for landmark in meant)
+            raise BadInputError(f"{len(meant)} landmarks have the id '{own_id}': give {ids}")
+        return max(owners, key=lambda it: (it.name == name, it.is_live), default=None)
 
     def _resembling(self, name: str) -> Sequence[Landmark]:
         every = self._catalogue.live_landmarks()

@@ -24,12 +24,6 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
-def draft_of(catalogue: Catalogue) -> Catalogue:
-    """A copy that an edit may mutate."""
-    tree = catalogue.tree.fork()
-    return Catalogue(tree, catalogue.revision, catalogue.erasures, catalogue.last_ingest)
-
-
 def edit_catalogue(store: Store, edit: Callable[[Catalogue], T], commit: Commit | None = None) -> T:
     """Run `edit` on a draft and store the outcome. It runs again if another writer came first."""
     attempts = count()
@@ -39,10 +33,11 @@ def edit_catalogue(store: Store, edit: Callable[[Catalogue], T], commit: Commit 
     def revise(before: Head) -> tuple[Head, T]:
         if next(attempts):
             ask_for_more_time()
-        draft, replaced[:] = draft_at(store, before), []
+        replaced.clear()
         try:
+            draft = draft_at(store, before)
             settle_fields(draft)
-            mark_moves(draft)
+            mark_moves(draft.whole)
             unedited = draft.tree.fork().root
             result = edit(draft)
             draft.update_places()
@@ -64,7 +59,7 @@ def edit_catalogue(store: Store, edit: Callable[[Catalogue], T], commit: Commit 
     def clear_up(pages: list[PageRef]) -> None:
         with suppress(UnavailableError):  # reclaim and erasure sweep up what is left
             if pages:
-                discard_pages(store, read_catalogue(store).tree, pages)
+                discard_pages(store, read_catalogue(store.whole).tree, pages)
 
     store.upgrade()
     try:

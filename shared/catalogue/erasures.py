@@ -42,7 +42,7 @@ class Erased:
 
 def erased_photos(store: Store) -> frozenset[str]:
     """Every tombstone. They are read again only when there are more, as none ever goes."""
-    tombstones = read_catalogue(store).erased_photos
+    tombstones = read_catalogue(store := store.whole).erased_photos
     if len(known := _erased.get(store, frozenset())) != len(tombstones):
         known = _erased[store] = frozenset(tombstones)
     return known

@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.publishing import plain_language
-from viewcone.shared.catalogue.tables import names_under
 from viewcone.shared.context.geodesy import Position
 from viewcone.shared.recognizer.answers import Reference
 from viewcone.shared.recognizer.metadata import LandmarkInfo
@@ -25,7 +23,7 @@ class CatalogueMetadata:
         return LandmarkInfo(now.id, now.name, now.own_id, now.place, now.fields, language)
 
     def has_photo(self, id_: str) -> bool:
-        return not self.catalogue.has_left(id_)
+        return not self.catalogue.whole.has_left(id_)
 
     def reference(self, id_: str) -> Reference | None:
         if not (photo := self.catalogue.photos.get(id_)):
@@ -44,8 +42,13 @@ class CatalogueMetadata:
         return self._learnt(each.id for each in self.catalogue.landmarks_around(position, margin_m))
 
     def unplaced(self) -> Iterator[str] | None:
-        ids = names_under(self.catalogue.tree, indexes.UNPLACED)
+        ids = self.catalogue.unplaced_ids()
         return self._learnt(ids) if len(ids) <= MOST_UNPLACED else None
+
+    def in_scope(self) -> Iterator[str] | None:
+        if not self.catalogue.scope:
+            return None
+        return self._learnt(landmark.id for landmark in self.catalogue.live_landmarks())
 
     def _learnt(self, live: Iterable[str]) -> Iterator[str]:
         return (learnt for id_ in live for learnt in self.catalogue.lineage(id_))

@@ -62,6 +62,7 @@ class Piled:
 
     offer: Offer
     reading: Reading
+    scope: str = ""  # the id of the one that it was added within
     group: str = UNGROUPED  # groups take their turns in the order of these ids
     is_one_place: bool = False  # False for photos that match no other
     # The landmark that is proposed.

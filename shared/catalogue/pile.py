@@ -17,7 +17,9 @@ def group_ids(catalogue: Catalogue) -> Iterator[str]:
     """In their turn."""
     start = indexes.pile_group(UNGROUPED) + LAST
     while row := next(catalogue.tree.scan(start, indexes.PILED + LAST), None):
-        yield (group := row[0].split("/")[1])
+        _, group, photo = row[0].split("/")
+        if photo in catalogue.pile:
+            yield group
         start = indexes.pile_group(group) + LAST
 
 

@@ -74,7 +74,7 @@ def settle_fields(draft: Catalogue) -> None:
     """Before any edit: the fields that an earlier release showed stay published, and no more."""
     if not draft.tree.get(_SETTLED):
         draft.tree.put(_SETTLED, 1)
-        held = (name for landmark in draft.landmarks.values() for name in landmark.fields)
+        held = (name for landmark in draft.whole.landmarks.values() for name in landmark.fields)
         publish_fields(draft, private_among(draft, held))
 
 

@@ -139,6 +139,7 @@ class Change:
     id: str
     made_at: datetime
     is_ingest: bool = False
+    scope: str = ""  # the id of the one that it was made within
     summary: str = ""
     shown: tuple[str, ...] = ()  # a few of its photos
     landmarks: tuple[tuple[Landmark, Landmark], ...] = ()  # each before and after

@@ -8,10 +8,12 @@ from pydantic import BaseModel, Field, model_validator
 
 from viewcone.shared.catalogue import format_1
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.scoped import ScopedCatalogue, members_of
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import Entry
 from viewcone.shared.store.mutable_record import MutableRecord, refresh_spare
 from viewcone.shared.store.pages import delete_pages, page_reader, pages_under, revision_of
+from viewcone.shared.store.scope import Scope
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 from viewcone.shared.store.tree import Node, PageGoneError, PageSource, Tree
@@ -35,6 +37,9 @@ HEAD = MutableRecord(keys.CATALOGUE, Head)
 
 # Each store's page cache, with the number of erasures that it is good for.
 _readers: WeakKeyDictionary[Store, tuple[int, PageSource]] = WeakKeyDictionary()
+# The landmarks of each scope, at one revision.
+_members: WeakKeyDictionary[Store, tuple[int, dict[Scope, frozenset[str]]]] = WeakKeyDictionary()
+MOST_SCOPES_KEPT = 1000
 
 
 def read_catalogue(store: Store) -> Catalogue:
@@ -47,7 +52,7 @@ def read_catalogue(store: Store) -> Catalogue:
         return root
 
     tree = Tree(head.root, pages_of(store, head), latest)
-    return Catalogue(tree, head.revision, head.erasures, head.last_ingest)
+    return _catalogue(store, head, tree)
 
 
 def at_one_revision(store: Store, read: Callable[[Catalogue], T]) -> T:
@@ -56,12 +61,11 @@ def at_one_revision(store: Store, read: Callable[[Catalogue], T]) -> T:
 
 
 def draft_at(store: Store, head: Head) -> Catalogue:
-    tree = Tree(head.root, pages_of(store, head))
-    return Catalogue(tree, head.revision, head.erasures, head.last_ingest)
+    return _catalogue(store, head, Tree(head.root, pages_of(store, head)))
 
 
 def pages_of(store: Store, head: Head) -> PageSource:
-    known = _readers.get(store)
+    known = _readers.get(store := store.whole)
     if not known or known[0] != head.erasures:
         known = _readers[store] = head.erasures, page_reader(store)
     return known[1]
@@ -92,6 +96,18 @@ def sweep_pages(store: Store) -> list[Entry]:
         refresh_spare(store, keys.CATALOGUE)  # an older one would need them
         delete_pages(store, sorted(dead))
     return [entry for entry in stored if keys.last_name(entry.key) in dead]
+
+
+def _catalogue(store: Store, head: Head, tree: Tree) -> Catalogue:
+    whole = Catalogue(tree, head.revision, head.erasures, head.last_ingest)
+    if not store.scope:
+        return whole
+    revision, known = _members.get(store.whole, (None, {}))
+    if revision != head.revision or len(known) > MOST_SCOPES_KEPT:
+        _members[store.whole] = head.revision, (known := {})
+    if store.scope not in known:
+        known[store.scope] = members_of(tree, store.scope)
+    return ScopedCatalogue(whole, store.scope, known[store.scope])
 
 
 def _on_one_head(store: Store, read: Callable[[Head], T]) -> T:

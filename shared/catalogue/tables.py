@@ -104,11 +104,11 @@ class Table(MutableMapping[str, V]):
     def __len__(self) -> int:
         return len(self.values())
 
-    def values(self) -> Listing[V]:  # type: ignore[override]
+    def values(self) -> Sequence[V]:  # type: ignore[override]
         decode = self._adapter.validate_python
         return Listing(self._tree, f"{self._name}/", lambda _, value: decode(value))
 
-    def starting(self, prefix: str) -> Listing[tuple[str, V]]:
+    def starting(self, prefix: str) -> Sequence[tuple[str, V]]:
         """The ids that start so, with their records."""
         decode, start = self._adapter.validate_python, f"{self._name}/{prefix}"
         return Listing(self._tree, start, lambda rest, value: (prefix + rest, decode(value)))
@@ -117,7 +117,7 @@ class Table(MutableMapping[str, V]):
         value = self._tree.get(f"{self._name}/{address}")
         return None if value is None else self._adapter.validate_python(value)
 
-    def under(self, prefix: str) -> Listing[V]:
+    def under(self, prefix: str) -> Sequence[V]:
         """The records whose addresses end the keys of an index."""
 
         # A reader that has moved on to a later tree may find one gone.

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from viewcone.shared.field.answer_ids import LIFETIME_DAYS
 from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.store import keys
+from viewcone.shared.store.scope import Scope, scope_id
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 
@@ -25,6 +26,11 @@ WANTED = "wanted"  # an "unknown" that a visitor said should have been some land
 
 class WeekCounts(BaseModel):
     counts: dict[str, dict[str, int]]  # by landmark, then by what happened
+
+
+def all_within(scope: Scope) -> str:
+    """Stands for a landmark's id, in the counts of all answers to that scope's keys."""
+    return f"scope {scope_id(scope)}" if scope else ALL
 
 
 def week_of(seconds: float) -> date:
@@ -42,16 +48,17 @@ class Tally:
         self._unsaved: set[date] = set()
         self._counting, self._saving = threading.Lock(), threading.Lock()
 
-    def count_answer(self, at: float, answer: Answer) -> None:
+    def count_answer(self, at: float, answer: Answer, scope: Scope = ()) -> None:
         events = [(each.landmark_id, "named") for each in answer.visible]
         if answer.reason == "no match":  # no landmark is to blame for a dark or blurred photo
             events += [(each.landmark_id, "nearby") for each in answer.suggestions if each.nearby]
-        self.add(at, [*events, (ALL, answer.reason or "named")])
+        self.add(at, [*events, (ALL, answer.reason or "named")], scope)
 
-    def add(self, at: float, events: Iterable[tuple[str, str]]) -> None:
+    def add(self, at: float, events: Iterable[tuple[str, str]], scope: Scope = ()) -> None:
         with self._counting:
             for landmark, what in events:
-                self._weeks[week_of(at)][landmark][what] += 1
+                for subject in {landmark, landmark or all_within(scope)}:
+                    self._weeks[week_of(at)][subject][what] += 1
                 self._unsaved.add(week_of(at))
 
     def save(self) -> None:

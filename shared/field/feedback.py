@@ -64,7 +64,7 @@ def take_feedback(
     if mark.digest != mine.digest:
         raise ConflictError("this answer has already had other feedback")
     if (is_first := mark == mine) and tally:
-        tally.add(asked.at, _events(named, label, feedback.right))
+        tally.add(asked.at, _events(named, label, feedback.right), store.scope)
     # Marked, so that a replay cannot bring back a photo that a curator has rejected.
     if feedback.photo and not mark.photo_kept:
         origin = feedback.origin or Origin(mark.digest, hashes.photo_id(feedback.photo), asked)

@@ -29,6 +29,7 @@ from viewcone.shared.recognizer.answers import LIKELY
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import Entry
+from viewcone.shared.store.scope import scope_id
 from viewcone.shared.store.store import Store
 
 MOST_PHOTOS = 1000
@@ -47,6 +48,7 @@ class Note(NamedTuple):
     is_named: int
     label: str  # the visitor's: a landmark's id, NO_LANDMARK, or empty if they gave none
     is_stripped: int = 0  # before format 3, a file was kept as it was sent
+    scope: str = ""  # the id of its sender's
 
 
 _NOTE = TypeAdapter(Note)
@@ -57,6 +59,7 @@ def add_photo(
 ) -> bool:
     """Say whether it now waits. In a full inbox, the least useful make room."""
     photo, now, room = link.photo, time.time(), settings.inbox_mb * 1e6
+    scope, store = scope_id(store.scope), store.whole  # all scopes share the room
     if len(data) > room or _is_settled(read_catalogue(store), photo, link.sent):
         return False
     store.upgrade()  # an earlier release would not erase it
@@ -64,7 +67,7 @@ def add_photo(
     earlier, expires = _entries_of(store, photo), int(now + settings.inbox_days * DAY_S)
     opinion = seen.model, seen.candidate, seen.per_mille, seen.is_named
     if not any(_is_current(it) and _note_of(it).label == label for it in earlier[-1:]):
-        key = _put(store, data, Note(int(now), expires, *opinion, label))
+        key = _put(store, data, Note(int(now), expires, *opinion, label, scope=scope))
         for outdated in {entry.key for entry in earlier} - {key}:  # the last verdict counts
             store.backend.delete(outdated)
     # Only after the write, so that neither an erasure nor another server's photo is missed.
@@ -95,7 +98,8 @@ def find_items(store: Store, references: Sequence[str]) -> list[InboxItem]:
 
 
 def photo_bytes(store: Store, photo: str) -> bytes:
-    for entry in filter(_is_current, _entries_of(store, photo)):
+    entries = filter(_is_current, _entries_of(store, photo))
+    for entry in (it for it in entries if _is_in_scope(read_catalogue(store), _note_of(it))):
         if (stored := store.backend.get(entry.key)) and hashes.photo_id(stored.data) == photo:
             return stored.data
     raise _not_waiting(photo)
@@ -180,7 +184,8 @@ def is_on_record(catalogue: Catalogue, photo: str) -> bool:
 
 
 def _put(store: Store, data: bytes, note: Note) -> str:
-    key = keys.inbox(hashes.photo_id(data)) + ".".join(map(str, note._replace(is_stripped=1)))
+    name = ".".join(map(str, note._replace(is_stripped=1))).removesuffix(".")
+    key = keys.inbox(hashes.photo_id(data)) + name
     store.backend.put(key, data)
     return key
 
@@ -200,7 +205,9 @@ def _overflow(store: Store, room: float) -> list[str]:
 def _ranked(catalogue: Catalogue, entries: Iterable[Entry]) -> list[InboxItem]:
     """A photo is worth what it surprises the model, shared among its landmark's other photos."""
     latest = {_photo_of(it): it for it in entries if _is_waiting(catalogue, it)}
-    items = [_item(catalogue, entry) for entry in latest.values()]
+    items = [
+        _item(catalogue, it) for it in latest.values() if _is_in_scope(catalogue, _note_of(it))
+    ]
     items.sort(key=lambda item: (-item.usefulness, item.received_at, item.id))
     held = cache(lambda landmark: len(catalogue.photo_ids_of(landmark)))
     ahead: Counter[str | None] = Counter()
@@ -219,6 +226,8 @@ def _item(catalogue: Catalogue, entry: Entry) -> InboxItem:
         return Opinion(landmark=landmark.name, landmark_id=landmark.id) if landmark else None
 
     note = _note_of(entry)
+    if catalogue.scope and not catalogue.successor(note.candidate):
+        note = note._replace(per_mille=0, is_named=0)
     first, confidence = opinion(note.candidate) or Opinion(), note.per_mille / 1000
     visitor = Opinion() if note.label == NO_LANDMARK else opinion(note.label)
     # The model has an opinion on one landmark at most. If that is unlikely, it sees none.
@@ -242,7 +251,14 @@ def _item(catalogue: Catalogue, entry: Entry) -> InboxItem:
 
 
 def _is_waiting(catalogue: Catalogue, entry: Entry) -> bool:
-    return _is_current(entry) and not _is_settled(catalogue, _photo_of(entry))
+    return _is_current(entry) and not _is_settled(catalogue.whole, _photo_of(entry))
+
+
+def _is_in_scope(catalogue: Catalogue, note: Note) -> bool:
+    """It is of the landmark that the visitor or else the answer named, or else of its sender."""
+    named = note.label.removeprefix(NO_LANDMARK) or (note.candidate if note.is_named else "")
+    is_own = catalogue.successor(named) if named else note.scope == scope_id(catalogue.scope)
+    return not catalogue.scope or bool(is_own)
 
 
 def _is_settled(catalogue: Catalogue, *ids: str) -> bool:

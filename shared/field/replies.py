@@ -3,7 +3,9 @@
 from datetime import date, datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+
+from viewcone.shared.recognizer.answers import Fields, Latitude, Longitude, OwnId, Reference
 
 Decision = Literal["reference", "check", "negative", "reject"]
 Advice = Literal["add photos", "check its photos"]
@@ -12,27 +14,31 @@ Advice = Literal["add photos", "check its photos"]
 class Description(BaseModel):
     """A landmark, as an app may see it."""
 
-    id: str
-    name: str
-    own_id: str | None
-    photos: int
-    latitude: float | None
-    longitude: float | None
-    fields: dict[str, str]
+    id: str = Field(description="Its id, which stays when it is renamed.")
+    name: str = Field(description="In the language that was asked for.")
+    own_id: OwnId
+    photos: int = Field(description="How many reference photos it has.")
+    latitude: Latitude
+    longitude: Longitude
+    fields: Fields
+
+
+class Illustrated(Description):
+    picture: Reference | None = Field(default=None, description="Its first showable photo, if any.")
 
 
 class Nearby(Description):
-    distance_m: float
-    bearing: float  # degrees clockwise from true north
+    distance_m: float = Field(description="From the position that was given, in metres.")
+    bearing: float = Field(description="Towards it, in degrees clockwise from true north.")
 
 
 class Receipt(BaseModel):
-    counted: bool  # False: the same feedback came before
-    photo_kept: bool
+    counted: bool = Field(description="False if the same feedback came before.")
+    photo_kept: bool = Field(description="Whether the photo now waits for a curator.")
 
 
 class Withdrawal(BaseModel):
-    erased: bool = True  # nothing is left, whether or not anything was kept
+    erased: bool = Field(default=True, description="Nothing is left, whether or not any was kept.")
 
 
 class Opinion(BaseModel):

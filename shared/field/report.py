@@ -8,7 +8,7 @@ from functools import cache
 
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.field.counts import ALL, WANTED, read_counts, week_of
+from viewcone.shared.field.counts import ALL, WANTED, all_within, read_counts, week_of
 from viewcone.shared.field.replies import Advice, Counts, FieldReport, LandmarkReport
 from viewcone.shared.names import sort_key
 from viewcone.shared.store.store import Store
@@ -29,7 +29,7 @@ def field_report(store: Store, weeks: int = WEEKS) -> FieldReport:
     for week, saved in read_counts(store, since):
         for id_, counts in saved.counts.items():
             landmark = successor(id_)
-            if landmark or id_ == ALL:
+            if landmark or id_ == all_within(store.scope):
                 sums[landmark.id if landmark else ALL][week].update(counts)
     answers = {week: dict(counts) for week, counts in sums.pop(ALL, {}).items()}
     wanted = {week: counts.pop(WANTED) for week, counts in answers.items() if WANTED in counts}

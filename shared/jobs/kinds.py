@@ -18,6 +18,7 @@ from viewcone.shared.catalogue.erasures import Erased
 from viewcone.shared.errors import Failure, NewerFormatError
 from viewcone.shared.graph import Step, in_build_order
 from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.store.scope import Scope
 from viewcone.shared.store.store import Store
 
 M = TypeVar("M", bound=BaseModel)
@@ -76,6 +77,7 @@ class Plan:
 class Request(BaseModel):
     queue: ClassVar[Queue]
     kind: str
+    scope: Scope = ()  # all that it may see and change of the catalogue
     # The photos that the job goes on without.
     failures: list[Failure] = []
 

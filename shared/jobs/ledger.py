@@ -15,6 +15,7 @@ from viewcone.shared.jobs.records import Job, State
 from viewcone.shared.jobs.summaries import delete_summary, save_summary
 from viewcone.shared.store import keys
 from viewcone.shared.store.mutable_record import Seen, read_or_restore
+from viewcone.shared.store.scope import scope_id
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, parse_record, record_bytes
 
@@ -31,7 +32,9 @@ def look_up(store: Store, job_id: str) -> Seen[Job]:
     if keys.is_own(keys.JOBS + job_id):
         with suppress(NotFoundError):
             stored = read_or_restore(store, keys.JOBS + job_id, keys.OPEN_JOBS + job_id)
-            return Seen(parse_record(stored.data, Job), stored.version)
+            job = parse_record(stored.data, Job)
+            if scope_id(store.scope) in ("", job.scope):
+                return Seen(job, stored.version)
     raise NotFoundError(f"there is no job '{job_id}'; it may have expired")
 
 

@@ -36,6 +36,7 @@ class Job(BaseModel):
     queue: Queue
     summary: str
     owner: str | None = None  # the id of the key that asked, over HTTP
+    scope: str = ""  # the id of that key's scope
     state: State = State.OPEN
     created_at: datetime
     ended_at: datetime | None = None

@@ -14,6 +14,12 @@ def unfinished_job_ids(store: Store) -> list[str]:
 
 
 def job_ids_of_kind(store: Store, *kinds: str) -> list[str]:
+    """With no kind, of any."""
+    ids = _of_kinds(store, kinds) if kinds else ledger.job_ids(store)
+    return [job.id for job in ledger.read_jobs(store, ids)] if store.scope else ids
+
+
+def _of_kinds(store: Store, kinds: Collection[str]) -> list[str]:
     ids, summaries = ledger.job_ids(store), read_summaries(store)
     unknown = ledger.read_jobs(store, [job_id for job_id in ids if job_id not in summaries])
     kind_of = {id_: it.kind for id_, it in summaries.items()} | {it.id: it.kind for it in unknown}

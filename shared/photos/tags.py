@@ -76,6 +76,8 @@ def given_tags(
     heading: float | None = None,
 ) -> Tags:
     """Tags that a person gave, or a BadInputError that names the one at fault."""
+    # iOS gives -1 for a heading or an accuracy that it does not know.
+    accuracy_m, heading = (None if it == -1 else it for it in (accuracy_m, heading))
     for name, value, lowest, highest, allowed in (
         ("latitude", latitude, -90, 90, "between -90 and 90"),
         ("longitude", longitude, -180, 180, "between -180 and 180"),

@@ -35,7 +35,7 @@ class AuditRequest(ModelRequest):
             found = {
                 photo: row.check() for it in batches for photo, row in context.read(it).items()
             }
-            return at_one_revision(context.store, partial(judge, found))
+            return at_one_revision(context.store.within(self.scope), partial(judge, found))
 
         def judge(every: dict[str, CrossCheck], catalogue: Catalogue) -> AuditResult:
             present = catalogue.labels()

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import Recipe, usual_odds
 from viewcone.shared.curation.outcomes import Outcome
 from viewcone.shared.jobs.kinds import Plan, Report
 from viewcone.shared.jobs.step_context import StepContext
@@ -18,6 +18,7 @@ class HoldoutResult(Report):
     outcomes: list[Outcome]
     trainings: int
     inseparable: list[str]
+    usual_odds: float | None = None
 
 
 class HoldoutRequest(LearningRequest):
@@ -49,6 +50,7 @@ class HoldoutRequest(LearningRequest):
                 outcomes=gathered(context, trials),
                 trainings=len(self.folds),
                 inseparable=self.inseparable,
+                usual_odds=usual_odds(self.recipe),
                 failures=self.failures,
             )
 

@@ -51,7 +51,9 @@ class IngestRequest(Request):
             change = Change(job_id, asked_at, is_ingest=True)
             admit = partial(self.admit, job_id=job_id, readings=found)
             return edit_catalogue(
-                context.store, lambda draft: recorded(draft, change, admit), context.commit
+                context.store.within(self.scope),
+                lambda draft: recorded(draft, change, admit),
+                context.commit,
             )
 
         return Plan(batches, conclude, commits=True)

@@ -34,14 +34,16 @@ class LabelRequest(LearningRequest):
     def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
         from viewcone.shared.pipelines.steps.labelling import Labelling
 
-        labelling = Labelling(job_id, self.recipe, self.model, self.pile, self.set_aside)
+        labelling = Labelling(
+            job_id, self.recipe, self.model, self.pile, self.set_aside, self.scope
+        )
 
         def conclude(context: StepContext) -> LabelResult:
             proposals, failures = labelling.outcome(context)
             if self.is_kept:
                 photos = self.needed_photos(store)
                 group = partial(put_in_groups, job=job_id, photos=photos, proposals=proposals)
-                edit_catalogue(context.store, group, context.commit)
+                edit_catalogue(context.store.within(self.scope), group, context.commit)
             return LabelResult(proposals=proposals, failures=self.failures + failures)
 
         return Plan(labelling.goals, conclude, commits=self.is_kept)

@@ -97,7 +97,8 @@ class RecognizeRequest(Request):
         try:
             with context.attempt(query.key):
                 return opened.use(
-                    lambda model, current: model.answer(asked, current, query.name, self.languages)
+                    lambda model, current: model.answer(asked, current, query.name, self.languages),
+                    self.scope,
                 )
         except (UnreadablePhotoError, CrashesError) as error:
             return Failure(query.name, str(error))

@@ -45,6 +45,13 @@ class CurrentLandmarks:
         return self.metadata.reference(self.roster.photo_id(photo))
 
     @cached_property
+    def searched(self) -> np.ndarray:
+        """The photos of the scope's landmarks, and the negatives, which serve every scope."""
+        if (landmarks := self.metadata.in_scope()) is None:
+            return np.arange(len(self.roster.photos))
+        return np.union1d(self.roster.photos_of(landmarks), np.arange(*self.roster.albums[-2:]))
+
+    @cached_property
     def successors(self) -> list[LandmarkInfo | None]:
         """For each learnt landmark, the one that it now speaks for."""
         return list(map(self.landmark, range(len(self.roster.landmarks))))

@@ -52,6 +52,9 @@ class Metadata(Protocol):
     def unplaced(self) -> Iterable[str] | None:
         """None if they are too many to list."""
 
+    def in_scope(self) -> Iterable[str] | None:
+        """The only landmarks that may be named, or None for all."""
+
 
 class FixedMetadata(BaseModel):
     landmarks: dict[str, LandmarkInfo]
@@ -68,6 +71,9 @@ class FixedMetadata(BaseModel):
 
     def around(self, position: Position, margin_m: float) -> list[str]:
         return [id_ for id_, landmark in self.landmarks.items() if landmark.place]
+
+    def in_scope(self) -> list[str] | None:
+        return None
 
     def unplaced(self) -> list[str]:
         return [id_ for id_, landmark in self.landmarks.items() if not landmark.place]

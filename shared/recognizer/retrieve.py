@@ -39,7 +39,7 @@ def scopes_of(
 
     In a large catalogue, the camera's neighbourhood and the network's nearest come before all.
     """
-    every, embedding = np.arange(len(gallery.roster.photos)), seen.embedding
+    every, embedding = current.searched, seen.embedding
     scopes: list[Callable[[], np.ndarray]] = []
     if len(every) > gallery.config.retrieval.most_scanned:
         if (around := neighbourhood(current, nearby)) is not None:

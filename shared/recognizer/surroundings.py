@@ -37,7 +37,7 @@ def neighbourhood(current: CurrentLandmarks, nearby: np.ndarray) -> np.ndarray |
         return None
     roster = current.roster
     around = np.concatenate([nearby, roster.photos_of(unplaced), np.arange(*roster.albums[-2:])])
-    return around if 2 * len(around) <= len(roster.photos) else None
+    return around if 2 * len(around) <= len(current.searched) else None
 
 
 def context_report(

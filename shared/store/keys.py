@@ -76,7 +76,7 @@ _OWN_KEYS = (
     LAST_RECLAIM,
     RESERVE,
     rf"{PROMISES}\w+",
-    rf"{INBOX}{_HASH}/\d+\.\d+\.\w+\.\w*\.\d+\.[01]\.\w*(\.1)?",
+    rf"{INBOX}{_HASH}/\d+\.\d+\.\w+\.\w*\.\d+\.[01]\.\w*(\.1(\.\w+)?)?",
     rf"{SENDERS}{_HASH}/{_HASH}\.{_HASH}",
     f"{FEEDBACK}{_JOB}",
     rf"{COUNTS}\d{{4}}-\d\d-\d\d-{_TOKEN}",

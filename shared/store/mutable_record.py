@@ -83,7 +83,7 @@ class MutableRecord(Generic[R]):
             return result
 
     def _current(self, store: Store) -> Seen[R]:
-        seen = self._last_seen.get(store)
+        seen = self._last_seen.get(store.whole)
         if seen and seen.version and seen.version == store.backend.version(self.key):
             return seen
         try:
@@ -91,7 +91,7 @@ class MutableRecord(Generic[R]):
         except NotFoundError:
             return Seen(self._kind(), None)
         found = envelope_of(self._kind).model_validate_json(stored.data)
-        seen = self._last_seen[store] = Seen(found.record, stored.version, found.receipts)
+        seen = self._last_seen[store.whole] = Seen(found.record, stored.version, found.receipts)
         return seen
 
 

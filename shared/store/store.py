@@ -16,6 +16,7 @@ from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys, seal, suitability
 from viewcone.shared.store.backend import Backend, Entry
 from viewcone.shared.store.folder import FolderBackend
+from viewcone.shared.store.scope import Scope
 from viewcone.shared.store.seal import LostObjectError
 
 log = logging.getLogger(__name__)
@@ -60,6 +61,8 @@ def envelope_of(kind: type[R]) -> type[Envelope[R]]:
 
 
 class Store:
+    scope: Scope = ()
+
     def __init__(self, backend: Backend, create: bool = True, export_of: str | None = None) -> None:
         self.backend = backend
         marker = self._marker(create, export_of)
@@ -67,6 +70,14 @@ class Store:
         self.id, self.export_of = record.id, record.export_of
         self._is_upgraded = marker == seal.resealed(marker)
         self.was_changed = False  # by this process, or a job that it waited for
+
+    @property
+    def whole(self) -> "Store":
+        return self
+
+    def within(self, scope: Scope) -> "Store":
+        """The same store, whose catalogue and jobs have nothing from outside the scope."""
+        return _ScopedStore(self.whole, (*self.scope, *scope)) if scope else self
 
     def go_live(self) -> None:
         """An export that is served or changed is a store of its own, which no export may update."""
@@ -173,6 +184,17 @@ class Store:
                 Marker(id=keys.token(), export_of=None if stranger else export_of)
             )
             backend.put_if(keys.MARKER, marker, stored.version if stored else None)
+
+
+class _ScopedStore(Store):
+    __slots__ = "_whole", "scope"
+
+    def __init__(self, whole: Store, scope: Scope) -> None:
+        self.__dict__, self._whole, self.scope = whole.__dict__, whole, tuple(dict.fromkeys(scope))
+
+    @property
+    def whole(self) -> Store:
+        return self._whole
 
 
 def is_sound(key: str, data: bytes) -> bool:

@@ -48,7 +48,7 @@ def mark_erased(draft: Catalogue, traces: Mapping[str, Trace]) -> None:
 
 def finish_erasures(store: Store) -> frozenset[str]:
     """Sweep away each photo that has a tombstone and may have left something, and return those."""
-    traces = at_one_revision(store, _still_to_sweep)
+    traces = at_one_revision(store := store.whole, _still_to_sweep)
     photos = frozenset(traces)
     if not photos:
         return photos

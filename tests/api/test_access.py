@@ -14,6 +14,7 @@ FOR_APPS = {
     "POST /v1/images:annotate",
     "GET /v1/jobs/{job_id}",
     "GET /v1/photos/{photo_id}/thumbnail",
+    "GET /v1/landmarks",
     "GET /v1/landmarks/{landmark}",
     "POST /v1/landmarks:nearby",
     "POST /v1/answers/{answer_id}/feedback",

@@ -9,7 +9,7 @@ from viewcone.shared.catalogue import landmark_edits as edits
 from viewcone.shared.catalogue.admission import Admission
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
-from viewcone.shared.catalogue.edits import draft_of, edit_catalogue
+from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
 from viewcone.shared.catalogue.offers import Offer, Reading
 from viewcone.shared.catalogue.photo_edits import move_photos, remove_photos
@@ -45,7 +45,7 @@ def catalogue():
 
 
 def test_a_second_ingest_changes_nothing(catalogue):
-    before = draft_of(catalogue)
+    before = catalogue.fork()
     report = ingest(catalogue, FOLDERS)
     assert (report.added, report.already_in, report.respected) == (0, 3, {})
     assert list(catalogue.tree.scan()) == list(before.tree.scan())
@@ -178,7 +178,7 @@ def test_after_any_edits_the_same_folders_change_nothing(seed):
                     remove_photos(catalogue, photos)
         except ViewconeError:
             continue
-    edited = draft_of(catalogue)
+    edited = catalogue.fork()
     assert ingest(catalogue, folders).failures == []
     assert list(catalogue.tree.scan()) == list(edited.tree.scan())
     assert all(catalogue.landmarks[photo.landmark].is_live for photo in catalogue.photos.values())

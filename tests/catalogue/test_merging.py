@@ -3,7 +3,6 @@ import pytest
 from viewcone.shared.catalogue import landmark_edits as edits
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
-from viewcone.shared.catalogue.edits import draft_of
 from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
 from viewcone.shared.errors import NotFoundError
 
@@ -27,7 +26,7 @@ def merged(joining, staying):
 @pytest.mark.parametrize("by", ["id", "own_id", "name"])
 def test_a_change_to_a_merged_landmark_never_reaches_the_survivor(change, by):
     draft, gone, _ = merged(LandmarkRow("Annex", "A1"), LandmarkRow("Hall"))
-    before = draft_of(draft)
+    before = draft.fork()
     with pytest.raises(NotFoundError, match="merged into 'Hall'"):
         change(draft, getattr(gone, by))
     assert list(draft.tree.scan()) == list(before.tree.scan())

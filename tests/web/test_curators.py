@@ -380,6 +380,26 @@ def test_a_visitors_link_leaves_the_administrators_key_alone(visit, admin):
     see(guide, "Degrees clockwise from true north")
 
 
+def test_a_citys_curator_is_offered_only_what_works(visit, admin):
+    refused, curator = [], admin.new_app(role="admin", only="city=Eastby")
+
+    def watch(page):
+        page.on("response", lambda reply: reply.status == 403 and refused.append(reply.url))
+
+    page = visit(curator, at="landmarks", prepare=watch)
+    see(page, "No landmarks yet")
+    press(page, "New")
+    page.keyboard.type("Pier\n")
+    expect(page.get_by_role("region", name="Private fields")).to_contain_text("Eastby")
+    for screen in ("photos", "label", "inbox", "field", "activity", "changes"):
+        go(page, screen)
+        expect(page.get_by_role("heading", level=1)).to_be_visible()
+    expect(page.locator("#sections a")).to_have_text(
+        ["Recognise", "Landmarks", "Review", "Activity"]
+    )
+    assert not refused
+
+
 def test_no_message_names_a_command(visit, admin):
     sources = [*REPOSITORY.glob("shared/**/*.py"), *REPOSITORY.glob("coordinator/actions/*.py")]
     texts = (

@@ -16,17 +16,17 @@ from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.catalogue.undo import undo
 from viewcone.shared.errors import ConflictError
 
-for_admins = guarded_router("Changes", Role.ADMIN)
-ROUTERS = (for_admins,)
+for_curators = guarded_router("Changes", Role.ADMIN, for_scopes=True)
+ROUTERS = (for_curators,)
 
 
-@for_admins.get("/v1/overview")
+@for_curators.get("/v1/overview")
 def read_overview(server: TheServer) -> Overview:
     """Counts, running jobs, and whether a training is due. `version` changes with them."""
     return overview_of(server.store, server.service.settings)
 
 
-@for_admins.get("/v1/changes")
+@for_curators.get("/v1/changes")
 def list_changes(server: TheServer, window: Paging) -> Page[ChangeView]:
     """The ingests and curators' decisions of the last VIEWCONE_JOB_DAYS, newest first."""
     catalogue = read_catalogue(server.store)
@@ -35,14 +35,14 @@ def list_changes(server: TheServer, window: Paging) -> Page[ChangeView]:
     return window.of(Backwards(kept, stop=expired), partial(change_views, server.store, catalogue))
 
 
-@for_admins.get("/v1/changes/{change_id}")
+@for_curators.get("/v1/changes/{change_id}")
 def read_change(change_id: str, server: TheServer) -> ChangeView:
     """The reply that made it has its id in the header `Change-Id`. An ingest's is its job's."""
     catalogue, since = read_catalogue(server.store), server.service.settings.undo_since
     return change_views(server.store, catalogue, [find_change(catalogue, change_id, since)])[0]
 
 
-@for_admins.post("/v1/changes/{change_id}/undo")
+@for_curators.post("/v1/changes/{change_id}/undo")
 def undo_change(change_id: str, server: TheServer) -> ChangeView:
     """What was changed again since stays as it is. Repeating this does nothing."""
 

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import Form, Query, Response
+from fastapi import Form, Query
 from pydantic import Field
 
 from viewcone.coordinator.actions import audit, checks, fixes
@@ -15,7 +15,7 @@ from viewcone.coordinator.actions.undo import undo_ingest
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import DeliveryForm, delivery_of
 from viewcone.coordinator.api.editing import Undoable
-from viewcone.coordinator.api.routes.jobs import JobDetail, started
+from viewcone.coordinator.api.routes.jobs import JobDetail, Starter
 from viewcone.coordinator.api.routes.photos import UPLOAD_LIMIT, Chosen
 from viewcone.coordinator.api.shapes import Body, Page, Paging
 from viewcone.shared.catalogue.catalogue import Catalogue
@@ -27,7 +27,8 @@ from viewcone.shared.pipelines.audit import AuditResult
 
 for_admins = guarded_router("Curation", Role.ADMIN)
 for_uploads = guarded_router("Curation", Role.ADMIN, body_limit=UPLOAD_LIMIT)
-ROUTERS = for_admins, for_uploads
+for_curators = guarded_router("Curation", Role.ADMIN, for_scopes=True)
+ROUTERS = for_curators, for_admins, for_uploads
 
 
 class Verdict(Body):
@@ -59,13 +60,13 @@ class Holdout(Body):
     keep_shoots: bool = True
 
 
-@for_admins.post("/v1/audit", status_code=202)
-def start_audit(server: TheServer, response: Response) -> JobDetail:
+@for_curators.post("/v1/audit", status_code=202)
+def start_audit(server: TheServer, started: Starter) -> JobDetail:
     """Look for reference photos that are misfiled, and landmarks that are one."""
-    return started(server, audit.submit_audit(server.store), response)
+    return started(audit.submit_audit(server.store))
 
 
-@for_admins.get("/v1/audit")
+@for_curators.get("/v1/audit")
 def read_audit(
     server: TheServer,
     dismissed: bool = False,
@@ -79,7 +80,7 @@ def read_audit(
     return audit.audit_view(read_catalogue(server.store), job.result, dismissed).part(offset, limit)
 
 
-@for_admins.post("/v1/audit:apply")
+@for_curators.post("/v1/audit:apply")
 def apply_fixes(asked: Fixes, edit: Undoable) -> fixes.FixReport:
     """Accept or dismiss an audit's suspects: all of these, or none."""
     given = [fixes.Fix(fix.id, fix.action, fix.to) for fix in asked.fixes]
@@ -93,7 +94,7 @@ def apply_fixes(asked: Fixes, edit: Undoable) -> fixes.FixReport:
     return edit.run(apply, findings)
 
 
-@for_admins.post("/v1/photos:erase")
+@for_curators.post("/v1/photos:erase", name="erase_photos")
 def erase(erasure: Erasure, server: TheServer) -> ErasureReport:
     """Erase photos for good, from every model too."""
     is_unmoved = partial(require_filed_under, seen=erasure.filed_under, or_removed=False)
@@ -101,7 +102,7 @@ def erase(erasure: Erasure, server: TheServer) -> ErasureReport:
     return server.decoders.act(erase_photos, selection, erasure.dry_run)
 
 
-@for_admins.post("/v1/jobs/{job_id}/undo")
+@for_admins.post("/v1/jobs/{job_id}/undo", name="undo_ingest")
 def undo(job_id: str, server: TheServer) -> UndoReport:
     """Take an ingest back. `last` stands for the latest."""
     return undo_ingest(server.store, job_id)
@@ -136,9 +137,7 @@ def remove_checks(chosen: Chosen, edit: Undoable) -> dict[str, int]:
 
 
 @for_admins.post("/v1/holdout", status_code=202)
-def start_holdout(
-    server: TheServer, response: Response, holdout: Holdout | None = None
-) -> JobDetail:
+def start_holdout(server: TheServer, started: Starter, holdout: Holdout | None = None) -> JobDetail:
     """Estimate a model's accuracy with no test set. The result has each photo's outcome."""
     job = submit_holdout(server.store, **dict(holdout or Holdout()))
-    return started(server, job, response)
+    return started(job)

@@ -16,8 +16,8 @@ from viewcone.shared.field.inbox import MOST_PHOTOS, read_inbox
 from viewcone.shared.field.replies import Decision, FieldReport, InboxItem, ReviewReport
 from viewcone.shared.field.report import WEEKS, field_report
 
-for_admins = guarded_router("Field", Role.ADMIN)
-ROUTERS = (for_admins,)
+for_curators = guarded_router("Field", Role.ADMIN, for_scopes=True)
+ROUTERS = (for_curators,)
 
 
 class Review(Body):
@@ -27,13 +27,13 @@ class Review(Body):
     """For a reference or a check, instead of the one that the visitor gave."""
 
 
-@for_admins.get("/v1/inbox")
+@for_curators.get("/v1/inbox")
 def list_inbox(server: TheServer, window: Paging) -> Page[InboxItem]:
     """Visitors' photos that wait for review, most useful first."""
     return window.of(read_inbox(server.store), list)
 
 
-@for_admins.get(
+@for_curators.get(
     "/v1/inbox/{photo_id}/thumbnail",
     response_class=Response,
     responses={200: {"content": {"image/jpeg": {}}}},
@@ -45,7 +45,7 @@ async def read_inbox_thumbnail(photo_id: str, server: TheServer) -> Response:
     return Response(jpeg, media_type="image/jpeg")
 
 
-@for_admins.post("/v1/inbox:review")
+@for_curators.post("/v1/inbox:review")
 def review_inbox(review: Review, server: TheServer, response: Response) -> ReviewReport:
     """Accept photos as references, checks or negatives, or reject them. None becomes showable.
 
@@ -56,7 +56,7 @@ def review_inbox(review: Review, server: TheServer, response: Response) -> Revie
     return report
 
 
-@for_admins.get("/v1/field")
+@for_curators.get("/v1/field")
 def read_field_report(
     server: TheServer, window: Paging, weeks: Annotated[int, Query(ge=1, le=KEPT_WEEKS)] = WEEKS
 ) -> FieldReport:

@@ -17,6 +17,7 @@ from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.privacy import Screen
 from viewcone.coordinator.api.queries import Ticket
 from viewcone.coordinator.api.server import Server
+from viewcone.coordinator.api.shapes import Only
 from viewcone.shared.errors import BadInputError, Failure
 from viewcone.shared.photos.sources import Source
 
@@ -35,19 +36,18 @@ async def annotate_images(
     server: TheServer,
     caller: Caller,
     screen: Screen,
+    only: Only = None,
 ) -> protocol.BatchAnnotateImagesResponse:
     """Google Cloud Vision's `LANDMARK_DETECTION`. "Unknown" is an empty list."""
     responses = [AnnotateImageResponse(error=ONLY_LANDMARKS) for _ in batch.requests]
-    strictness = server.service.settings.strictness
+    scope = await server.watchdog.run(screen.narrowing, only) if only else ()
+    options = partial(QueryOptions, strictness=server.strictness_for(caller), scope=scope)
     photos: dict[int, tuple[Source, QueryOptions]] = {}
     for index, asked in enumerate(batch.requests):
         try:
             if asked.landmark_feature:
                 source = Source(f"image {index}", partial(bytes, asked.image.data()))
-                photos[index] = (
-                    source,
-                    QueryOptions(asked.tags(), strictness=strictness, languages=asked.languages()),
-                )
+                photos[index] = source, options(asked.tags(), languages=asked.languages())
         except BadInputError as error:
             responses[index] = _refusal(protocol.INVALID_ARGUMENT, str(error))
     async with server.queries.holding(list(photos.values()), caller) as tickets:

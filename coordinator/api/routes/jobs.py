@@ -1,11 +1,12 @@
 """Following, cancelling and retrying jobs."""
 
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import or_
 from typing import Annotated, Any, Self
 
-from fastapi import Query, Response
+from fastapi import Depends, Query, Request, Response
 from pydantic import Field
 
 from viewcone.coordinator.actions.activity import JobEntry, job_entry
@@ -13,7 +14,6 @@ from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.actions.listings import JobView, job_view
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.privacy import Screen
-from viewcone.coordinator.api.server import Server
 from viewcone.coordinator.api.shapes import Page, Paging
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import NotFoundError
@@ -25,8 +25,8 @@ from viewcone.shared.pipelines.recognize import Answers
 from viewcone.shared.recognizer.answers import Answer
 
 for_apps = guarded_router("Jobs", Role.APP)
-for_admins = guarded_router("Jobs", Role.ADMIN)
-ROUTERS = for_apps, for_admins
+for_curators = guarded_router("Jobs", Role.ADMIN, for_scopes=True)
+ROUTERS = for_apps, for_curators
 
 
 # Every kind's, so that the API's schema shows them.
@@ -34,22 +34,33 @@ AnyResult: Any = reduce(or_, (class_of(kind, Result) for kind in every_kind()))
 
 
 class JobDetail(JobView):
-    result: Annotated[AnyResult, Field(discriminator="kind")] | None
+    result: Annotated[AnyResult, Field(discriminator="kind")] | None = Field(
+        description="Null until it has one. A query's answer is in `answers`."
+    )
 
     @classmethod
     def just_accepted(cls, job: Job) -> Self:
         return cls.model_validate({**dict(job), "stages": {}, "failures": [], "result": None})
 
 
-def location_of(job: Job) -> str:
-    return f"/v1/jobs/{job.id}"
+def location_of(job: Job, request: Request) -> str:
+    """From the request's own address, which a proxy may have put under any path."""
+    return posixpath.relpath(f"/v1/jobs/{job.id}", posixpath.dirname(request.url.path))
 
 
-def started(server: Server, job: Job, response: Response) -> JobDetail:
-    """Set an accepted job going, and tell the caller where to follow it."""
-    server.service.engine.start(job)
-    response.headers["Location"] = location_of(job)
-    return JobDetail.just_accepted(job)
+async def _starter(
+    server: TheServer, request: Request, response: Response
+) -> Callable[[Job], JobDetail]:
+    def started(job: Job) -> JobDetail:
+        server.service.engine.start(job)
+        response.headers["Location"] = location_of(job, request)
+        return JobDetail.just_accepted(job)
+
+    return started
+
+
+# Sets an accepted job going, and tells the caller where to follow it.
+Starter = Annotated[Callable[[Job], JobDetail], Depends(_starter)]
 
 
 @for_apps.get("/v1/jobs/{job_id}")
@@ -72,7 +83,7 @@ def read_job(job_id: str, server: TheServer, caller: Caller, screen: Screen) -> 
     return detail
 
 
-@for_admins.get("/v1/jobs")
+@for_curators.get("/v1/jobs")
 def list_jobs(
     server: TheServer, window: Paging, kind: Annotated[list[str] | None, Query()] = None
 ) -> Page[JobEntry]:
@@ -87,16 +98,16 @@ def list_jobs(
         newest_first = sorted(jobs, key=lambda job: job.created_at, reverse=True)
         return [job_entry(store, catalogue, job) for job in newest_first]
 
-    return window.of(job_ids_of_kind(store, *kind) if kind else ledger.job_ids(store), views)
+    return window.of(job_ids_of_kind(store, *kind or ()), views)
 
 
-@for_admins.post("/v1/jobs/{job_id}/cancel")
+@for_curators.post("/v1/jobs/{job_id}/cancel")
 def cancel_job(job_id: str, server: TheServer) -> JobView:
     """It changes nothing, and its finished steps are kept for later jobs."""
     return job_view(server.store, ledger.cancel_job(server.store, job_id))
 
 
-@for_admins.post("/v1/jobs/{job_id}/retry", status_code=202)
-def retry_job(job_id: str, server: TheServer, response: Response) -> JobDetail:
+@for_curators.post("/v1/jobs/{job_id}/retry", status_code=202)
+def retry_job(job_id: str, server: TheServer, started: Starter) -> JobDetail:
     """Run a failed or cancelled job again, from where it stopped."""
-    return started(server, ledger.reopen_job(server.store, job_id), response)
+    return started(ledger.reopen_job(server.store, job_id))

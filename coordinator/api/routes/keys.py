@@ -7,7 +7,7 @@ from pydantic import Field
 from viewcone.coordinator.actions import keys
 from viewcone.coordinator.actions.keys import Key, NewKey, Role
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
-from viewcone.coordinator.api.shapes import Body, Page, Paging
+from viewcone.coordinator.api.shapes import Body, Page, Paging, Strictness
 
 for_apps = guarded_router("Keys", Role.APP)
 for_admins = guarded_router("Keys", Role.ADMIN)
@@ -19,11 +19,17 @@ class KeyRequest(Body):
     role: Role = Role.APP
     per_minute: Annotated[int, Field(ge=1, le=10**9)] = keys.REQUESTS_PER_MINUTE
     """The requests a minute that an app's key may make."""
+    per_address: Annotated[int, Field(ge=1, le=10**9)] | None = None
+    """Of those, from one client's address: by default a sixth, and at least 300."""
+    only: str | None = None
+    """FIELD=VALUE, such as `city=Stockholm`. No other landmarks then exist for this key."""
+    strictness: Strictness | None = None
+    """Instead of VIEWCONE_STRICTNESS."""
 
 
 @for_apps.get("/v1/me")
 async def read_own_key(caller: Caller) -> Key:
-    """The name and role of the key that asks."""
+    """The name, role and scope of the key that asks."""
     return caller
 
 
@@ -36,7 +42,7 @@ def list_keys(server: TheServer, window: Paging) -> Page[Key]:
 @for_admins.post("/v1/keys", status_code=201)
 def add_key(asked: KeyRequest, server: TheServer) -> NewKey:
     """Make a key. Its secret is in this reply only."""
-    return keys.add_key(server.store, asked.name, asked.role, asked.per_minute)
+    return keys.add_key(server.store, **dict(asked))
 
 
 @for_admins.delete("/v1/keys/{key_id}")

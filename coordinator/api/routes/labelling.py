@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from fastapi import Form, Response, UploadFile
+from fastapi import Form, UploadFile
 from pydantic import Field, model_validator
 
 from viewcone.coordinator.actions import pile as actions
@@ -12,7 +12,7 @@ from viewcone.coordinator.actions.photos import landmark_id
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.deliveries import DeliveryForm, delivery_of
 from viewcone.coordinator.api.editing import Undoable
-from viewcone.coordinator.api.routes.jobs import JobDetail, started
+from viewcone.coordinator.api.routes.jobs import JobDetail, Starter
 from viewcone.coordinator.api.routes.photos import UPLOAD_LIMIT, Changed
 from viewcone.coordinator.api.shapes import Body
 from viewcone.shared.catalogue import pile
@@ -24,9 +24,11 @@ from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.names import UNKNOWN_FOLDER
 
-for_uploads = guarded_router("Labelling", Role.ADMIN, body_limit=UPLOAD_LIMIT)
-for_admins = guarded_router("Labelling", Role.ADMIN, body_limit=UPLOAD_LIMIT // 32)
-ROUTERS = for_uploads, for_admins
+for_uploads = guarded_router("Labelling", Role.ADMIN, body_limit=UPLOAD_LIMIT, for_scopes=True)
+for_curators = guarded_router(
+    "Labelling", Role.ADMIN, body_limit=UPLOAD_LIMIT // 32, for_scopes=True
+)
+ROUTERS = for_uploads, for_curators
 
 
 class PileForm(Body):
@@ -64,7 +66,7 @@ class Filing(PiledPhotos):
 def label_photos(
     form: Annotated[LabelForm, Form(media_type="multipart/form-data")],
     server: TheServer,
-    response: Response,
+    started: Starter,
 ) -> JobDetail:
     """Group photos by place, and propose a landmark for each. The catalogue does not change.
 
@@ -73,7 +75,7 @@ def label_photos(
     given = DeliveryForm(photos=form.photos, landmark=UNKNOWN_FOLDER)
     with delivery_of(given, server.decoders, videos=False) as it:
         job = server.decoders.deliver(submit_labelling, it.folders, it.name_of, form.deep)
-    return started(server, job, response)
+    return started(job)
 
 
 @for_uploads.post("/v1/pile")
@@ -86,19 +88,19 @@ def add_to_pile(
         return server.decoders.deliver(actions.add_to_pile, delivery)
 
 
-@for_admins.post("/v1/pile:group", status_code=202)
-def group_pile(server: TheServer, response: Response) -> JobDetail:
+@for_curators.post("/v1/pile:group", status_code=202)
+def group_pile(server: TheServer, started: Starter) -> JobDetail:
     """Group the photos that came since this was last done, and propose landmarks for them."""
-    return started(server, submit_grouping(server.store), response)
+    return started(submit_grouping(server.store))
 
 
-@for_admins.get("/v1/pile")
+@for_curators.get("/v1/pile")
 def read_pile(server: TheServer, sort: actions.PileOrder = "position") -> actions.PileView:
     """The group whose turn it is, and how much else waits."""
     return actions.pile_view(read_catalogue(server.store), sort)
 
 
-@for_admins.post("/v1/pile:tick")
+@for_curators.post("/v1/pile:tick")
 def tick_piled(ticks: Ticks, server: TheServer) -> Changed:
     """Keep which photos are ticked, for whoever goes on with their group."""
 
@@ -110,7 +112,7 @@ def tick_piled(ticks: Ticks, server: TheServer) -> Changed:
     return edit_catalogue(server.store, edit)
 
 
-@for_admins.post("/v1/pile:postpone")
+@for_curators.post("/v1/pile:postpone")
 def postpone_piled(chosen: PiledPhotos, server: TheServer) -> Changed:
     """Make these photos the last group."""
     last = new_job_id()
@@ -122,7 +124,7 @@ def postpone_piled(chosen: PiledPhotos, server: TheServer) -> Changed:
     return edit_catalogue(server.store, edit)
 
 
-@for_admins.post("/v1/pile:file")
+@for_curators.post("/v1/pile:file")
 def file_piled(filing: Filing, edit: Undoable) -> Admitted:
     """Add these photos to a landmark: all of them, or none."""
 
@@ -137,7 +139,7 @@ def file_piled(filing: Filing, edit: Undoable) -> Admitted:
     return edit.run(file, is_ingest=True)
 
 
-@for_admins.post("/v1/pile:discard")
+@for_curators.post("/v1/pile:discard")
 def discard_piled(chosen: PiledPhotos, edit: Undoable) -> Changed:
     """Leave these photos out. They are deleted once that can no longer be undone."""
 

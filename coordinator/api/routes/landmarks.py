@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from fastapi import Query, Response, UploadFile
-from pydantic import Field
+from fastapi import Form, Query, Request, Response, UploadFile
+from pydantic import BaseModel, Field
 
 from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.actions.landmark_lists import import_list
@@ -17,11 +17,12 @@ from viewcone.coordinator.actions.listings import (
 from viewcone.coordinator.actions.nearby import describe
 from viewcone.coordinator.actions.sorting import LandmarkOrder, sorted_landmarks
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
+from viewcone.coordinator.api.caching import NOT_MODIFIED, revalidated
 from viewcone.coordinator.api.deliveries import table_in
 from viewcone.coordinator.api.editing import IfMatch, Undoable, tag
 from viewcone.coordinator.api.limits import MIB
-from viewcone.coordinator.api.privacy import Screen
-from viewcone.coordinator.api.shapes import Body, Page, Paging
+from viewcone.coordinator.api.privacy import Screen, illustrated
+from viewcone.coordinator.api.shapes import Body, Only, Page, Paging, Window
 from viewcone.coordinator.inputs.cells import tags_in
 from viewcone.coordinator.inputs.landmark_export import landmarks_as_csv, landmarks_as_geojson
 from viewcone.coordinator.inputs.landmark_table import parse_landmarks
@@ -29,6 +30,7 @@ from viewcone.coordinator.inputs.limits import MAX_TABLE_BYTES
 from viewcone.coordinator.inputs.notes import TableOptions
 from viewcone.shared.catalogue import landmark_edits as edits
 from viewcone.shared.catalogue import publishing
+from viewcone.shared.catalogue.cache import cached_until_erasure
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.edits import edit_catalogue
@@ -37,16 +39,20 @@ from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.search import search_landmarks
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import StaleError
-from viewcone.shared.field.replies import Description
+from viewcone.shared.field.replies import Illustrated
 from viewcone.shared.names import clean_name, counted
 from viewcone.shared.photos.tags import given_tags
 from viewcone.shared.recognizer.languages import given_languages
+from viewcone.shared.store.scope import Scope
 from viewcone.shared.store.store import Store
 
 for_admins = guarded_router("Landmarks", Role.ADMIN)
-for_tables = guarded_router("Landmarks", Role.ADMIN, body_limit=MAX_TABLE_BYTES + MIB)
+for_tables = guarded_router(
+    "Landmarks", Role.ADMIN, body_limit=MAX_TABLE_BYTES + MIB, for_scopes=True
+)
 for_apps = guarded_router("Landmarks", Role.APP)
-ROUTERS = for_admins, for_tables, for_apps
+for_curators = guarded_router("Landmarks", Role.ADMIN, for_scopes=True)
+ROUTERS = for_curators, for_admins, for_tables, for_apps
 
 EXPORTS = {
     "csv": (landmarks_as_csv, "text/csv"),
@@ -71,6 +77,10 @@ class NewLandmark(LandmarkPatch):
     name: str
 
 
+class TableForm(BaseModel):
+    table: UploadFile
+
+
 class Merger(Body):
     into: str
 
@@ -85,17 +95,36 @@ class FieldNames(Body):
     """Case does not matter."""
 
 
-@for_admins.get("/v1/landmarks")
+@for_apps.get(
+    "/v1/landmarks",
+    response_model=Page[LandmarkView] | Page[Illustrated],
+    responses=NOT_MODIFIED,
+)
 def list_landmarks(
-    server: TheServer, window: Paging, search: str = "", sort: LandmarkOrder = "name"
-) -> Page[LandmarkView]:
+    request: Request,
+    server: TheServer,
+    caller: Caller,
+    screen: Screen,
+    window: Paging,
+    search: str = "",
+    sort: LandmarkOrder = "name",
+    language: str = "",
+    only: Only = None,
+) -> Page[LandmarkView] | Response:
     """By name, or by their number of photos.
 
     Each word of `search` must be a part of the name, or begin a word of the own id.
+    An app's key gets what is published, in its `language`, with a showable `picture` of each.
+    Its `ETag` stays for as long as that does, so `If-None-Match` asks whether anything has changed.
     """
-    catalogue = read_catalogue(server.store)
-    found = sorted_landmarks(catalogue, search_landmarks(catalogue, search), sort)
-    return window.of(found, lambda page: [landmark_view(catalogue, each) for each in page])
+    store = server.store.within(screen.narrowing(only))
+    if caller.role is Role.ADMIN:
+        catalogue = read_catalogue(store)
+        found = sorted_landmarks(catalogue, search_landmarks(catalogue, search), sort)
+        return window.of(found, lambda page: [landmark_view(catalogue, each) for each in page])
+    revision, languages = read_catalogue(store).revision, tuple(given_languages(language))
+    page = _listed_for_apps(store, store.scope, revision, window, search, sort, languages)
+    return revalidated(request, page, "application/json")
 
 
 @for_apps.get("/v1/landmarks/{landmark:path}")
@@ -103,21 +132,20 @@ def read_landmark(
     landmark: str,
     server: TheServer,
     caller: Caller,
-    screen: Screen,
     response: Response,
     language: str = "",
-) -> LandmarkView | Description:
+) -> LandmarkView | Illustrated:
     """By its id, its own id or its name. An app's key gets only what is published."""
     catalogue = read_catalogue(server.store)
     found = LandmarkDirectory(catalogue).find(landmark)
-    description = describe(catalogue, screen.landmark(catalogue, found), given_languages(language))
     if caller.role is not Role.ADMIN:
-        return description
+        return illustrated(catalogue, found, given_languages(language))
+    description = describe(catalogue, found, given_languages(language))
     tag(response, landmark_version(found))
     return landmark_view(catalogue, found).model_copy(update=dict(description))
 
 
-@for_admins.post("/v1/landmarks", status_code=201)
+@for_curators.post("/v1/landmarks", status_code=201)
 def add_landmark(new: NewLandmark, server: TheServer, response: Response) -> LandmarkView:
     """It has no photos yet. It may take the name of one that was removed."""
 
@@ -127,7 +155,7 @@ def add_landmark(new: NewLandmark, server: TheServer, response: Response) -> Lan
     return _view(server.store, edit_catalogue(server.store, edit), response)
 
 
-@for_admins.patch("/v1/landmarks/{landmark:path}")
+@for_curators.patch("/v1/landmarks/{landmark:path}")
 def change_landmark(
     landmark: str, patch: LandmarkPatch, server: TheServer, seen: IfMatch, response: Response
 ) -> LandmarkView:
@@ -138,7 +166,7 @@ def change_landmark(
     return _view(server.store, changed, response)
 
 
-@for_admins.post("/v1/landmarks/{landmark:path}/merge")
+@for_curators.post("/v1/landmarks/{landmark:path}/merge")
 def merge_landmark(landmark: str, merger: Merger, seen: IfMatch, edit: Undoable) -> LandmarkView:
     """Make it and its photos part of another."""
 
@@ -149,7 +177,7 @@ def merge_landmark(landmark: str, merger: Merger, seen: IfMatch, edit: Undoable)
     return _view(edit.server.store, edit.run(merge), edit.response)
 
 
-@for_admins.delete("/v1/landmarks/{landmark:path}")
+@for_curators.delete("/v1/landmarks/{landmark:path}")
 def remove_landmark(
     landmark: str, seen: IfMatch, edit: Undoable, photos: int | None = None
 ) -> LandmarkView:
@@ -171,7 +199,7 @@ def remove_landmark(
 
 @for_tables.post("/v1/landmarks:import")
 def import_landmarks(
-    table: UploadFile,
+    form: Annotated[TableForm, Form(media_type="multipart/form-data")],
     server: TheServer,
     dry_run: bool = False,
     column: Annotated[list[str] | None, Query()] = None,
@@ -183,18 +211,18 @@ def import_landmarks(
     With `dry_run`, nothing is stored. Each `column` is COLUMN=HEADING, such as `name=Titel`.
     """
     options = TableOptions.typed(column, crs, encoding)
-    listed = server.decoders.parse(parse_landmarks, table_in(table), options)
+    listed = server.decoders.parse(parse_landmarks, table_in(form.table), options)
     return import_list(server.store, listed, dry_run)
 
 
-@for_admins.get("/v1/landmarks:export", response_class=Response)
+@for_curators.get("/v1/landmarks:export", response_class=Response)
 def export_landmarks(server: TheServer, format: Literal["csv", "geojson"] = "csv") -> Response:
     """All landmarks, as a table that can be imported again."""
     write, media_type = EXPORTS[format]
     return Response(write(landmark_rows(read_catalogue(server.store))), media_type=media_type)
 
 
-@for_admins.get("/v1/landmarks:fields")
+@for_curators.get("/v1/landmarks:fields")
 def list_fields(server: TheServer, window: Paging) -> Page[publishing.FieldUse]:
     """Every free field that a landmark has, and whether apps see it."""
     return window.of(publishing.field_uses(read_catalogue(server.store)), list)
@@ -214,7 +242,7 @@ def unpublish_fields(given: FieldNames, server: TheServer) -> FieldNames:
     return given
 
 
-@for_admins.get("/v1/landmarks:language")
+@for_curators.get("/v1/landmarks:language")
 def read_plain_language(server: TheServer) -> PlainLanguage:
     """The language of the landmarks' names, and of the fields that name no language."""
     return PlainLanguage(language=publishing.plain_language(read_catalogue(server.store)) or "")
@@ -225,6 +253,22 @@ def set_plain_language(given: PlainLanguage, server: TheServer) -> PlainLanguage
     """A visitor who prefers this language then gets the plain names, and not a second choice."""
     edit_catalogue(server.store, lambda draft: publishing.set_plain_language(draft, given.language))
     return read_plain_language(server)
+
+
+@cached_until_erasure(64)
+def _listed_for_apps(
+    store: Store,
+    scope: Scope,
+    revision: int,
+    window: Window,
+    search: str,
+    sort: LandmarkOrder,
+    languages: tuple[str, ...],
+) -> bytes:
+    catalogue = read_catalogue(store.within(scope))
+    found = sorted_landmarks(catalogue, search_landmarks(catalogue, search), sort)
+    page = window.of(found, lambda some: [illustrated(catalogue, it, languages) for it in some])
+    return page.model_dump_json(serialize_as_any=True).encode()
 
 
 def _as_seen(draft: Catalogue, reference: str, seen: IfMatch) -> Landmark:

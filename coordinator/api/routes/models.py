@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import Query, Response
+from fastapi import Query
 from pydantic import Field
 
 from viewcone.coordinator.actions.candidates import ModelReview, review_model
@@ -15,7 +15,7 @@ from viewcone.coordinator.actions.listings import (
 from viewcone.coordinator.actions.training import choose_recipe, submit_training
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.editing import IfMatch
-from viewcone.coordinator.api.routes.jobs import JobDetail, started
+from viewcone.coordinator.api.routes.jobs import JobDetail, Starter
 from viewcone.coordinator.api.shapes import Body, Page, Paging
 from viewcone.shared.config import Method, Recipe
 from viewcone.shared.models import registry
@@ -39,14 +39,12 @@ class Training(Body):
 
 
 @for_admins.post("/v1/models", status_code=202)
-def train_model(
-    server: TheServer, response: Response, training: Training | None = None
-) -> JobDetail:
+def train_model(server: TheServer, started: Starter, training: Training | None = None) -> JobDetail:
     """Build a model of the catalogue as it is now. Queries go on meanwhile."""
     asked = training or Training()
     choice = choose_recipe(server.store, asked.method, asked.seed, asked.deep)
     job = submit_training(server.store, choice, asked.full, asked.publish)
-    return started(server, job, response)
+    return started(job)
 
 
 @for_admins.get("/v1/models")

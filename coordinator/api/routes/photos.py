@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from anyio import to_thread
-from fastapi import Form, Response, UploadFile
+from fastapi import Form, Request, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from viewcone.coordinator.actions import photos
@@ -13,10 +13,11 @@ from viewcone.coordinator.actions.keys import Key, Role
 from viewcone.coordinator.actions.listings import PhotoView, photo_version, photo_views
 from viewcone.coordinator.actions.sorting import PhotoOrder, sorted_photos
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
+from viewcone.coordinator.api.caching import NOT_MODIFIED, revalidated
 from viewcone.coordinator.api.deliveries import DeliveryForm, delivery_of
 from viewcone.coordinator.api.editing import IfMatch, Undoable, tag
 from viewcone.coordinator.api.limits import MIB
-from viewcone.coordinator.api.routes.jobs import JobDetail, started
+from viewcone.coordinator.api.routes.jobs import JobDetail, Starter
 from viewcone.coordinator.api.server import Server
 from viewcone.coordinator.api.shapes import Body, Page, Paging
 from viewcone.shared.catalogue import photo_edits
@@ -33,10 +34,10 @@ from viewcone.shared.photos.limits import MAX_FILE_BYTES
 UPLOAD_LIMIT = MAX_FILE_BYTES + MIB
 
 for_apps = guarded_router("Photos", Role.APP)
-for_admins = guarded_router("Photos", Role.ADMIN)
-for_uploads = guarded_router("Photos", Role.ADMIN, body_limit=UPLOAD_LIMIT)
+for_curators = guarded_router("Photos", Role.ADMIN, for_scopes=True)
+for_uploads = guarded_router("Photos", Role.ADMIN, body_limit=UPLOAD_LIMIT, for_scopes=True)
 for_queries = guarded_router("Photos", Role.APP, body_limit=100 * MIB, gate=Server.allow_query)
-ROUTERS = for_uploads, for_queries, for_admins, for_apps
+ROUTERS = for_uploads, for_queries, for_curators, for_apps
 
 
 class IngestForm(DeliveryForm):
@@ -85,15 +86,20 @@ class Changed(BaseModel):
     photos: list[str]
 
 
+class PhotoForm(BaseModel):
+    photo: UploadFile
+
+
+OnePhoto = Annotated[PhotoForm, Form(media_type="multipart/form-data")]
 Ingest = Annotated[IngestForm, Form(media_type="multipart/form-data")]
 
 
 @for_uploads.post("/v1/photos", status_code=202)
-def ingest_photos(form: Ingest, server: TheServer, response: Response) -> JobDetail:
+def ingest_photos(form: Ingest, server: TheServer, started: Starter) -> JobDetail:
     """Add reference photos. A photo is known by its content, so sending it again is harmless."""
     with delivery_of(form, server.decoders) as delivery:
         job = server.decoders.deliver(submit_ingest, delivery, form.restore)
-        return started(server, job, response)
+        return started(job)
 
 
 @for_uploads.post("/v1/photos:preview")
@@ -104,12 +110,12 @@ def preview_photos(form: Ingest, server: TheServer) -> IngestPreview:
 
 
 @for_uploads.post("/v1/photos:inspect")
-def inspect_photo(photo: UploadFile, server: TheServer) -> Header:
+def inspect_photo(form: OnePhoto, server: TheServer) -> Header:
     """What is read from a photo. Nothing is stored."""
-    return server.decoders.run(read_header, photo.file.read())
+    return server.decoders.run(read_header, form.photo.file.read())
 
 
-@for_admins.get("/v1/photos")
+@for_curators.get("/v1/photos")
 def list_photos(
     server: TheServer,
     window: Paging,
@@ -129,7 +135,7 @@ def list_photos(
     return window.of(found, lambda page: photo_views(catalogue, page))
 
 
-@for_admins.get("/v1/photos/{photo_id}")
+@for_curators.get("/v1/photos/{photo_id}")
 def read_photo(photo_id: str, server: TheServer, response: Response) -> PhotoView:
     """By its id or its own id."""
     catalogue = read_catalogue(server.store)
@@ -138,7 +144,7 @@ def read_photo(photo_id: str, server: TheServer, response: Response) -> PhotoVie
     return view
 
 
-@for_admins.patch("/v1/photos/{photo_id}")
+@for_curators.patch("/v1/photos/{photo_id}")
 def change_photo(
     photo_id: str, patch: PhotoPatch, server: TheServer, seen: IfMatch, response: Response
 ) -> PhotoView:
@@ -155,7 +161,7 @@ def change_photo(
     return read_photo(edit_catalogue(server.store, edit), server, response)
 
 
-@for_admins.post("/v1/photos:move")
+@for_curators.post("/v1/photos:move")
 def move_photos(move: Move, edit: Undoable) -> Changed:
     """File photos under another landmark."""
 
@@ -167,14 +173,14 @@ def move_photos(move: Move, edit: Undoable) -> Changed:
     return edit.run(refile)
 
 
-@for_admins.post("/v1/photos:credit")
+@for_curators.post("/v1/photos:credit")
 def credit_photos(given: Crediting, server: TheServer) -> Changed:
     """Set photos' author and licence, and whether apps may see them."""
     ids = given.ids_in(read_catalogue(server.store))
     return Changed(photos=photos.credit_photos(server.store, ids, given.credit()))
 
 
-@for_admins.post("/v1/photos:remove")
+@for_curators.post("/v1/photos:remove")
 def remove_photos(chosen: Chosen, edit: Undoable) -> Changed:
     """Take photos out of the catalogue. A repeated ingest leaves them out."""
 
@@ -188,13 +194,25 @@ def remove_photos(chosen: Chosen, edit: Undoable) -> Changed:
 @for_apps.get(
     "/v1/photos/{photo_id}/thumbnail",
     response_class=Response,
-    responses={200: {"content": {"image/jpeg": {}}}},
+    responses={200: {"content": {"image/jpeg": {}}}, **NOT_MODIFIED},
 )
-async def read_thumbnail(photo_id: str, server: TheServer, caller: Caller) -> Response:
-    """A reference photo, reduced and with no EXIF. An app's key gets only showable ones."""
+async def read_thumbnail(
+    photo_id: str, request: Request, server: TheServer, caller: Caller
+) -> Response:
+    """A reference photo, reduced and with no EXIF. An app's key gets only showable ones.
+
+    A showable one may be cached, and is checked at each use. An `<img>` can give `?key=`.
+    """
     limiter = server.decoder_threads
-    jpeg = await to_thread.run_sync(_thumbnail, server, caller, photo_id, limiter=limiter)
-    return Response(jpeg, media_type="image/jpeg")
+    jpeg, is_showable = await to_thread.run_sync(
+        _thumbnail, server, caller, photo_id, limiter=limiter
+    )
+    if not is_showable:
+        return Response(jpeg, media_type="image/jpeg")
+    reply = revalidated(request, jpeg, "image/jpeg")
+    if server.service.settings.origins:  # an <img> does not say which site it is on
+        reply.headers["Cross-Origin-Resource-Policy"] = "cross-origin"
+    return reply
 
 
 @for_queries.post(
@@ -202,22 +220,22 @@ async def read_thumbnail(photo_id: str, server: TheServer, caller: Caller) -> Re
     response_class=Response,
     responses={200: {"content": {"image/jpeg": {}}}},
 )
-async def draw_photo(photo: UploadFile, server: TheServer) -> Response:
+async def draw_photo(form: OnePhoto, server: TheServer) -> Response:
     """A photo as a small upright JPEG, for a browser that cannot show it. Nothing is stored.
 
     The header `Photo-Size` has the WIDTHxHEIGHT in which an answer's outline is given.
     """
     draw, limiter = server.decoders.draw, server.decoder_threads
     with server.queries.place():
-        jpeg, header = await to_thread.run_sync(draw, await photo.read(), limiter=limiter)
+        jpeg, header = await to_thread.run_sync(draw, await form.photo.read(), limiter=limiter)
     size = {"Photo-Size": f"{header.width}x{header.height}"}
     return Response(jpeg, headers=size, media_type="image/jpeg")
 
 
-def _thumbnail(server: Server, caller: Key, photo_id: str) -> bytes:
+def _thumbnail(server: Server, caller: Key, photo_id: str) -> tuple[bytes, bool]:
     catalogue = read_catalogue(server.store)
     photo = catalogue.photos.get(photo_id)
-    is_showable = photo and photo.details.showable
+    is_showable = bool(photo and photo.details.showable)
     if not (is_showable or (caller.role is Role.ADMIN and stored_source(catalogue, photo_id))):
         raise NotFoundError(f"there is no photo '{photo_id}' to show")
-    return server.decoders.thumbnail(photo_id)
+    return server.decoders.thumbnail(photo_id), is_showable

@@ -15,7 +15,7 @@ from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.privacy import Screen
 from viewcone.coordinator.api.routes.jobs import JobDetail, location_of
 from viewcone.coordinator.api.server import Server
-from viewcone.coordinator.api.shapes import TagFields
+from viewcone.coordinator.api.shapes import Strictness, TagFields
 from viewcone.shared.errors import Failure, UnreadablePhotoError
 from viewcone.shared.names import MAX_NAME_CHARACTERS, printable
 from viewcone.shared.photos.sources import Source
@@ -28,10 +28,15 @@ ROUTERS = (for_apps,)
 
 class QueryForm(TagFields):
     photo: UploadFile
+    """JPEG, PNG, WebP, HEIC, AVIF or TIFF."""
     context: bool = True
     """False ignores position and heading, the photo's own too."""
     language: str | None = None
     """Such as `fr` or `pt-BR, es`: names and fields come from `name:fr` and the like."""
+    only: str | None = None
+    """FIELD=VALUE. Only landmarks that have it can be named, and only those of the key's scope."""
+    strictness: Strictness | None = None
+    """A factor on the odds that a name needs, instead of the key's. Higher names fewer photos."""
     model: str | None = None
     """A model's id, instead of the published one. Only for the administrator."""
     wait: Annotated[float, Field(ge=0, le=120)] = 30
@@ -51,16 +56,17 @@ async def recognize(
     screen: Screen,
 ) -> Answer | Response:
     """Name the landmark in a photo. `landmark` is null for "unknown"."""
-    if form.model and caller.role is not Role.ADMIN:
-        raise HTTPException(403, "an app's key can only use the published model")
+    if form.model and (caller.role is not Role.ADMIN or caller.only):
+        raise HTTPException(403, "this key can only use the published model")
     name = printable((form.photo.filename or "photo")[:MAX_NAME_CHARACTERS])
     source = Source(name, partial(_whole, form.photo))
     options = QueryOptions(
         form.tags(),
         form.context,
         form.model,
-        server.service.settings.strictness,
+        server.strictness_for(caller, form.strictness),
         languages=given_languages(form.language),
+        scope=await server.watchdog.run(screen.narrowing, form.only) if form.only else (),
     )
     async with server.queries.holding([(source, options)], caller) as [ticket]:
         if form.wait:
@@ -68,7 +74,7 @@ async def recognize(
         if not form.wait or not ticket.ended.is_set():
             ticket.handed_over = True
             detail = JobDetail.just_accepted(ticket.job).model_dump(mode="json")
-            return JSONResponse(detail, 202, {"Location": location_of(ticket.job)})
+            return JSONResponse(detail, 202, {"Location": location_of(ticket.job, request)})
     if isinstance(outcome := ticket.outcome(), Failure):
         raise UnreadablePhotoError(f"{name}: {outcome.error}")
     return await server.watchdog.run(screen.answer, server.signer.with_id(outcome, ticket.job))

@@ -1,9 +1,10 @@
 """How the server is, and what it offers."""
 
+import json
+import re
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
@@ -51,8 +52,10 @@ def read_space(server: TheServer) -> Space:
 
 
 @for_apps.get("/openapi.json", response_model=dict[str, Any])
-def describe_api(request: Request) -> JSONResponse:
+def describe_api(request: Request) -> Response:
     """This API as an OpenAPI document. `x-role` is the key that each operation needs."""
     document = request.app.openapi()
     document["components"]["securitySchemes"] = SECURITY_SCHEMES
-    return JSONResponse(document)
+    # A generated client gets its types' names from these, and pydantic's are like `Page_Key_`.
+    text = re.sub(r'(?<=["/])Page[_\[](\w+)[_\]](?=")', r"\1Page", json.dumps(document))
+    return Response(text, media_type="application/json")

@@ -8,7 +8,7 @@ from fastapi import Form, Request, UploadFile
 from pydantic import BaseModel, Field
 
 from viewcone.coordinator.actions.feedback import erase_accepted, forget_withdrawn, withdraw_answer
-from viewcone.coordinator.actions.keys import Role
+from viewcone.coordinator.actions.keys import Key, Role
 from viewcone.coordinator.actions.nearby import describe, nearest
 from viewcone.coordinator.actions.recognition import QueryOptions
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
@@ -39,19 +39,24 @@ PATIENCE_S = 30
 
 class Surroundings(Body):
     latitude: float
+    """Degrees, WGS 84."""
     longitude: float
     radius: Annotated[float, Field(gt=0, le=50_000)] = 5000
     """In metres."""
     limit: Annotated[int, Field(ge=1, le=100)] = 20
     language: str | None = None
+    """Such as `fr` or `pt-BR, es`."""
+    only: str | None = None
+    """FIELD=VALUE: only the landmarks that have it."""
 
 
 class NearbyList(BaseModel):
-    items: list[Nearby]
+    items: list[Nearby] = Field(description="Nearest first.")
 
 
 class FeedbackForm(TagFields):
     right: bool
+    """Whether the answer was right. An "unknown" is right if the photo shows no landmark."""
     landmark: str | None = None
     """What the photo really shows: a landmark's id, own id or name, or `_unknown`."""
     photo: UploadFile | None = None
@@ -66,7 +71,10 @@ def list_nearby(asked: Surroundings, server: TheServer, screen: Screen) -> Nearb
     """Nearest first, with or without photos. It is a POST so that no proxy logs the position."""
     position = asked.latitude, asked.longitude
     given_tags(*position)
-    languages, catalogue = given_languages(asked.language), read_catalogue(server.store)
+    languages, catalogue = (
+        given_languages(asked.language),
+        read_catalogue(server.store.within(screen.narrowing(asked.only))),
+    )
 
     def described(landmark: Landmark) -> Description:
         return describe(catalogue, screen.landmark(catalogue, landmark), languages)
@@ -95,7 +103,9 @@ async def give_feedback(
         )
     receipt = await server.watchdog.run(take, verdict)
     if not receipt.photo_kept:
-        seen = asked if sent[:16] == asked.photo else await _recognised(server, request, copy)
+        seen = (
+            asked if sent[:16] == asked.photo else await _recognised(server, request, caller, copy)
+        )
         origin = Origin(sender_of(answer_id, caller.id), sent, seen)
         kept = await server.watchdog.run(take, verdict._replace(photo=copy, origin=origin))
         receipt.photo_kept = kept.photo_kept
@@ -129,9 +139,9 @@ def _copy_of(server: Server, photo: UploadFile, tags: Tags) -> tuple[str, bytes]
         return hashes.photo_id(data), server.decoders.run(kept_copy, data, tags)
 
 
-async def _recognised(server: Server, request: Request, photo: bytes) -> Asked:
+async def _recognised(server: Server, request: Request, caller: Key, photo: bytes) -> Asked:
     """Else a visitor could send any picture under an answer that agrees with them."""
-    options = QueryOptions(strictness=server.service.settings.strictness)
+    options = QueryOptions(strictness=server.strictness_for(caller), scope=caller.scope)
     async with server.queries.holding([(Source("photo", lambda: photo), options)], None) as [it]:
         await server.queries.wait(request, [it], PATIENCE_S)
         if not it.ended.is_set():

@@ -2,8 +2,12 @@
 // stays there if this browser holds an administrator's: that one is shown only once.
 
 import { call, credentials, Failure } from "./api.js";
+import { shared } from "./view.js";
 
 const SLOT = "viewcone.key";
+
+/** What this tab's key is limited to. Such a curator is not offered what concerns everyone. */
+export const scope = shared(/** @type {string | null | undefined} */ (null));
 
 function load() {
   const key = sessionStorage.getItem(SLOT) ?? localStorage.getItem(SLOT) ?? "";
@@ -18,17 +22,20 @@ export function enterKey(text) {
 }
 
 /** Keep an accepted key for later visits. @param {Api["Key"]} accepted */
-export async function remember({ role }) {
+export async function remember(accepted) {
   const [key, held] = [sessionStorage.getItem(SLOT), localStorage.getItem(SLOT)];
-  if (!key || (held && role !== "admin" && (await mayBeAdmin(held)))) return;
+  if (!key || (held && !isAdmin(accepted) && (await mayBeAdmin(held)))) return;
   localStorage.setItem(SLOT, key);
   sessionStorage.removeItem(SLOT);
 }
 
+/** @param {Api["Key"]} key */
+const isAdmin = ({ role, only }) => role === "admin" && !only;
+
 /** @param {string} key */
 const mayBeAdmin = (key) =>
   call("GET", "v1/me", { key }).then(
-    ({ role }) => role === "admin",
+    isAdmin,
     (error) => !(error instanceof Failure && error.status === 401),
   );
 

@@ -2,6 +2,7 @@
 
 import { useGet } from "../core/data.js";
 import { route } from "../core/route.js";
+import { scope } from "../core/session.js";
 import { html } from "../core/view.js";
 import { capitalised, counted, fileName, joined, moment, sentence } from "../core/words.js";
 import { badge, button, heading } from "../parts/controls.js";
@@ -91,7 +92,12 @@ export function Jobs() {
       counted(data.total, "job"),
       filter("Show", "kind", { "": "All but queries", ...KINDS }),
     )}
-    <${SpaceInUse} />
+    ${
+      !scope.get() &&
+      html`
+        <${SpaceInUse} />
+      `
+    }
     ${rows(
       data,
       jobRow,

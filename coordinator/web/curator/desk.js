@@ -59,8 +59,9 @@ const leave = () =>
 /** @param {{ me: Api["Key"] }} props */
 export function Desk({ me }) {
   const { screen, id } = route.use();
+  const sections = SECTIONS.filter(([name]) => !(me.only && ["Models", "Keys"].includes(name)));
   const section =
-    SECTIONS.find(([, , ...all]) => all.some(([path]) => path === screen)) ?? SECTIONS[0];
+    sections.find(([, , ...all]) => all.some(([path]) => path === screen)) ?? sections[0];
   const [, , ...screens] = section;
   const [path, title, List, Item] = screens.find(([each]) => each === screen) ?? screens[0];
   useEffect(watch, []);
@@ -68,7 +69,7 @@ export function Desk({ me }) {
   useEffect(() => {
     document.title = `${title} · Viewcone`;
   }, [title]);
-  const links = SECTIONS.map(
+  const links = sections.map(
     ([name, picture, [to]]) => html`
       <a href="#/${to}" aria-current=${name === section[0] && "page"}>
         ${icon(picture)}

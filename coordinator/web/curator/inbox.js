@@ -1,6 +1,7 @@
 // Visitors' photos, one at a time and most useful first.
 
 import { useGet } from "../core/data.js";
+import { scope } from "../core/session.js";
 import { html, useRef, useState } from "../core/view.js";
 import { counted, labelOf, moment, NO_LANDMARK, percent } from "../core/words.js";
 import { badge, heading, useOnce } from "../parts/controls.js";
@@ -55,8 +56,8 @@ function Item({ item: { id, model, visitor, agrees, expires_at }, skip, onDecisi
         <div class="actions">
           ${landmark && shortcut("A", `Add to ${name}`, decide("reference", landmark), "primary")}
           ${shortcut("L", "Add to another…", another)}
-          ${visitor && shortcut("C", "Use as a check", decide("check", landmark ?? NO_LANDMARK.id))}
-          ${shortcut("N", "No landmark", decide("negative"))}
+          ${visitor && !scope.get() && shortcut("C", "Use as a check", decide("check", landmark ?? NO_LANDMARK.id))}
+          ${!scope.get() && shortcut("N", "No landmark", decide("negative"))}
           ${shortcut("X", "Reject", decide("reject"), "danger")} ${shortcut("S", "Skip", skip)}
         </div>
         <${Samples} landmark=${landmark ?? model.landmark_id} />

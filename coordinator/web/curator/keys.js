@@ -68,8 +68,13 @@ const create = () =>
     content: [
       field("Who or what it is for", { name: "name", required: true }),
       choice("It may", ROLES, { name: "role" }),
+      field("Only the landmarks with a field's value", {
+        name: "only",
+        placeholder: "All, or such as city=Stockholm",
+      }),
     ],
-    async submit(body) {
+    async submit({ only, ...rest }) {
+      const body = { ...rest, only: only.trim() || null };
       /** @type {Api["NewKey"]} */
       const { name, role, secret } = await change("POST", "v1/keys", { body });
       const link = new URL(`#key=${secret}`, location.href).href;
@@ -110,9 +115,10 @@ export function Keys({ me }) {
     <li key=${key.id}>
       <div>
         <strong dir="auto">${key.name}</strong>
-        ${key.role === "admin" ? badge("Administrator", "warn") : badge("Visitors")}
+        ${key.role === "admin" ? badge(key.only ? "Curator" : "Administrator", "warn") : badge("Visitors")}
         <p class="muted">
           ${joined(
+            key.only && `Only ${key.only}`,
             key.created_at && moment(key.created_at),
             key.per_minute && `${counted(key.per_minute, "request")} a minute`,
           )}

@@ -3,6 +3,7 @@
 import { withQuery } from "../core/api.js";
 import { useGet } from "../core/data.js";
 import { route } from "../core/route.js";
+import { scope } from "../core/session.js";
 import { html, useRef, useState } from "../core/view.js";
 import { counted, fileName, joined, moment, NO_LANDMARK, percent } from "../core/words.js";
 import { button, heading, useOnce } from "../parts/controls.js";
@@ -106,11 +107,12 @@ function Group({ group: { photos, is_one_place, landmark, landmark_id, ...group 
   const adding = chosen.length > 0 && [
     landmark && shortcut("A", `Add to ${landmark}`, accept, "primary"),
     shortcut("L", "Choose or name…", name, landmark ? "" : "primary"),
-    shortcut(
-      "N",
-      "No landmark",
-      deciding(() => file(NO_LANDMARK)),
-    ),
+    !scope.get() &&
+      shortcut(
+        "N",
+        "No landmark",
+        deciding(() => file(NO_LANDMARK)),
+      ),
   ];
   return html`
     <div class="card side">

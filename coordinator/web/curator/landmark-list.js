@@ -1,6 +1,7 @@
 // The list of landmarks as a file: out, and in after a preview.
 
 import { formOf, persistently, post, send, withQuery } from "../core/api.js";
+import { scope } from "../core/session.js";
 import { html, useEffect, useState } from "../core/view.js";
 import { capitalised, counted, sentence } from "../core/words.js";
 import { badge, choice, chooser, download, field } from "../parts/controls.js";
@@ -157,7 +158,7 @@ const importList = ([{ file: table }]) =>
         ...PATIENCE,
       });
       const done = `Imported: ${tally(report)}`;
-      if (privacy(report))
+      if (privacy(report) && !scope.get())
         toast(`${done}. ${privacy(report)}`, { label: "Publish…", work: chooseFields });
       else toast(done);
     },

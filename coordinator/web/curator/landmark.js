@@ -3,6 +3,7 @@
 import { withQuery } from "../core/api.js";
 import { useGet } from "../core/data.js";
 import { lastVisit, route } from "../core/route.js";
+import { scope } from "../core/session.js";
 import { html, useEffect } from "../core/view.js";
 import { counted, joined, labelOf, NO_LANDMARK } from "../core/words.js";
 import { badge, button, chooser, heading } from "../parts/controls.js";
@@ -64,7 +65,7 @@ function fieldsOf({ fields, private_fields }) {
       html`
         <section class="stack" aria-label="Private fields">
           <div class="actions">
-            ${badge("Private: apps do not see these")}${button("Publish…", chooseFields)}
+            ${badge("Private: apps do not see these")}${!scope.get() && button("Publish…", chooseFields)}
           </div>
           ${some(true)}
         </section>

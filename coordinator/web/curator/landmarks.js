@@ -1,6 +1,7 @@
 // Every landmark, with a plan of where they stand.
 
 import { route } from "../core/route.js";
+import { scope } from "../core/session.js";
 import { html } from "../core/view.js";
 import { counted, joined } from "../core/words.js";
 import { button, heading } from "../parts/controls.js";
@@ -39,7 +40,7 @@ export function Landmarks() {
   useDrops(addPhotos);
   if (!data || !now) return pending(error);
   const summary = [
-    joined(counted(now.landmarks, "landmark"), counted(now.photos, "photo")),
+    joined(scope.get(), counted(now.landmarks, "landmark"), counted(now.photos, "photo")),
     now.negatives > 0 && [
       " · ",
       html`
@@ -61,7 +62,7 @@ export function Landmarks() {
     ];
   }
   return html`
-    ${heading("Landmarks", summary, makers, button("Export", exportList), button("Fields", chooseFields), adders(addPhotos))}
+    ${heading("Landmarks", summary, makers, button("Export", exportList), !scope.get() && button("Fields", chooseFields), adders(addPhotos))}
     <${TrainingNotice} />
     <div class="atlas">
       <div class="stack">

@@ -2,6 +2,7 @@
 
 import { withQuery } from "../core/api.js";
 import { useGet } from "../core/data.js";
+import { scope } from "../core/session.js";
 import { html, useState } from "../core/view.js";
 import { counted, joined, labelOf, NO_LANDMARK } from "../core/words.js";
 import { field } from "../parts/controls.js";
@@ -47,7 +48,7 @@ function Picker({ label = "Landmark", except, allowsNew, allowsNone }) {
         found.every((it) => it.name !== name) &&
         option({ name }, "a new landmark")
       }
-      ${allowsNone && except !== NO_LANDMARK.id && option(NO_LANDMARK, "answered as “unknown”")}
+      ${allowsNone && !scope.get() && except !== NO_LANDMARK.id && option(NO_LANDMARK, "answered as “unknown”")}
       <p class="muted">
         ${error?.message ?? (more > 0 && `Search to find ${more.toLocaleString("en")} more`)}
       </p>

@@ -42,6 +42,7 @@ from viewcone.shared.recognizer.training.features import BATCH, features_of
 from viewcone.shared.recognizer.training.gallery import gallery_steps
 from viewcone.shared.store import keys
 from viewcone.shared.store.mapped import map_arrays
+from viewcone.shared.store.scope import Scope
 
 T = TypeVar("T")
 
@@ -74,8 +75,9 @@ class Labelling:
         model: str | None,
         pile: Sequence[PilePhoto],
         set_aside: Collection[str],
+        scope: Scope = (),
     ) -> None:
-        self._job_id, self._model, self._pile = job_id, model, pile
+        self._job_id, self._model, self._pile, self._scope = job_id, model, pile, scope
         self._given = {photo.id: photo.tags for photo in reversed(pile)}
         every = Snapshot.of(dict.fromkeys(self._given, THE_PILE))
         self._readings = reading_steps(job_id, sorted(self._given))
@@ -112,7 +114,7 @@ class Labelling:
         }
         last = self._names or ([self._groups] if self._ids else [])
         groups = [group for step in last for group in context.read(step).groups]
-        metadata = CatalogueMetadata(read_catalogue(context.store))
+        metadata = CatalogueMetadata(read_catalogue(context.store.within(self._scope)))
         found: dict[str, tuple[Any, ...]] = {}
         for number, (group, naming) in enumerate(
             sorted(groups, key=lambda it: (-len(it[0]), it[0])), 1
@@ -182,7 +184,9 @@ class Labelling:
             try:
                 with context.attempt(photo):
                     query = Query(context.original(photo), self._given[photo])
-                    found = opened.use(lambda model, current: model.answer(query, current))
+                    found = opened.use(
+                        lambda model, current: model.answer(query, current), self._scope
+                    )
             except (UnusablePhotoError, UnreadablePhotoError, CrashesError):
                 return Naming()
             return Naming(found.landmark_id, found.confidence)

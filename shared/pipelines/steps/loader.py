@@ -22,6 +22,7 @@ from viewcone.shared.recognizer.parts import GalleryParts, Pack, PhraseParts
 from viewcone.shared.recognizer.roster import Roster
 from viewcone.shared.store import keys
 from viewcone.shared.store.mapped import map_arrays, outdated_mappings, purge_cache
+from viewcone.shared.store.scope import Scope
 from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 
@@ -29,37 +30,43 @@ T = TypeVar("T")
 
 # During a switch, jobs for the old model and the new one alternate.
 OPEN_MODELS = 2
+OPEN_SCOPES = 64
 
 
 class OpenModel:
     """A part is read when it is first needed. One that turns out to be lost is built again."""
 
-    _current: tuple[int, CurrentLandmarks] | None  # at a revision of the catalogue
+    _current: dict[tuple[int, Scope], CurrentLandmarks]  # by the catalogue's revision, and scope
 
     def __init__(self, store: Store, manifest: Manifest) -> None:
         self._store, self._manifest = store, manifest
         self._open()
 
-    def use(self, work: Callable[[Model, CurrentLandmarks], T]) -> T:
-        """`work` gets the model, and its landmarks as they stand now."""
+    def use(self, work: Callable[[Model, CurrentLandmarks], T], scope: Scope = ()) -> T:
+        """`work` gets the model, and the scope's landmarks as they stand now."""
         if outdated_mappings() != self._outdated:  # a file may have been damaged under it
             self._open()
         while True:
-            catalogue = read_catalogue(self._store)
-            if not self._current or self._current[0] != catalogue.revision:
-                current = CurrentLandmarks(self._model.roster, CatalogueMetadata(catalogue))
-                self._current = catalogue.revision, current
             try:
-                return work(self._model, self._current[1])
+                return work(self._model, self._landmarks(scope))
             except LostObjectError as error:
                 if not error.key.startswith(keys.PARTS):
                     raise
                 self._open()
 
+    def _landmarks(self, scope: Scope) -> CurrentLandmarks:
+        revision = read_catalogue(self._store).revision
+        if not (current := self._current.get((revision, scope))):
+            metadata = CatalogueMetadata(read_catalogue(self._store.within(scope)))
+            current = CurrentLandmarks(self._model.roster, metadata)
+            kept = [it for it in self._current.items() if it[0][0] == revision][1 - OPEN_SCOPES :]
+            self._current = dict([*kept, ((revision, scope), current)])
+        return current
+
     def _open(self) -> None:
         outdated = outdated_mappings()
         self._model, self._outdated = self._opened(), outdated
-        self._current = None
+        self._current = {}
 
     def _opened(self) -> Model:
         while True:

@@ -34,7 +34,7 @@ class Intent:
 class Ledger:
     def __init__(self, store):
         self.store, self.intents, self.merges, self._sizes = store, [], set(), {}
-        self.places = self._read()
+        self.places, self._closed = self._read(), []
 
     def open(self, intent):
         intent.arrived = {
@@ -56,7 +56,8 @@ class Ledger:
 
     def hear(self, tab, message):
         """What is reported as done is in the store."""
-        own = [it for it in self.intents if it.tab is tab]
+        # An upload's message may come a moment after all else has gone quiet.
+        own = [it for it in (*self._closed, *self.intents) if it.tab is tab]
         if found := REPORT.match(message):
             done = (len(self._done(it)) for it in own if it.verb == found[1])
             assert max(done, default=0) >= int(found[2]), f"'{message}' is not so"
@@ -72,7 +73,7 @@ class Ledger:
         for intent in self.intents:
             lost = intent.photos - self._done(intent)
             assert not (intent.is_owed and lost), f"{lost} never reached {intent.place}"
-        self.intents = []
+        self._closed, self.intents = [it for it in self.intents if it.verb == "Added"], []
 
     def photos_in(self, place):
         return {photo for photo, now in self.places.items() if now == place}
