@@ -59,7 +59,7 @@ export async function showNearby() {
   });
 }
 
-/** @param {string} id @returns {Promise<Api["Description"]>} */
+/** @param {string} id @returns {Promise<Api["Illustrated"]>} */
 export const described = (id) =>
   get(withQuery(`v1/landmarks/${id}`, { language: wantedLanguages() }));
 
