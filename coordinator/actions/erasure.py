@@ -109,7 +109,7 @@ def _showing(catalogue: Catalogue, pictures: Iterable[str]) -> list[Photo]:
 def _unseen_copies(draft: Catalogue, pictures: set[str], seen: set[str]) -> dict[str, Trace]:
     """The same pictures where nobody could choose them: taken out, or come in meanwhile."""
     taken_out = {id_: it for id_, it in draft.departed.starting("") if it.picture in pictures}
-    offers = (it.offer for it in draft.pile.values() if it.offer.photo not in draft.photos)
+    offers = (it.offer for it in draft.pile.values() if it.offer.photo not in draft.whole.photos)
     piled = {it.photo: Trace(it.source) for it in offers if it.picture in pictures}
     arrived = {it.id: Trace.of(it) for it in _showing(draft, pictures) if it.id not in seen}
     return piled | taken_out | arrived
@@ -154,10 +154,15 @@ def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict
     known = arriving | erased | departed | {it.id: Trace.of(it) for it in in_use}
     if not store.scope:
         return known
-    # A file that was offered may be another scope's photo, and a bare trace says nothing of whose.
-    own = {it.id for it in in_use} | {id_ for id_, trace in departed.items() if trace.photo}
+    # A file that was offered, or was once here, may be another scope's photo.
+    own = {it.id for it in in_use}
+    own |= {
+        id_
+        for id_, it in departed.items()
+        if it.photo or (it.landmark or "") in catalogue.landmarks
+    }
     own |= {id_ for id_ in arriving if not is_on_record(catalogue.whole, id_)}
-    return erased | {id_: known[id_] for id_ in own}
+    return erased | {id_: known[id_] for id_ in own if not catalogue.is_elsewhere(id_)}
 
 
 def _recorded_author(store: Store, photo: str) -> str | None:

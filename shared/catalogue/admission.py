@@ -159,10 +159,12 @@ class Admission:
         else:
             details = with_file(Details(self._landmark_for(offer)), offer.sidecar, reading)
             photo = replace(photo, details=with_offer(details, offer), filed_under=details.landmark)
+        trace = self._draft.departed.pop(photo.id, None)
         if photo.id in self._draft.removed_photos:
-            photo = replace(photo, corrections=(Correction(self._job, None, photo.details),))
+            removal = trace if trace and trace.photo else None
+            mark = Correction(self._job, None, photo.details, removal=removal)
+            photo = replace(photo, corrections=(mark,))
         self._draft.removed_photos.discard(photo.id)
-        self._draft.departed.pop(photo.id, None)
         return photo
 
     def _carried_on(self, photo: Photo, earlier: Photo, offer: Offer, reading: Reading) -> Photo:

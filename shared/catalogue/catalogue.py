@@ -10,6 +10,7 @@ from viewcone.shared.catalogue.records import Change, FileRecord, Landmark, Phot
 from viewcone.shared.catalogue.tables import ArrivalTable, IdSet, Listing, Table, names_under
 from viewcone.shared.context.geodesy import Position, distances_and_bearings
 from viewcone.shared.context.place import estimate_place
+from viewcone.shared.errors import OutOfScopeError
 from viewcone.shared.names import UNKNOWN_FOLDER
 from viewcone.shared.photos.tags import Tags
 from viewcone.shared.store.scope import Scope
@@ -55,7 +56,7 @@ class Catalogue:
 
     @property
     def whole(self) -> "Catalogue":
-        """With what lies outside the scope, for reading."""
+        """With what lies outside the scope. Landmarks and photos are not edited through it."""
         return self
 
     def fork(self) -> "Catalogue":
@@ -65,8 +66,13 @@ class Catalogue:
     def new_landmark(self, id_: str, name: str, own_id: str | None, job: str | None) -> Landmark:
         return Landmark(id_, name, own_id, added_by=job)
 
+    def is_elsewhere(self, photo: str) -> bool:
+        """Whether it is held outside the scope."""
+        return False
+
     def require_in_scope(self, photo: str) -> None:
-        """Before a photo is added: it must not be another scope's."""
+        if self.is_elsewhere(photo):
+            raise OutOfScopeError("this key cannot add that photo")
 
     def live_landmarks(self) -> Sequence[Landmark]:
         """By name."""

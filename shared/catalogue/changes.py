@@ -17,7 +17,6 @@ from viewcone.shared.catalogue.records import Change, Correction, Landmark, Phot
 from viewcone.shared.catalogue.tables import Table, names_under
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.names import counted, some_of
-from viewcone.shared.store.scope import scope_id
 
 T = TypeVar("T")
 R = TypeVar("R", Landmark, Photo)
@@ -52,7 +51,7 @@ def recorded(
         ),
         dismissed=tuple(each for each in standing if each in draft.dismissed),
         of_checks=bool(withdrawn_checks),
-        scope=scope_id(draft.scope),
+        scope=draft.scope,
     )
     if (change := _described(draft, change)).summary:
         draft.changes[change.id] = change

@@ -50,9 +50,6 @@ def place_landmark(
 
 def describe_landmark(draft: Catalogue, reference: str, fields: Mapping[str, str]) -> Landmark:
     """Set free fields. An empty value deletes its field."""
-    for name in (name.strip() for name, text in fields.items() if text):
-        if name.casefold() in ("name:", "description:"):
-            raise BadInputError(f"the field '{name}' needs its language, as in {name}fr")
     directory = LandmarkDirectory(draft)
     return directory.put(described(directory.find_to_change(reference), fields))
 
@@ -92,7 +89,16 @@ def renamed(landmark: Landmark, name: str) -> Landmark:
 
 
 def described(landmark: Landmark, fields: Mapping[str, str]) -> Landmark:
-    merged = landmark.fields | {clean_name(name): value for name, value in fields.items()}
+    given = {clean_name(name): value for name, value in fields.items()}
+    for name, value in given.items():
+        if name.casefold() in ("name:", "description:") and value and name not in landmark.fields:
+            raise BadInputError(f"the field '{name}' needs its language, as in {name}fr")
+    # Scopes go by a field's name in any case, so `City` must not come to stand beside `city`.
+    spellings = {name.casefold(): name for name in landmark.fields if name not in given}
+    merged = landmark.fields | {
+        name if name in landmark.fields else spellings.get(name.casefold(), name): value
+        for name, value in given.items()
+    }
     return replace(landmark, fields={name: value for name, value in merged.items() if value})
 
 

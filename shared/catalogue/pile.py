@@ -40,7 +40,10 @@ def revise(draft: Catalogue, photos: Collection[Piled], **changes: object) -> No
 def put_in_groups(
     draft: Catalogue, job: str, photos: Collection[str], proposals: Sequence[Proposal]
 ) -> None:
-    """The largest groups come first, and the photos that match no other come last, as one."""
+    """The largest groups come first, and the photos that match no other come last, as one.
+
+    No group has photos of two scopes.
+    """
     proposed = {proposal.id: proposal for proposal in proposals}
     for piled in waiting_among(draft, photos):
         if piled.group != UNGROUPED:
@@ -50,7 +53,7 @@ def put_in_groups(
         turn = f"{it.group:06}" if it.group else f"x{it.landmark_id or 'x'}"
         draft.pile[it.id] = replace(
             piled,
-            group=f"{job}-{turn}",
+            group=f"{job}-{turn}{piled.scope}",
             is_one_place=is_one_place,
             landmark=it.landmark_id,
             confidence=it.confidence,

@@ -71,6 +71,7 @@ class Correction:
     filed_under: str | None = None  # as it was before
     source: str | None = None  # as it was before, if the file has moved
     by_hand: bool = False  # it was no ingest, so this goes with its row in the list of changes
+    removal: "Trace | None" = None  # of a photo that had been removed, while that could be undone
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,11 +115,12 @@ class Trace:
     # Once that record has gone, what the photo gets back if its file returns.
     details: Details | None = None
     filed_under: str | None = None
+    landmark: str | None = None  # its last, which says whose it is to erase
 
     @classmethod
     def of(cls, photo: Photo) -> Self:
-        own_id, author = photo.details.own_id, photo.details.author
-        return cls(photo.source, own_id, author, photo.fingerprint, picture=photo.picture)
+        names = photo.source, photo.details.own_id, photo.details.author, photo.fingerprint
+        return cls(*names, picture=photo.picture, landmark=photo.landmark)
 
     def awaiting(self, photo: Photo) -> Self:
         return replace(self, photo=None, details=photo.details, filed_under=photo.filed_under)
@@ -139,7 +141,7 @@ class Change:
     id: str
     made_at: datetime
     is_ingest: bool = False
-    scope: str = ""  # the id of the one that it was made within
+    scope: tuple[str, ...] = ()  # the one that it was made within
     summary: str = ""
     shown: tuple[str, ...] = ()  # a few of its photos
     landmarks: tuple[tuple[Landmark, Landmark], ...] = ()  # each before and after

@@ -33,7 +33,7 @@ def is_erased(catalogue: Catalogue, offer: Offer) -> bool:
     """A copy that was in before the erasure stays, as it was listed then and not chosen."""
     if offer.is_blank or offer.photo in catalogue.erased_photos:
         return True
-    is_in = offer.photo in catalogue.photos or offer.photo in catalogue.checks
+    is_in = any(offer.photo in it for it in (catalogue.photos, catalogue.checks, catalogue.pile))
     return not is_in and offer.picture in catalogue.erased_pictures
 
 

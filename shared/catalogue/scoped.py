@@ -40,7 +40,7 @@ class ScopedCatalogue(Catalogue):
             "photos": _Narrowed(self.photos, is_filed_here, self._photo_addresses),
             "departed": _Narrowed(self.departed, lambda trace: is_filed_here(trace.photo)),
             "checks": _Narrowed(self.checks, lambda photo: False, list),  # they judge every model
-            "changes": _Narrowed(self.changes, lambda change: change.scope == mine),
+            "changes": _Narrowed(self.changes, lambda change: scope_id(change.scope) == mine),
             "pile": _Narrowed(self.pile, lambda piled: piled.scope == mine),
         }
         vars(self).update(hidden)
@@ -77,16 +77,14 @@ class ScopedCatalogue(Catalogue):
             super().new_landmark(id_, name, own_id, job), fields=scope_fields(self.scope)
         )
 
-    def require_in_scope(self, photo: str) -> None:
+    def is_elsewhere(self, photo: str) -> bool:
         whole, piled = self._whole, self._whole.pile.get(photo)
-        is_elsewhere = (
+        return (
             photo in whole.checks
             or (photo in whole.photos and photo not in self.photos)
             or (photo in whole.departed and photo not in self.departed)
-            or (piled and not piled.decided_by and photo not in self.pile)
+            or bool(piled and not piled.decided_by and photo not in self.pile)
         )
-        if is_elsewhere:
-            raise OutOfScopeError("this key cannot add that photo")
 
     def _photo_addresses(self) -> list[str]:
         return list(merge(*(names_under(self.tree, indexes.album(it)) for it in self.members)))
@@ -175,6 +173,8 @@ class _Landmarks(_Narrowed[Landmark]):
         if scoping_values(self._scope, was) != scoping_values(self._scope, after.fields):
             names = " or ".join(f"'{name}'" for name in scope_fields(self._scope))
             raise OutOfScopeError(f"this key cannot change the field {names}")
+        if before and before.merged_into and before.merged_into not in self._members:
+            raise _HiddenError  # old models' answers follow it there
         if not before:
             self._members.add(after.id)
         super()._require_allowed(before, after)

@@ -10,8 +10,9 @@ from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.landmark_edits import renamed, require_own_id, require_own_name
 from viewcone.shared.catalogue.photo_edits import remove_photos, with_free_id, withdraw_photos
 from viewcone.shared.catalogue.records import Change, Correction, Details, Landmark, Photo, Trace
+from viewcone.shared.catalogue.scoped import ScopedCatalogue, members_of
 from viewcone.shared.catalogue.tables import names_under
-from viewcone.shared.errors import ConflictError
+from viewcone.shared.errors import ConflictError, OutOfScopeError
 from viewcone.shared.names import sort_key
 from viewcone.shared.store.tree import LAST
 
@@ -48,6 +49,7 @@ def latest_undoable(catalogue: Catalogue) -> str | None:
 
 def undo(draft: Catalogue, id_: str) -> UndoReport:
     """An ingest need not be in the list of changes any more."""
+    _require_in_scope(draft, id_)
     listed = draft.changes.get(id_)
     if not listed or listed.is_ingest:
         draft.undone_ingests.add(id_)
@@ -66,7 +68,8 @@ def undo(draft: Catalogue, id_: str) -> UndoReport:
     touched = list(draft.photos.under(indexes.photos_of_change(id_)))
     reverted = [_reverted(draft, it, change) for it in touched if (change := _mark_of(it, id_))]
     draft.photos.update((photo.id, photo) for photo in reverted)
-    restored = sum(_bring_back(draft, trace, listed) for trace in taken_out)
+    peers = _as_seen_by(draft, listed)
+    restored = sum(_bring_back(draft, peers, trace, listed) for trace in taken_out)
     _reopen_decisions(draft, id_)
 
     landmarks = list(draft.landmarks.under(indexes.landmarks_of_change(id_)))
@@ -94,10 +97,31 @@ def let_go(draft: Catalogue, before_job: str) -> None:
             draft.departed[trace.photo.id] = trace.awaiting(trace.photo)
 
 
+def _require_in_scope(draft: Catalogue, id_: str) -> None:
+    """An undo that reached only a part would close the change on the rest."""
+
+    def marks(catalogue: Catalogue) -> list[int]:
+        return [
+            len(catalogue.photos.under(indexes.photos_of_change(id_))),
+            len(catalogue.departed.under(indexes.departures_of_change(id_))),
+            len(catalogue.landmarks.under(indexes.landmarks_of_change(id_))),
+        ]
+
+    if draft.scope and marks(draft) != marks(draft.whole):
+        raise OutOfScopeError("some of that has left this key's scope")
+
+
+def _as_seen_by(draft: Catalogue, change: Change | None) -> Catalogue:
+    """Names and own ids need only be unique within the scope that the change was made in."""
+    if draft.scope or not change or not change.scope:
+        return draft
+    return ScopedCatalogue(draft, change.scope, members_of(draft.tree, change.scope))
+
+
 def _revive_landmarks(draft: Catalogue, change: Change) -> None:
     for before, after in change.landmarks:
         draft.landmarks[before.id] = _unended(draft.landmarks[before.id], before, after)
-    directory = LandmarkDirectory(draft)
+    directory = LandmarkDirectory(_as_seen_by(draft, change))
     for before, after in change.landmarks:
         if after.merged_into and (joined := draft.landmarks[after.merged_into]).removed:
             raise _removed_since(joined)
@@ -121,7 +145,10 @@ def _withdraw(draft: Catalogue, id_: str) -> int:
     remove_photos(draft, restored)
     withdraw_photos(draft, {photo.id for photo in added} - restored)
     for photo in added:
-        if photo.has_returned:
+        removal = (mark := _mark_of(photo, id_)) and mark.removal
+        if removal and _still_stands(draft, removal.taken_by):
+            draft.departed[photo.id] = removal
+        elif photo.has_returned:
             draft.departed[photo.id] = draft.departed[photo.id].awaiting(photo)
     checks = list(draft.checks.under(indexes.checks_of_change(id_)))
     for photo in checks:
@@ -129,7 +156,11 @@ def _withdraw(draft: Catalogue, id_: str) -> int:
     return len(added) + len(checks)
 
 
-def _bring_back(draft: Catalogue, trace: Trace, change: Change | None) -> bool:
+def _still_stands(draft: Catalogue, id_: str | None) -> bool:
+    return bool((change := draft.whole.changes.get(id_ or "")) and not change.undone)
+
+
+def _bring_back(draft: Catalogue, peers: Catalogue, trace: Trace, change: Change | None) -> bool:
     if not (photo := trace.photo) or photo.id in draft.erased_photos:
         return False
     if change and change.of_checks:
@@ -137,17 +168,19 @@ def _bring_back(draft: Catalogue, trace: Trace, change: Change | None) -> bool:
         draft.checks[photo.id] = photo
         return True
     if not (home := draft.successor(photo.landmark)) and photo.landmark:
-        if change and not change.is_ingest:
-            raise _removed_since(draft.landmarks[photo.landmark])
-        return False
+        if not change or change.is_ingest:
+            return False
+        if not (gone := draft.landmarks[photo.landmark]).undone:
+            raise _removed_since(gone)
+        # It went only because it was empty, so no change in the list could bring it back.
+        home = draft.landmarks[gone.id] = replace(gone, removed=False, undone=False)
+        require_own_name(LandmarkDirectory(peers), home)
     del draft.departed[photo.id]
     draft.removed_photos.discard(photo.id)
-    details = replace(with_free_id(draft, photo.details), landmark=home.id if home else None)
+    details = replace(with_free_id(peers, photo.details), landmark=home.id if home else None)
     # While it was out, a move of it may have been undone or forgotten.
     corrections = tuple(
-        it
-        for it in photo.corrections
-        if not it.by_hand or ((move := draft.changes.get(it.job)) and not move.undone)
+        it for it in photo.corrections if not it.by_hand or _still_stands(draft, it.job)
     )
     draft.photos[photo.id] = replace(photo, details=details, corrections=corrections)
     return True

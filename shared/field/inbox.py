@@ -5,7 +5,7 @@ and one listing tells the whole inbox.
 """
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -195,7 +195,13 @@ def _overflow(store: Store, room: float) -> list[str]:
     if len(entries) <= MOST_PHOTOS and sum(entry.size for entry in entries) <= room:
         return []
     catalogue, kept = read_catalogue(store), set[str]()
-    for item in _ranked(catalogue, entries):
+    # The scopes that sent them take turns, so that one's visitors cannot crowd out another's.
+    scopes = {_photo_of(entry): _note_of(entry).scope for entry in entries}
+    items, taken, turns = _ranked(catalogue, entries), defaultdict[str, float](float), {}
+    for item in items:
+        turns[item.id] = taken[scopes[item.id]]
+        taken[scopes[item.id]] += max(item.bytes, room / MOST_PHOTOS)
+    for item in sorted(items, key=lambda item: turns[item.id]):
         if len(kept) < MOST_PHOTOS and item.bytes <= room:
             kept.add(item.id)
             room -= item.bytes

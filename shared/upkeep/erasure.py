@@ -36,7 +36,7 @@ def mark_erased(draft: Catalogue, traces: Mapping[str, Trace]) -> None:
     for photo, trace in traces.items():
         draft.photos.pop(photo, None)
         draft.checks.pop(photo, None)
-        draft.pile.pop(photo, None)
+        draft.whole.pile.pop(photo, None)  # whoever filed it from their pile
         draft.reviewed.pop(photo, None)
         for key in list(names_under(draft.tree, indexes.files_holding(photo))):
             del draft.files[key]

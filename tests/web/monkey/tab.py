@@ -49,6 +49,7 @@ class Tab:
         if self.page.locator("dialog[open]").count():
             return self._finish_dialog()
         if self.page.get_by_label("Key", exact=True).count():
+            assert self._texts(".sign-in h1") != ["This link no longer works"]
             self.page.get_by_label("Key", exact=True).fill(self.admin.key)
             return self._press("Continue")
         usual = getattr(self, f"_on_{self.screen or 'recognise'}", self._go)
