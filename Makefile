@@ -42,12 +42,14 @@ lock: | $(BIN)/pip
 
 # Copies the page's libraries into it: run it after changing their versions in package.json.
 vendor: VENDOR := $(CURDIR)/coordinator/web/vendor
-vendor: node_modules
+vendor: install node_modules
 	cd node_modules && \
 	sed '/sourceMappingURL/d' preact/dist/preact.mjs > $(VENDOR)/preact.js && \
 	sed '/sourceMappingURL/d; s|"preact"|"./preact.js"|' preact/hooks/dist/hooks.mjs > $(VENDOR)/hooks.js && \
 	cp htm/dist/htm.mjs $(VENDOR)/htm.js && cp uqr/dist/index.mjs $(VENDOR)/uqr.js && \
-	tail -n +1 preact/LICENSE htm/LICENSE uqr/LICENSE > $(VENDOR)/LICENSES.txt
+	sed '/sourceMappingURL/d' onnxruntime-web/dist/ort.wasm.bundle.min.mjs > $(VENDOR)/ort.js && \
+	gzip -9n < onnxruntime-web/dist/ort-wasm-simd-threaded.wasm > $(VENDOR)/ort.wasm.gz && \
+	tail -n +1 preact/LICENSE htm/LICENSE uqr/LICENSE ../.venv/lib/*/site-packages/onnxruntime/LICENSE | sed 's|\.\./.*packages/||' > $(VENDOR)/LICENSES.txt
 
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund

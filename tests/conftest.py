@@ -43,6 +43,14 @@ def trained_once(tmp_path_factory, town):
     return viewcone
 
 
+@pytest.fixture(scope="session")
+def learnt_once(tmp_path_factory, trained_once):
+    """The same with the network. Read only."""
+    shutil.copytree(trained_once.settings.store, store := tmp_path_factory.mktemp("deep") / "store")
+    (viewcone := Viewcone.embedded(store)).run("train", "--deep")
+    return viewcone
+
+
 @pytest.fixture
 def trained(trained_once, tmp_path):
     shutil.copytree(trained_once.settings.store, tmp_path / "store")

@@ -12,13 +12,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.accuracy import trials
+from benchmarks.accuracy import packs, trials
 from benchmarks.accuracy.examples import kept_examples
 from benchmarks.accuracy.fitting import fit_without
 from benchmarks.accuracy.sets import DISTINCT, FITTED_ON, REAL, SETS, family
 from benchmarks.accuracy.trials import Outcome, Outcomes
 from benchmarks.timing import Row, print_table
 from viewcone.shared.config import FITTED
+from viewcone.shared.packs import weighing
 from viewcone.workers.process import tune_task_processes
 
 Measure = Callable[[Callable[..., Outcomes], Sequence[str]], dict[str, Outcomes]]
@@ -109,7 +110,8 @@ def main() -> None:
     parser.add_argument(
         "--ship", action="store_true", help="write the fit on all sets into the package"
     )
-    parser.add_argument("--only", nargs="*", choices=TABLES, default=list(TABLES))
+    every = [*TABLES, "packs"]
+    parser.add_argument("--only", nargs="*", choices=every, default=every)
     parser.add_argument(
         "--without", nargs="+", default=[], help="signals to leave out, such as phrases"
     )
@@ -118,26 +120,26 @@ def main() -> None:
     work = arguments.work.resolve()
     tune_task_processes()
     with ProcessPoolExecutor(arguments.processes, multiprocessing.get_context("spawn")) as pool:
-        list(pool.map(partial(kept_examples, work), FITTED_ON))
-        families = list(
-            dict.fromkeys(family(it) for it in SETS if it in REAL or it not in FITTED_ON)
-        )
-        fits = dict(
-            zip(
-                families,
-                pool.map(partial(fit_without, work, arguments.without), families),
-                strict=True,
+
+        def fitted(teach: Callable, fit: Callable, shipped: Path) -> Measure:
+            list(pool.map(partial(teach, work), FITTED_ON))
+            families = sorted({family(it) for it in SETS if it in REAL or it not in FITTED_ON})
+            fits = dict(zip(families, pool.map(fit, families), strict=True))
+            if arguments.ship:  # that town is in no fit, so its own is the one on all sets
+                shipped.write_text(fits["another town"].model_dump_json() + "\n")
+            return lambda trial, names: dict(
+                zip(names, pool.map(partial(trial, work, fits), names), strict=True)
             )
-        )
-        if arguments.ship:  # that town is in no fit, so its own is the one on all sets
-            FITTED.write_text(fits["another town"].model_dump_json() + "\n")
 
-        def measure(trial: Callable[..., Outcomes], names: Sequence[str]) -> dict[str, Outcomes]:
-            return dict(zip(names, pool.map(partial(trial, work, fits), names), strict=True))
-
-        for table in arguments.only:
-            print(f"\n{table}")
-            TABLES[table](measure)
+        if arguments.only != ["packs"]:
+            measure = fitted(kept_examples, partial(fit_without, work, arguments.without), FITTED)
+            for table in filter(TABLES.__contains__, arguments.only):
+                print(f"\n{table}")
+                TABLES[table](measure)
+        if "packs" in arguments.only:
+            print("\npacks")
+            measure = fitted(packs.kept_examples, partial(packs.fit_without, work), weighing.FITTED)
+            by_set(measure(packs.trial, REAL))
 
 
 if __name__ == "__main__":

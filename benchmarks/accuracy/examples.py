@@ -95,7 +95,8 @@ class Teacher:
     def learn(self, photos: Labelled) -> None:
         self.catalogue = Catalogue(self.work, photos)
         unfitted = Fitted(scorers={}, things={}, movers=movers(self.work), least_cosine=-1)
-        self._cascade = self.catalogue.model(unfitted).cascade
+        self._model = self.catalogue.model(unfitted)
+        self._cascade = self._model.cascade
 
     def can_leave_out(self, landmark: str | None) -> bool:
         """Nothing in the pixels could make a building with a double a stranger."""

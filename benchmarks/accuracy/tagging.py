@@ -36,8 +36,8 @@ def made_up_fits(example: Example, random: np.random.Generator) -> tuple[Fits, f
 
     if random.random() > WRONG_FIXES:
         if random.random() < NEXT_DOOR:
-            likeness = sum(
-                example.signals[:, example.names.index(it)] for it in ("support", "patches")
+            likeness = example.signals[:, np.isin(example.names, ("support", "patches"))].sum(
+                axis=1
             )
             put_in_view(rows[np.argmax(likeness * ~example.is_true)], 50)
         for at in rows[example.is_true][:1]:

@@ -33,6 +33,7 @@ class Key(BaseModel):
         default=None, description="FIELD=VALUE. No other landmarks exist for this key."
     )
     strictness: float | None = Field(default=None, description="Null: VIEWCONE_STRICTNESS.")
+    offline: bool = Field(default=False, description="Whether it may take a pack to a phone.")
     per_minute: int | None = Field(default=None, description="Its requests. Null: no limit.")
     per_address: int | None = Field(default=None, description="Of those, from any one client.")
     created_at: datetime | None = Field(default=None, description="When it was made.")
@@ -74,6 +75,7 @@ def add_key(
     per_address: int | None = None,
     only: str | None = None,
     strictness: float | None = None,
+    offline: bool = False,
 ) -> NewKey:
     per_address = per_address or max(round(ADDRESS_SHARE * per_minute), LEAST_PER_ADDRESS)
     secret = f"vc_{secrets.token_urlsafe(32)}"
@@ -85,6 +87,7 @@ def add_key(
         per_address=min(per_address, per_minute) if role is Role.APP else None,
         only=next(iter(scope_of(only)), None),
         strictness=strictness,
+        offline=offline,
         created_at=datetime.now(UTC),
     )
 
@@ -102,11 +105,24 @@ def revoke_key(store: Store, reference: str) -> Key:
 
     def edit(ring: Keyring) -> tuple[Keyring, Key]:
         kept = dict(ring.by_hash)
-        for digest, key in ring.by_hash.items():
-            if clean_name(reference) in (key.id, key.name):
-                del kept[digest]
-                return Keyring(by_hash=kept), key
-        # The reference is not repeated, in case it is the secret itself.
-        raise NotFoundError("no key has that id or name: see `viewcone keys`")
+        key = kept.pop(_hash_of(ring, reference))
+        return Keyring(by_hash=kept), key
 
     return KEYRING.change(store, edit)
+
+
+def allow_offline(store: Store, reference: str, offline: bool) -> Key:
+    def edit(ring: Keyring) -> tuple[Keyring, Key]:
+        digest = _hash_of(ring, reference)
+        key = ring.by_hash[digest].model_copy(update={"offline": offline})
+        return Keyring(by_hash=ring.by_hash | {digest: key}), key
+
+    return KEYRING.change(store, edit)
+
+
+def _hash_of(ring: Keyring, reference: str) -> str:
+    for digest, key in ring.by_hash.items():
+        if clean_name(reference) in (key.id, key.name):
+            return digest
+    # The reference is not repeated, in case it is the secret itself.
+    raise NotFoundError("no key has that id or name: see `viewcone keys`")

@@ -1,12 +1,15 @@
 """Landmarks in a visitor's language: one by one, or around a position."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.publishing import plain_language
+from viewcone.shared.catalogue.metadata import CatalogueMetadata
+from viewcone.shared.catalogue.publishing import plain_language, published_fields
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.context.geodesy import Position, distances_and_bearings
-from viewcone.shared.field.replies import Description, Nearby
+from viewcone.shared.field.replies import Description, Illustrated, Nearby
+from viewcone.shared.recognizer.answers import Reference
 from viewcone.shared.recognizer.languages import translated
 
 _FIRST_RADIUS_M = 250.0
@@ -25,6 +28,19 @@ def describe(catalogue: Catalogue, landmark: Landmark, languages: Sequence[str])
         longitude=place.longitude if place else None,
         fields=fields,
     )
+
+
+def illustrated(catalogue: Catalogue, landmark: Landmark, languages: Sequence[str]) -> Illustrated:
+    """A landmark as any app may see it."""
+    public = replace(landmark, fields=published_fields(catalogue, landmark))
+    showable = (it.id for it in catalogue.photos_of(landmark.id) if it.details.showable)
+    picture = CatalogueMetadata(catalogue).reference(next(showable, ""))
+    described = describe(catalogue, public, languages)
+    return Illustrated(**dict(described), picture=picture and shown_to_apps(picture))
+
+
+def shown_to_apps(reference: Reference) -> Reference | None:
+    return reference.model_copy(update={"source": ""}) if reference.showable else None
 
 
 def nearest(

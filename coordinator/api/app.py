@@ -1,17 +1,14 @@
 """The application: every route, the page, and what wraps them."""
 
 from importlib.metadata import version
-from pathlib import Path
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import FileResponse, RedirectResponse
-from fastapi.staticfiles import StaticFiles
 from pydantic.alias_generators import to_camel
 
 from viewcone.coordinator.api.errors import handle_errors
 from viewcone.coordinator.api.middleware import Recording
-from viewcone.coordinator.api.phrases import phrase_route
+from viewcone.coordinator.api.page import add_page
 from viewcone.coordinator.api.routes import (
     changes,
     curation,
@@ -22,6 +19,7 @@ from viewcone.coordinator.api.routes import (
     labelling,
     landmarks,
     models,
+    offline,
     photos,
     recognition,
     status,
@@ -30,11 +28,11 @@ from viewcone.coordinator.api.routes import (
 from viewcone.coordinator.api.server import Server
 from viewcone.coordinator.service import Service
 
-PAGE = Path(__file__).parents[1] / "web"
 SUBJECTS = (
     recognition,
     google,
     visitors,
+    offline,
     jobs,
     landmarks,
     photos,
@@ -75,9 +73,5 @@ def create_app(service: Service) -> FastAPI:
     for subject in SUBJECTS:
         for router in subject.ROUTERS:
             app.include_router(router)
-    app.add_route("/", lambda request: FileResponse(PAGE / "index.html"), include_in_schema=False)
-    app.add_route("/docs", lambda request: RedirectResponse("./#/api"), include_in_schema=False)
-    phrases = phrase_route(PAGE / "languages", service.settings.translations)
-    app.add_route("/page/phrases", phrases, include_in_schema=False)
-    app.mount("/page", StaticFiles(directory=PAGE))
+    add_page(app, service.settings.translations)
     return app

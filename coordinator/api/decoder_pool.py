@@ -3,16 +3,12 @@
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
 from typing import TypeVar
 
-import numpy as np
-
+from viewcone.coordinator.actions.thumbnails import RECIPE, Thumbnail, reduced, thumbnail_of
 from viewcone.coordinator.inputs.readers import Readers
 from viewcone.coordinator.service import Service
-from viewcone.shared.errors import NotFoundError, UnusablePhotoError
 from viewcone.shared.field.inbox import photo_bytes
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.photos.header import Header, read_header
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
@@ -24,14 +20,7 @@ from viewcone.workers.connection import store_of
 
 T = TypeVar("T")
 
-RECIPE = "thumbnail"
-LONGEST_SIDE = 640
 UPLOAD_PROCESSES = 2
-
-
-@dataclass(frozen=True)
-class Thumbnail:
-    jpeg: np.ndarray  # (bytes,) uint8
 
 
 class DecoderPool:
@@ -53,7 +42,7 @@ class DecoderPool:
         with suppress(LostObjectError):
             key = keys.per_photo(RECIPE, photo)
             return load_arrays(self._service.store, key, Thumbnail).jpeg.tobytes()
-        return self.act(_make_thumbnail, photo)
+        return self.act(thumbnail_of, photo)
 
     def inbox_thumbnail(self, photo: str) -> bytes:
         """Never stored, so that it cannot outlast its photo."""
@@ -85,26 +74,9 @@ def _on_store(settings: Settings, scope: Scope, action: Callable[..., T], *argum
     return action(store_of(settings).within(scope), *arguments)
 
 
-def _reduced(data: bytes) -> bytes:
-    from viewcone.shared.photos.pixels import thumbnail  # the server itself needs no decoder
-
-    return thumbnail(data, LONGEST_SIDE)
-
-
 def _drawn(data: bytes) -> tuple[bytes, Header]:
-    return _reduced(data), read_header(data)
+    return reduced(data), read_header(data)
 
 
 def _make_inbox_thumbnail(store: Store, photo: str) -> bytes:
-    return _reduced(photo_bytes(store, photo))
-
-
-def _make_thumbnail(store: Store, photo: str) -> bytes:
-    def derive(data: bytes) -> Thumbnail:
-        return Thumbnail(np.frombuffer(_reduced(data), np.uint8))
-
-    try:
-        made = StepContext(store, RECIPE).derived(photo, RECIPE, Thumbnail, derive)
-    except UnusablePhotoError as error:
-        raise NotFoundError(f"photo {photo} cannot be shown: {error}") from None
-    return made.jpeg.tobytes()
+    return reduced(photo_bytes(store, photo))

@@ -4,24 +4,22 @@ Every landmark and every answer that a route gives passes through here. A stored
 when it is read, so that unpublishing a field reaches it too.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated
 
 from fastapi import Depends
 
 from viewcone.coordinator.actions.keys import Key, Role, list_keys
-from viewcone.coordinator.actions.nearby import describe
+from viewcone.coordinator.actions.nearby import shown_to_apps
 from viewcone.coordinator.api.access import Caller, TheServer
 from viewcone.coordinator.api.server import Server
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.metadata import CatalogueMetadata
 from viewcone.shared.catalogue.publishing import is_published, published_fields
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import OutOfScopeError
-from viewcone.shared.field.replies import Illustrated
-from viewcone.shared.recognizer.answers import Answer, Candidate, Reference
+from viewcone.shared.recognizer.answers import Answer, Candidate
 from viewcone.shared.store.scope import Scope, scope_fields, scope_of
 
 
@@ -47,7 +45,7 @@ class _Screen:
     def answer(self, answer: Answer) -> Answer:
         if self.caller.role is Role.ADMIN:
             return answer
-        catalogue, answer = read_catalogue(self.server.store), answer.screened(_shown)
+        catalogue, answer = read_catalogue(self.server.store), answer.screened(shown_to_apps)
         holders: list[Answer | Candidate] = [answer, *answer.every_candidate()]
         fields, answer.fields = answer.fields, {}
         for holder in holders:
@@ -64,19 +62,6 @@ async def _screen(server: TheServer, caller: Caller) -> _Screen:
 
 
 Screen = Annotated[_Screen, Depends(_screen)]
-
-
-def illustrated(catalogue: Catalogue, landmark: Landmark, languages: Sequence[str]) -> Illustrated:
-    """A landmark as any app may see it."""
-    public = replace(landmark, fields=published_fields(catalogue, landmark))
-    showable = (it.id for it in catalogue.photos_of(landmark.id) if it.details.showable)
-    picture = CatalogueMetadata(catalogue).reference(next(showable, ""))
-    described = describe(catalogue, public, languages)
-    return Illustrated(**dict(described), picture=picture and _shown(picture))
-
-
-def _shown(reference: Reference) -> Reference | None:
-    return reference.model_copy(update={"source": ""}) if reference.showable else None
 
 
 def _name(landmark: Landmark, given: str) -> str:

@@ -49,6 +49,7 @@ LONGEST_RETRY_S = 30
 class Ticket:
     job: Job
     caller: Key | None
+    session: str | None = None  # of a live view
     ended: asyncio.Event = field(default_factory=asyncio.Event)
     accepted_at: float = field(default_factory=time.monotonic)
     # The caller was given the job's id, so its record must stay.
@@ -103,7 +104,10 @@ class QueryQueue:
 
     @asynccontextmanager
     async def holding(
-        self, photos: Sequence[tuple[Source, QueryOptions]], caller: Key | None
+        self,
+        photos: Sequence[tuple[Source, QueryOptions]],
+        caller: Key | None,
+        session: str | None = None,
     ) -> AsyncIterator[list[Ticket]]:
         """Start a job for each photo. Nothing is left of those that are not handed over.
 
@@ -117,7 +121,7 @@ class QueryQueue:
                 job = await self._watchdog.run(
                     self._accept, source, options, caller, if_late=self._disown
                 )
-                tickets.append(Ticket(job, caller))
+                tickets.append(Ticket(job, caller, session))
                 self._open[job.id] = tickets[-1]
                 self._without_job -= 1
                 await self._start(job)
@@ -206,17 +210,18 @@ class QueryQueue:
             match ticket.job.result:
                 case Answers(answers=[Answer() as answer]):
                     if ticket.caller:
-                        await self._record(ticket.job, ticket.caller, answer)
+                        await self._record(ticket, ticket.caller, answer)
                 case _:
                     if ticket.job.error:
                         log.warning("query %s failed: %s", job_id, ticket.job.error)
                     self._metrics.queries.labels("failed").inc()
             ticket.ended.set()
 
-    async def _record(self, job: Job, caller: Key, answer: Answer) -> None:
+    async def _record(self, ticket: Ticket, caller: Key, answer: Answer) -> None:
+        job, session = ticket.job, ticket.session and (caller.id, ticket.session)
         self._metrics.count_answer(answer.landmark is None, self._latencies_s[-1])
         if caller.role is Role.APP:  # a curator who tries things out is no visitor
-            self._tally.count_answer(job.created_at.timestamp(), answer, caller.scope)
+            self._tally.count_answer(job.created_at.timestamp(), answer, caller.scope, session)
         if folder := self._service.settings.keep_queries:
             await asyncio.to_thread(keep_answer, folder, job, self._signer.with_id(answer, job))
 

@@ -56,7 +56,7 @@ class Server:
         self.space = SpaceGauge(self.store)
         self.readiness = Readiness(service, self.watchdog)
         self.queries = QueryQueue(service, self.metrics, self.watchdog, self.tally, self.signer)
-        self.decoders = DecoderPool(service)
+        self.decoders = self.whole_decoders = DecoderPool(service)
         # Threads of their own, or a page full of new thumbnails would take those of the queries.
         self.decoder_threads = CapacityLimiter(4)
 

@@ -12,6 +12,8 @@ from viewcone.shared.names import counted
 
 command = typer.Typer(help="List, add and revoke the keys of the HTTP API. Alone, it lists them.")
 
+KeyName = Annotated[str, typer.Argument(metavar="KEY", help="Its name or id.")]
+
 
 @command.callback(invoke_without_command=True)
 def _default(context: typer.Context, as_json: AsJson = False) -> None:
@@ -27,7 +29,7 @@ def list_keys(as_json: AsJson = False) -> None:
         print_json(*found)
     elif found:
         rows = [
-            (it.name, it.id, it.role, it.per_minute, it.per_address, it.only, it.strictness)
+            (it.name, it.id, _role(it), it.per_minute, it.per_address, it.only, it.strictness)
             for it in found
         ]
         limits = [">Requests a minute", ">From one address"]
@@ -53,11 +55,14 @@ def add(
     strictness: Annotated[
         float | None, typer.Option(min=0, max=100, help="Instead of VIEWCONE_STRICTNESS.")
     ] = None,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Let it take a pack to a phone.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Make a key and print it. An app's key can recognise, read landmarks and send feedback."""
     store, role = Service(create=True).store, Role.ADMIN if admin else Role.APP
-    key = keys.add_key(store, name, role, per_minute, per_address, only, strictness)
+    key = keys.add_key(store, name, role, per_minute, per_address, only, strictness, offline)
     if key.only:
         covered = len(read_catalogue(store.within(key.scope)).live_landmarks())
         note(f"It covers {counted(covered, 'landmark')} now.", "dim" if covered else "yellow")
@@ -69,6 +74,20 @@ def add(
 
 
 @command.command()
-def revoke(key: Annotated[str, typer.Argument(metavar="KEY", help="Its name or id.")]) -> None:
+def offline(
+    key: KeyName,
+    off: Annotated[bool, typer.Option("--off", help="Forbid it again.")] = False,
+) -> None:
+    """Let a key take a pack to a phone. It holds what was learnt from private photos too."""
+    name = keys.allow_offline(Service().store, key, not off).name
+    say(f"The key '{name}' may {'not ' if off else ''}take a pack.")
+
+
+@command.command()
+def revoke(key: KeyName) -> None:
     """Revoke a key. Running servers refuse it at once."""
     say(f"Revoked the key '{keys.revoke_key(Service().store, key).name}'.")
+
+
+def _role(key: keys.Key) -> str:
+    return f"{key.role}, offline" if key.offline else key.role

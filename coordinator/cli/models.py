@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,8 +10,13 @@ from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.models import registry
 from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.names import counted
+from viewcone.shared.recognizer.languages import given_languages
+from viewcone.shared.store.scope import scope_of
 
-command = typer.Typer(help="List, compare, publish and roll back models. Alone, it lists them.")
+command = typer.Typer(
+    help="List, compare, publish, roll back and export models. Alone, it lists them."
+)
 
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A model's id, or its start.")]
 OtherModel = Annotated[str | None, typer.Argument(metavar="[OTHER]", help="Another.")]
@@ -67,6 +73,30 @@ def publish(model: Model) -> None:
 def rollback() -> None:
     """Go back to the model that was published before this one."""
     say(f"Rolled back to model {registry.roll_back(Service().store).id}.")
+
+
+@command.command()
+def export(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new one, or an earlier pack's.")],
+    only: Annotated[
+        str | None,
+        typer.Option(metavar="FIELD=VALUE", help="Only the landmarks that have this value."),
+    ] = None,
+    language: Annotated[str | None, typer.Option(help="Of names and texts, such as fr.")] = None,
+) -> None:
+    """Write an offline pack of the published model, which any ONNX Runtime can run."""
+    from viewcone.coordinator.actions import packs
+
+    service, languages = Service(), given_languages(language)
+    store = service.store.within(scope_of(only))
+    packs.require_pack_folder(folder)
+    pack = packs.build_pack(store, REGISTRY.read(store).find(None).id)
+    index = pack.index(read_catalogue(store), service.settings.strictness, languages)
+    packs.write_pack(pack, index, folder)
+    size = sum(file.bytes for file in pack.files) / 1e6
+    say(f"Wrote a pack of {counted(len(pack.scored), 'landmark')} to {folder}: {size:.1f} MB.")
+    if unlearnt := len(index.unlearnt):
+        note(f"It lists, but cannot name, {counted(unlearnt, 'landmark')} that the model lacks.")
 
 
 def _row(view: ModelView) -> tuple[object, ...]:

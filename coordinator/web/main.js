@@ -9,6 +9,8 @@ import { loadPhrases, speakEnglish, t } from "./core/language.js";
 import { route } from "./core/route.js";
 import { holdsAnotherKey, remember, returnToHeldKey, scope } from "./core/session.js";
 import { html, render, useEffect, useState } from "./core/view.js";
+import { keepSending } from "./offline/outbox.js";
+import { keepUpToDate, useSaved } from "./offline/saved.js";
 import { button } from "./parts/controls.js";
 import { Dialogs } from "./parts/dialog.js";
 import { Frame } from "./parts/frame.js";
@@ -32,7 +34,9 @@ function framed(content) {
 
 function SignedIn() {
   /** @type {Reading<Api["Key"]>} */
-  const { data: me, error } = useGet("v1/me");
+  const { data, error } = useGet("v1/me");
+  const kept = useSaved();
+  const me = data ?? kept?.me;
   const [desk, setDesk] = useState(/** @type {Content} */ (null));
   const [, setRemembered] = useState(false);
   const { screen } = route.use();
@@ -53,7 +57,7 @@ function SignedIn() {
   }, [me?.id]);
   if (me?.role === "app")
     return framed(html`
-      <${screen === "api" ? Reference : Recognise} />
+      <${screen === "api" ? Reference : Recognise} maySave=${me.offline} />
     `);
   return desk ?? framed(pending(error));
 }
@@ -82,3 +86,5 @@ render(
   `,
   document.body.appendChild(document.createElement("div")),
 );
+keepUpToDate();
+keepSending();

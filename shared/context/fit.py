@@ -29,12 +29,24 @@ def fits_of(places: Sequence[Place | None], tags: Tags, config: ContextConfig) -
     reaches, uncertainties = np.array(
         [(place.reach_m, place.uncertainty_m) if place else (USUAL_REACH_M, 0) for place in places]
     ).T
-    slack = np.hypot(uncertainties, max(tags.accuracy_m or 0, USUAL_GPS_ERROR_M))
-    facing = unknown
-    if tags.heading is not None:
-        # Close by, a few metres of error turn the bearing right round.
-        spreads = np.hypot(config.half_angle, np.degrees(slack / np.maximum(distances, 1)))
-        facing = np.exp(-((angle_between(bearings, tags.heading) / spreads) ** 2) / 2)
+    misses = unknown if tags.heading is None else angle_between(bearings, tags.heading)
+    error_m = max(tags.accuracy_m or 0, USUAL_GPS_ERROR_M)
+    return suited(distances, misses, reaches, uncertainties, error_m, config)
+
+
+def suited(
+    distances: np.ndarray,
+    misses: np.ndarray,
+    reaches: np.ndarray,
+    uncertainties: np.ndarray,
+    error_m: float,
+    config: ContextConfig,
+) -> Fits:
+    """`misses` are the degrees between the heading and each place. A pack traces this formula."""
+    slack = np.hypot(uncertainties, error_m)
+    # Close by, a few metres of error turn the bearing right round.
+    spreads = np.hypot(config.half_angle, np.degrees(slack / np.maximum(distances, 1)))
+    facing = np.exp(-((misses / spreads) ** 2) / 2)
     roughness = slack / (2 * reaches)
     nearness = 1 / (1 + (distances / (reaches / 2 + slack)) ** 3) / (1 + roughness**4)
     remoteness = np.log(np.maximum(distances / (config.wrong_fix_m + reaches + slack), 1))

@@ -1,8 +1,8 @@
 """DINOv2 (Oquab et al., 2023) on ONNX Runtime: a vector for a picture, and one for each patch."""
 
-import math
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from typing import Any
 
 import cv2
 import numpy as np
@@ -12,8 +12,8 @@ from viewcone.shared.features.runtime import open_session
 
 _PATCHES = 256  # as many as the 224 px squares that the network learnt from
 _GRIDS = 8  # whose positions are remembered: most photos have one of a few shapes
-_IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
-_IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
+IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
+IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,7 @@ class Dinov2:
         self._positions = lru_cache(_GRIDS)(partial(_resized, network.positions.copy()))
 
     def embed(self, colour: np.ndarray, patches: int | None = None) -> Embedding:
-        patches = patches or _PATCHES
-        columns = round(math.sqrt(patches * colour.shape[1] / colour.shape[0]))
-        columns = min(max(columns, 4), patches // 4)
-        rows = round(patches / columns)
+        rows, columns = map(int, grid_for(colour.shape[1] / colour.shape[0], patches or _PATCHES))
         token, values = self._session.run(None, {"tokens": self._tokens(colour, rows, columns)})
         signs = np.packbits(values[0, -rows * columns :].reshape(rows, columns, -1) > 0, axis=2)
         return Embedding(token[0, 0] / np.linalg.norm(token), signs.view(np.uint64))
@@ -53,10 +50,16 @@ class Dinov2:
         """(1, n, d): the class token, any registers, and the patches of the whole picture."""
         side = self._patch_side
         resized = cv2.resize(colour, (columns * side, rows * side), interpolation=cv2.INTER_AREA)
-        pixels = (resized.astype(np.float32) / 255 - _IMAGENET_MEAN) / _IMAGENET_DEVIATION
+        pixels = (resized.astype(np.float32) / 255 - IMAGENET_MEAN) / IMAGENET_DEVIATION
         patches = pixels.reshape(rows, side, columns, -1).swapaxes(1, 2).reshape(rows * columns, -1)
         tokens = patches @ self._projection + self._positions(rows, columns)
         return np.vstack([self._first_tokens, tokens])[None]
+
+
+def grid_for(aspect: Any, patches: int = _PATCHES) -> tuple[Any, Any]:
+    """The rows and columns for a picture of this width over height."""
+    columns = np.clip(np.rint(np.sqrt(patches * aspect)), 4, patches // 4)
+    return np.rint(patches / columns), columns
 
 
 def _resized(positions: np.ndarray, rows: int, columns: int) -> np.ndarray:

@@ -17,6 +17,7 @@ from viewcone.shared.store.store import Store, record_bytes
 
 DAY_S = 86_400
 LIFETIME_DAYS = 7
+ON_A_PHONE = "phone"  # stands for the photo of an answer that a pack gave
 NO_SUCH_ANSWER = "this key was given no answer with that id"
 
 
@@ -74,8 +75,10 @@ class Signer:
         """The answer of a job that a key asked for, with an id that only that key can use."""
         if not job.owner:
             return answer
-        text = ".".join(map(str, asked_in(job, answer)))
-        return answer.model_copy(update={"id": self._signed(text, job.owner)})
+        return answer.model_copy(update={"id": self.id_of(asked_in(job, answer), job.owner)})
+
+    def id_of(self, asked: Asked, key_id: str) -> str:
+        return self._signed(".".join(map(str, asked)), key_id)
 
     def verified(self, answer_id: str, key_id: str) -> Asked | None:
         """However old it is."""

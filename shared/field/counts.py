@@ -6,7 +6,7 @@ that is repeated adds nothing.
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
@@ -20,8 +20,11 @@ from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 
 KEPT_WEEKS = 53
+MOST_SESSIONS = 10_000
 ALL = ""  # stands for a landmark's id, in the counts of all answers
 WANTED = "wanted"  # an "unknown" that a visitor said should have been some landmark
+
+Events = Sequence[tuple[str, str]]  # each a landmark, and what happened
 
 
 class WeekCounts(BaseModel):
@@ -46,19 +49,33 @@ class Tally:
         self._store, self._name = store, keys.token()
         self._weeks: dict[date, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         self._unsaved: set[date] = set()
-        self._counting, self._saving = threading.Lock(), threading.Lock()
+        self._sessions: dict[Hashable, tuple[float, Events]] = {}  # by last use
+        self._counting, self._saving = threading.RLock(), threading.Lock()
 
-    def count_answer(self, at: float, answer: Answer, scope: Scope = ()) -> None:
+    def count_answer(
+        self, at: float, answer: Answer, scope: Scope = (), session: Hashable = None
+    ) -> None:
+        """A live session counts as one answer: its last that named a landmark, or else its last."""
         events = [(each.landmark_id, "named") for each in answer.visible]
         if answer.reason == "no match":  # no landmark is to blame for a dark or blurred photo
             events += [(each.landmark_id, "nearby") for each in answer.suggestions if each.nearby]
-        self.add(at, [*events, (ALL, answer.reason or "named")], scope)
+        counted: tuple[float, Events] = at, [*events, (ALL, answer.reason or "named")]
+        with self._counting:
+            if earlier := self._sessions.pop(session, None):
+                self.add(*earlier, scope, times=-1)
+                if (ALL, "named") in earlier[1] and not answer.visible:
+                    counted = earlier
+            self.add(*counted, scope)
+            if session:
+                self._sessions[session] = counted
+                if len(self._sessions) > MOST_SESSIONS:
+                    del self._sessions[next(iter(self._sessions))]
 
-    def add(self, at: float, events: Iterable[tuple[str, str]], scope: Scope = ()) -> None:
+    def add(self, at: float, events: Events, scope: Scope = (), times: int = 1) -> None:
         with self._counting:
             for landmark, what in events:
                 for subject in {landmark, landmark or all_within(scope)}:
-                    self._weeks[week_of(at)][subject][what] += 1
+                    self._weeks[week_of(at)][subject] += Counter({what: times})
                 self._unsaved.add(week_of(at))
 
     def save(self) -> None:
@@ -79,6 +96,8 @@ class Tally:
         """Those whose answers no longer take feedback."""
         closed = datetime.now(UTC).date() - timedelta(days=LIFETIME_DAYS + 14)
         with self._counting:
+            for session in [k for k, (at, _) in self._sessions.items() if week_of(at) < closed]:
+                del self._sessions[session]
             for week in [it for it in self._weeks if it < closed and it not in self._unsaved]:
                 del self._weeks[week]
 

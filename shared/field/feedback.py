@@ -11,7 +11,7 @@ from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError, ConflictError
 from viewcone.shared.field import inbox, senders
-from viewcone.shared.field.answer_ids import Asked
+from viewcone.shared.field.answer_ids import ON_A_PHONE, Asked
 from viewcone.shared.field.counts import ALL, WANTED, Tally
 from viewcone.shared.field.inbox import NO_LANDMARK
 from viewcone.shared.field.replies import Receipt
@@ -65,6 +65,9 @@ def take_feedback(
         raise ConflictError("this answer has already had other feedback")
     if (is_first := mark == mine) and tally:
         tally.add(asked.at, _events(named, label, feedback.right), store.scope)
+        if asked.photo == ON_A_PHONE:  # this is the first that the server hears of it
+            answer = [(named, "named"), (ALL, "named")] if asked.is_named else [(ALL, "no match")]
+            tally.add(asked.at, answer, store.scope)
     # Marked, so that a replay cannot bring back a photo that a curator has rejected.
     if feedback.photo and not mark.photo_kept:
         origin = feedback.origin or Origin(mark.digest, hashes.photo_id(feedback.photo), asked)

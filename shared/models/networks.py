@@ -42,18 +42,20 @@ def network_of(store: Store, weights: Weights) -> GlobalExtractor:
     return network
 
 
-def _opened(store: Store, weights: Weights) -> GlobalExtractor:
-    if weights.digest != PINNED.digest:  # in floating point, it is too large to keep a second time
-        return global_extractor(_tensors(store, weights), weights.digest)
-
+def pinned_network(store: Store) -> Network:
     def build() -> Network:
         from viewcone.shared.features.vit import build_network  # ONNX is slow to import
 
-        return build_network(_tensors(store, weights), weights.digest)
+        return build_network(_tensors(store, PINNED), PINNED.digest)
 
     builder = files("viewcone.shared.features").joinpath("vit.py").read_text("utf-8")
-    version = hashes.digest(weights.digest, builder)
-    return Dinov2(kept_on_this_machine("network", version, Network, build))
+    return kept_on_this_machine("network", hashes.digest(PINNED.digest, builder), Network, build)
+
+
+def _opened(store: Store, weights: Weights) -> GlobalExtractor:
+    if weights.digest != PINNED.digest:  # in floating point, it is too large to keep a second time
+        return global_extractor(_tensors(store, weights), weights.digest)
+    return Dinov2(pinned_network(store))
 
 
 def _tensors(store: Store, weights: Weights) -> Tensors:

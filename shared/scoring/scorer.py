@@ -15,15 +15,15 @@ def log_odds(signals: Signals, scorers: Mapping[str, Scorer]) -> np.ndarray:
     scorer = max(usable, key=lambda each: len(each.signals))
     weights = np.array(scorer.weights)
     sums = np.column_stack([signals[name] for name in scorer.signals]) @ weights[:-1] + weights[-1]
-    return bent(sums[:, :-1])[0] @ scorer.output + sums[:, -1]
+    return bent(sums[:, :-1], len(scorer.output))[0] @ scorer.output + sums[:, -1]
 
 
-def bent(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def bent(sums: np.ndarray, units: int) -> tuple[np.ndarray, np.ndarray]:
     """The hidden units' values and slopes. Every other unit says "or", and the rest say "and".
 
     None levels off on both sides, so evidence beyond that of any example still counts.
     """
-    sides, roots = np.resize(np.array([1, -1], sums.dtype), sums.shape[1]), np.sqrt(sums * sums + 1)
+    sides, roots = np.resize(np.array([1, -1], np.float32), units), np.sqrt(sums * sums + 1)
     return (sums + sides * roots) / 2, (1 + sides * sums / roots) / 2
 
 

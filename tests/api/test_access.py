@@ -19,6 +19,7 @@ FOR_APPS = {
     "POST /v1/landmarks:nearby",
     "POST /v1/answers/{answer_id}/feedback",
     "DELETE /v1/answers/{answer_id}",
+    "POST /v1/answers",
     "POST /v1/photos:draw",
     "GET /v1/me",
     "GET /openapi.json",

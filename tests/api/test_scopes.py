@@ -27,7 +27,10 @@ class City:
 def keys_of(admin, only):
     made = (
         admin.call(
-            "POST", "/v1/keys", 201, json={"name": f"{only} {role}", "role": role, "only": only}
+            "POST",
+            "/v1/keys",
+            201,
+            json={"name": f"{only} {role}", "role": role, "only": only, "offline": True},
         )
         for role in ("app", "admin")
     )
@@ -65,11 +68,10 @@ def founded(admin, only, views):
 
 
 @pytest.fixture(scope="module")
-def served(trained_once, town, tmp_path_factory):
+def served(learnt_once, town, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cities")
-    with serving_a_copy(trained_once, folder) as server:
+    with serving_a_copy(learnt_once, folder) as server:
         admin, views = server.admin, sorted(town.glob("test/[!_]*/00.jpg"))
-        admin.run("/v1/models", json={"deep": True})
         server.north, server.south = (
             founded(admin, NORTH, views[:2]),
             founded(admin, SOUTH, views[2:]),
@@ -112,6 +114,11 @@ ROUTES = {
         {"at": "ANSWER", "data": {"right": "false", "landmark": "NAME"}}
     ],
     "DELETE /v1/answers/{answer_id}": [{"at": "ANSWER"}],
+    "GET /v1/pack": [{}],
+    "GET /v1/pack/{sha256}": [{"at": "x"}],
+    "POST /v1/answers": [
+        {"json": {"model": "0", "landmark_id": "LANDMARK", "score": 1, "named": True}}
+    ],
     "GET /v1/jobs": [{}, {"params": {"kind": ["label", "ingest", "audit"]}}],
     "GET /v1/jobs/{job_id}": [{"at": "JOB"}],
     "POST /v1/jobs/{job_id}/cancel": [{"at": "JOB"}],
@@ -162,6 +169,7 @@ ROUTES = {
     "POST /v1/models:rollback": [{}],
     "GET /v1/keys": [{}],
     "POST /v1/keys": [{"json": {"name": "wider", "role": "admin"}}],
+    "PATCH /v1/keys/{key_id}": [{"at": "x", "json": {"offline": True}}],
     "DELETE /v1/keys/{key_id}": [{"at": "x"}],
     "GET /v1/inbox": [{}],
     "GET /v1/inbox/{photo_id}/thumbnail": [{"at": "WAITING"}],

@@ -18,7 +18,7 @@ from tests.servers import free_port, require
 from viewcone.shared.config import DEFAULT_WEIGHTS
 from viewcone.shared.features.weights import PINNED_REVISION
 
-RUN_HERE = ("curating", "http", "method", "operations", "recognition")
+RUN_HERE = ("curating", "http", "method", "offline", "operations", "recognition")
 CHECKED_ELSEWHERE = {"make", "docker", "python", ".ci/run", "api", "api()", "curl"}
 NOT_RUN = {".", "git", "caddy", "mkcert"}
 
@@ -92,6 +92,13 @@ def test_operations(trained, viewcone, folder, town, redis_server):
 
     tried = ("Deploy", "Scale", "Back up", "Restore", "Check and reclaim", "Upgrade")
     assert blocks("".join(map(section, tried))) == blocks(text_of("operations"))
+
+
+def test_offline(learnt_once, folder):
+    shutil.copytree(learnt_once.settings.store, "store")
+    run_all(viewcone := Viewcone.embedded(folder / "store"), text_of("offline"))
+    assert [key["offline"] for key in viewcone.json("keys")] == [True, True]
+    assert Path("pack/model.onnx").exists()
 
 
 def test_method(viewcone, folder):

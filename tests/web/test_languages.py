@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.api.serving import Client, Served
-from viewcone.coordinator.api.app import PAGE
+from viewcone.coordinator.api.page import PAGE
 from viewcone.coordinator.api.phrases import phrase_route
 from viewcone.shared.errors import BadInputError
 

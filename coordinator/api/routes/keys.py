@@ -25,6 +25,13 @@ class KeyRequest(Body):
     """FIELD=VALUE, such as `city=Stockholm`. No other landmarks then exist for this key."""
     strictness: Strictness | None = None
     """Instead of VIEWCONE_STRICTNESS."""
+    offline: bool = False
+    """Whether it may take a pack, which holds what was learnt from private photos too."""
+
+
+class KeyChange(Body):
+    offline: bool
+    """Whether it may take a pack."""
 
 
 @for_apps.get("/v1/me")
@@ -43,6 +50,12 @@ def list_keys(server: TheServer, window: Paging) -> Page[Key]:
 def add_key(asked: KeyRequest, server: TheServer) -> NewKey:
     """Make a key. Its secret is in this reply only."""
     return keys.add_key(server.store, **dict(asked))
+
+
+@for_admins.patch("/v1/keys/{key_id}")
+def change_key(key_id: str, change: KeyChange, server: TheServer) -> Key:
+    """The key's links and QR codes go on working."""
+    return keys.allow_offline(server.store, key_id, change.offline)
 
 
 @for_admins.delete("/v1/keys/{key_id}")

@@ -14,14 +14,14 @@ from viewcone.coordinator.actions.listings import (
     landmark_version,
     landmark_view,
 )
-from viewcone.coordinator.actions.nearby import describe
+from viewcone.coordinator.actions.nearby import describe, illustrated
 from viewcone.coordinator.actions.sorting import LandmarkOrder, sorted_landmarks
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.caching import NOT_MODIFIED, revalidated
 from viewcone.coordinator.api.deliveries import table_in
 from viewcone.coordinator.api.editing import IfMatch, Undoable, tag
 from viewcone.coordinator.api.limits import MIB
-from viewcone.coordinator.api.privacy import Screen, illustrated
+from viewcone.coordinator.api.privacy import Screen
 from viewcone.coordinator.api.shapes import Body, Only, Page, Paging, Window
 from viewcone.coordinator.inputs.cells import tags_in
 from viewcone.coordinator.inputs.landmark_export import landmarks_as_csv, landmarks_as_geojson

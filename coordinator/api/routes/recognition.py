@@ -39,6 +39,8 @@ class QueryForm(TagFields):
     """A factor on the odds that a name needs, instead of the key's. Higher names fewer photos."""
     model: str | None = None
     """A model's id, instead of the published one. Only for the administrator."""
+    session: Annotated[str, Field(max_length=64)] | None = None
+    """The same random text for each frame of a live view. The field report counts them as one."""
     wait: Annotated[float, Field(ge=0, le=120)] = 30
     """Seconds to wait for the answer. After that, the reply is a job to poll."""
 
@@ -68,7 +70,7 @@ async def recognize(
         languages=given_languages(form.language),
         scope=await server.watchdog.run(screen.narrowing, form.only) if form.only else (),
     )
-    async with server.queries.holding([(source, options)], caller) as [ticket]:
+    async with server.queries.holding([(source, options)], caller, form.session) as [ticket]:
         if form.wait:
             await server.queries.wait(request, [ticket], form.wait)
         if not form.wait or not ticket.ended.is_set():

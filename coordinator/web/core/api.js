@@ -36,6 +36,8 @@ export class Failure extends Error {
  * @property {string} [key]
  * @property {string} [attempt] The same for each repeat of one change.
  * @property {number} [patience] In milliseconds.
+ * @property {number} [expected] The reply's size, if it is large.
+ * @property {(bytes: number) => void} [onBytes] Told how much of the reply has come.
  */
 
 /** @param {string} method @param {string} path @param {Options} options */
@@ -50,7 +52,10 @@ export async function send(method, path, options = {}) {
   const limit = new AbortController();
   const timer = setTimeout(
     () => limit.abort(),
-    sizes.reduce((time, size) => time + size / SLOWEST_BYTES_A_MS, patience),
+    [...sizes, options.expected ?? 0].reduce(
+      (time, size) => time + size / SLOWEST_BYTES_A_MS,
+      patience,
+    ),
   );
   signal?.addEventListener("abort", () => limit.abort(), { signal: limit.signal });
   let reply, content;
@@ -58,7 +63,7 @@ export async function send(method, path, options = {}) {
     signal?.throwIfAborted();
     const sent = isForm ? body : JSON.stringify(body);
     reply = await fetch(path, { method, headers, body: sent, signal: limit.signal });
-    content = await reply.blob();
+    content = await (options.onBytes ? watched(reply, options.onBytes) : reply).blob();
   } catch {
     signal?.throwIfAborted();
     throw noReply(
@@ -76,8 +81,24 @@ export async function send(method, path, options = {}) {
   // A proxy answers in its own words.
   if (!message && status === 413) throw new Failure(t("That is too large to send."), status);
   if (!message) throw noReply(t("The server is not answering just now."));
-  if (status === 401 && key === credentials.get().key) credentials.set({ key, refused: true });
+  // After signing out, a screen's last reading may go with no key. That refuses nothing.
+  if (status === 401 && key && key === credentials.get().key) {
+    credentials.set({ key, refused: true });
+  }
   throw refusal(message, status);
+}
+
+/** @param {Response} reply @param {(bytes: number) => void} onBytes */
+function watched(reply, onBytes) {
+  let bytes = 0;
+  const counter = new TransformStream({
+    transform(chunk, onward) {
+      bytes += chunk.length;
+      onBytes(bytes);
+      onward.enqueue(chunk);
+    },
+  });
+  return new Response(reply.body?.pipeThrough(counter));
 }
 
 /** @param {string} message */

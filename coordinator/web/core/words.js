@@ -20,6 +20,14 @@ export const counted = (count, noun) =>
 export const percent = (share) =>
   (Math.min(99, Math.floor(100 * share)) / 100).toLocaleString(language(), { style: "percent" });
 
+/** @param {number} bytes */
+export const megabytes = (bytes) =>
+  (bytes / 1e6).toLocaleString(language(), {
+    style: "unit",
+    unit: "megabyte",
+    maximumFractionDigits: 0,
+  });
+
 /** @param {number} metres */
 export const distance = (metres) =>
   metres < 1000

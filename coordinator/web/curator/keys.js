@@ -2,13 +2,14 @@
 
 import { html, useState } from "../core/view.js";
 import { counted, joined, moment } from "../core/words.js";
-import { badge, button, choice, download, field, heading } from "../parts/controls.js";
+import { badge, button, checkbox, choice, download, field, heading } from "../parts/controls.js";
 import { ask, confirm } from "../parts/dialog.js";
 import { rows, useList } from "../parts/lists.js";
 import { empty, pending } from "../parts/notices.js";
 import { change } from "./changes.js";
 
 const ROLES = { app: "Recognise photos, as a visitor or an app", admin: "Change everything" };
+const OFFLINE = "Phones may save what was learnt, from private photos too, to work offline";
 const SUMMARY = "A visitor's key can recognise photos and send feedback, and changes nothing.";
 
 /** @param {{ label: string, value: string }} props */
@@ -72,9 +73,10 @@ const create = () =>
         name: "only",
         placeholder: "All, or such as city=Stockholm",
       }),
+      checkbox(OFFLINE, { name: "offline" }),
     ],
-    async submit({ only, ...rest }) {
-      const body = { ...rest, only: only.trim() || null };
+    async submit({ only, offline, ...rest }) {
+      const body = { ...rest, only: only.trim() || null, offline: !!offline };
       /** @type {Api["NewKey"]} */
       const { name, role, secret } = await change("POST", "v1/keys", { body });
       const link = new URL(`#key=${secret}`, location.href).href;
@@ -99,6 +101,15 @@ const revoke = ({ id, name }) =>
     () => change("DELETE", `v1/keys/${id}`),
   );
 
+/** @param {Api["Key"]} key */
+const switchOffline = ({ id, name, offline }) =>
+  ask({
+    title: `Offline use of ${name}`,
+    verb: "Save",
+    content: checkbox(OFFLINE, { name: "offline", defaultChecked: offline }),
+    submit: (fields) => change("PATCH", `v1/keys/${id}`, { body: { offline: !!fields.offline } }),
+  });
+
 /** @param {{ me: Api["Key"] }} props */
 export function Keys({ me }) {
   /** @type {Reading<Page<Api["Key"]>>} */
@@ -119,11 +130,13 @@ export function Keys({ me }) {
         <p class="muted">
           ${joined(
             key.only && `Only ${key.only}`,
+            key.offline && "Works offline",
             key.created_at && moment(key.created_at),
             key.per_minute && `${counted(key.per_minute, "request")} a minute`,
           )}
         </p>
       </div>
+      ${key.role === "app" && button("Offline…", () => switchOffline(key))}
       ${key.id === me.id ? badge("In use here", "good") : button("Revoke", () => revoke(key), "danger")}
     </li>
   `;

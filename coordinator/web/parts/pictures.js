@@ -18,6 +18,33 @@ export async function decoded(blob) {
   return image;
 }
 
+/**
+ * On white, and reduced if it is larger than this.
+ * @param {HTMLImageElement | HTMLCanvasElement | HTMLVideoElement} image @param {number} longestSide
+ */
+export function drawn(image, longestSide) {
+  const sides =
+    "videoWidth" in image ? [image.videoWidth, image.videoHeight] : [image.width, image.height];
+  const scale = Math.min(longestSide / Math.max(...sides), 1);
+  const [width, height] = sides.map((side) => Math.max(Math.round(side * scale), 1));
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  Object.assign(context, { imageSmoothingQuality: "high", fillStyle: "white" });
+  context.fillRect(0, 0, width, height);
+  context.drawImage(image, 0, 0, width, height);
+  return context;
+}
+
+/** @param {HTMLCanvasElement} canvas @returns {Promise<File>} */
+export const jpegOf = (canvas) =>
+  new Promise((resolve, reject) =>
+    canvas.toBlob(
+      (blob) => (blob ? resolve(new File([blob], "frame.jpg", { type: blob.type })) : reject()),
+      "image/jpeg",
+      0.9,
+    ),
+  );
+
 /** @param {Blob} blob */
 export const isJpeg = async (blob) =>
   blob.size > 2 && new DataView(await blob.slice(0, 2).arrayBuffer()).getUint16(0) === 0xffd8;

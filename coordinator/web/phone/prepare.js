@@ -1,6 +1,6 @@
 // What is sent of a visitor's photo: small enough for a slow connection, and no more than allowed.
 
-import { decoded, isJpeg } from "../parts/pictures.js";
+import { decoded, drawn, isJpeg, jpegOf } from "../parts/pictures.js";
 import { isCutShort, wipePosition, withExifOf } from "./exif.js";
 
 const LONGEST_SIDE = 1280;
@@ -9,18 +9,7 @@ const LONGEST_SIDE = 1280;
 async function redrawn(file) {
   const image = await decoded(file);
   URL.revokeObjectURL(image.src);
-  const scale = Math.min(LONGEST_SIDE / Math.max(image.naturalWidth, image.naturalHeight), 1);
-  const [width, height] = [image.naturalWidth, image.naturalHeight].map((it) =>
-    Math.round(it * scale),
-  );
-  const canvas = Object.assign(document.createElement("canvas"), { width, height });
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  Object.assign(context, { imageSmoothingQuality: "high", fillStyle: "white" });
-  context.fillRect(0, 0, width, height);
-  context.drawImage(image, 0, 0, width, height);
-  return new Promise((resolve, reject) =>
-    canvas.toBlob((blob) => (blob ? resolve(blob) : reject()), "image/jpeg", 0.9),
-  );
+  return jpegOf(drawn(image, LONGEST_SIDE).canvas);
 }
 
 /**

@@ -72,6 +72,11 @@ export async function liveTags() {
   if (Date.now() - readings.get().fixedAt > FRESH_MS) watchAnew();
   if (readings.get().heading === null) await pause(LOOK_MS);
   for (let looks = 0; looks < LOOKS_FOR_A_FIX && !readings.get().fix; looks++) await pause(LOOK_MS);
+  return tagsAtHand();
+}
+
+/** Like `liveTags`, with no waiting. @returns {Tags | null} */
+export function tagsAtHand() {
   const { fix, heading } = readings.get();
   if (!fix) return null;
   const { latitude, longitude, accuracy } = fix.coords;

@@ -2,11 +2,12 @@
 
 import { formOf, insist, persistently } from "../core/api.js";
 import { t } from "../core/language.js";
-import { html, useState } from "../core/view.js";
+import { html, useLayoutEffect, useState } from "../core/view.js";
 import { joined, percent } from "../core/words.js";
+import { putInOutbox, receipts } from "../offline/outbox.js";
 import { button } from "../parts/controls.js";
 import { visitorsFields } from "../parts/fields.js";
-import { thumbnail } from "../parts/pictures.js";
+import { picture, thumbnail } from "../parts/pictures.js";
 import { prepared } from "../phone/prepare.js";
 import { mayLocate, useMayLocate } from "../phone/switch.js";
 import { described, showLandmark } from "./nearby.js";
@@ -25,14 +26,16 @@ const advice = (reason) =>
 
 /** @param {Query} query */
 function positionUsed({ answer, tags }) {
+  if (answer.fromPhone) return tags ? t("Your position was used.") : t("No position was used.");
   const { effect = "not used", near } = answer.context_report ?? {};
   if (["not used", "too rough"].includes(effect)) return t("No position was used.");
   if (answer.landmark && near === false) return t("This is not near where the photo was taken.");
   return tags ? t("Your position was used.") : t("The photo's own position was used.");
 }
 
-/** @param {Api["Answer"]} answer @param {boolean} isCurator */
-function named({ landmark, landmark_id, confidence, visible, fields, reference }, isCurator) {
+/** @param {Query["answer"]} answer @param {boolean} isCurator */
+function named(answer, isCurator) {
+  const { landmark, landmark_id, confidence, visible, fields, reference } = answer;
   const others = visible
     .slice(1)
     .map((it) => button(it.landmark, () => showLandmark(it.landmark_id)));
@@ -64,9 +67,9 @@ function named({ landmark, landmark_id, confidence, visible, fields, reference }
       reference &&
       html`
         <figure class="reference">
-          ${thumbnail(reference.id, `${landmark}`)}
+          ${answer.picture ? picture(answer.picture, `${landmark}`) : thumbnail(reference.id, `${landmark}`)}
           <figcaption>
-            <strong>${t("Matched this photo")}</strong>
+            <strong dir="auto">${answer.fromPhone ? landmark : t("Matched this photo")}</strong>
             <span class="muted">${joined(reference.author, reference.licence)}</span>
           </figcaption>
         </figure>
@@ -89,15 +92,17 @@ export function Answer({ query, adopt }) {
     /** @type {{ name: string, fields: Record<string, string> } | null} */ (null),
   );
   /**
-   * No other reply can be given meanwhile, and the step changes only once the server has it.
+   * No other reply can be given meanwhile, and the step changes only once it is safe.
    * @param {Attributes} fields
-   * @returns {Promise<Api["Receipt"]>}
+   * @returns {Promise<Api["Receipt"] | undefined>} Nothing, if it waits in the outbox.
    */
   async function tell(fields, stepIfUnheard = step) {
     setStep("sending");
-    const sent = insist("POST", `v1/answers/${id}/feedback`, { body: formOf(fields) });
+    const sent = answer.fromPhone
+      ? putInOutbox(answer, fields)
+      : insist("POST", `v1/answers/${id}/feedback`, { body: formOf(fields) });
     sent.catch(() => setStep(stepIfUnheard));
-    return (await sent).reply;
+    return (await sent)?.reply;
   }
 
   /** @param {boolean} right @param {Api["Candidate"]} [instead] */
@@ -117,10 +122,21 @@ export function Answer({ query, adopt }) {
     const sent = mayLocate() ? { photo, ...tags } : { photo: await prepared(file, false) };
     // First, as it may be kept even if no reply comes.
     noteSent(id, meant?.name ?? answer.landmark ?? t("Not recognised"));
-    const { photo_kept } = await tell({ ...said, ...sent }, "unheard");
-    if (!photo_kept) forgetSent(id);
-    setStep(photo_kept ? "kept" : "unneeded");
+    const receipt = await tell({ ...said, ...sent }, "unheard");
+    if (receipt) conclude(receipt.photo_kept);
+    else setStep("waiting");
   }
+
+  /** @param {boolean} isKept */
+  function conclude(isKept) {
+    if (!isKept) forgetSent(id);
+    setStep(isKept ? "kept" : "unneeded");
+  }
+
+  const wasKept = receipts.use()[id];
+  useLayoutEffect(() => {
+    if (step === "waiting" && wasKept !== undefined) conclude(wasKept);
+  }, [step, wasKept]);
 
   const takeBack = button(t("Take it back"), () => eraseSent(id));
   /** @type {Record<string, [string, Content?]>} */
@@ -155,6 +171,7 @@ export function Answer({ query, adopt }) {
       [button(t("Send the photo"), share), button(t("No thanks"), () => setStep("declined"))],
     ],
     kept: [t("Thank you. The photo was sent to the curators."), takeBack],
+    waiting: [t("Thank you. The photo will be sent when there is a network."), takeBack],
     unheard: [
       t("The photo may or may not have reached the curators."),
       [button(t("Send the photo"), share), takeBack],
@@ -164,7 +181,7 @@ export function Answer({ query, adopt }) {
     declined: [t("Thank you. The photo was not kept.")],
   };
   const [question, replies] =
-    steps[["kept", "unheard"].includes(step) && !isSent ? "erased" : step];
+    steps[["kept", "waiting", "unheard"].includes(step) && !isSent ? "erased" : step];
   return html`
     ${
       meant
@@ -180,7 +197,10 @@ export function Answer({ query, adopt }) {
               <p>${advice(answer.reason)}</p>
             `
     }
-    <small class="muted">${!meant && positionUsed(query)}</small>
+    <small class="muted">
+      ${answer.fromPhone && !meant && t("This phone answered, without the server.")}
+      ${!meant && positionUsed(query)}
+    </small>
     <div class="feedback">
       <p>${question}</p>
       <div class="actions">${replies}</div>

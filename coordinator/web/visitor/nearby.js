@@ -1,12 +1,14 @@
 // Landmarks other than the answer: those around the visitor, and one by one.
 
-import { get, post, withQuery } from "../core/api.js";
+import { call, post, withQuery } from "../core/api.js";
 import { t, wantedLanguages } from "../core/language.js";
 import { html } from "../core/view.js";
 import { distance } from "../core/words.js";
+import { around } from "../offline/answers.js";
 import { ask } from "../parts/dialog.js";
 import { visitorsFields } from "../parts/fields.js";
 import { liveTags } from "../phone/sensors.js";
+import { orSaved } from "./asking.js";
 
 /** @param {number} metres @param {number} bearing */
 function whereabouts(metres, bearing) {
@@ -38,13 +40,14 @@ const row = ({ name, fields, distance_m, bearing }) => html`
 
 export async function showNearby() {
   const { latitude, longitude } = (await liveTags()) ?? {};
-  if (latitude === undefined) throw new Error(t("Your position is not known just now."));
-  const { items } = await post("v1/landmarks:nearby", {
-    latitude,
-    longitude,
-    limit: 10,
-    language: wantedLanguages(),
-  });
+  if (latitude === undefined || longitude === undefined)
+    throw new Error(t("Your position is not known just now."));
+  const asked = { latitude, longitude, limit: 10, language: wantedLanguages() };
+  /** @type {Api["Nearby"][]} */
+  const items = await orSaved(
+    async (signal) => (await post("v1/landmarks:nearby", asked, { signal })).items,
+    (pack) => around(pack, asked).slice(0, asked.limit),
+  );
   ask({
     title: t("Nearby"),
     content: items.length
@@ -59,9 +62,14 @@ export async function showNearby() {
   });
 }
 
-/** @param {string} id @returns {Promise<Api["Illustrated"]>} */
+/** @param {string} id @returns {Promise<Pick<Api["Illustrated"], "name" | "fields">>} */
 export const described = (id) =>
-  get(withQuery(`v1/landmarks/${id}`, { language: wantedLanguages() }));
+  orSaved(
+    (signal) =>
+      call("GET", withQuery(`v1/landmarks/${id}`, { language: wantedLanguages() }), { signal }),
+    (pack) =>
+      [...pack.landmarks, ...pack.unlearnt].find((it) => it.id === id) ?? { name: "", fields: {} },
+  );
 
 /** @param {string} id */
 export async function showLandmark(id) {

@@ -1,18 +1,23 @@
 // Take or pick a photo, and see what it shows.
 
-import { Failure, formOf, persistently, post, refusal, resultOf } from "../core/api.js";
-import { t, wantedLanguages } from "../core/language.js";
+import { Failure, persistently } from "../core/api.js";
+import { t } from "../core/language.js";
 import { html, useEffect, useRef, useState } from "../core/view.js";
 import { sentence } from "../core/words.js";
+import { answerOnPhone } from "../offline/answers.js";
+import { canSave } from "../offline/saved.js";
+import { Saving } from "../offline/saving.js";
 import { button, chooser } from "../parts/controls.js";
 import { useDrops } from "../parts/dropping.js";
 import { icon } from "../parts/icons.js";
 import { empty, loading } from "../parts/notices.js";
-import { pictureOf } from "../parts/pictures.js";
+import { decoded, jpegOf, pictureOf } from "../parts/pictures.js";
 import { prepared } from "../phone/prepare.js";
 import { liveTags } from "../phone/sensors.js";
 import { mayLocate, SensorSwitch } from "../phone/switch.js";
 import { Answer } from "./answer.js";
+import { answerOfServer, orSaved } from "./asking.js";
+import { canGoLive, Live } from "./live.js";
 import { showNearby } from "./nearby.js";
 import { SentPhotos } from "./sent.js";
 
@@ -26,29 +31,18 @@ const PATIENCE_MS = 60_000;
  * @property {File} [photo] What was sent of it.
  * @property {Tags | null} [tags] The phone's, if they were sent.
  * @property {import("../parts/pictures.js").Picture} [picture]
- * @property {Api["Answer"]} [answer]
+ * @property {import("../offline/answers.js").Answer} [answer]
  * @property {Error} [hindrance] Why it is being sent again.
  * @property {Error} [error]
  */
 
-/**
- * @param {Attributes} fields
- * @param {AbortSignal} signal
- * @param {(hindrance: Failure) => void} onHindrance
- * @returns {Promise<Api["Answer"]>}
- */
-async function answerTo(fields, signal, onHindrance) {
-  const form = formOf({ ...fields, language: wantedLanguages(), wait: 20 });
-  const reply = await persistently(
-    () => post("v1/recognize", form, { signal }),
-    (hindrance) => {
-      if (hindrance.status) throw hindrance; // a busy server is not helped by more of the same
-      onHindrance(hindrance);
-    },
-  );
-  const answer = reply.state ? (await resultOf(reply, signal)).answers[0] : reply;
-  if (answer.error) throw refusal(answer.error);
-  return answer;
+/** @param {File} photo @param {Tags | null | undefined} tags @param {(news: Partial<Query>) => void} note */
+async function askPhone(photo, tags, note) {
+  const image = await decoded(photo).catch(() => {
+    throw new Error(t("That file cannot be read as a photo."));
+  });
+  note({ picture: { url: image.src, width: image.width, height: image.height } });
+  return answerOnPhone(image, tags);
 }
 
 const invitation = () => html`
@@ -90,8 +84,12 @@ function stage({ file, picture, answer }) {
   `;
 }
 
-/** @param {{ adopt?: (files: Dropped[]) => void }} props A curator can `adopt` a photo. */
-export function Recognise({ adopt }) {
+/**
+ * A curator can `adopt` a photo.
+ * @param {{ adopt?: (files: Dropped[]) => void, maySave?: boolean }} props
+ */
+export function Recognise({ adopt, maySave }) {
+  const [isLive, setLive] = useState(false);
   const [query, setQuery] = useState(/** @type {Query | null} */ (null));
   const asking = useRef(new AbortController());
   useEffect(() => () => asking.current.abort(), []);
@@ -115,6 +113,7 @@ export function Recognise({ adopt }) {
       PATIENCE_MS,
     );
     setQuery({ file });
+    setLive(false);
     scrollTo(0, 0);
     try {
       const [tags, context] = [await live, mayLocate()];
@@ -123,10 +122,34 @@ export function Recognise({ adopt }) {
       const drawn = pictureOf(photo, signal).then((picture) => note({ picture }));
       drawn.catch(() => {}); // the answer says what is wrong with it
       const fields = { photo, context, ...(context && tags) };
-      note({ answer: await answerTo(fields, waiting.signal, (hindrance) => note({ hindrance })) });
+      const ask = () =>
+        orSaved(
+          (signal) => answerOfServer(fields, signal),
+          () => askPhone(photo, context ? tags : null, note),
+          waiting.signal,
+        );
+      const answer = await persistently(ask, (hindrance) => {
+        if (hindrance.status) throw hindrance; // a busy server is not helped by more of the same
+        note({ hindrance });
+      });
+      note({ answer });
     } catch (error) {
       note({ error: /** @type {Error} */ (error) });
     }
+  }
+
+  function toggleLive() {
+    cancel();
+    setLive(!isLive);
+    scrollTo(0, 0);
+  }
+
+  /** @param {import("./live.js").Sighting} sighting */
+  async function freeze({ frame, tags, answer }) {
+    const file = await jpegOf(frame);
+    const picture = { url: URL.createObjectURL(file), width: frame.width, height: frame.height };
+    setQuery({ file, photo: file, tags, picture, answer });
+    setLive(false);
   }
 
   /** @param {Query} query */
@@ -164,9 +187,12 @@ export function Recognise({ adopt }) {
   const taken = ([{ file }]) =>
     look(file, mayLocate() && Date.now() - file.lastModified < JUST_TAKEN_MS ? liveTags() : null);
   useDrops(picked);
+  const live = html`
+    <${Live} onChosen=${freeze} />
+  `;
   return html`
     <div class="recognise">
-      <div class="stage">${query ? stage(query) : invitation()}</div>
+      <div class="stage">${isLive ? live : query ? stage(query) : invitation()}</div>
       <div class="card outcome" aria-live="polite">${query && outcome(query)}</div>
       <div class="actions shutter">
         ${chooser(
@@ -183,7 +209,15 @@ export function Recognise({ adopt }) {
         )}
       </div>
       <div class="stack whereabouts">
+        ${canGoLive && button([icon("eye"), isLive ? t("Stop the live view") : t("Live view")], toggleLive)}
         <${SensorSwitch} nearby=${button(t("What is nearby?"), showNearby)} />
+        ${
+          maySave &&
+          canSave &&
+          html`
+            <${Saving} />
+          `
+        }
         <${SentPhotos} />
       </div>
     </div>

@@ -4,6 +4,7 @@ import { credentials, insist } from "../core/api.js";
 import { t } from "../core/language.js";
 import { html, shared } from "../core/view.js";
 import { moment } from "../core/words.js";
+import { withdrawn } from "../offline/outbox.js";
 import { button } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 
@@ -39,7 +40,8 @@ export function useSent() {
 
 /** @param {string} id */
 export async function eraseSent(id) {
-  await insist("DELETE", `v1/answers/${id}`, { patience: 600_000 });
+  const known = await withdrawn(id);
+  if (known) await insist("DELETE", `v1/answers/${known}`, { patience: 600_000 });
   forgetSent(id);
 }
 

@@ -1,0 +1,36 @@
+"""Small upright JPEGs with no metadata. Only a process that may decode photos makes them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewcone.shared.errors import NotFoundError, UnusablePhotoError
+from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.store.store import Store
+
+RECIPE = "thumbnail"
+LONGEST_SIDE = 640
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    jpeg: np.ndarray  # (bytes,) uint8
+
+
+def reduced(data: bytes, longest_side: int = LONGEST_SIDE) -> bytes:
+    from viewcone.shared.photos.pixels import thumbnail  # the server itself needs no decoder
+
+    return thumbnail(data, longest_side)
+
+
+def thumbnail_of(store: Store, photo: str) -> bytes:
+    """It is stored when first asked for."""
+
+    def derive(data: bytes) -> Thumbnail:
+        return Thumbnail(np.frombuffer(reduced(data), np.uint8))
+
+    try:
+        made = StepContext(store, RECIPE).derived(photo, RECIPE, Thumbnail, derive)
+    except UnusablePhotoError as error:
+        raise NotFoundError(f"photo {photo} cannot be shown: {error}") from None
+    return made.jpeg.tobytes()

@@ -1,0 +1,92 @@
+"""Packs for phones, and ids for the answers that phones gave."""
+
+import threading
+import time
+from typing import Annotated
+
+from fastapi import Request, Response
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+
+from viewcone.coordinator.actions.keys import Key, Role
+from viewcone.coordinator.actions.packs import Pack, PackIndex, build_pack
+from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
+from viewcone.coordinator.api.caching import NOT_MODIFIED, revalidated
+from viewcone.coordinator.api.decoder_pool import DecoderPool
+from viewcone.coordinator.api.server import Server
+from viewcone.coordinator.api.shapes import Body
+from viewcone.shared.catalogue.cache import cached_until_erasure
+from viewcone.shared.catalogue.storage import read_catalogue
+from viewcone.shared.errors import NotFoundError
+from viewcone.shared.field.answer_ids import ON_A_PHONE, Asked
+from viewcone.shared.jobs.records import new_job_id
+from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.recognizer.languages import given_languages
+from viewcone.shared.store.scope import Scope
+from viewcone.shared.store.store import Store
+
+KEPT_PACKS = 8
+
+
+def _require_leave(server: Server, key: Key) -> None:
+    if not (key.offline or (key.role is Role.ADMIN and not key.only)):
+        raise HTTPException(403, "this key may not take a pack: see `viewcone keys offline`")
+
+
+for_packs = guarded_router("Offline", Role.APP, gate=_require_leave)
+for_feedback = guarded_router("Offline", Role.APP, gate=Server.allow_feedback)
+ROUTERS = for_packs, for_feedback
+
+_building = threading.Lock()
+
+
+class PhonesAnswer(Body):
+    model: Annotated[str, Field(pattern=r"^[0-9a-f]{1,64}$")]
+    """From `pack.json`."""
+    landmark_id: str
+    """The landmark with the highest score, named or not."""
+    score: Annotated[float, Field(ge=0, le=1)]
+    named: bool
+    """False if the phone said "unknown"."""
+
+
+class AnswerId(BaseModel):
+    id: str = Field(description="What feedback refers to. Store it before you send any.")
+
+
+@for_packs.get("/v1/pack", response_model=PackIndex, responses=NOT_MODIFIED)
+def read_pack(request: Request, server: TheServer, caller: Caller, language: str = "") -> Response:
+    """The index of the published model's pack, for this key's scope and strictness."""
+    pack, strictness = _current(server), server.strictness_for(caller)
+    index = pack.index(read_catalogue(server.store), strictness, given_languages(language))
+    return revalidated(request, index.model_dump_json().encode(), "application/json")
+
+
+@for_packs.get("/v1/pack/{sha256}", response_class=Response)
+def read_pack_file(sha256: str, server: TheServer) -> Response:
+    """One of the index's `files`. A 404 means that the pack has changed: read the index again."""
+    if not (content := _current(server).contents.get(sha256)):
+        raise NotFoundError("the pack has no such file, or has changed: read its index again")
+    return Response(content, media_type="application/octet-stream")
+
+
+@for_feedback.post("/v1/answers")
+def add_answer(answer: PhonesAnswer, server: TheServer, caller: Caller) -> AnswerId:
+    """Get an id for an answer that a pack gave. Nothing is counted until it has feedback."""
+    if answer.landmark_id not in read_catalogue(server.store).landmarks:
+        raise NotFoundError("no landmark has that id")
+    opinion = answer.model, answer.landmark_id, round(1000 * answer.score), int(answer.named)
+    asked = Asked(new_job_id(), int(time.time()), ON_A_PHONE, *opinion)
+    return AnswerId(id=server.signer.id_of(asked, caller.id))
+
+
+def _current(server: Server) -> Pack:
+    store = server.store
+    model, revision = REGISTRY.read(store).find(None).id, read_catalogue(store).revision
+    with _building:  # a coach party's phones all ask at once
+        return _built(store, server.whole_decoders, store.scope, model, revision)
+
+
+@cached_until_erasure(KEPT_PACKS)
+def _built(store: Store, decoders: DecoderPool, scope: Scope, model: str, revision: int) -> Pack:
+    return decoders.within(scope).deliver(build_pack, model)

@@ -1,0 +1,1 @@
+"""Offline packs: a city as one ONNX graph, from pixels and tags to probabilities."""
