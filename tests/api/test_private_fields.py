@@ -14,8 +14,8 @@ PUBLIC |= {"name:sv": "Tornet", "contact": "Town hall"}
 
 
 @pytest.fixture(scope="module")
-def served(trained_once, tmp_path_factory):
-    with serving_a_copy(trained_once, tmp_path_factory.mktemp("fields")) as server:
+def served(learnt_once, tmp_path_factory):
+    with serving_a_copy(learnt_once, tmp_path_factory.mktemp("fields")) as server:
         yield server
 
 
@@ -35,6 +35,12 @@ def everything(client, landmark, view, stranger, job, language):
         "GET /v1/jobs/{job_id}": {},
         "GET /v1/photos/{photo_id}/thumbnail": {},
         "GET /v1/landmarks/{landmark}": {"params": spoken},
+        "GET /v1/landmarks": {"params": spoken},
+        "GET /v1/pack": {"params": spoken},
+        "GET /v1/pack/{sha256}": {},
+        "POST /v1/answers": {
+            "json": {"model": "0", "landmark_id": landmark["id"], "score": 1, "named": True}
+        },
         "POST /v1/landmarks:nearby": {"json": here | spoken},
         "POST /v1/answers/{answer_id}/feedback": {"files": {"right": (None, "true")}},
         "DELETE /v1/answers/{answer_id}": {},
@@ -45,7 +51,8 @@ def everything(client, landmark, view, stranger, job, language):
         "GET /readyz": {},
     }
     ids = {"job_id": job["id"], "landmark": landmark["id"], "answer_id": answer["id"]}
-    replies = {}
+    files = client.call("GET", "/v1/pack")["files"]
+    [ids["sha256"]], replies = (it["sha256"] for it in files if it["name"] == "model.onnx"), {}
     for route, content in calls.items():
         method, path = route.format(photo_id=landmark["cover"], **ids).split()
         reply = client.send(method, path, **content)
@@ -57,7 +64,10 @@ def everything(client, landmark, view, stranger, job, language):
 
 def test_no_route_gives_an_app_a_private_field(served, view, stranger):
     admin, path = served.admin, f"/v1/landmarks/{view.parent.name}"
-    landmark, app = admin.call("PATCH", path, json={"fields": PRIVATE | PUBLIC}), admin.new_app()
+    landmark, app = (
+        admin.call("PATCH", path, json={"fields": PRIVATE | PUBLIC}),
+        admin.new_app(offline=True),
+    )
     admin.call("PATCH", f"/v1/photos/{landmark['cover']}", json={"showable": True})
     admin.call("POST", "/v1/landmarks:publish", json={"fields": [*PRIVATE, "contact"]})
     # Answered and stored while all was published.
@@ -75,10 +85,10 @@ def test_no_route_gives_an_app_a_private_field(served, view, stranger):
         return {route for route, text in replies.items() if "secret-" in text}
 
     with_fields = leaking(app)
-    assert len(with_fields) == 5
+    assert len(with_fields) == 7
     served.viewcone.run("landmarks", "unpublish", *PRIVATE)
     assert leaking(app) == set()
-    assert leaking(admin) == with_fields
+    assert leaking(admin) == with_fields - {"GET /v1/pack"}
     assert set(admin.call("GET", path)["private_fields"]) == set(PRIVATE)
 
     for language, name, text in [("sv", "Tornet", "Gammal"), ("fr", landmark["name"], "Old")]:

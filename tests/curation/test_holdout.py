@@ -99,7 +99,7 @@ def test_weak_landmarks_confusions_and_thresholds():
     )
     assert scores.weak == ["mill"]
     assert [tuple(dict(each).values()) for each in scores.confusions] == [("mill", "hall", 2)]
-    levels = {each.threshold: list(dict(each).values())[1:] for each in scores.thresholds}
+    levels = {each.threshold: list(dict(each).values())[-4:] for each in scores.thresholds}
     # Named rightly, missed, wrong, and strangers named.
     assert [levels[0], levels[0.5], levels[0.9]] == [[2, 0, 2, 1], [1, 2, 1, 1], [1, 3, 0, 0]]
 

@@ -97,8 +97,8 @@ class FieldNames(Body):
 
 @for_apps.get(
     "/v1/landmarks",
-    response_model=Page[LandmarkView] | Page[Illustrated],
-    responses=NOT_MODIFIED,
+    response_model=None,  # which would turn a curator's page into an app's
+    responses={200: {"model": Page[LandmarkView] | Page[Illustrated]}, **NOT_MODIFIED},
 )
 def list_landmarks(
     request: Request,

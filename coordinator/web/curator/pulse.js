@@ -6,6 +6,7 @@ import { shared } from "../core/view.js";
 import { counted } from "../core/words.js";
 
 const [BUSY_MS, IDLE_MS] = [800, 3000];
+const ALL = /^(?!v1\/me$)/; // whose key it is cannot change
 // The overview's version does not vouch for these, so they are read each time.
 const RESTLESS = /^v1\/(inbox|keys|field|jobs|audit)/;
 
@@ -23,7 +24,7 @@ export async function look(always = false) {
   const isLatest = () => turn === turns && isWatching;
   if (now && isLatest()) overview.set(now);
   // After the overview, so that the screen is at least as new as its version.
-  if (always || now) await refresh(always || now?.version !== before?.version ? /./ : RESTLESS);
+  if (always || now) await refresh(always || now?.version !== before?.version ? ALL : RESTLESS);
   if (isLatest() && !document.hidden)
     timer = setTimeout(look, now?.running.length === 0 ? IDLE_MS : BUSY_MS);
 }
