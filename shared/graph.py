@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, get_type_hints
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast, get_type_hints
 
 from pydantic_core import to_jsonable_python
 
@@ -68,6 +68,9 @@ def _described(value: object, needs: list[Step[Any]]) -> object:
         return [[name, _described(member, needs)] for name, member in value.items()]
     if isinstance(value, list) and value and isinstance(value[0], str):
         return value  # of ids, which may be a million
+    if defaults := getattr(value, "_field_defaults", None):  # so that a new field renames nothing
+        fields = cast(Any, value)._asdict().items()
+        value = [it for name, it in fields if name not in defaults or it != defaults[name]]
     if isinstance(value, list | tuple):
         return [_described(member, needs) for member in value]
     return value if isinstance(value, str) else to_jsonable_python(value)

@@ -17,6 +17,11 @@ from viewcone.shared.store.store import Store
 
 log = logging.getLogger(__name__)
 
+SECOND_VISIT = (
+    "For one, take 50 photos on another day, with another phone, from where visitors stand, and "
+    "run `viewcone evaluate` on their folder."
+)
+
 
 def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = True) -> Job:
     """It trains as `model` was trained: by default the published one, if there is one."""
@@ -31,10 +36,10 @@ def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = T
         store, lambda it: (photos_to_learn(it), split_catalogue(it, recipe.seed, keep_shoots))
     )
     if len(split.inseparable) == len(photos.landmarks):
-        way_out = ", or accept a flattering estimate with --split-shoots" if keep_shoots else ""
+        way_out = " --split-shoots still shows weak landmarks." if keep_shoots else ""
         raise ConflictError(
-            "nothing can be held out, as each landmark's photos are one shoot or near-duplicates: "
-            f"ingest photos from another day{way_out}"
+            "nothing can be held out, as each landmark's photos are one shoot or near-duplicates, "
+            f"so this catalogue has no estimate of its accuracy. {SECOND_VISIT}{way_out}"
         )
     summary = f"{counted(sum(map(len, split.folds)), 'photo')} held out, {recipe.label}"
     with submitting(store) as submit:

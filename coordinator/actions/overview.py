@@ -66,5 +66,6 @@ def overview_of(store: Store, settings: Settings) -> Overview:
 
 @lru_cache(maxsize=16)
 def _digest_of(store: Store, model: str) -> int:
-    labels = load_snapshot(store, load_manifest(store, model).design.current).labels()
-    return reduce(xor, map(label_digest, labels, labels.values()), 0)
+    learnt = load_snapshot(store, load_manifest(store, model).design.current)
+    labels = learnt.labels().items()
+    return reduce(xor, (label_digest(*it, learnt.masks.get(it[0], ())) for it in labels), 0)

@@ -117,7 +117,8 @@ def build_pack(store: Store, model: str) -> Pack:
     contents = build_graph(pinned_network(store), classes)
     for picture in filter(None, (illustrated(catalogue, it, ()).picture for it in landmarks)):
         with suppress(NotFoundError):
-            small = reduced(thumbnail_of(store, picture.id), PICTURE_SIDE)
+            blurs = catalogue.photos[picture.id].details.outlines("blur")
+            small = reduced(thumbnail_of(store, picture.id), PICTURE_SIDE, blurs)
             contents[_picture_name(picture.id)] = small
     files = [PackFile.of(name, content) for name, content in contents.items()]
     return Pack(model, scored, files, {file.sha256: contents[file.name] for file in files})

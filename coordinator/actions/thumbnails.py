@@ -1,11 +1,13 @@
 """Small upright JPEGs with no metadata. Only a process that may decode photos makes them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from viewcone.shared.errors import NotFoundError, UnusablePhotoError
 from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.photos.regions import Polygon
 from viewcone.shared.store.store import Store
 
 RECIPE = "thumbnail"
@@ -17,10 +19,11 @@ class Thumbnail:
     jpeg: np.ndarray  # (bytes,) uint8
 
 
-def reduced(data: bytes, longest_side: int = LONGEST_SIDE) -> bytes:
-    from viewcone.shared.photos.pixels import thumbnail  # the server itself needs no decoder
+def reduced(data: bytes, longest_side: int = LONGEST_SIDE, blurs: Sequence[Polygon] = ()) -> bytes:
+    from viewcone.shared.photos.masks import blurred  # the server itself needs no decoder
+    from viewcone.shared.photos.pixels import decode_colour, jpeg_of
 
-    return thumbnail(data, longest_side)
+    return jpeg_of(blurred(decode_colour(data, longest_side), blurs))
 
 
 def thumbnail_of(store: Store, photo: str) -> bytes:

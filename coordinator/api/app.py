@@ -22,6 +22,7 @@ from viewcone.coordinator.api.routes import (
     offline,
     photos,
     recognition,
+    regions,
     status,
     visitors,
 )
@@ -36,6 +37,7 @@ SUBJECTS = (
     jobs,
     landmarks,
     photos,
+    regions,
     labelling,
     models,
     curation,

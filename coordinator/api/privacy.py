@@ -54,6 +54,8 @@ class _Screen:
                 holder.landmark = _name(landmark, holder.landmark)
                 if holder is answer:
                     answer.fields = _translated_like(landmark.fields, fields)
+        for part in answer.parts:
+            part.fields = {k: v for k, v in part.fields.items() if is_published(catalogue, k)}
         return answer
 
 

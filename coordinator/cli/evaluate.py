@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from viewcone.coordinator.actions.holdout import submit_holdout
+from viewcone.coordinator.actions.holdout import SECOND_VISIT, submit_holdout
 from viewcone.coordinator.actions.recognition import QueryOptions, sources_of, submit_recognition
 from viewcone.coordinator.cli import options
 from viewcone.coordinator.cli.curation_results import MOST_LISTED, print_holdout, print_scores
@@ -33,7 +33,10 @@ def command(
         bool, typer.Option("--holdout", help="Use no test set: split the catalogue instead.")
     ] = False,
     split_shoots: Annotated[
-        bool, typer.Option("--split-shoots", help="Let --holdout divide a shoot. This flatters.")
+        bool,
+        typer.Option(
+            "--split-shoots", help="Let --holdout divide a shoot, to find weak landmarks."
+        ),
     ] = False,
     no_context: options.NoContext = False,
     model: options.ModelId = None,
@@ -110,6 +113,9 @@ def _on_holdout(
         return job, []
     catalogue = read_catalogue(service.store)
     print_holdout(holdout_scores(catalogue, job.result), as_json)
+    if not keep_shoots:
+        doubt = "This is no estimate of what visitors will get, which may be far more or far less."
+        note(f"{doubt} {SECOND_VISIT}", "yellow")
     trials = holdout_trials(catalogue, job.result)
     if csv:
         labels = [trial.truth.name if trial.truth else UNKNOWN_FOLDER for trial in trials]

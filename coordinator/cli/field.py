@@ -32,7 +32,12 @@ def command(
         note("No server has answered a query in these weeks.")
         return
     print_table(
-        ["Landmark", ">Photos", *(f">{it.capitalize()}" for it in Counts.model_fields), "Advice"],
+        [
+            "Landmark",
+            ">Photos",
+            *(">" + it.replace("_", " ").capitalize() for it in Counts.model_fields),
+            "Advice",
+        ],
         (
             [
                 row.landmark,

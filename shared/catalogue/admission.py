@@ -32,6 +32,8 @@ from viewcone.shared.errors import BadInputError, Failure
 from viewcone.shared.names import UNKNOWN_FOLDER, sort_key
 from viewcone.shared.photos.layout import folder_names
 
+_UNMOVED_BITS = 4  # of a fingerprint's 144
+
 
 class Admitted(BaseModel):
     added: int = 0
@@ -170,6 +172,10 @@ class Admission:
     def _carried_on(self, photo: Photo, earlier: Photo, offer: Offer, reading: Reading) -> Photo:
         """A new version of a file, or a file that is back, with all that its photo had."""
         details = with_free_id(self._draft, earlier.details)
+        if details.regions and photo.id != earlier.id and not _lies_alike(photo, earlier):
+            # What was blurred may now be anywhere in it.
+            is_safe = details.showable and not details.outlines("blur")
+            details = replace(details, regions=(), showable=is_safe)
         photo = replace(
             photo,
             source=earlier.source,
@@ -296,3 +302,10 @@ class Admission:
         report.added += added
         report.updated += any(not change.source for change in changes)  # a sync counts its moves
         report.already_in += copies - added - bool(changes)
+
+
+def _lies_alike(photo: Photo, earlier: Photo) -> bool:
+    """Whether a file was saved again with no crop or turn."""
+    if not (photo.fingerprint and earlier.fingerprint):
+        return False
+    return (int(photo.fingerprint, 16) ^ int(earlier.fingerprint, 16)).bit_count() <= _UNMOVED_BITS

@@ -12,6 +12,7 @@ from viewcone.shared.context.geodesy import Position, distances_and_bearings
 from viewcone.shared.context.place import estimate_place
 from viewcone.shared.errors import OutOfScopeError
 from viewcone.shared.names import UNKNOWN_FOLDER
+from viewcone.shared.photos.regions import Polygon, Region
 from viewcone.shared.photos.tags import Tags
 from viewcone.shared.store.scope import Scope
 from viewcone.shared.store.tree import Node, Tree
@@ -110,9 +111,18 @@ class Catalogue:
         rows = Listing(self.tree, indexes.ALBUMS, lambda rest, it: (it[0], rest.partition("/")[0]))
         return {photo: None if label == indexes.NEGATIVES else label for photo, label in rows}
 
+    def masks(self) -> dict[str, list[Polygon]]:
+        """By photo, what a training leaves out."""
+        return {photo.id: photo.details.mask for photo in self.photos.under(indexes.MASKED)}
+
+    def parts_of(self, landmark_id: str | None) -> list[tuple[str, Region]]:
+        """Each with the photo that it is drawn on."""
+        photos = self.photos.under(indexes.with_parts(landmark_id)) if landmark_id else ()
+        return [(photo.id, it) for photo in photos for it in photo.details.regions if it.name]
+
     @property
     def labels_digest(self) -> int:
-        """Equal for equal `labels`, and known without reading them."""
+        """Equal for equal `labels` and `masks`, and known without reading them."""
         return int(self.tree.get(indexes.LABELS) or "0", 16)
 
     def photos_by_landmark(self) -> dict[str | None, list[Photo]]:
@@ -164,7 +174,10 @@ class Catalogue:
         self._moved.clear()
 
     def _note_photo(self, before: Photo | None, after: Photo | None) -> None:
-        was, now = (indexes.label_digest(it.id, it.landmark) if it else 0 for it in (before, after))
+        was, now = (
+            indexes.label_digest(it.id, it.landmark, it.details.mask) if it else 0
+            for it in (before, after)
+        )
         digest = self.labels_digest ^ was ^ now
         self.tree.put(indexes.LABELS, f"{digest:x}" if digest else None)
         old, new = (

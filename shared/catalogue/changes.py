@@ -97,6 +97,9 @@ def _mark(draft: Catalogue, change: str, before: Photo) -> None:
         draft.departed[before.id] = replace(trace, taken_by=change, photo=before)
     elif now.landmark != before.landmark:
         draft.photos[now.id] = moved_by(change, now, before.landmark, now.landmark)
+    elif now.details.regions != before.details.regions:
+        mark = Correction(change, before.details, now.details, now.filed_under, by_hand=True)
+        draft.photos[now.id] = replace(now, corrections=(*now.corrections, mark))
 
 
 def _earlier(table: Table[R]) -> dict[str, R]:
@@ -164,7 +167,7 @@ def _described(draft: Catalogue, change: Change) -> Change:
                 if (was := it.corrections[-1].before) and was.landmark not in ended
             ],
         ),
-        phrase("changed {} of {}", changed),
+        phrase("changed {} of {}" if change.is_ingest else "changed regions on {} of {}", changed),
         phrase("dismissed {} on {}", suspects, "finding"),
         (f"dismissed the finding on {names(pair)}" for pair in pairs),
         [f"rejected {counted(len(rejected), 'photo')} from the inbox"] if rejected else [],

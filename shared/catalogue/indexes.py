@@ -7,7 +7,7 @@ a position of a photo, which an erasure would have to reach: only hashes of them
 import hashlib
 import math
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from viewcone.shared.catalogue.offers import Piled
@@ -16,8 +16,10 @@ from viewcone.shared.catalogue.tables import Rows
 from viewcone.shared.context.geodesy import Position
 from viewcone.shared.context.place import Place
 from viewcone.shared.names import sort_key, words_of
+from viewcone.shared.photos.regions import Polygon
 
 BY_NAME, ALBUMS, UNPLACED, PILED = "order/", "album/", "unplaced/", "piled/"
+MASKED = "masked/"
 MARKS = "ingest/"  # by change, of any kind
 NEGATIVES = "-"
 LABELS = "album"  # beside the albums, whose pages the same edits write
@@ -46,6 +48,8 @@ def photo_rows(address: str, photo: Photo) -> Rows:
     if photo.source.startswith("/"):  # an upload lies in no folder
         prefixes.append(folder(posixpath.dirname(photo.source)) + "/")
     prefixes += [showing(photo.picture)] if photo.picture else []
+    prefixes += [with_parts(photo.landmark)] if photo.details.outlines("part") else []
+    prefixes += [MASKED] if photo.details.mask else []
     prefixes += map(photo_word, words_of(photo_text(photo)))
     tags = photo.tags
     # With these, a training's snapshot and a landmark's place need no photo's record.
@@ -102,8 +106,12 @@ def departures_of_change(change: str) -> str:
     return f"{marks_of(change)}departed/"
 
 
-def label_digest(photo: str, landmark: str | None) -> int:
-    return int(_hashed(f"{photo}/{landmark}"), 16)
+def label_digest(photo: str, landmark: str | None, mask: Sequence[Polygon] = ()) -> int:
+    return int(_hashed(f"{photo}/{landmark}{''.join(map(str, mask))}"), 16)
+
+
+def with_parts(landmark: str | None) -> str:
+    return f"parts/{landmark or NEGATIVES}/"
 
 
 def album(landmark: str | None) -> str:

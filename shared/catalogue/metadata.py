@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.publishing import plain_language
 from viewcone.shared.context.geodesy import Position
+from viewcone.shared.photos.regions import Region
 from viewcone.shared.recognizer.answers import Reference
 from viewcone.shared.recognizer.metadata import LandmarkInfo
 
@@ -37,6 +38,12 @@ class CatalogueMetadata:
             licence=details.licence,
             showable=details.showable,
         )
+
+    def learnt_as(self, id_: str) -> Iterator[str]:
+        return self.catalogue.lineage(id_)
+
+    def parts(self, id_: str) -> list[tuple[str, Region]]:
+        return self.catalogue.parts_of(id_)
 
     def around(self, position: Position, margin_m: float) -> Iterator[str]:
         return self._learnt(each.id for each in self.catalogue.landmarks_around(position, margin_m))

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Self
 
 from viewcone.shared.context.place import Place
+from viewcone.shared.photos.regions import Kind, Polygon, Region
 from viewcone.shared.photos.tags import NO_SIDECAR, NO_TAGS, Sidecar, Tags
 
 
@@ -59,6 +60,15 @@ class Details:
     showable: bool = False
     # Its sidecars' tags, and the credit that came with the file.
     from_file: Sidecar = NO_SIDECAR
+    regions: tuple[Region, ...] = ()
+
+    def outlines(self, *kinds: Kind) -> list[Polygon]:
+        return [region.outline for region in self.regions if region.kind in kinds]
+
+    @property
+    def mask(self) -> list[Polygon]:
+        """What a training leaves out."""
+        return self.outlines("ignore", "blur")
 
 
 @dataclass(frozen=True, slots=True)

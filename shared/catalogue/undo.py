@@ -1,5 +1,6 @@
 """Taking one change back, by its marks. What was done since stays as it is."""
 
+from collections.abc import Sequence
 from dataclasses import fields, replace
 
 from pydantic import BaseModel
@@ -14,6 +15,7 @@ from viewcone.shared.catalogue.scoped import ScopedCatalogue, members_of
 from viewcone.shared.catalogue.tables import names_under
 from viewcone.shared.errors import ConflictError, OutOfScopeError
 from viewcone.shared.names import sort_key
+from viewcone.shared.photos.regions import Region
 from viewcone.shared.store.tree import LAST
 
 # What a removal or a merge may do to a landmark, besides its free fields.
@@ -226,6 +228,7 @@ def _reverted(draft: Catalogue, photo: Photo, change: Correction) -> Photo:
         for name in (detail.name for detail in fields(Details))
         if getattr(photo.details, name) == getattr(left, name)
     }
+    earlier["regions"] = _regions_without(photo.details.regions, change)
     details, filed_under = replace(photo.details, **earlier), photo.filed_under
     later = photo.corrections[photo.corrections.index(change) + 1 :]
     if change.source and not any(other.source for other in later):
@@ -239,6 +242,16 @@ def _reverted(draft: Catalogue, photo: Photo, change: Correction) -> Photo:
             filed_under = change.filed_under
     corrections = tuple(other for other in photo.corrections if other is not change)
     return replace(photo, details=details, filed_under=filed_under, corrections=corrections)
+
+
+def _regions_without(now: Sequence[Region], change: Correction) -> tuple[Region, ...]:
+    """Each region goes back by itself, unless it was changed or drawn anew since."""
+    before, after = change.before.regions if change.before else (), change.after.regions
+    kept = [it for it in now if it not in after or it in before]
+    taken = {mark for it in kept for mark in (it.id, it.name) if mark}
+    gone = {it.id for it in after} - {it.id for it in now}
+    back = (it for it in before if it not in after and it.id not in gone)
+    return (*kept, *(it for it in back if taken.isdisjoint((it.id, it.name))))
 
 
 def _as_before(landmark: Landmark, job: str, has_photos: bool) -> Landmark:

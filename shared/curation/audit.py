@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.records import Photo
 from viewcone.shared.context.geodesy import distances_and_bearings
-from viewcone.shared.context.place import USUAL_REACH_M
+from viewcone.shared.context.place import USUAL_REACH_M, place_densities
 from viewcone.shared.curation.suspects import (
     CrossCheck,
     Link,
@@ -34,6 +34,8 @@ OVERLAP_SHARE, LEAST_OVERLAP = 0.2, 2
 # Of the links that two landmarks would share if their photos were one heap, dealt at random.
 DUPLICATE_MIXING = 0.6
 NEARLY_ALL = 0.8
+# A lone view is suspect only where few are, and if its tags fit another landmark far better.
+ODD_SHARE, ODD_PLACE = 0.25, 0.1
 EVIDENCE = 4
 
 
@@ -75,7 +77,13 @@ def find_suspects(catalogue: Catalogue, checks: Checks) -> list[Suspect]:
         if photo.id not in listed
     ]
     listed |= {suspect.photo for suspect in far}
-    return misfiled + far + [each for each in _isolated(labels, links) if each.photo not in listed]
+    alone = [each for each in _isolated(labels, links) if each.photo not in listed]
+    return misfiled + far + _out_of_place(catalogue, alone)
+
+
+def lone_views(catalogue: Catalogue, links: Links) -> list[str]:
+    """The photos that match no other, suspect or not."""
+    return sorted(each.photo for each in _isolated(catalogue.labels(), links))
 
 
 def find_pairs(
@@ -188,6 +196,27 @@ def _isolated(labels: Labels, links: Links) -> list[Suspect]:
             suspect = Suspect(photo, landmark, Reason.ISOLATED, None, typical)
             ranked.append((len(alone) / len(photos), photo, suspect))
     return [suspect for *_, suspect in sorted(ranked)]
+
+
+def _out_of_place(catalogue: Catalogue, alone: Sequence[Suspect]) -> list[Suspect]:
+    """A lone view is mostly just another side, and removing it would lose that side."""
+    counts = Counter(each.landmark for each in alone)
+
+    def is_odd(photo: Photo) -> bool:
+        count = counts[photo.landmark]
+        if count > max(ODD_SHARE * len(catalogue.photo_ids_of(photo.landmark)), 1):
+            return False
+        if not photo.tags.position:
+            return True
+        around = catalogue.landmarks_around(photo.tags.position, 0)
+        places = [it.place for it in around if it.place]
+        densities = place_densities([photo.tags], places).tolist() if places else []
+        own = sum(
+            it for each, it in zip(around, densities, strict=True) if each.id == photo.landmark
+        )
+        return own <= ODD_PLACE * max(densities, default=0)
+
+    return [each for each in alone if is_odd(catalogue.photos[each.photo])]
 
 
 def _pair(

@@ -1,11 +1,14 @@
 """Global features: an embedding of the whole picture, and what any extractor of one offers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
+from viewcone.shared.photos.masks import mask_of, painted_over
 from viewcone.shared.photos.pixels import decode_colour
+from viewcone.shared.photos.regions import Polygon
 
 
 @dataclass(frozen=True)
@@ -24,5 +27,10 @@ class GlobalExtractor(Protocol):
         """Describe a (height, width, 3) uint8 RGB picture. Fewer `patches` take less time."""
 
 
-def embed_photo(photo: bytes, extractor: GlobalExtractor) -> Embedding:
-    return extractor.embed(decode_colour(photo, extractor.longest_side))
+def embed_photo(
+    photo: bytes, extractor: GlobalExtractor, mask: Sequence[Polygon] = ()
+) -> Embedding:
+    colour = decode_colour(photo, extractor.longest_side)
+    return extractor.embed(
+        painted_over(colour, mask_of(mask, colour.shape[1::-1])) if mask else colour
+    )

@@ -1,12 +1,15 @@
 """Local features: keypoints with a descriptor each, and what any extractor of them offers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import cv2
 import numpy as np
 
+from viewcone.shared.photos.masks import mask_of
 from viewcone.shared.photos.pixels import decode_grey
+from viewcone.shared.photos.regions import Polygon
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,12 @@ class Features:
 
     def only(self, kept: np.ndarray | slice) -> "Features":
         return Features(self.points[kept], self.sizes[kept], self.descriptors[kept], self.frame)
+
+    def outside(self, outlines: Sequence[Polygon]) -> "Features":
+        """Without those that lie in these regions, or mostly describe them."""
+        clear = (~mask_of(outlines, self.frame.tolist())).view(np.uint8)
+        x, y = np.clip(self.points.round().astype(int), 0, self.frame - 1).T
+        return self.only(cv2.distanceTransform(clear, cv2.DIST_L2, 3)[y, x] > self.sizes)
 
 
 class LocalExtractor(Protocol):

@@ -12,8 +12,9 @@ from datetime import UTC, date, datetime, timedelta
 
 from pydantic import BaseModel
 
+from viewcone.shared.context.daylight import is_night, solar_time
 from viewcone.shared.field.answer_ids import LIFETIME_DAYS
-from viewcone.shared.recognizer.answers import Answer
+from viewcone.shared.recognizer.answers import Answer, Suggestion
 from viewcone.shared.store import keys
 from viewcone.shared.store.scope import Scope, scope_id
 from viewcone.shared.store.seal import LostObjectError
@@ -59,6 +60,7 @@ class Tally:
         events = [(each.landmark_id, "named") for each in answer.visible]
         if answer.reason == "no match":  # no landmark is to blame for a dark or blurred photo
             events += [(each.landmark_id, "nearby") for each in answer.suggestions if each.nearby]
+        events += [(it.landmark_id, "by_night") for it in answer.suggestions if _is_dark(it, at)]
         counted: tuple[float, Events] = at, [*events, (ALL, answer.reason or "named")]
         with self._counting:
             if earlier := self._sessions.pop(session, None):
@@ -100,6 +102,13 @@ class Tally:
                 del self._sessions[session]
             for week in [it for it in self._weeks if it < closed and it not in self._unsaved]:
                 del self._weeks[week]
+
+
+def _is_dark(landmark: Suggestion, at: float) -> bool:
+    """By the landmark's own position, as nothing of the visitor's is kept."""
+    if not landmark.nearby or landmark.latitude is None or landmark.longitude is None:
+        return False
+    return is_night(landmark.latitude, solar_time(landmark.longitude, at))
 
 
 def read_counts(store: Store, since: date) -> Iterator[tuple[date, WeekCounts]]:

@@ -83,6 +83,7 @@ class Counts(BaseModel):
     corrected: int = 0  # named, and a visitor said that it was wrong
     missed: int = 0  # not named, and a visitor said that it was this one
     nearby: int = 0  # offered as nearby, when a usable photo was "unknown"
+    by_night: int = 0  # offered as nearby for any "unknown", while it was night there
 
 
 class LandmarkReport(Counts):

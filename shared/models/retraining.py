@@ -26,7 +26,7 @@ def require_photos(catalogue: Catalogue) -> None:
 
 def photos_to_learn(catalogue: Catalogue) -> Snapshot:
     require_photos(catalogue)
-    return Snapshot.of(catalogue.labels())
+    return Snapshot.of(catalogue.labels(), catalogue.masks())
 
 
 def design_for(store: Store, catalogue: Catalogue, recipe: Recipe, full: bool) -> Design:

@@ -48,8 +48,11 @@ def is_slow_to_decode(data: bytes) -> bool:
 
 def thumbnail(data: bytes, longest_side: int) -> bytes:
     """An upright JPEG that carries none of the photo's metadata."""
-    jpeg = BytesIO()
-    Image.fromarray(decode_colour(data, longest_side)).save(jpeg, "JPEG", quality=85)
+    return jpeg_of(decode_colour(data, longest_side))
+
+
+def jpeg_of(colour: np.ndarray) -> bytes:
+    Image.fromarray(colour).save(jpeg := BytesIO(), "JPEG", quality=85)
     return jpeg.getvalue()
 
 

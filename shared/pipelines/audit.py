@@ -18,13 +18,19 @@ class AuditResult(Report):
     photos: int
     suspects: list[Suspect]
     pairs: list[SuspectPair]
+    lone: list[str] = []  # the photos that match no other
 
 
 class AuditRequest(ModelRequest):
     kind: Literal["audit"] = "audit"
 
     def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
-        from viewcone.shared.curation.audit import find_pairs, find_suspects, relative_to_chance
+        from viewcone.shared.curation.audit import (
+            find_pairs,
+            find_suspects,
+            lone_views,
+            relative_to_chance,
+        )
         from viewcone.shared.pipelines.steps.model import model_step
         from viewcone.shared.pipelines.steps.neighbours import neighbour_steps
 
@@ -53,7 +59,11 @@ class AuditRequest(ModelRequest):
             links = {photo: check.links for photo, check in checks.items()}
             pairs = find_pairs(catalogue, links, suspects)
             return AuditResult(
-                photos=len(links), suspects=suspects, pairs=pairs, failures=self.failures
+                photos=len(links),
+                suspects=suspects,
+                pairs=pairs,
+                lone=lone_views(catalogue, links),
+                failures=self.failures,
             )
 
         return Plan([*model.needs, *batches], conclude)

@@ -77,6 +77,17 @@ class Suggestion(Candidate):
     nearby: bool = Field(description="Whether the camera was near it.")
 
 
+class Part(BaseModel):
+    """A detail of a landmark that is in view, such as a portal or a statue."""
+
+    name: str = Field(description="In the language that was asked for.")
+    landmark_id: str = Field(description="The id of the landmark that it belongs to.")
+    fields: Fields
+    outline: list[tuple[float, float]] = Field(
+        description="Its [x, y] corners, in the upright photo's pixels."
+    )
+
+
 class ContextReport(BaseModel):
     """What the photo's position and heading did."""
 
@@ -122,6 +133,12 @@ class Answer(BaseModel):
     reference: BestMatch = None
     matches: Matches = 0
     outline: Outline = None
+    parts: list[Part] = Field(default=[], description="Those whose place in the photo is sure.")
+    homography: list[list[float]] | None = Field(
+        default=None,
+        description="Where it is sure, three rows that take [x, y, 1] in `reference`, as shares of "
+        "its width and height, to the upright photo's pixels.",
+    )
     explanation: Explanation | None = Field(
         default=None, description="The evidence, which only `recognize --explain` asks for."
     )

@@ -12,7 +12,7 @@ from viewcone.shared.recognizer.cascade import Cascade
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.decide import Verdict, decide
 from viewcone.shared.recognizer.metadata import LandmarkInfo
-from viewcone.shared.recognizer.method import CANDIDATES, MethodResult, Query
+from viewcone.shared.recognizer.method import CANDIDATES, MethodResult, Query, Sighting
 from viewcone.shared.recognizer.surroundings import context_report, nearby_landmarks
 
 
@@ -44,6 +44,11 @@ class DefaultMethod:
             words,
             report,
             self._explanation([each for each, _ in ranked[:CANDIDATES]]) if query.explain else None,
+            [
+                Sighting(it, each.seen.view, _witness(each)[0], each.evidence.matches)
+                for each, it in ranked
+                if each.is_visible
+            ],
         )
 
     def _candidate(

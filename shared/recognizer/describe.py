@@ -12,6 +12,7 @@ from viewcone.shared.features.embedding import Embedding, GlobalExtractor
 from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.local import Features, LocalExtractor
 from viewcone.shared.index.regions import at
+from viewcone.shared.photos.masks import painted_over
 from viewcone.shared.photos.views import Picture, View
 
 
@@ -61,7 +62,7 @@ class Describer:
         if (colour := seen.colour) is not None:
             size, nearest = colour.shape[1::-1], cv2.INTER_NEAREST
             mask = cv2.resize(hidden.view(np.uint8), size, interpolation=nearest)
-            colour = np.where(mask[..., None], np.array(cv2.mean(colour)[:3], np.uint8), colour)
+            colour = painted_over(colour, mask)
         return self._of(replace(seen.view, is_masked=True), features, colour)
 
     def _of(self, view: View, features: Features, colour: np.ndarray | None) -> Description:

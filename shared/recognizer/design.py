@@ -8,23 +8,30 @@ from pydantic import BaseModel, Field
 
 from viewcone.shared.config import PRESETS, Method, Recipe
 from viewcone.shared.groups import taking_turns
+from viewcone.shared.photos.regions import Polygon
 from viewcone.shared.recognizer.migration import RecordedConfig
 from viewcone.shared.recognizer.segmenting import cut_segments
 
 
 class Snapshot(BaseModel):
-    """Which photo showed which landmark at one moment. Ids only: no names and no positions."""
+    """Which photo showed which landmark at one moment. It has no names and no positions."""
 
     landmarks: dict[str, list[str]]
     negatives: list[str] = []
+    # By photo, what is left out of it. A snapshot is named by its hash, which none must change.
+    masks: dict[str, list[Polygon]] = Field(default={}, exclude_if=lambda masks: not masks)
 
     @classmethod
-    def of(cls, labels: Mapping[str, str | None]) -> Self:
+    def of(cls, labels: Mapping[str, str | None], masks: Mapping[str, list[Polygon]] = {}) -> Self:
         groups = defaultdict(list)
         for photo in sorted(labels):
             groups[labels[photo] or ""].append(photo)
         negatives = groups.pop("", [])
-        return cls(landmarks=dict(sorted(groups.items())), negatives=negatives)
+        return cls(
+            landmarks=dict(sorted(groups.items())),
+            negatives=negatives,
+            masks=dict(sorted(masks.items())),
+        )
 
     def groups(self) -> list[list[str]]:
         """Each landmark's photos, and last the negatives."""
@@ -45,6 +52,7 @@ class Snapshot(BaseModel):
         return Snapshot(
             landmarks={key: ids for key, ids in kept.items() if ids},
             negatives=sorted(set(self.negatives) - photos),
+            masks={photo: mask for photo, mask in self.masks.items() if photo not in photos},
         )
 
 

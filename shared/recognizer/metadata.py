@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from viewcone.shared.context.geodesy import Position
 from viewcone.shared.context.place import Place
+from viewcone.shared.photos.regions import Region
 from viewcone.shared.recognizer.answers import Candidate, Reference
 from viewcone.shared.recognizer.languages import translated
 
@@ -46,6 +47,12 @@ class Metadata(Protocol):
 
     def reference(self, id_: str) -> Reference | None: ...
 
+    def learnt_as(self, id_: str) -> Iterable[str]:
+        """The ids that a live landmark answers for."""
+
+    def parts(self, id_: str) -> Sequence[tuple[str, Region]]:
+        """A live landmark's, each with the photo that it is drawn on."""
+
     def around(self, position: Position, margin_m: float) -> Iterable[str]:
         """At least the landmarks whose surroundings come within the margin."""
 
@@ -68,6 +75,12 @@ class FixedMetadata(BaseModel):
 
     def reference(self, id_: str) -> Reference | None:
         return self.references.get(id_)
+
+    def learnt_as(self, id_: str) -> list[str]:
+        return [learnt for learnt, landmark in self.landmarks.items() if landmark.id == id_]
+
+    def parts(self, id_: str) -> Sequence[tuple[str, Region]]:
+        return []
 
     def around(self, position: Position, margin_m: float) -> list[str]:
         return [id_ for id_, landmark in self.landmarks.items() if landmark.place]

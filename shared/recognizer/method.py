@@ -1,13 +1,16 @@
 """What every method of recognition is given, and what it finds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
+from viewcone.shared.index.verification import Match
 from viewcone.shared.photos.tags import NO_TAGS, Tags
-from viewcone.shared.photos.views import Picture
+from viewcone.shared.photos.views import Picture, View
 from viewcone.shared.recognizer.answers import Candidate, ContextReport, Explanation
 from viewcone.shared.recognizer.current import CurrentLandmarks
+from viewcone.shared.recognizer.metadata import LandmarkInfo
 
 CANDIDATES = 5
 
@@ -31,12 +34,22 @@ class Query:
         return self.tags.over(recorded) if self.use_context else NO_TAGS
 
 
+class Sighting(NamedTuple):
+    """How a named landmark's photos matched."""
+
+    landmark: LandmarkInfo
+    view: View
+    witness: Match  # with the answer's reference
+    matches: Sequence[Match]  # best first
+
+
 class MethodResult(NamedTuple):
     candidates: list[Candidate]  # best first, with outlines in shares of the photo's size
     visible: int  # how many of the first of those are named
     context: str
     context_report: ContextReport
     explanation: Explanation | None = None
+    sightings: Sequence[Sighting] = ()
 
 
 class RecognitionMethod(Protocol):

@@ -13,6 +13,7 @@ from viewcone.shared.recognizer.default import DefaultMethod
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.method import CANDIDATES, Query, RecognitionMethod
 from viewcone.shared.recognizer.paper import PaperMethod
+from viewcone.shared.recognizer.part_finder import PartFinder, homography_to_query
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
 from viewcone.shared.recognizer.phrase_reader import PhraseReader
 from viewcone.shared.recognizer.roster import Roster
@@ -38,6 +39,7 @@ class Model:
         self.cascade = (
             Cascade(Gallery(gallery, roster, config), reader, network) if gallery else None
         )
+        self.part_finder = PartFinder(self.cascade.gallery) if self.cascade else None
         self.method: RecognitionMethod = (
             DefaultMethod(self.cascade) if self.cascade else PaperMethod(reader, config)
         )
@@ -71,6 +73,12 @@ class Model:
                 each.landmark, _ = landmark.in_language(languages)
         if not answer.visible:
             return answer
+        if self.part_finder:
+            size, find = query.picture.size, self.part_finder.in_query
+            answer.parts = [
+                it for each in found.sightings for it in find(each, current, size, languages)
+            ]
+            answer.homography = homography_to_query(found.sightings[0], size)
         named = {field: getattr(candidates[0], field) for field in _OF_THE_NAMED}
         leader = current.metadata.landmark(candidates[0].landmark_id)
         fields = leader.in_language(languages)[1] if leader else {}

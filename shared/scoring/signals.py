@@ -13,6 +13,7 @@ from viewcone.shared.index.patches import PatchMatch
 from viewcone.shared.index.regions import at, covered
 from viewcone.shared.index.verification import Match
 from viewcone.shared.photos.views import View
+from viewcone.shared.scoring import movers
 
 Signals = dict[str, np.ndarray]  # each is (candidates,)
 
@@ -51,7 +52,7 @@ def visual_signals(
     if embedding:
         signals |= _columns(map(_by_embeddings, candidates))
     if embedding and all(each.patch_matches for each in candidates):
-        moving = _moving(embedding, config.fitted.movers)
+        moving = movers.moving(embedding, config.fitted.movers)
         signals |= _columns(_by_patches(each, moving, config) for each in candidates)
         signals["own patches"] = _margins(candidates, rivals)
     return signals | beside_rivals(signals, rivals)
@@ -145,7 +146,7 @@ def _by_patches(evidence: Evidence, moving: np.ndarray, config: Config) -> dict[
         shares.append(follow @ features.inliers / (features.support + 0.5))
     twin = next((it for it in evidence.patch_matches if it.match.photo == local.photo), best)
     support, weights, inliers = best.match.support, best.match.weights, best.match.inliers
-    movers = (local.weights * local.inliers) @ moving[at(moving, local.ours)]
+    on_movers = (local.weights * local.inliers) @ moving[at(moving, local.ours)]
     return {
         "patches": np.log1p(support),
         "patch likeness": support / (inliers.sum() + 2),
@@ -153,7 +154,7 @@ def _by_patches(evidence: Evidence, moving: np.ndarray, config: Config) -> dict[
         "best patches": weights[inliers][:8].sum() / 8,
         "guided": np.log1p(max(guided)),
         "same map": max(shares),
-        "moving": movers / (local.support + 1),
+        "moving": on_movers / (local.support + 1),
     } | _surroundings(local, twin, config)
 
 
@@ -191,11 +192,3 @@ def _margins(candidates: Sequence[Evidence], rivals: np.ndarray) -> np.ndarray:
 
 def _misses(pairs: Match, guide: Match) -> np.ndarray:
     return np.hypot(*(guide.mapped(pairs.theirs) - pairs.ours).T)
-
-
-def _moving(embedding: Embedding, movers: Sequence[float]) -> np.ndarray:
-    """(rows, columns) the chance that each patch shows a person or a vehicle."""
-    bits = np.unpackbits(embedding.patches.view(np.uint8), axis=2)
-    if bits.shape[2] != len(movers) - 1:  # it was fitted for the small network
-        return np.zeros(bits.shape[:2])
-    return 1 / (1 + np.exp(-(bits @ np.array(movers[:-1]) + movers[-1])))

@@ -149,6 +149,15 @@ ROUTES = {
     "GET /v1/photos/{photo_id}": [{"at": "PHOTO"}],
     "GET /v1/photos/{photo_id}/thumbnail": [{"at": it} for it in ("PHOTO", "REMOVED", "PILED")],
     "PATCH /v1/photos/{photo_id}": [{"at": "PHOTO", "json": {"licence": "CC0"}}],
+    "GET /v1/photos/{photo_id}/regions": [{"at": "PHOTO"}],
+    "GET /v1/photos/{photo_id}/regions:propose": [{"at": "PHOTO"}],
+    "POST /v1/photos/{photo_id}/regions": [
+        {"at": "PHOTO", "json": {"kind": "blur", "outline": [[0, 0], [9, 0], [9, 9]]}}
+    ],
+    "PATCH /v1/photos/{photo_id}/regions/{region_id}": [{"at": "PHOTO", "json": {"name": "Door"}}],
+    "DELETE /v1/photos/{photo_id}/regions/{region_id}": [{"at": "PHOTO"}],
+    "GET /v1/coverage": [{}, {"params": {"landmark": "LANDMARK"}}],
+    "GET /v1/coverage:gpx": [{}],
     "POST /v1/photos:credit": [{"json": {"photos": ["PHOTO"], "licence": "CC BY"}}],
     "POST /v1/photos:inspect": [upload("photo")],
     "POST /v1/photos:draw": [upload("photo")],

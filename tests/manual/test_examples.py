@@ -18,7 +18,7 @@ from tests.servers import free_port, require
 from viewcone.shared.config import DEFAULT_WEIGHTS
 from viewcone.shared.features.weights import PINNED_REVISION
 
-RUN_HERE = ("curating", "http", "method", "offline", "operations", "recognition")
+RUN_HERE = ("curating", "http", "method", "offline", "operations", "recognition", "regions")
 CHECKED_ELSEWHERE = {"make", "docker", "python", ".ci/run", "api", "api()", "curl"}
 NOT_RUN = {".", "git", "caddy", "mkcert"}
 
@@ -99,6 +99,11 @@ def test_offline(learnt_once, folder):
     run_all(viewcone := Viewcone.embedded(folder / "store"), text_of("offline"))
     assert [key["offline"] for key in viewcone.json("keys")] == [True, True]
     assert Path("pack/model.onnx").exists()
+
+
+def test_regions(trained, folder):
+    shutil.copy(known(folder / "photos")[0], "marked.jpg")
+    assert "West portal" in run_all(trained, text_of("regions"))[-1]
 
 
 def test_method(viewcone, folder):

@@ -57,7 +57,7 @@ def curators_screens(page, admin, town, more=()):
     candidate = admin.call("GET", "/v1/models")["items"][0]["id"]
     for screen in (
         *("photos", "inbox", "audit", "field", "models", f"models/{candidate}", "checks"),
-        *("activity", "changes", "api", *more, "keys"),
+        *("coverage", "activity", "changes", "api", *more, "keys"),
     ):
         yield from _screen(page, screen)
     press(page, "New key")
@@ -85,6 +85,10 @@ def curators_screens(page, admin, town, more=()):
         yield from _dialog(page, button)
     press(page, "Select 01.jpg", "checkbox")
     yield "selection"
+    cover = admin.call("GET", f"/v1/landmarks/{name}")["cover"]
+    yield from _screen(page, f"photos/{cover}", "regions")
+    press(page, "Type a box…")
+    yield from _dialog(page, "region")
 
 
 def _screen(page, address, name=None):

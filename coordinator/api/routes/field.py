@@ -1,4 +1,4 @@
-"""What a curator learns from visitors: the inbox of their photos, and the field report."""
+"""What a curator learns from visitors: their photos, the field report, and what is missing."""
 
 from typing import Annotated
 
@@ -6,6 +6,7 @@ from anyio import to_thread
 from fastapi import Query, Response
 from pydantic import Field
 
+from viewcone.coordinator.actions.coverage import Errand, as_gpx, errands_of
 from viewcone.coordinator.actions.inbox import review_photos
 from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.api.access import TheServer, guarded_router
@@ -64,3 +65,16 @@ def read_field_report(
     server.tally.save()
     report = field_report(server.store, weeks)
     return report.model_copy(update=dict(window.of(report.items, list)))
+
+
+@for_curators.get("/v1/coverage")
+def list_coverage(server: TheServer, window: Paging, landmark: str | None = None) -> Page[Errand]:
+    """What to photograph next, in order of worth."""
+    server.tally.save()
+    return window.of(errands_of(server.store, landmark), list)
+
+
+@for_curators.get("/v1/coverage:gpx", response_class=Response)
+def export_coverage(server: TheServer) -> Response:
+    """The same, as waypoints for a map app."""
+    return Response(as_gpx(errands_of(server.store)), media_type="application/gpx+xml")

@@ -12,6 +12,7 @@ from viewcone.coordinator.actions.ingest import IngestPreview, preview_ingest, s
 from viewcone.coordinator.actions.keys import Key, Role
 from viewcone.coordinator.actions.listings import PhotoView, photo_version, photo_views
 from viewcone.coordinator.actions.sorting import PhotoOrder, sorted_photos
+from viewcone.coordinator.actions.thumbnails import LONGEST_SIDE, reduced
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.caching import NOT_MODIFIED, revalidated
 from viewcone.coordinator.api.deliveries import DeliveryForm, delivery_of
@@ -199,7 +200,7 @@ def remove_photos(chosen: Chosen, edit: Undoable) -> Changed:
 async def read_thumbnail(
     photo_id: str, request: Request, server: TheServer, caller: Caller
 ) -> Response:
-    """A reference photo, reduced and with no EXIF. An app's key gets only showable ones.
+    """A reference photo, reduced and with no EXIF. An app gets showable ones, with their blurs.
 
     A showable one may be cached, and is checked at each use. An `<img>` can give `?key=`.
     """
@@ -238,4 +239,10 @@ def _thumbnail(server: Server, caller: Key, photo_id: str) -> tuple[bytes, bool]
     is_showable = bool(photo and photo.details.showable)
     if not (is_showable or (caller.role is Role.ADMIN and stored_source(catalogue, photo_id))):
         raise NotFoundError(f"there is no photo '{photo_id}' to show")
-    return server.decoders.thumbnail(photo_id), is_showable
+    jpeg, blurs = (
+        server.decoders.thumbnail(photo_id),
+        photo.details.outlines("blur") if photo else [],
+    )
+    if blurs and caller.role is not Role.ADMIN:
+        jpeg = server.decoders.run(reduced, jpeg, LONGEST_SIDE, blurs)
+    return jpeg, is_showable

@@ -12,6 +12,7 @@ import { Recognise } from "../visitor/recognise.js";
 import { Changes, Jobs } from "./activity.js";
 import { addPhotos } from "./adding.js";
 import { Audit } from "./audit.js";
+import { Coverage } from "./coverage.js";
 import { FieldReport } from "./field-report.js";
 import { Inbox } from "./inbox.js";
 import { UnderWay } from "./jobs.js";
@@ -22,6 +23,7 @@ import { Landmarks } from "./landmarks.js";
 import { Candidate, Checks, Models } from "./models.js";
 import { Photos } from "./photos.js";
 import { watch } from "./pulse.js";
+import { Regions } from "./regions.js";
 
 /** @typedef {[path: string, title: string, list: Function, item?: Function]} Screen */
 
@@ -32,7 +34,7 @@ const SECTIONS = [
     "Landmarks",
     "landmark",
     ["landmarks", "Landmarks", Landmarks, Landmark],
-    ["photos", "Photos", Photos],
+    ["photos", "Photos", Photos, Regions],
     ["label", "Label a pile", Label],
   ],
   [
@@ -41,6 +43,7 @@ const SECTIONS = [
     ["inbox", "Inbox", Inbox],
     ["audit", "Audit", Audit],
     ["field", "Field report", FieldReport],
+    ["coverage", "To photograph", Coverage],
   ],
   ["Models", "layers", ["models", "Models", Models, Candidate], ["checks", "Check set", Checks]],
   ["Activity", "activity", ["activity", "Jobs", Jobs], ["changes", "Changes", Changes]],

@@ -9,13 +9,14 @@ import { empty, pending } from "../parts/notices.js";
 const PERIODS = { 4: "4 weeks", 1: "This week", 13: "13 weeks", 52: "A year" };
 
 /** @param {Api["Counts"]} counts */
-const inWords = ({ named, confirmed, corrected, missed, nearby }) =>
+const inWords = ({ named, confirmed, corrected, missed, nearby, by_night }) =>
   joined(
     `Named ${counted(named, "time")}`,
     confirmed && `${confirmed} confirmed`,
     corrected && `${corrected} corrected`,
     missed && `${missed} missed`,
     nearby && `nearby for ${nearby} unknown`,
+    by_night && `${by_night} unknown by night`,
   );
 
 /** @param {Api["LandmarkReport"]} report */

@@ -10,6 +10,7 @@ import { change, editor, undoably } from "./changes.js";
 import { positionText } from "./landmark-form.js";
 import { picked, picker } from "./picker.js";
 import { undoWindow } from "./pulse.js";
+import { proposeIfAble } from "./regions.js";
 import { evidence } from "./samples.js";
 
 /** The server refuses if one has moved since it was on the screen. @param {Api["PhotoView"][]} photos */
@@ -125,6 +126,7 @@ export function openPhoto(photo) {
     `,
     aside: html`
       <span class="actions apart">
+        <a class="button" href="#/photos/${photo.id}" onClick=${closeDialog}>Regions</a>
         ${button(
           "Move",
           instead(() => movePhotos([photo], photo.landmark_id ?? NO_LANDMARK.id)),
@@ -136,10 +138,12 @@ export function openPhoto(photo) {
         )}
       </span>
     `,
-    submit: (answers) =>
-      save({ ...answers, showable: "showable" in answers }, ({ id, ...rest }) => ({
-        own_id: id,
-        ...rest,
-      })),
+    async submit(answers) {
+      const showable = "showable" in answers;
+      const keep = () =>
+        save({ ...answers, showable }, ({ id, ...rest }) => ({ own_id: id, ...rest }));
+      // The blurs come first, so that no app sees the photo without them.
+      if (!(showable && !photo.showable && (await proposeIfAble(photo.id, keep)))) await keep();
+    },
   });
 }

@@ -1,5 +1,6 @@
 // Plans of positions: north up, to scale, and with no map behind them.
 
+import { useGet } from "../core/data.js";
 import { html, useRef, useState } from "../core/view.js";
 import { counted, distance, joined } from "../core/words.js";
 import { button } from "../parts/controls.js";
@@ -130,6 +131,8 @@ export function planOf({ items: landmarks, total }) {
 export function Placing({ landmark, photos: { items: photos, total }, begin }) {
   const [moved, setMoved] = useState(/** @type {Position | null} */ (null));
   const save = useRef(/** @type {(to: Position) => unknown} */ (() => {}));
+  /** @type {Reading<Page<Api["Errand"]>>} */
+  const { data: errands } = useGet(`v1/coverage?landmark=${landmark.id}`);
   const [own] = placed([landmark]);
   if (!own) return null;
   const { scale, pointOf, positionOf } = projection([own, ...placed(photos)]);
@@ -169,6 +172,20 @@ export function Placing({ landmark, photos: { items: photos, total }, begin }) {
       </g>
     `;
   });
+  const gaps = (errands?.items ?? []).filter(({ sides }) => sides.length);
+  const arcs = gaps.map(
+    ({ lack, advice, bearing, sides }) => html`
+      <circle
+        class="gap ${lack === "thin side" ? "thin" : ""}"
+        r="44"
+        pathLength="360"
+        stroke-dasharray="${45 * sides.length - 4} 360"
+        transform="translate(${x} ${y}) rotate(${Number(bearing) - 88 - 22.5 * sides.length})"
+      >
+        <title>${advice}</title>
+      </circle>
+    `,
+  );
   const pin = html`
     <g
       class="pin"
@@ -195,6 +212,6 @@ export function Placing({ landmark, photos: { items: photos, total }, begin }) {
           ${button("Put back", () => setMoved(null))}${button("Save position", keep, "primary")}
         </span>
       `
-    : `Placed by ${own.placed_by === "photos" ? "its photos" : "hand"}. Drag it to where the cameras point. ${share(photos, total, "photo") || ""}`;
-  return drawing(scale, [cameras, pin], caption);
+    : `Placed by ${own.placed_by === "photos" ? "its photos" : "hand"}. Drag it to where the cameras point. ${gaps.length ? "Arcs mark the sides with no photos, or faintly with few. " : ""}${share(photos, total, "photo") || ""}`;
+  return drawing(scale, [arcs, cameras, pin], caption);
 }

@@ -103,6 +103,7 @@ export async function answerOnPhone(image, tags) {
       .filter(({ score }) => score >= pack.likely)
       .map((it) => ({ ...it, matches: 0, nearby: false })),
     visible: [],
+    parts: [],
     matches: 0,
     context: "",
     reference: picture && named.picture,

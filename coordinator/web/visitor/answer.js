@@ -11,6 +11,7 @@ import { picture, thumbnail } from "../parts/pictures.js";
 import { prepared } from "../phone/prepare.js";
 import { mayLocate, useMayLocate } from "../phone/switch.js";
 import { described, showLandmark } from "./nearby.js";
+import { partButtons } from "./parts.js";
 import { eraseSent, forgetSent, noteSent, useSent } from "./sent.js";
 
 /** @typedef {Required<import("./recognise.js").Query>} Query */
@@ -53,7 +54,7 @@ function named(answer, isCurator) {
       <progress value=${confidence} aria-label=${t("Confidence")} />
       <strong>${t("{percent} sure", { percent: percent(confidence) })}</strong>
     </p>
-    ${visitorsFields(fields)}
+    ${partButtons(answer.parts)} ${visitorsFields(fields)}
     ${
       others.length > 0 &&
       html`

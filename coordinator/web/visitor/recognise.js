@@ -19,6 +19,7 @@ import { Answer } from "./answer.js";
 import { answerOfServer, orSaved } from "./asking.js";
 import { canGoLive, Live } from "./live.js";
 import { showNearby } from "./nearby.js";
+import { partLabels } from "./parts.js";
 import { SentPhotos } from "./sent.js";
 
 // Some browsers offer the gallery where they were asked for the camera.
@@ -67,6 +68,7 @@ function stage({ file, picture, answer }) {
     return html`
       <div class="query"><p class="muted">${file.name}</p></div>
     `;
+  const labels = partLabels(answer?.parts ?? [], Math.max(picture.width, picture.height));
   const outlines = answer?.visible.map(
     ({ outline }) =>
       outline &&
@@ -78,7 +80,7 @@ function stage({ file, picture, answer }) {
     <div class="query">
       <img src=${picture.url} alt=${t("What you photographed")} />
       <svg class="outline" viewBox="0 0 ${picture.width} ${picture.height}" aria-hidden="true">
-        ${outlines}
+        ${labels.length ? labels : outlines}
       </svg>
     </div>
   `;

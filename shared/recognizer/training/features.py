@@ -1,6 +1,6 @@
 """Reference photos' features: extracted once by each extractor, and kept in the store."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -11,6 +11,7 @@ from viewcone.shared.features.extractors import local_extractor
 from viewcone.shared.features.local import Features, describe
 from viewcone.shared.graph import Step, stage
 from viewcone.shared.groups import runs_of
+from viewcone.shared.photos.regions import Polygon
 from viewcone.shared.recognizer.training.workspace import Workspace
 
 BATCH = 32
@@ -26,18 +27,26 @@ class Described(NamedTuple):
     photos: list[str]
     config: FeatureConfig
     extracted: list[Step[Stored]]
+    masks: dict[str, list[Polygon]] = {}
 
     def features(self, context: Workspace, photo: str) -> Features:
         """For a part that blends photos: without an erased one, it is not what its key says."""
         if not context.unerased([photo]):
             raise UnusablePhotoError(photo, "it was erased")
-        return features_of(context, photo, self.config)
+        return self.unmasked(context, photo)
+
+    def unmasked(self, context: Workspace, photo: str) -> Features:
+        features = features_of(context, photo, self.config)
+        return features.outside(self.masks[photo]) if photo in self.masks else features
 
 
-def described(photos: Sequence[str], config: FeatureConfig) -> Described:
+def described(
+    photos: Sequence[str], config: FeatureConfig, masks: Mapping[str, list[Polygon]] = {}
+) -> Described:
     """An ingest has stored the default extractor's features, and any that is lost is made again."""
     batches = [] if config == DEFAULT.features else runs_of(BATCH, photos)
-    return Described(list(photos), config, [extracted(batch, config) for batch in batches])
+    own = {photo: masks[photo] for photo in photos if photo in masks}
+    return Described(list(photos), config, [extracted(batch, config) for batch in batches], own)
 
 
 def features_of(context: Workspace, photo: str, config: FeatureConfig) -> Features:

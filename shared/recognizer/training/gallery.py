@@ -15,13 +15,13 @@ from viewcone.shared.groups import runs_of
 from viewcone.shared.index.rows import index_rows
 from viewcone.shared.index.segment import IndexedPhoto, Segment, build_segment
 from viewcone.shared.index.vocabulary import Vocabulary, learn_vocabulary
+from viewcone.shared.photos.regions import Polygon
 from viewcone.shared.recognizer.design import Design
 from viewcone.shared.recognizer.training.features import (
     BATCH,
     Described,
     Stored,
     described,
-    features_of,
 )
 from viewcone.shared.recognizer.training.workspace import Workspace
 
@@ -36,7 +36,7 @@ def gallery_steps(
     words = vocabulary(sample, config.vocabulary, design.recipe.seed)
     segments = [
         segment(
-            described(photos, config.features),
+            described(photos, config.features, design.current.masks),
             words,
             config.vocabulary,
             config.retrieval.listed_features,
@@ -76,16 +76,20 @@ def segment(
     words, extractor = context.recall(vocabulary), local_extractor(batch.config)
     indexed = {
         photo: IndexedPhoto(
-            index_rows(features_of(context, photo, batch.config), words, extractor, config),
-            embedding_of(context, photo, weights) if weights else None,
+            index_rows(batch.unmasked(context, photo), words, extractor, config),
+            embedding_of(context, photo, weights, batch.masks.get(photo, ())) if weights else None,
         )
         for photo in context.unerased(batch.photos)
     }
     return build_segment(batch.photos, indexed, len(words.words), strongest)
 
 
-def embedding_of(context: Workspace, photo: str, weights: Weights) -> Embedding:
+def embedding_of(
+    context: Workspace, photo: str, weights: Weights, mask: Sequence[Polygon] = ()
+) -> Embedding:
     def embed(data: bytes) -> Embedding:
-        return embed_photo(data, context.network(weights))
+        return embed_photo(data, context.network(weights), mask)
 
+    if mask:  # few photos have one, and it may change
+        return embed(context.original(photo))
     return context.derived(photo, embedding_name(weights.digest), Embedding, embed)

@@ -45,7 +45,7 @@ def phrase_steps(design: Design) -> dict[str, list[Step[Any]]]:
     for landmark, ids in design.current.landmarks.items():
         ever_its_own = (*ids, *design.frozen.landmarks.get(landmark, []))
         sampled = sorted(labels.keys() & ever_its_own)
-        own = described(at_most(config.max_photos, ids), features)
+        own = described(at_most(config.max_photos, ids), features, design.current.masks)
         step = classifier(own, sampled, words, background, config)
         members[pack_of(landmark, count)][landmark] = step
     packs = list(map(pack, members))

@@ -1,0 +1,70 @@
+"""Which of a named landmark's parts a photo shows. It works on what the recogniser has matched."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
+
+import numpy as np
+
+from viewcone.shared.index.homography import homography_of
+from viewcone.shared.photos.regions import Region
+from viewcone.shared.recognizer.answers import Part
+from viewcone.shared.recognizer.carrying import Outlines, carried, parts_in_view
+from viewcone.shared.recognizer.current import REMOVED, CurrentLandmarks
+from viewcone.shared.recognizer.gallery import Gallery
+from viewcone.shared.recognizer.languages import translated
+from viewcone.shared.recognizer.metadata import LandmarkInfo
+from viewcone.shared.recognizer.method import Sighting
+
+KEPT_LANDMARKS = 1024
+WITNESSES = 6  # the best matched photos that have a say
+
+
+class PartFinder:
+    def __init__(self, gallery: Gallery) -> None:
+        self._carried = lru_cache(KEPT_LANDMARKS)(partial(carried, gallery))
+
+    def in_references(self, landmark: str, current: CurrentLandmarks) -> Mapping[int, Outlines]:
+        """By the photos' numbers. A part that is drawn on a photo that was not learnt has none."""
+        if not (drawn := current.metadata.parts(landmark)):
+            return {}
+        photos = current.roster.photos_of(current.metadata.learnt_as(landmark))
+        photos = photos[current.classes_of(photos) != REMOVED].tolist()
+        numbers = {current.roster.photo_id(photo): photo for photo in photos}
+        marks = ((numbers[id_], it.name, it.outline) for id_, it in drawn if id_ in numbers)
+        return self._carried(tuple(photos), tuple(marks)) if photos else {}
+
+    def in_query(
+        self,
+        sighting: Sighting,
+        current: CurrentLandmarks,
+        size: tuple[int, int],
+        languages: Sequence[str],
+    ) -> list[Part]:
+        landmark = sighting.landmark
+        outlines = self.in_references(landmark.id, current)
+        witnesses = [it for it in sighting.matches if outlines.get(it.photo)][:WITNESSES]
+        found = parts_in_view(
+            (homography_of(it, sighting.view.locate), outlines[it.photo]) for it in witnesses
+        )
+        drawn = {it.name: it for _, it in current.metadata.parts(landmark.id)} if found else {}
+        return [
+            _part(drawn[name], landmark, np.clip(found[name], 0, 1) * size, languages)
+            for name in sorted(found)
+        ]
+
+
+def homography_to_query(sighting: Sighting, size: tuple[int, int]) -> list[list[float]] | None:
+    """From shares of the witness to the query's pixels. A panorama's tile is bent, and has none."""
+    found = homography_of(sighting.witness, sighting.view.locate)
+    if not found or not found.is_sure or sighting.view.wraps:
+        return None
+    return (np.diag([*size, 1]) @ found.matrix).round(6).tolist()
+
+
+def _part(
+    region: Region, landmark: LandmarkInfo, outline: np.ndarray, languages: Sequence[str]
+) -> Part:
+    name, fields = translated(region.name, region.fields, languages, landmark.language)
+    return Part(
+        name=name, landmark_id=landmark.id, fields=fields, outline=outline.round(1).tolist()
+    )
