@@ -49,6 +49,16 @@ def _spelled_out(match: re.Match[str]) -> str:
     return f"\\x{code:02x}" if code <= 0xFF else f"\\u{code:04x}"
 
 
+def unprintable(text: str) -> str:
+    """The file's name that `printable` spelt so."""
+
+    def character(match: re.Match[str]) -> str:
+        code = int(match[0][2:], 16)
+        return chr(0xDC00 + code if 0x80 <= code <= 0xFF else code)
+
+    return re.sub(r"\\x[0-9a-f]{2}|\\u[0-9a-f]{4}", character, text)
+
+
 def counted(count: int, noun: str) -> str:
     """As in "1 photo" and "1,200 photos"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

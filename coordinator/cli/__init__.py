@@ -1,5 +1,6 @@
 """The `viewcone` command. Its local processes import this too, so it imports little by itself."""
 
+import io
 import os
 import sys
 import warnings
@@ -17,6 +18,8 @@ def main() -> None:
     if sys.platform == "win32":  # it has no process groups, and no flock
         sys.exit("error: Viewcone does not run on Windows: use WSL or a container")
     warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # of broken metadata
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the locale lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _run(sys.argv[1] if sys.argv[1:] else None)
     except ViewconeError as error:

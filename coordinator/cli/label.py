@@ -10,6 +10,7 @@ from viewcone.coordinator.cli.output import counting, note
 from viewcone.coordinator.cli.results import finish, print_result
 from viewcone.coordinator.evaluation.label_sheet import label_sheet, labels_as_csv
 from viewcone.coordinator.inputs.photo_table import find_queries
+from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.names import printable
 from viewcone.shared.photos.folders import no_photos_in
@@ -58,7 +59,7 @@ def command(
     for name in (SHEET, TABLE):
         (folder / name).touch(0o600)  # they hold private photos and their positions
     (folder / SHEET).write_text(label_sheet(service.store, proposals), encoding="utf-8")
-    (folder / TABLE).write_bytes(labels_as_csv(proposals, files))
+    (folder / TABLE).write_bytes(labels_as_csv(proposals, files, read_catalogue(service.store)))
     print_result(job, as_json)
     note(f"Check {folder / SHEET}, correct {folder / TABLE}, and give that to `viewcone ingest`.")
     raise typer.Exit(0 if job.went_well else 1)

@@ -6,6 +6,7 @@ from html import escape
 
 from viewcone.coordinator.evaluation.contact_sheet import figure, sheet
 from viewcone.coordinator.inputs.spreadsheet import ID_PREFIX, csv_bytes
+from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.labelling.pile import Proposal
 from viewcone.shared.names import counted
 from viewcone.shared.photos.folders import PhotoFile
@@ -21,7 +22,9 @@ SHOWN: dict[bool | None, str] = {True: "yes", False: "no"}
 BASES = {"model": "by the published model", "position": "by position and heading"}
 
 
-def labels_as_csv(proposals: Sequence[Proposal], files: Mapping[str, PhotoFile]) -> bytes:
+def labels_as_csv(
+    proposals: Sequence[Proposal], files: Mapping[str, PhotoFile], catalogue: Catalogue
+) -> bytes:
     """Whatever a table said of the pile's photos is passed on."""
 
     def given(file: PhotoFile | None) -> tuple[object, ...]:
@@ -35,12 +38,16 @@ def labels_as_csv(proposals: Sequence[Proposal], files: Mapping[str, PhotoFile])
             SHOWN.get(file.showable),
         )
 
+    def own_id(landmark_id: str) -> str:
+        landmark = catalogue.landmarks.get(landmark_id)
+        return (landmark and landmark.own_id) or ID_PREFIX + landmark_id
+
     ordered = [proposal for group in _groups(proposals) for proposal in group]
     extras = [given(files.get(proposal.photo)) for proposal in ordered]
     used = [at for at in range(len(GIVEN)) if any(row[at] is not None for row in extras)]
     rows = (
         [it.landmark, it.group, it.confidence or None, it.photo, it.landmark]
-        + [it.landmark_id and ID_PREFIX + it.landmark_id]
+        + [it.landmark_id and own_id(it.landmark_id)]
         + [row[at] for at in used]
         for it, row in zip(ordered, extras, strict=True)
     )

@@ -24,12 +24,21 @@ def position_at(east: float, north: float, crs: str | None) -> Position | None:
     """None for 0,0, which is how exports say "no position"."""
     if east == north == 0:
         return None
-    longitude, latitude = (east, north) if is_wgs84(crs) else to_wgs84(crs)(east, north)
+    longitude, latitude = to_wgs84(crs)(east, north) if crs and not is_wgs84(crs) else (east, north)
     return given_tags(latitude, longitude).position
 
 
-@lru_cache(maxsize=8)
 def to_wgs84(crs: str) -> Callable[[float, float], tuple[float, float]]:
+    return _grid(crs)[0]
+
+
+def area_of(crs: str) -> tuple[float, float, float, float] | None:
+    """Where a grid is meant to be used: west, south, east and north, in degrees."""
+    return _grid(crs)[1]
+
+
+@lru_cache(maxsize=8)
+def _grid(crs: str) -> tuple[Callable, tuple[float, float, float, float] | None]:
     from pyproj import CRS, Transformer
     from pyproj.exceptions import ProjError
 
@@ -37,9 +46,11 @@ def to_wgs84(crs: str) -> Callable[[float, float], tuple[float, float]]:
     if not (code := _EPSG_CODE.fullmatch(crs[:100].strip())):
         raise unknown
     try:
-        return Transformer.from_crs(CRS.from_epsg(code[1]), 4326, always_xy=True).transform
+        grid = CRS.from_epsg(code[1])
+        transformer = Transformer.from_crs(grid, 4326, always_xy=True)
     except ProjError:
         raise unknown from None
+    return transformer.transform, grid.area_of_use.bounds if grid.area_of_use else None
 
 
 def middle_of(geometry: Any, crs: str | None = None) -> Position | None:

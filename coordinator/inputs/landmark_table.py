@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from unicodedata import normalize
 
@@ -25,6 +25,7 @@ from viewcone.coordinator.inputs.notes import (
     errors_at,
     quoted,
 )
+from viewcone.coordinator.inputs.plausibility import outside_grid
 from viewcone.coordinator.inputs.readers import parse_apart
 from viewcone.coordinator.inputs.spreadsheet import ID_PREFIX
 from viewcone.coordinator.inputs.tables import (
@@ -57,7 +58,10 @@ COLUMNS: Columns = {
     "viewcone_estimate": ("viewconeestimate",),
 }
 _OSM_HEADINGS = {"@id", "@lat", "osm_id", "full_id"}
-_OSM_ID = re.compile(r"(node|way|relation)/\d+")
+OSM_ID = re.compile(r"(node|way|relation)/(\d+)")
+_OSM_TYPE_HEADINGS = {"@id": "@type", "osm_id": "osm_type"}
+# What a query tells about the thing that it lists.
+_ASIDES = "city", "town", "municipality", "district", "region", "country", "type", "architect"
 _WIKIDATA_ITEM = re.compile(r"^<?https?://www\.wikidata\.org/(?:entity|wiki)/(Q\d+)>?$")
 _NO_NAME = re.compile(r"yes|<?https?://\S+")
 
@@ -78,25 +82,65 @@ def parse_landmarks(data: bytes, options: TableOptions = NO_OPTIONS) -> Landmark
     if map_file := read_map_file(data, options):
         notes, entries = map_file.notes, list(_features(map_file, options))
     else:
-        table = read_table(data, COLUMNS, ["name", "id"], options, _dialect)
+        table = read_table(
+            data, COLUMNS, ["name", "id"], options, partial(_dialect, options=options)
+        )
         notes, entries = table.notes, list(_rows(table, options))
     usable = [entry for entry in entries if isinstance(entry, LandmarkRow)]
     rows = _distinct(usable, map_file is not None, notes)
     unusable = [entry for entry in entries if isinstance(entry, str)]
     if unusable and not rows:
         raise BadInputError(f"{unusable[0]}. No other entry can be used either")
+    if "name" not in options.columns:
+        notes.warnings += _doubted_name(rows, notes.columns.get("name", ""))
+    placed = ((row.name or row.place, row.position) for row in rows)
+    notes.warnings += outside_grid(placed, map_file.crs if map_file else options.crs)
     notes.warnings += [f"{entry}, so it was left out" for entry in unusable]
     return LandmarkList(rows, notes)
 
 
-def _dialect(headings: Collection[str]) -> tuple[Columns, Cells]:
+def _dialect(headings: Collection[str], options: TableOptions) -> tuple[Columns, Cells]:
     """OpenStreetMap's tags, or Wikidata's pairs such as `item` and `itemLabel`."""
     spelled = {heading_key(heading): heading for heading in headings}
-    if "name" not in spelled:
-        for item in (key for key in [*spelled, "item"] if key and f"{key}label" in spelled):
-            own_id = {"id": spelled[item]} if item in spelled else {}
-            return COLUMNS, {"name": spelled[f"{item}label"], **own_id}
+    given = [
+        it
+        for it in _labelled(spelled)
+        if f"{it}label" == heading_key(options.columns.get("name", ""))
+    ]
+    if item := given[0] if given else _subject(spelled):
+        own_id = {"id": spelled[item]} if item in spelled else {}
+        return COLUMNS, {"name": spelled[f"{item}label"], **own_id}
     return COLUMNS if _OSM_HEADINGS.isdisjoint(headings) else {**COLUMNS, "name": _OSM_NAMES}, {}
+
+
+def _labelled(keys: Iterable[str]) -> list[str]:
+    """The variables of a query that have a label."""
+    return [it.removesuffix("label") for it in keys if re.fullmatch(r".+(?<!alt)label", it)]
+
+
+def _subject(keys: Collection[str]) -> str | None:
+    """The variable whose label is the name. None if a plain heading gives it."""
+    labelled = _labelled(keys)
+    if "name" in keys or not labelled:
+        return None
+    if "item" in labelled:
+        return "item"
+    plain = [key for key in keys if key in COLUMNS["name"] and key not in labelled]
+    paired = [it for it in labelled if it in keys]
+    # Beside a name or an id of its own, an ordinary table's "map label" is a free field.
+    is_query = not plain and (paired or set(keys).isdisjoint(COLUMNS["id"]))
+    subjects = {f"{it}label": it for it in (labelled if is_query else paired)}
+    candidates = (key for key in keys if key in subjects or key in plain)
+    return subjects.get(min(candidates, key=lambda key: subjects.get(key) in _ASIDES, default=""))
+
+
+def _doubted_name(rows: list[LandmarkRow], name: str) -> list[str]:
+    if _labelled([heading_key(name)]) in ([], ["item"]):
+        return []
+    fields = {field for row in rows for field in row.fields}
+    if not set(_labelled(map(heading_key, fields))).difference(_ASIDES):
+        return []
+    return [f"Of several labels, {quoted(name)} gave the name. For another, give --column name=."]
 
 
 def _rows(table: Table, options: TableOptions) -> Iterator[LandmarkRow | str]:
@@ -115,10 +159,13 @@ def _features(file: MapFile, options: TableOptions) -> Iterator[LandmarkRow | st
     if "viewconeid" in map(heading_key, headings) or "viewcone_id" in options.columns:
         _check_export(len(file.features), len(headings))
     is_osm = not _OSM_HEADINGS.isdisjoint(headings) or any(
-        _OSM_ID.fullmatch(each.own_id or each.properties.get("id", "")) for each in file.features
+        OSM_ID.fullmatch(each.own_id or each.properties.get("id", "")) for each in file.features
     )
     columns = {**COLUMNS, "name": _OSM_NAMES if is_osm else _NAMES}
-    chosen = {**_dialect(headings)[1], **chosen_columns(headings, columns, options.columns)}
+    chosen = {
+        **_dialect(headings, options)[1],
+        **chosen_columns(headings, columns, options.columns),
+    }
     if any(each.geometry for each in file.features) or "viewcone_id" in headings:
         file.notes.columns["position"] = "geometry"
     else:
@@ -169,6 +216,10 @@ def _landmark(
     # Wikidata labels an item that has no name by its number.
     if name and not store_id and (_NO_NAME.fullmatch(name) or name == own_id != row.cells["id"]):
         name = None
+    # OpenStreetMap numbers nodes, ways and relations apart.
+    kind = row.others.get(_OSM_TYPE_HEADINGS.get(columns.get("id", ""), ""))
+    if OSM_ID.fullmatch(f"{kind}/{own_id}"):
+        own_id = f"{kind}/{own_id}"
     if not (name or own_id or store_id):
         return f"{place}: a landmark needs a name or an id"
     if name and landmark_named(name) is None:
@@ -210,5 +261,7 @@ def _distinct(rows: list[LandmarkRow], is_map: bool, notes: TableNotes) -> list[
             notes.warnings.append(f"{clash}, so it was left out")
         else:
             remedy = "empty one's viewcone_id" if row.landmark_id else "give each its own id"
+            if notes.columns.get("id") == "@id":
+                remedy = "ask Overpass for ::type as well"
             raise BadInputError(f"{clash}, with other values. If they are two landmarks, {remedy}")
     return list(firsts.values())

@@ -12,7 +12,9 @@ from defusedxml.ElementTree import XMLParser
 from viewcone.coordinator.inputs.geometry import is_wgs84, to_wgs84
 from viewcone.coordinator.inputs.limits import MAX_XML_DEPTH, check_table_size, most_xml_elements
 from viewcone.coordinator.inputs.notes import TableNotes, TableOptions, quoted
+from viewcone.coordinator.inputs.overpass import overpass_features
 from viewcone.coordinator.inputs.sheets import decoded
+from viewcone.coordinator.inputs.sparql import binding_record
 from viewcone.coordinator.inputs.workbooks import ZIP_START, unpacked
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import printable
@@ -57,8 +59,15 @@ def _json_file(text: str, crs: str | None, notes: TableNotes) -> MapFile:
         case {"crs": {"properties": {"name": named} | {"code": named} | {"href": named}}}:
             crs = crs or str(named)
     match document:
-        case {"features": [*entries]} | {"elements": [*entries]} | [*entries]:
+        case {"features": [*entries]}:
             pass
+        case {"elements": [*elements]}:
+            entries = overpass_features(elements, document.get("remark"), notes)
+        case [*elements]:  # records, which may have been taken out of Overpass's reply
+            entries = overpass_features(elements, None, notes)
+        case {"head": {"vars": [*variables]}, "results": {"bindings": [*bindings]}}:
+            records = (binding_record(variables, binding) for binding in bindings)
+            entries = [{"properties": record} for record in records]
         case {"type": "Feature"}:
             entries = [document]
         case _:
@@ -71,10 +80,6 @@ def _json_file(text: str, crs: str | None, notes: TableNotes) -> MapFile:
 
 def _json_feature(entry: Any) -> Feature:
     match entry:
-        case {"type": "node" | "way" | "relation" as kind, "id": number}:  # from Overpass
-            point = entry["center"] if isinstance(entry.get("center"), dict) else entry
-            geometry = [point["lon"], point["lat"]] if {"lon", "lat"} <= point.keys() else None
-            return Feature(_texts(entry.get("tags")), geometry, _text(f"{kind}/{number}"))
         case {"properties": _} | {"geometry": _}:
             properties = _texts(entry.get("properties"))
             return Feature(properties, entry.get("geometry"), _text(entry.get("id")))

@@ -12,11 +12,12 @@ from typing import Literal
 from viewcone.coordinator.inputs.cells import north_in, tags_in, yes_or_no
 from viewcone.coordinator.inputs.columns import POSITION_COLUMNS, Columns, exif_headings
 from viewcone.coordinator.inputs.notes import NO_OPTIONS, TableOptions, errors_at, quoted
+from viewcone.coordinator.inputs.plausibility import outside_grid
 from viewcone.coordinator.inputs.readers import parse_apart
 from viewcone.coordinator.inputs.spreadsheet import ID_PREFIX
 from viewcone.coordinator.inputs.tables import Row, read_table, table_bytes
 from viewcone.shared.errors import BadInputError
-from viewcone.shared.names import clean_name, counted, printable
+from viewcone.shared.names import clean_name, counted, printable, unprintable
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile, file_problem, find_photos
 from viewcone.shared.photos.layout import landmark_named
 from viewcone.shared.photos.sidecars import SidecarFinder
@@ -121,6 +122,8 @@ def parse_photo_table(
             found.problems.append((photo.path, f"{problem} (row {row.number})"))
         else:
             found.photos.append(photo)
+    placed = ((photo.path.name, photo.tags.position) for photo in found.photos)
+    found.notes += outside_grid(placed, options.crs)
     return found
 
 
@@ -193,7 +196,7 @@ def _locate(written: str, folder: Path) -> Path:
         spellings += ["/".join(parts[start:]) for start in range(len(parts) - 1)]
         if windows.parent.name in ("", folder.resolve().name):
             spellings.append(windows.name)
-    for spelling in spellings:
+    for spelling in (*spellings, unprintable(written)):
         for form in (spelling, *(unicodedata.normalize(form, spelling) for form in _ACCENT_FORMS)):
             if file_problem(folder / form) is None:
                 return folder / form

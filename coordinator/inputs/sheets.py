@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from viewcone.coordinator.inputs.limits import MAX_TABLE_BYTES, check_table_size
 from viewcone.coordinator.inputs.notes import TableNotes, quoted
+from viewcone.coordinator.inputs.sparql import TSV_HEADER, tsv_rows
 from viewcone.coordinator.inputs.spreadsheet import unguarded
 from viewcone.coordinator.inputs.workbooks import XLS_START, ZIP_START, Grid, grids_of
 from viewcone.shared.errors import BadInputError
@@ -38,6 +39,8 @@ def sheets_of(data: bytes, encoding: str | None, notes: TableNotes) -> list[Shee
     if data.startswith((ZIP_START, XLS_START)):
         return [Sheet(partial(_grid_records, grid), name) for name, grid in grids_of(data).items()]
     text = decoded(data, encoding, notes)
+    if TSV_HEADER.match(text):
+        return [Sheet(lambda: enumerate(map(_trimmed, tsv_rows(text)), start=1))]
     return [Sheet(partial(_csv_records, text, each), None, each) for each in _DELIMITERS]
 
 

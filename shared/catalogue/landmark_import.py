@@ -15,6 +15,7 @@ from viewcone.shared.catalogue.landmark_edits import (
 from viewcone.shared.catalogue.publishing import private_among, settle_fields
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.context.geodesy import Position
+from viewcone.shared.context.place import Place
 from viewcone.shared.errors import BadInputError
 
 _FIELD = "field:"
@@ -105,9 +106,13 @@ def _with_row(landmark: Landmark, row: LandmarkRow, is_new: bool) -> Landmark:
     if row.own_id and row.own_id != landmark.id:
         landmark = replace(landmark, own_id=row.own_id)
     # An export shows estimated places too: importing it again must not fix them for good.
-    shown = [] if is_new else [row.estimate, landmark.place.position if landmark.place else None]
+    shown = [row.estimate, landmark.place.position if landmark.place else None]
     if row.position and not any(_is_rounded(row.position, it) for it in shown if it):
         landmark = replace(landmark, position=row.position)
+    elif is_new and row.position:  # another store's estimate, until photos here give one
+        landmark = replace(
+            landmark, place=Place(latitude=row.position[0], longitude=row.position[1])
+        )
     return described(landmark, row.fields)
 
 

@@ -73,6 +73,20 @@ def test_a_corrected_table_is_ingested_with_no_features_made_again(viewcone, pil
     assert not viewcone.store().keys_under(keys.SEGMENTS)
 
 
+def test_the_table_has_own_ids_and_finds_a_file_of_any_name(viewcone, pile, tmp_path):
+    rows = ("name", "id", "lat", "lon"), (TOWN[0].name, "Q7", *TOWN[0].position)
+    viewcone.run("landmarks", "import", table(tmp_path / "list.csv", *rows))
+    first, *others = (path for path, name in pile.items() if name == TOWN[0].name)
+    odd = shutil.move(first, tmp_path / "caf\udce9\t.jpg")
+    viewcone.run("label", odd, *others, "--no-deep", cwd=tmp_path)
+    path = tmp_path / "labels/labels.csv"
+    assert {it["own_id"] for it in csv.DictReader(path.read_text("utf-8-sig").splitlines())} == {
+        "Q7"
+    }
+    viewcone.run("ingest", path)
+    assert [(it["own_id"], it["photos"]) for it in viewcone.json("landmarks")] == [("Q7", 5)]
+
+
 def test_a_badly_tagged_photo_is_outvoted(viewcone, pile, tmp_path):
     listed(viewcone, tmp_path, TOWN)
     stray = next(path for path, name in pile.items() if name == TOWN[0].name)
