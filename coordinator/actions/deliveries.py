@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from viewcone.shared import hashes
@@ -10,6 +10,9 @@ from viewcone.shared.names import printable
 from viewcone.shared.photos.files import read_photo_file, status_of
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile
 from viewcone.shared.photos.layout import has_video_suffix
+from viewcone.shared.photos.sidecars import read_sidecars
+from viewcone.shared.photos.tags import Sidecar
+from viewcone.shared.photos.video_header import video_tags
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,10 @@ class Delivery:
     uploads: dict[Path, str] | None = None
     synced: Sequence[Path] = ()  # the folders that the catalogue is to follow
     force: bool = False  # lets a sync remove a large share
+
+    @property
+    def notes(self) -> list[str]:
+        return self.tables.notes + self.folders.notes
 
     def files(self) -> list[tuple[PhotoFile, bool]]:
         """Each file, and whether a table listed it."""
@@ -42,6 +49,14 @@ def stamp_of(file: PhotoFile) -> str | None:
     except OSError:
         return None
     return hashes.digest(stamps)[:16]
+
+
+def sidecar_of(file: PhotoFile) -> Sidecar:
+    """A frame's id is a hash of its bytes, so its video's position goes beside it."""
+    sidecar = read_sidecars(file.path, file.sidecars)
+    if has_video_suffix(file.path) and (recorded := video_tags(file.path)).position:
+        return replace(sidecar, tags=sidecar.tags.over(recorded))
+    return sidecar
 
 
 def photos_in(path: Path, source: str) -> list[tuple[str, bytes]]:

@@ -6,16 +6,18 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from viewcone.coordinator.actions.deliveries import Delivery, photos_in, stamp_of
+from viewcone.coordinator.actions.deliveries import Delivery, photos_in, sidecar_of, stamp_of
 from viewcone.coordinator.actions.erased_files import erase_arriving, is_edit_of_erased
 from viewcone.coordinator.actions.jobs import accept, identical_open_job
 from viewcone.coordinator.actions.listings import LandmarkChange
 from viewcone.coordinator.actions.sync import Survey
 from viewcone.coordinator.inputs.notes import NO_OPTIONS, TableOptions
 from viewcone.coordinator.inputs.photo_table import read_photo_table, split_tables
+from viewcone.coordinator.inputs.plausibility import far_from_photos
 from viewcone.shared import hashes
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.edits import edit_catalogue, migrate
 from viewcone.shared.catalogue.offers import ERASED_PATH, Offer, Reading
 from viewcone.shared.catalogue.records import Trace
@@ -35,8 +37,8 @@ from viewcone.shared.photos.files import is_zip
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile, find_labelled, no_photos_in
 from viewcone.shared.photos.layout import has_video_suffix
 from viewcone.shared.photos.pictures import picture_id
-from viewcone.shared.photos.sidecars import read_sidecars
 from viewcone.shared.photos.sources import OnProgress
+from viewcone.shared.photos.tags import Sidecar
 from viewcone.shared.pipelines.ingest import IngestReport, IngestRequest
 from viewcone.shared.store import keys
 from viewcone.shared.store.leases import reserving
@@ -59,18 +61,20 @@ def find_delivery(
     (tables, others), listed = split_tables(paths), FoundPhotos()
     for table in tables:
         listed.extend(read_photo_table(table, landmark, options))
-    folders = find_labelled(others, landmark, videos=True)
+    folders = find_labelled(others, landmark, videos=True, encoding=options.encoding)
     if not (folders.photos or folders.problems or listed.photos or listed.problems):
-        raise no_photos_in(paths)
+        raise no_photos_in(paths, folders.notes)
     return Delivery(folders, listed)
 
 
-def find_sync(folders: Sequence[Path], landmark: str | None, force: bool = False) -> Delivery:
+def find_sync(
+    folders: Sequence[Path], landmark: str | None, force: bool = False, encoding: str | None = None
+) -> Delivery:
     for folder in folders:
         if not (folder.is_dir() or is_zip(folder)):
             cause = "is no folder" if folder.exists() else "is not there"
             raise BadInputError(f"{printable(folder)} {cause}, so nothing was synced")
-    found = find_labelled(folders, landmark, videos=True)
+    found = find_labelled(folders, landmark, videos=True, encoding=encoding)
     return Delivery(found, FoundPhotos(), synced=folders, force=force)
 
 
@@ -110,6 +114,20 @@ def submit_ingest(
             with suppress(UnavailableError):  # the record also names photos that were not uploaded
                 erase_late_arrivals(store, job_id, request.named_photos())
                 erase_arriving(store, request.offers)
+
+
+def misplaced_landmarks(store: Store, delivery: Delivery) -> list[str]:
+    """Once it is ingested: a list that came first had no photos to be checked against."""
+
+    def check(catalogue: Catalogue) -> list[str]:
+        directory, landmarks = LandmarkDirectory(catalogue), {}
+        for label in dict.fromkeys((it.landmark, it.landmark_own_id) for it, _ in delivery.files()):
+            with suppress(BadInputError):  # the ingest has reported it
+                if landmark := directory.labelled(*label):
+                    landmarks[landmark.id] = landmark
+        return far_from_photos(catalogue, landmarks.values())
+
+    return at_one_revision(store, check)
 
 
 def preview_ingest(
@@ -193,7 +211,7 @@ def ingest_request(
             photos = photos_in(file.path, name)
         except UnreadablePhotoError as error:
             return Failure(name, str(error))
-        offers = []
+        offers, sidecar = [], sidecar_of(file)
         for source, data in photos:
             photo, picture = hashes.photo_id(data), picture_id(data)
             bare = Offer(photo, source, file.landmark, file.landmark_own_id, picture=picture)
@@ -205,7 +223,7 @@ def ingest_request(
                 offers.append(bare)
             else:
                 keep(photo, data)
-                offers.append(_described(bare, file, from_table))
+                offers.append(_described(bare, file, sidecar, from_table))
         return offers
 
     survey = Survey(catalogue, delivery, restore) if delivery.synced else None
@@ -225,13 +243,13 @@ def ingest_request(
         restore=restore,
         passed_over=delivery.folders.passed_over,
         failures=failures,
-        notes=delivery.tables.notes,
+        notes=delivery.notes,
         sync=survey.sync(offers, failures) if survey else None,
         unchanged=survey.unchanged if survey else 0,
     )
 
 
-def _described(offer: Offer, file: PhotoFile, from_table: bool) -> Offer:
+def _described(offer: Offer, file: PhotoFile, sidecar: Sidecar, from_table: bool) -> Offer:
     return replace(
         offer,
         tags=file.tags,
@@ -240,7 +258,7 @@ def _described(offer: Offer, file: PhotoFile, from_table: bool) -> Offer:
         licence=file.licence,
         showable=file.showable,
         from_table=from_table,
-        sidecar=read_sidecars(file.path, file.sidecars),
+        sidecar=sidecar,
     )
 
 

@@ -9,6 +9,7 @@ from viewcone.coordinator.actions.ingest import (
     find_delivery,
     find_sync,
     idle_sync,
+    misplaced_landmarks,
     preview_ingest,
     submit_ingest,
 )
@@ -72,9 +73,11 @@ def command(
     with as_usage_error():
         options = TableOptions.typed(columns, crs, encoding)
     delivery = (
-        find_sync(paths, landmark, force) if sync else find_delivery(paths, landmark, options)
+        find_sync(paths, landmark, force, encoding)
+        if sync
+        else find_delivery(paths, landmark, options)
     )
-    for line in delivery.tables.notes:
+    for line in delivery.notes:
         note(line)
     if dry_run:
         return _preview(delivery, restore, as_json)
@@ -85,7 +88,11 @@ def command(
             job = submit_ingest(service.store, delivery, restore, on_file)
         if detach:
             return detach_job(service, job, as_json)
-        return finish(run_job(service, job), as_json)
+        job = run_job(service, job)
+        if job.result:
+            for line in misplaced_landmarks(service.store, delivery):
+                note(line, "yellow")
+        return finish(job, as_json)
 
 
 def _preview(delivery: Delivery, restore: bool, as_json: bool) -> None:
@@ -103,7 +110,7 @@ def _preview(delivery: Delivery, restore: bool, as_json: bool) -> None:
         for source in preview.removals:
             say(f"Would remove {source}")
         print_ingest(preview, "Would add")
-        for line in preview.notes[len(delivery.tables.notes) :]:
+        for line in preview.notes[len(delivery.notes) :]:
             note(line, "yellow")
     print_failures(preview.failures)
     raise typer.Exit(1 if preview.failures else 0)

@@ -31,7 +31,8 @@ Crs = Annotated[
     str | None, typer.Option("--crs", metavar="EPSG:CODE", help="The grid of a table's positions.")
 ]
 Encoding = Annotated[
-    str | None, typer.Option("--encoding", metavar="NAME", help="A table's, such as cp1250.")
+    str | None,
+    typer.Option("--encoding", metavar="NAME", help="Of a table or a zip's names, such as cp1250."),
 ]
 Latitude = Annotated[float | None, typer.Option("--lat", help="Latitude in degrees.")]
 Longitude = Annotated[float | None, typer.Option("--lon", help="Longitude in degrees.")]

@@ -6,10 +6,19 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from viewcone.shared.errors import BadInputError
-from viewcone.shared.names import UNKNOWN_FOLDER, printable
-from viewcone.shared.photos.files import cause_of, is_zip, names_in, read_start, status_of
+from viewcone.shared.names import UNKNOWN_FOLDER, counted, printable, some_of
+from viewcone.shared.photos.files import (
+    ZIP_ENCODING,
+    cause_of,
+    is_zip,
+    name_in_zip,
+    names_in,
+    read_start,
+    status_of,
+)
 from viewcone.shared.photos.formats import SIGNATURE_BYTES
 from viewcone.shared.photos.layout import (
+    from_album,
     has_photo_suffix,
     has_video_suffix,
     is_junk,
@@ -18,11 +27,14 @@ from viewcone.shared.photos.layout import (
     landmark_named,
     landmark_of,
     live_videos,
+    without_stub,
 )
 from viewcone.shared.photos.sidecars import SidecarFinder, read_sidecars
 from viewcone.shared.photos.tags import NO_TAGS, Tags
+from viewcone.shared.photos.video_header import stated_seconds
 
 _A_FOLDER = "a folder, not a photo"
+_LIVE_PHOTO_UNDER_S = 5  # most last three seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +61,7 @@ class FoundPhotos:
     photos: list[PhotoFile] = field(default_factory=list)
     passed_over: int = 0  # a junk folder counts once, whatever it holds
     problems: list[tuple[Path, str]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # how their tables were read
+    notes: list[str] = field(default_factory=list)  # how their tables and folders were read
 
     def extend(self, more: "FoundPhotos") -> None:
         self.photos += more.photos
@@ -69,24 +81,35 @@ def find_photos(paths: Iterable[Path]) -> FoundPhotos:
 
 
 def find_labelled(
-    paths: Iterable[Path], landmark: str | None = None, videos: bool = False
+    paths: Iterable[Path],
+    landmark: str | None = None,
+    videos: bool = False,
+    encoding: str | None = None,
 ) -> FoundPhotos:
     """The photos of folders laid out as `<landmark>/…/<photos>`, or all as one `landmark`.
 
     A folder called `_unknown` holds negatives, also when it is given by itself.
+    `encoding` is that of the names in a zip that does not state it.
     """
     found, sidecars = FoundPhotos(), SidecarFinder()
     for root in paths:
         label = root.name if landmark is None and root.name.lower() == UNKNOWN_FOLDER else landmark
-        for path, relative in _photos_at(root, found, videos):
-            name = landmark_of(relative) if label is None else landmark_named(label)
+        photos = _photos_at(root, found, videos)
+        labelled = (
+            _by_album(root, photos, encoding, found)
+            if label is None
+            else ((path, landmark_named(label)) for path, _ in photos)
+        )
+        for path, name in labelled:
             found.photos.append(PhotoFile(path, name, sidecars=sidecars.of(path)))
     found.photos = list(dict.fromkeys(found.photos))
     return found
 
 
-def no_photos_in(paths: Iterable[Path]) -> BadInputError:
-    return BadInputError(f"there are no photos in {', '.join(map(printable, paths))}")
+def no_photos_in(paths: Iterable[Path], notes: Iterable[str] = ()) -> BadInputError:
+    return BadInputError(
+        ". ".join([f"there are no photos in {', '.join(map(printable, paths))}", *notes])
+    )
 
 
 def file_problem(path: Path) -> str | None:
@@ -106,6 +129,38 @@ def _cause(path: Path, error: OSError) -> str:
     if isinstance(error, FileNotFoundError):
         return "broken link" if path.is_symlink() else "no such file or folder"
     return cause_of(error)
+
+
+def _by_album(
+    root: Path, photos: Iterable[tuple[Path, PurePath]], encoding: str | None, found: FoundPhotos
+) -> Iterator[tuple[Path, str | None]]:
+    """Each photo with the landmark that its folder names."""
+    archive = next(filter(is_zip, (root, *root.parents)), None)
+    top = _unwrapped(root) if archive == root else root.resolve()
+    guessed, in_no_album = [], []
+    for path, relative in photos:
+        is_guess = False
+        if archive:
+            spelt, is_guess = name_in_zip(path, encoding)
+            depth = len(path.relative_to(archive).parts) - len(relative.parts)
+            relative = PurePath(*spelt.parts[depth:-1], path.name)
+        if album := from_album(relative, top.name):
+            yield path, (name := landmark_of(album))
+            guessed += [name] if is_guess and name and not name.isascii() else []
+        else:
+            in_no_album.append(path.parent.name)
+    if guessed:
+        found.notes.append(
+            f"{printable(root)} does not state the encoding of its names, so they were read as "
+            f"{ZIP_ENCODING}: {some_of(guessed)}. If letters look wrong, undo the ingest and give "
+            "--encoding, such as cp850, cp866, gbk or shift_jis."
+        )
+    if in_no_album:
+        found.passed_over += len(in_no_album)
+        found.notes.append(
+            f"Passed over {counted(len(in_no_album), 'photo')} in folders that are no albums: "
+            f"{printable(some_of(in_no_album))}."
+        )
 
 
 def _photos_at(
@@ -141,28 +196,40 @@ def _walk(root: Path, found: FoundPhotos, videos: bool) -> Iterator[tuple[Path, 
     # and still shows up photos that are linked under two landmarks.
     entered: set[tuple[str, Path]] = set()
     real_root = root.resolve()
-    pending = [PurePath()]
+    pending, stubs = [PurePath()], []
     while pending:
         relative = pending.pop()
         path = root / relative
         try:
-            mode = 0 if is_junk(PurePath(relative.name)) else status_of(path).mode
+            above = relative.parent.name or real_root.name
+            mode = 0 if is_junk(PurePath(relative.name), above) else status_of(path).mode
             if stat.S_ISDIR(mode) or not relative.parts:
                 visit = ("".join(relative.parts[:1]), path.resolve())
                 if visit not in entered and not (relative.parts and _leads_up(path, real_root)):
                     entered.add(visit)
-                    names = _without_live_videos(names_in(path), found)
+                    names = _without_live_videos(path, found)
                     pending.extend(relative / name for name in sorted(names, reverse=True))
             elif stat.S_ISREG(mode) and _is_wanted(path, videos):
                 yield path, relative
             else:
                 found.passed_over += 1
+                stubs += [name] if (name := without_stub(path.name)) != path.name else []
         except OSError as error:
             found.problems.append((path, _cause(path, error)))
+    if stubs:
+        found.notes.append(
+            f"iCloud has not downloaded {counted(len(stubs), 'file')}: {printable(some_of(stubs))}."
+        )
 
 
-def _without_live_videos(names: list[str], found: FoundPhotos) -> list[str]:
-    live = {path.name for path in live_videos(list(map(PurePath, names)))}
+def _without_live_videos(folder: Path, found: FoundPhotos) -> list[str]:
+    """A Live Photo's video adds no view. A longer one by a photo's name has that as its poster."""
+    names = names_in(folder)
+    live = {
+        video.name
+        for video in live_videos([PurePath(without_stub(name)) for name in names])
+        if (stated_seconds(folder / video) or 0) < _LIVE_PHOTO_UNDER_S
+    }.intersection(names)
     found.passed_over += len(live)
     return [name for name in names if name not in live]
 

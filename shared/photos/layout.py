@@ -3,45 +3,40 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import PurePath
 
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import UNKNOWN_FOLDER, clean_name, printable
 from viewcone.shared.photos.formats import is_video, photo_format
+from viewcone.shared.photos.other_programs import Role, folded, has_role, without_ending
 
-_SYSTEM_NAMES = {
-    "#recycle",
-    "#snapshot",
-    "$recycle.bin",
-    "@eadir",
-    "@recycle",
-    "__macosx",
-    "desktop.ini",
-    "ehthumbs.db",
-    "lost+found",
-    "system volume information",
-    "thumbs.db",
-}
 # These look like photos inside: raw files are TIFFs, and video posters are small JPEGs.
 _COMPANION_SUFFIXES = set(
     ".3fr .arw .cr2 .dcr .dng .erf .iiq .kdc .mos .nef .nrw .pef .sr2 .srf .srw .thm".split()  # noqa: SIM905
 )
-_PHOTO_SUFFIXES = set(
+PHOTO_SUFFIXES = set(
     ".avif .heic .heif .hif .jfif .jpe .jpeg .jpg .mpo .png .tif .tiff .webp".split()  # noqa: SIM905
 )
 _VIDEO_SUFFIXES = {".3gp", ".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm"}
+_LIVE_SUFFIXES = {".mov", ".mp4"}
 BACKUP_ENDING = "_original"  # exiftool keeps the file that it changes, as 1.jpg_original
 _STUB = re.compile(r"\.(.+)\.icloud", re.DOTALL)
 
 
-def is_junk(relative: PurePath) -> bool:
-    """Whether the path alone rules a file out: hidden, a system's, a raw file or a backup."""
+def is_junk(relative: PurePath, above: str = "") -> bool:
+    """Whether the path alone rules a file out: hidden, another program's, a raw file or a backup.
+
+    `above` is the name of the folder that the path starts in.
+    """
     suffix = relative.suffix.lower()
     kind = suffix.removesuffix(BACKUP_ENDING)
     return (
         kind in _COMPANION_SUFFIXES
-        or (kind != suffix and kind in _PHOTO_SUFFIXES)
-        or any(part.startswith(".") or part.lower() in _SYSTEM_NAMES for part in relative.parts)
+        or (kind != suffix and kind in PHOTO_SUFFIXES)
+        or any(
+            has_role(Role.HOUSEKEEPING, name, up) for up, name in pairwise((above, *relative.parts))
+        )
     )
 
 
@@ -72,17 +67,33 @@ def is_video_file(relative: PurePath, start: bytes) -> bool:
 
 
 def live_videos(paths: Collection[PurePath]) -> set[PurePath]:
-    """A video by a photo's name is the moment around it, and adds no view."""
-    stills = {path.with_suffix("") for path in paths if has_photo_suffix(path)}
-    return {path for path in paths if has_video_suffix(path) and path.with_suffix("") in stills}
+    """Those that are named as a Live Photo's video is: after a photo beside them."""
+    videos = [path for path in paths if path.suffix.lower() in _LIVE_SUFFIXES]
+    stills = {(it.parent, folded(it.stem)) for it in paths if videos and has_photo_suffix(it)}
+    return {
+        path
+        for path in videos
+        for stem in (folded(path.stem), without_ending(Role.MOTION, path.stem))
+        if (path.parent, stem) in stills
+    }
 
 
 def has_photo_suffix(relative: PurePath) -> bool:
-    return relative.suffix.lower() in _PHOTO_SUFFIXES
+    return relative.suffix.lower() in PHOTO_SUFFIXES
 
 
 def has_video_suffix(relative: PurePath) -> bool:
     return relative.suffix.lower() in _VIDEO_SUFFIXES
+
+
+def from_album(relative: PurePath, above: str = "") -> PurePath | None:
+    """The path without the folders that an export puts around its albums. None if it is in none."""
+    parts = relative.parts
+    for depth in range(1, len(parts) - 1):
+        if has_role(Role.WRAPPER, "/".join(parts[:depth])):
+            above, parts = parts[depth - 1], parts[depth:]
+            break
+    return None if has_role(Role.NO_ALBUM, parts[0], above) else PurePath(*parts)
 
 
 def landmark_of(relative: PurePath) -> str | None:

@@ -11,14 +11,14 @@ from typing import Any
 
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.photos.files import names_in, read_start, status_of
-from viewcone.shared.photos.layout import without_stub
+from viewcone.shared.photos.layout import PHOTO_SUFFIXES, without_stub
 from viewcone.shared.photos.limits import MAX_SIDECAR_BYTES, MAX_TAKEOUT_BYTES
+from viewcone.shared.photos.other_programs import Role, folded, without_ending
 from viewcone.shared.photos.tags import NO_SIDECAR, NO_TAGS, Sidecar, Tags, given_tags
 
 _TAKEOUT_INFIX = ".supplemental-metadata"
 _TAKEOUT_LONGEST = 46  # Takeout cuts a name off here, before it adds "(1)" and ".json"
 _COPY_NUMBER = re.compile(r"(.*?)(\(\d+\))?", re.DOTALL)
-_EDITED = re.compile(r"-(edited|bearbeitet|modifié|editado|modificato|bewerkt|redigerad)$")
 
 
 class SidecarNames:
@@ -27,20 +27,22 @@ class SidecarNames:
     def __init__(self, names: Iterable[str]) -> None:
         self._by_key: dict[tuple[str, str], list[str]] = defaultdict(list)
         for name in sorted({name for name in names if is_sidecar(name)}):
-            stem, _, kind = name.lower().rpartition(".")
+            stem, _, kind = folded(name).rpartition(".")
             self._by_key[kind, _takeout_key(stem) if kind == "json" else stem].append(name)
 
     def of(self, photo: str) -> list[str]:
         """At most one of each kind: `1.jpg.xmp` before `1.xmp`."""
         if not self._by_key:
             return []
-        name = PurePath(photo.lower())
+        name = PurePath(folded(photo))
         stem, number = _without_number(name.stem)
-        original = _EDITED.sub("", stem)
+        original = without_ending(Role.EDITED, stem)
         takeout = [
             *(name.name, stem + name.suffix + number, original + name.suffix + number),
             *((original + name.suffix)[:_TAKEOUT_LONGEST] + number, original + number),
         ]
+        if original != stem:  # an edit may be saved in another format
+            takeout += [original + suffix + number for suffix in sorted(PHOTO_SUFFIXES)]
         found = []
         for kind, keys in (("xmp", [name.name, name.stem]), ("json", takeout)):
             fitting = [each for key in keys for each in self._by_key.get((kind, key), ())]

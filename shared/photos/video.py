@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from viewcone.shared.errors import UnreadablePhotoError
 from viewcone.shared.photos.files import cause_of, open_file
 from viewcone.shared.photos.limits import MAX_VIDEO_MINUTES, check_dimensions
+from viewcone.shared.photos.video_header import MATROSKA_START
 
 MOST_FRAMES = 60
 _LOOKS_A_SECOND = 6
@@ -57,27 +59,35 @@ def _sharpest_of_stretches(file: IO[bytes]) -> Iterator[Frame]:
     os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = _FFMPEG_OPTIONS
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # quiet
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+    is_matroska = file.read(len(MATROSKA_START)) == MATROSKA_START
+    file.seek(0)
     stream = _Stream(file)
     video = cv2.VideoCapture(stream, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
     try:
         if video.isOpened():
-            yield from _stretches(video)
+            yield from _stretches(video, is_matroska)
     finally:
         video.release()
     if stream.error:
         raise stream.error
 
 
-def _stretches(video: cv2.VideoCapture) -> Iterator[Frame]:
+def _stretches(video: cv2.VideoCapture, is_matroska: bool) -> Iterator[Frame]:
     check_dimensions(
         int(video.get(cv2.CAP_PROP_FRAME_WIDTH)), int(video.get(cv2.CAP_PROP_FRAME_HEIGHT))
     )
-    length_s = video.get(cv2.CAP_PROP_FRAME_COUNT) / (video.get(cv2.CAP_PROP_FPS) or np.inf)
+    looks = _looks(video)
+    opening = list(islice(looks, 1))
+    rate = video.get(cv2.CAP_PROP_FPS) or np.inf
+    length_s = video.get(cv2.CAP_PROP_FRAME_COUNT) / rate
+    # Matroska states when it ends, and a part of a longer recording does not start at zero.
+    if is_matroska and 1 <= (start_s := video.get(cv2.CAP_PROP_PTS) / rate) < length_s:
+        length_s -= start_s
     _check_length(length_s)
     shortest_s = max(_SHORTEST_STRETCH_S, length_s / MOST_FRAMES)
     first: Frame | None = None
     best: Frame | None = None
-    for seconds, picture in _looks(video):
+    for seconds, picture in chain(opening, looks):
         grey = cv2.cvtColor(_reduced(picture, _JUDGED_SIDE), cv2.COLOR_BGR2GRAY)
         if (thumbnail := _thumbnail(grey)) is None:
             continue

@@ -3,6 +3,7 @@ from pathlib import Path, PurePosixPath
 
 import pytest
 
+from tests.inputs.saved_lists import zipped
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.photos.folders import PhotoFile, find_labelled, find_photos
 from viewcone.shared.photos.layout import is_junk, landmark_of
@@ -61,6 +62,59 @@ def test_junk_is_passed_over_and_counted(tmp_path):
     sidecars = (tmp_path / "Hall/1.xmp",)
     assert found.photos == [PhotoFile(tmp_path / "Hall/1.jpg", "Hall", sidecars=sidecars)]
     assert (found.passed_over, found.problems) == (10, [])
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        "@Recently-Snapshot/GMT+01_2025/Hall/1.jpg",
+        "Hall/@Transcode/1.jpg",
+        "~snapshot/hourly.0/Hall/1.jpg",
+        "Hall/Catalog Previews.lrdata/1/1.jpg",
+        "Hall/CaptureOne/Cache/Thumbnails/1.jpg",
+        "Hall/My.photoslibrary/resources/derivatives/masters/1.jpg",
+        "Hall/iPhoto Library.photolibrary/Thumbnails/1.jpg",
+    ],
+)
+def test_another_programs_copies_are_passed_over(tmp_path, copy):
+    own = ["@home/1.jpg", "Hall/My.photoslibrary/originals/0/1.jpg", "Hall/resources/Cache/1.jpg"]
+    make(tmp_path, copy, *own)
+    assert [path for path, _ in labels(tmp_path)] == own
+    assert is_junk(PurePosixPath(copy))
+
+
+def test_a_library_that_is_given_by_itself_gives_its_originals(tmp_path):
+    make(library := tmp_path / "My.photoslibrary", "originals/1.jpg", "resources/1.jpg")
+    assert [it.path for it in find_photos([library]).photos] == [library / "originals/1.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("product", "year", "bin_"),
+    [
+        ("Google Photos", "Photos from 2019", "Trash"),
+        ("Google\xa0Fotos", "Fotos von 2019", "Papierkorb"),
+    ],
+)
+def test_takeouts_albums_are_the_landmarks(tmp_path, product, year, bin_):
+    names = [f"Takeout/{product}/{it}/1.jpg" for it in ("Expo 2019", "Hall", year, bin_)]
+    make(top := tmp_path / "unpacked", *names)
+    (archive := tmp_path / "takeout-001.zip").write_bytes(zipped(dict.fromkeys(names, b"")))
+    for root in (archive, top, top / "Takeout", top / "Takeout" / product):
+        found = find_labelled([root])
+        assert [photo.landmark for photo in found.photos] == ["Expo 2019", "Hall"]
+        assert found.passed_over == 2 and year in found.notes[0]
+    assert len(find_labelled([archive], "Hall").photos) == 3
+
+
+def test_names_like_takeouts_are_landmarks_elsewhere(tmp_path):
+    names = ["Archive", "Google Campus", "Takeout", "Trash"]
+    make(tmp_path, *(f"{name}/night/1.jpg" for name in names))
+    assert [landmark for _, landmark in labels(tmp_path)] == names
+
+
+def test_files_that_are_only_in_icloud_are_named(tmp_path):
+    make(tmp_path, "Hall/.1.jpg.icloud", "Hall/.hidden")
+    assert find_labelled([tmp_path]).notes == ["iCloud has not downloaded 1 file: 1.jpg."]
 
 
 def test_a_hidden_folder_is_read_when_asked_for(tmp_path):

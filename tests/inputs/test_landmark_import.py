@@ -1,9 +1,16 @@
 import csv
 import json
+from pathlib import Path
 
 import pytest
 
 from tests.inputs.saved_lists import AS_SAVED, features
+from tests.product import Viewcone
+from tests.web.driving import speck
+from viewcone.coordinator.inputs.landmark_table import parse_landmarks
+from viewcone.coordinator.inputs.notes import TableOptions
+from viewcone.coordinator.inputs.photo_table import parse_photo_table
+from viewcone.coordinator.inputs.plausibility import outside_grid
 
 
 def landmarks(viewcone):
@@ -83,3 +90,57 @@ def test_an_unnamed_feature_is_reported_and_the_rest_go_in(viewcone, tmp_path):
         in viewcone.run("landmarks", "import", path).stderr
     )
     assert list(landmarks(viewcone)) == ["Hall"]
+
+
+def test_a_position_outside_its_grid_is_warned_of():
+    data, swapped = b"name;X;Y\nHall;6580680.6;1628025.6", {"latitude": "X", "longitude": "Y"}
+    warnings = parse_landmarks(data, TableOptions(crs="EPSG:3021")).notes.warnings
+    assert "km from the area of 'EPSG:3021'" in warnings[0]
+    listed = parse_landmarks(data, TableOptions(swapped, "EPSG:3021"))
+    assert listed.rows[0].position == pytest.approx((59.3275, 18.0543), abs=1e-4)
+    assert not listed.notes.warnings
+    across_the_date_line = [("West", (-17.0, 178.0)), ("East", (-17.0, -179.0))]
+    assert not outside_grid(across_the_date_line, "EPSG:3460")
+    photos = data.replace(b"name", b"path").replace(b"Hall", __file__.encode())
+    found = parse_photo_table(photos, Path, "Hall", TableOptions(crs="EPSG:3021"))
+    assert "km from the area" in found.notes[-1]
+
+
+@pytest.fixture
+def located(tmp_path):
+    """A table with one photo of Hall."""
+    (tmp_path / "1.jpg").write_bytes(speck())
+    (path := tmp_path / "photos.csv").write_text("path,landmark,lat,lon\n1.jpg,Hall,59.33,18.06")
+    return path
+
+
+def test_a_position_far_from_its_photos_is_warned_of_whichever_came_first(viewcone, located):
+    def imported(position):
+        (path := located.with_name("list.csv")).write_text(f"name,lat,lon\nHall,{position}")
+        return viewcone.run("landmarks", "import", path).stderr
+
+    warning = "km from its own photos, at 59.3300, 18.0600"
+    assert "km from" not in imported("18.06,59.33")
+    assert warning in viewcone.run("ingest", located).stderr
+    assert "km from" not in imported("59.34,18.07")
+    assert warning in imported("18.07,59.34")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.geojson"])
+def test_an_estimate_stays_one_in_another_store(viewcone, located, tmp_path, name):
+    viewcone.run("ingest", located)
+    viewcone.run("landmarks", "export", tmp_path / name)
+    other = Viewcone.embedded(tmp_path / "other")
+    other.run("landmarks", "import", tmp_path / name)
+    here, there = (landmarks(it)["Hall"] for it in (viewcone, other))
+    assert (there["placed_by"], there["latitude"]) == ("photos", here["latitude"])
+    located.write_text(located.read_text().replace("59.33", "59.5"))
+    other.run("ingest", located)
+    assert landmarks(other)["Hall"]["latitude"] == pytest.approx(59.5, abs=0.01)
+
+
+def test_a_name_that_the_locale_lacks_is_printed_with_escapes(viewcone, tmp_path):
+    (path := tmp_path / "list.csv").write_bytes(AS_SAVED["X and Y"])
+    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = Viewcone(viewcone.variables | plain).run("landmarks", "import", path, "--dry-run")
+    assert "+ R\\xe5dhuset" in done.stdout

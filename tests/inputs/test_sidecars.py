@@ -45,6 +45,10 @@ def test_xmp_in_a_photo(tmp_path, properties, expected):
         ("a.jpg", "a.jpg.supplemental-me.json"),
         ("a(1).jpg", "a.jpg.supplemental-metadata(1).json"),
         ("a-edited.jpg", "a.jpg.supplemental-metadata.json"),
+        ("a-modifie\u0301.jpg", "a.jpg.supplemental-metadata.json"),
+        ("a-ha editado.jpg", "a.jpg.supplemental-metadata.json"),
+        ("a-編集済み(1).jpg", "a.HEIC.supplemental-metadata(1).json"),
+        ("e\u0301.jpg", "é.jpg.json"),
         ("x" * 60 + ".jpg", "x" * 46 + ".json"),
     ],
 )

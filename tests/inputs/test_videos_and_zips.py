@@ -1,3 +1,4 @@
+import re
 import resource
 import shutil
 import struct
@@ -21,6 +22,7 @@ from viewcone.shared.photos import limits
 from viewcone.shared.photos.files import read_photo_file
 from viewcone.shared.photos.folders import find_labelled
 from viewcone.shared.photos.video import distinct_frames
+from viewcone.shared.photos.video_header import video_tags
 
 SIZE, FPS, STEPS = (400, 300), 6, 18
 
@@ -91,6 +93,99 @@ def test_a_playlist_is_not_followed_and_damage_is_named(walk, tmp_path):
         (tmp_path / "other.mp4").write_bytes(content)
         with pytest.raises(UnreadablePhotoError, match="shows nothing, or is damaged"):
             distinct_frames(tmp_path / "other.mp4")
+
+
+def box(kind, content):
+    return struct.pack(">I4s", 8 + len(content), kind) + content
+
+
+def with_boxes(video, boxes):
+    """OpenCV writes the movie box last, so it can grow."""
+    data = video.read_bytes()
+    start = data.rindex(b"moov") - 4
+    video.write_bytes(data[:start] + box(b"moov", data[start + 8 :] + boxes))
+    return video
+
+
+ISO_6709 = b"-33.4375-070.6250+520.000/"
+LOCI = b"\0\0\0\0\x15\xc7Plaza\0\0" + struct.pack(">iii", -4628480, -2191360, 0)
+XMP = (
+    b'<x:xmpmeta xmlns:x="x"><RDF xmlns="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+    b'<Description xmlns:e="e" e:GPSLatitude="33,26.25S" e:GPSLongitude="70,37.5W"/>'
+    b"</RDF></x:xmpmeta>"
+)
+
+
+@pytest.mark.parametrize(
+    ("boxes", "position"),
+    [
+        (box(b"udta", box(b"\xa9xyz", b"\0\x1a\x15\xc7" + ISO_6709)), (-33.4375, -70.625)),
+        (box(b"meta", box(b"ilst", box(b"data", bytes(8) + ISO_6709))), (-33.4375, -70.625)),
+        (box(b"udta", box(b"loci", LOCI)), (-33.4375, -70.625)),
+        (box(b"udta", box(b"XMP_", XMP)), (-33.4375, -70.625)),
+        (box(b"udta", box(b"\xa9xyz", b"+00.0000+000.0000/")), None),
+        (box(b"udta", box(b"\xa9xyz", b"+95.0000+010.0000/")), None),
+        (b"\0\0\0\1udta", None),
+    ],
+    ids=["Android", "Apple", "3GPP", "XMP", "no fix", "impossible", "cut short"],
+)
+def test_a_video_says_where_it_was_taken(walk, tmp_path, boxes, position):
+    video = with_boxes(write_video(tmp_path / "a.mp4", walk[:1]), boxes)
+    assert video_tags(video).position == position
+
+
+def test_frames_get_their_videos_position_and_keep_their_ids(viewcone, walk, tmp_path):
+    video = write_video(tmp_path / "photos/Hall/a.mov", walk[:2])
+    viewcone.run("ingest", tmp_path / "photos")
+    [before] = viewcone.json("photos")
+    with_boxes(video, box(b"udta", box(b"\xa9xyz", b"\0\x1a\x15\xc7" + ISO_6709)))
+    viewcone.run("ingest", tmp_path / "photos")
+    [after] = viewcone.json("photos")
+    assert (after["id"], after["latitude"], after["longitude"]) == (before["id"], -33.4375, -70.625)
+
+
+@pytest.mark.parametrize(
+    ("name", "seconds", "is_taken"),
+    [
+        ("IMG_1.MOV", 3, False),
+        ("IMG_1_HEVC.MOV", 3, False),
+        ("img_1.HEIC.mp4", 3, False),
+        ("IMG_1.mp4", 6, True),
+        ("IMG_1.mkv", 1, True),
+        ("IMG_12.mov", 1, True),
+    ],
+)
+def test_only_a_moment_by_a_photos_name_is_a_live_photo(walk, tmp_path, name, seconds, is_taken):
+    video = write_video(tmp_path / "Hall" / name, walk[:1] * FPS * seconds)
+    (tmp_path / "Hall/IMG_1.HEIC").touch()
+    assert (video in [it.path for it in find_labelled([tmp_path], videos=True).photos]) == is_taken
+
+
+def lasting(data, seconds):
+    at = data.index(b"\x44\x89\x88") + 3  # Matroska's duration
+    return data[:at] + struct.pack(">d", 1000 * seconds) + data[at + 8 :]
+
+
+@pytest.mark.parametrize("start_s", [600, 3600])
+def test_an_mkv_is_as_long_as_it_plays_wherever_its_clock_starts(walk, tmp_path, start_s):
+    video = write_video(tmp_path / "a.mkv", [walk[1]] * 4 + [walk[-1]] * 4)
+    data, frames = video.read_bytes(), [it.jpeg for it in distinct_frames(video)]
+
+    def later(cluster):  # the checksum gives up its room to a longer time
+        time_ms = 1000 * start_s + int.from_bytes(cluster[3])
+        return (
+            cluster[1]
+            + b"\xe7"
+            + bytes([cluster[2][0] + 6])
+            + time_ms.to_bytes(len(cluster[3]) + 6)
+        )
+
+    clusters = rb"(?s)(\x1fC\xb6u.{2,3})\xbf\x84....\xe7(\x81|\x82)((?<=\x81).|..)"
+    video.write_bytes(lasting(re.sub(clusters, later, data), start_s + 8 / FPS))
+    assert len(frames) == 2 and [it.jpeg for it in distinct_frames(video)] == frames
+    video.write_bytes(lasting(data, 3600))
+    with pytest.raises(UnreadablePhotoError, match="30 minutes"):
+        distinct_frames(video)
 
 
 def found_in(path, files):
