@@ -102,6 +102,7 @@ def parse_photo_table(
     found.notes = table.notes.lines()
     from_exiftool = table.notes.columns.get("path") == "SourceFile"
     listed: set[PhotoFile] = set()
+    placed = []  # by row, as a job keeps its notes past an erasure
     first_with_id: dict[str, tuple[int, Path]] = {}
     for row in rows:
         with errors_at(f"row {row.number}"):
@@ -118,11 +119,11 @@ def parse_photo_table(
         if photo in listed:
             continue
         listed.add(photo)
+        placed.append((f"row {row.number}", tags.position))
         if problem := file_problem(photo.path):
             found.problems.append((photo.path, f"{problem} (row {row.number})"))
         else:
             found.photos.append(photo)
-    placed = ((photo.path.name, photo.tags.position) for photo in found.photos)
     found.notes += outside_grid(placed, options.crs)
     return found
 

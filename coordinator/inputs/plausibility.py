@@ -50,11 +50,11 @@ def _warnings(claims: Iterable[_Claim], source: str, hint: str) -> list[str]:
     ]
     if not far:
         return []
-    (name, position, expected), km = far[0]
+    (name, _, (latitude, longitude)), km = far[0]
     others = some_of(quoted(claim.name) for claim, _ in far[1:])
     return [
-        f"{quoted(name)} at {_shown(position)} is {km:,.0f} km from {source}, at "
-        f"{_shown(expected)}.{others and f' Also far: {others}.'} Are latitude and longitude "
+        f"{quoted(name)} is {km:,.0f} km from {source}, at {latitude:.2f}, {longitude:.2f}."
+        f"{others and f' Also far: {others}.'} Are latitude and longitude "
         f"swapped? {hint}. Give --column latitude=HEADING and longitude=HEADING."
     ]
 
@@ -64,7 +64,3 @@ def _nearest_in(area: tuple[float, float, float, float], position: Position) -> 
     if (longitude - west) % 360 > east - west + 360 * (east < west):  # it may span the date line
         longitude = west if (west - longitude) % 360 < (longitude - east) % 360 else east
     return min(max(latitude, south), north), longitude
-
-
-def _shown(position: Position) -> str:
-    return "{:.4f}, {:.4f}".format(*position)

@@ -196,7 +196,7 @@ def _walk(root: Path, found: FoundPhotos, videos: bool) -> Iterator[tuple[Path, 
     # and still shows up photos that are linked under two landmarks.
     entered: set[tuple[str, Path]] = set()
     real_root = root.resolve()
-    pending, stubs = [PurePath()], []
+    pending, stubs = [PurePath()], 0
     while pending:
         relative = pending.pop()
         path = root / relative
@@ -213,13 +213,11 @@ def _walk(root: Path, found: FoundPhotos, videos: bool) -> Iterator[tuple[Path, 
                 yield path, relative
             else:
                 found.passed_over += 1
-                stubs += [name] if (name := without_stub(path.name)) != path.name else []
+                stubs += without_stub(path.name) != path.name
         except OSError as error:
             found.problems.append((path, _cause(path, error)))
-    if stubs:
-        found.notes.append(
-            f"iCloud has not downloaded {counted(len(stubs), 'file')}: {printable(some_of(stubs))}."
-        )
+    if stubs:  # a job keeps its notes past an erasure, so they name no photo
+        found.notes.append(f"iCloud has not downloaded {counted(stubs, 'file')}.")
 
 
 def _without_live_videos(folder: Path, found: FoundPhotos) -> list[str]:

@@ -112,9 +112,9 @@ def test_names_like_takeouts_are_landmarks_elsewhere(tmp_path):
     assert [landmark for _, landmark in labels(tmp_path)] == names
 
 
-def test_files_that_are_only_in_icloud_are_named(tmp_path):
+def test_files_that_are_only_in_icloud_are_counted(tmp_path):
     make(tmp_path, "Hall/.1.jpg.icloud", "Hall/.hidden")
-    assert find_labelled([tmp_path]).notes == ["iCloud has not downloaded 1 file: 1.jpg."]
+    assert find_labelled([tmp_path]).notes == ["iCloud has not downloaded 1 file."]
 
 
 def test_a_hidden_folder_is_read_when_asked_for(tmp_path):

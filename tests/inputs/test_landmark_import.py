@@ -103,7 +103,7 @@ def test_a_position_outside_its_grid_is_warned_of():
     assert not outside_grid(across_the_date_line, "EPSG:3460")
     photos = data.replace(b"name", b"path").replace(b"Hall", __file__.encode())
     found = parse_photo_table(photos, Path, "Hall", TableOptions(crs="EPSG:3021"))
-    assert "km from the area" in found.notes[-1]
+    assert "km from the area" in found.notes[-1] and Path(__file__).name not in found.notes[-1]
 
 
 @pytest.fixture
@@ -119,7 +119,7 @@ def test_a_position_far_from_its_photos_is_warned_of_whichever_came_first(viewco
         (path := located.with_name("list.csv")).write_text(f"name,lat,lon\nHall,{position}")
         return viewcone.run("landmarks", "import", path).stderr
 
-    warning = "km from its own photos, at 59.3300, 18.0600"
+    warning = "km from its own photos, at 59.33, 18.06"
     assert "km from" not in imported("18.06,59.33")
     assert warning in viewcone.run("ingest", located).stderr
     assert "km from" not in imported("59.34,18.07")
