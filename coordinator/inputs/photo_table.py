@@ -12,11 +12,12 @@ from typing import Literal
 from viewcone.coordinator.inputs.cells import north_in, tags_in, yes_or_no
 from viewcone.coordinator.inputs.columns import POSITION_COLUMNS, Columns, exif_headings
 from viewcone.coordinator.inputs.notes import NO_OPTIONS, TableOptions, errors_at, quoted
+from viewcone.coordinator.inputs.plausibility import outside_grid
 from viewcone.coordinator.inputs.readers import parse_apart
 from viewcone.coordinator.inputs.spreadsheet import ID_PREFIX
 from viewcone.coordinator.inputs.tables import Row, read_table, table_bytes
 from viewcone.shared.errors import BadInputError
-from viewcone.shared.names import clean_name, counted, printable
+from viewcone.shared.names import clean_name, counted, printable, unprintable
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile, file_problem, find_photos
 from viewcone.shared.photos.layout import landmark_named
 from viewcone.shared.photos.sidecars import SidecarFinder
@@ -101,6 +102,7 @@ def parse_photo_table(
     found.notes = table.notes.lines()
     from_exiftool = table.notes.columns.get("path") == "SourceFile"
     listed: set[PhotoFile] = set()
+    placed = []  # by row, as a job keeps its notes past an erasure
     first_with_id: dict[str, tuple[int, Path]] = {}
     for row in rows:
         with errors_at(f"row {row.number}"):
@@ -117,10 +119,12 @@ def parse_photo_table(
         if photo in listed:
             continue
         listed.add(photo)
+        placed.append((f"row {row.number}", tags.position))
         if problem := file_problem(photo.path):
             found.problems.append((photo.path, f"{problem} (row {row.number})"))
         else:
             found.photos.append(photo)
+    found.notes += outside_grid(placed, options.crs)
     return found
 
 
@@ -193,7 +197,7 @@ def _locate(written: str, folder: Path) -> Path:
         spellings += ["/".join(parts[start:]) for start in range(len(parts) - 1)]
         if windows.parent.name in ("", folder.resolve().name):
             spellings.append(windows.name)
-    for spelling in spellings:
+    for spelling in (*spellings, unprintable(written)):
         for form in (spelling, *(unicodedata.normalize(form, spelling) for form in _ACCENT_FORMS)):
             if file_problem(folder / form) is None:
                 return folder / form
