@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.records import Photo
 from viewcone.shared.context.geodesy import distances_and_bearings
-from viewcone.shared.context.place import USUAL_REACH_M, place_densities
+from viewcone.shared.context.place import USUAL_REACH_M
 from viewcone.shared.curation.suspects import (
     CrossCheck,
     Link,
@@ -34,8 +34,7 @@ OVERLAP_SHARE, LEAST_OVERLAP = 0.2, 2
 # Of the links that two landmarks would share if their photos were one heap, dealt at random.
 DUPLICATE_MIXING = 0.6
 NEARLY_ALL = 0.8
-# A lone view is suspect only where few are, and if its tags fit another landmark far better.
-ODD_SHARE, ODD_PLACE = 0.25, 0.1
+ODD_SHARE = 0.25  # of a landmark's photos: if more match nothing, that makes none a suspect
 EVIDENCE = 4
 
 
@@ -199,24 +198,10 @@ def _isolated(labels: Labels, links: Links) -> list[Suspect]:
 
 
 def _out_of_place(catalogue: Catalogue, alone: Sequence[Suspect]) -> list[Suspect]:
-    """A lone view is mostly just another side, and removing it would lose that side."""
+    """Where many are alone they are just other sides, which removing them would lose."""
     counts = Counter(each.landmark for each in alone)
-
-    def is_odd(photo: Photo) -> bool:
-        count = counts[photo.landmark]
-        if count > max(ODD_SHARE * len(catalogue.photo_ids_of(photo.landmark)), 1):
-            return False
-        if not photo.tags.position:
-            return True
-        around = catalogue.landmarks_around(photo.tags.position, 0)
-        places = [it.place for it in around if it.place]
-        densities = place_densities([photo.tags], places).tolist() if places else []
-        own = sum(
-            it for each, it in zip(around, densities, strict=True) if each.id == photo.landmark
-        )
-        return own <= ODD_PLACE * max(densities, default=0)
-
-    return [each for each in alone if is_odd(catalogue.photos[each.photo])]
+    odd = {it for it in counts if counts[it] <= max(ODD_SHARE * len(catalogue.photo_ids_of(it)), 1)}
+    return [each for each in alone if each.landmark in odd]
 
 
 def _pair(

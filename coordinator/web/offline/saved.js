@@ -130,12 +130,12 @@ async function removeAll() {
 
 export const remove = () => navigator.locks.request(NAME, removeAll);
 
-/** A key that may no longer have its pack loses it. Any other failure leaves the old one. */
+/** A pack that the server no longer gives is deleted. Any other failure leaves the old one. */
 const update = () =>
   navigator.locks.request(NAME, { ifAvailable: true }, async (lock) => {
     if (!(lock && (await reread()))) return;
     await bringUpToDate().catch((error) =>
-      [401, 403].includes(error.status) ? removeAll() : undefined,
+      [401, 403, 409].includes(error.status) ? removeAll() : undefined,
     );
   });
 
