@@ -60,7 +60,7 @@ class Details:
     showable: bool = False
     # Its sidecars' tags, and the credit that came with the file.
     from_file: Sidecar = NO_SIDECAR
-    regions: tuple[Region, ...] = ()
+    regions: tuple[Region, ...] = field(default=(), repr=False)  # no part of a photo's version
 
     def outlines(self, *kinds: Kind) -> list[Polygon]:
         return [region.outline for region in self.regions if region.kind in kinds]

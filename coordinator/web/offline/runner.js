@@ -16,7 +16,9 @@ async function open([graph, ...weights]) {
     ? Math.min(navigator.hardwareConcurrency, MOST_THREADS)
     : 1;
   const externalData = weights.map(({ name, content }) => ({ path: name, data: content }));
-  return InferenceSession.create(await graph.content.arrayBuffer(), { externalData });
+  // Threads that spin while they wait would drain the battery.
+  const extra = { session: { "intra_op.allow_spinning": "0" } };
+  return InferenceSession.create(await graph.content.arrayBuffer(), { externalData, extra });
 }
 
 /** @param {ImageData} pixels @param {number[]} context */
