@@ -102,7 +102,8 @@ def proposed_blurs(store: Store, reference: str) -> list[RegionView]:
         raise ConflictError("people and vehicles are found by the network: train a model with it")
     colour = decode_colour(store.original(photo.id), LONGEST_SIDE)
     boxes = boxes_of_movers(colour, network_of(store, PINNED), photo.details.outlines("blur"))
-    return [RegionView.of(Region("", "blur", it), size_of(store, photo.id)) for it in boxes]
+    size = size_of(store, photo.id)
+    return [RegionView.of(Region("", "blur", it), size) for it in boxes]
 
 
 def _carried_to(store: Store, photo: Photo) -> tuple[dict[str, Polygon], bool]:

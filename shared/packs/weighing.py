@@ -15,6 +15,7 @@ from viewcone.shared.packs.matching import REFERENCES, match
 from viewcone.shared.packs.references import PackedClass
 from viewcone.shared.packs.tracing import FLOAT, Graph
 from viewcone.shared.photos.tags import USUAL_GPS_ERROR_M
+from viewcone.shared.scoring.movers import chances_of_moving
 from viewcone.shared.scoring.scorer import log_odds
 from viewcone.shared.scoring.signals import Signals, beside_rivals, tag_signals
 
@@ -71,8 +72,7 @@ def weigh(graph: Graph, seen: Seen, classes: Sequence[PackedClass], leads: Any =
     def of_best(values: Any) -> Any:
         return (values.reshape(count, COMPARED) * say).sum(axis=1) / say.sum(axis=1)
 
-    movers = np.array(DEFAULT.fitted.movers)
-    moving = (1 / (1 + np.exp(-(seen.bits @ movers[:-1] + movers[-1]))))[found.patches]
+    moving = chances_of_moving(seen.bits, DEFAULT.fitted.movers)[found.patches]
     best = found.best.reshape(count, COMPARED, -1).max(axis=1)
     others = (best[None] * _rivals(classes)[:, :, None]).max(axis=1)
     others = others if count > 1 else best.mean(axis=1)[:, None]

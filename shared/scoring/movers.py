@@ -1,6 +1,7 @@
 """Where the network sees people and vehicles."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import cv2
 import numpy as np
@@ -19,6 +20,11 @@ def moving(embedding: Embedding, movers: Sequence[float]) -> np.ndarray:
     bits = np.unpackbits(embedding.patches.view(np.uint8), axis=2)
     if bits.shape[2] != len(movers) - 1:  # it was fitted for the small network
         return np.zeros(bits.shape[:2])
+    return chances_of_moving(bits, movers)
+
+
+def chances_of_moving(bits: Any, movers: Sequence[float]) -> Any:
+    """For patches' signatures, in an array or in a pack's graph."""
     return 1 / (1 + np.exp(-(bits @ np.array(movers[:-1]) + movers[-1])))
 
 

@@ -25,11 +25,6 @@ def served(trained_once, tmp_path_factory):
 
 
 @pytest.fixture
-def admin(served):
-    return served.admin
-
-
-@pytest.fixture
 def curators(admin):
     made = []
     for city in (f"North{next(numbers)}", f"South{next(numbers)}"):

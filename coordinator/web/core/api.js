@@ -10,6 +10,9 @@ export const RETRY_MS = 1500;
 /** The key in use, and whether the server has refused it. */
 export const credentials = shared({ key: "", refused: false });
 
+/** What is stored for a key goes by this, which gives too little of it away to use. */
+export const keysEnd = () => credentials.get().key.slice(-6);
+
 /** Whether the latest request went without a reply. */
 export const isCutOff = shared(false);
 

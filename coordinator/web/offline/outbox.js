@@ -1,14 +1,13 @@
 // Feedback on the phone's own answers. It is stored until the server has it, even if the page is
 // closed. An answer first gets an id from the server, and under that its feedback counts once.
 
-import { call, credentials, Failure, formOf, post } from "../core/api.js";
+import { call, credentials, Failure, formOf, keysEnd, post } from "../core/api.js";
 import { shared } from "../core/view.js";
 import { canSave } from "./saved.js";
 
 const RETRY_MS = 15_000;
 
-const name = () =>
-  `viewcone outbox ${new URL("./", location.href).pathname} ${credentials.get().key.slice(-6)}`;
+const name = () => `viewcone outbox ${new URL("./", location.href).pathname} ${keysEnd()}`;
 /** @param {string} id The phone's own. */
 const slot = (id) => `viewcone.answer.${id}`;
 

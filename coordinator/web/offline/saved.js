@@ -2,7 +2,7 @@
 // is written last says which count. So an update fetches only what is new, and one that is cut off
 // leaves the old index whole.
 
-import { credentials, Failure, get, send, withQuery } from "../core/api.js";
+import { Failure, get, keysEnd, send, withQuery } from "../core/api.js";
 import { t, wantedLanguages } from "../core/language.js";
 import { pause, shared } from "../core/view.js";
 
@@ -23,7 +23,6 @@ const BUILDING_MS = 300_000;
 export const canSave = "caches" in self && "serviceWorker" in navigator && "locks" in navigator;
 
 const cache = () => caches.open(NAME);
-const keysEnd = () => credentials.get().key.slice(-6);
 /** @param {Api["PackFile"]} file */
 const placeOf = (file) => new URL(`saved/${file.sha256}`, location.href).href;
 

@@ -1,6 +1,6 @@
 // The photos that this browser has sent to the curators, so that its owner can have them erased.
 
-import { credentials, insist } from "../core/api.js";
+import { insist, keysEnd } from "../core/api.js";
 import { t } from "../core/language.js";
 import { html, shared } from "../core/view.js";
 import { moment } from "../core/words.js";
@@ -13,7 +13,7 @@ import { ask } from "../parts/dialog.js";
 const changes = shared(0);
 
 // Only the key that asked can erase an answer.
-const slot = () => `viewcone.sent.${credentials.get().key.slice(-6)}`;
+const slot = () => `viewcone.sent.${keysEnd()}`;
 
 /** @returns {Sent[]} */
 const stored = () => JSON.parse(localStorage.getItem(slot()) ?? "[]");
