@@ -1,4 +1,4 @@
-"""How well and how quickly `viewcone label` sorts a pile.
+"""How well `viewcone label` names groups by their tags, and how its cost grows with the pile.
 
 A set's training photos are flattened and renamed. WORK is that of benchmarks.accuracy, whose
 features it uses: `viewcone label` then finds them in its store, as a second run would.
@@ -7,7 +7,6 @@ features it uses: `viewcone label` then finds them in its store, as a second run
 import argparse
 import os
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -30,8 +29,6 @@ from viewcone.shared.photos.header import read_header
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import save_arrays
 
-SETS = ("oxford", "terrassa", "india", "stockholm", "notredame", "paintings", "gardens")
-
 
 def pile_of(photos: Labelled, viewcone: Viewcone, folder: Path, work: Path) -> dict[str, str]:
     """Each new file's true landmark."""
@@ -46,24 +43,6 @@ def pile_of(photos: Labelled, viewcone: Viewcone, folder: Path, work: Path) -> d
         (folder / f"{photo}.jpg").write_bytes(data)
         truths[str(folder / f"{photo}.jpg")] = landmark
     return truths
-
-
-def grouping(work: Path, scratch: Path) -> Iterator[Row]:
-    def pairs(labels) -> int:
-        return sum(count * (count - 1) for count in Counter(labels).values())
-
-    for name in SETS:
-        viewcone = Viewcone.embedded(scratch / f"{name}-store")
-        photos = labelled(f"{name}/train")
-        if name == "paintings":  # it has one training photo of each
-            photos += [photo for photo in labelled(f"{name}/test") if photo[1]]
-        truths = pile_of(photos, viewcone, scratch / name, work)
-        lines = [
-            line for line in viewcone.json("label", scratch / name, timeout=None) if line["group"]
-        ]
-        right = pairs((line["group"], truths[line["photo"]]) for line in lines)
-        shares = right / pairs(line["group"] for line in lines), right / pairs(truths.values())
-        yield name, *(f"{100 * share:.1f}" for share in shares)
 
 
 def naming(work: Path, scratch: Path) -> Iterator[Row]:
@@ -129,10 +108,6 @@ def growth(work: Path, scratch: Path) -> Iterator[Row]:
 
 
 PARTS = {
-    "grouping": (
-        grouping,
-        ["Set", "Pairs in a group that are right %", "Right pairs that share a group %"],
-    ),
     "naming": (naming, ["notredame", "Proposed %", "Of those, right %"]),
     "growth": (growth, ["Photos", "Processor seconds", "Ratio"]),
 }

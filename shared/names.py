@@ -84,3 +84,8 @@ def sort_key(name: str) -> str:
 def _folded(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.casefold())
     return _ACCENTS.sub("", letters).translate(_STRUCK_LETTERS)
+
+
+def is_web_address(text: str) -> bool:
+    """Whether a page may link to it."""
+    return bool(re.fullmatch(r"https?://\S{1,2000}", text))

@@ -12,13 +12,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.accuracy import packs, trials
+from benchmarks.accuracy import labelling, packs, piles, trials
 from benchmarks.accuracy.examples import kept_examples
 from benchmarks.accuracy.fitting import fit_without
 from benchmarks.accuracy.sets import DISTINCT, FITTED_ON, REAL, SETS, family
 from benchmarks.accuracy.trials import Outcome, Outcomes
 from benchmarks.timing import Row, print_table
 from viewcone.shared.config import FITTED
+from viewcone.shared.labelling import grouping
 from viewcone.shared.packs import weighing
 from viewcone.workers.process import tune_task_processes
 
@@ -110,7 +111,7 @@ def main() -> None:
     parser.add_argument(
         "--ship", action="store_true", help="write the fit on all sets into the package"
     )
-    every = [*TABLES, "packs"]
+    every = [*TABLES, "packs", "piles"]
     parser.add_argument("--only", nargs="*", choices=every, default=every)
     parser.add_argument(
         "--without", nargs="+", default=[], help="signals to leave out, such as phrases"
@@ -121,25 +122,39 @@ def main() -> None:
     tune_task_processes()
     with ProcessPoolExecutor(arguments.processes, multiprocessing.get_context("spawn")) as pool:
 
-        def fitted(teach: Callable, fit: Callable, shipped: Path) -> Measure:
+        def fitted(teach: Callable, fit: Callable, shipped: Path) -> dict:
             list(pool.map(partial(teach, work), FITTED_ON))
             families = sorted({family(it) for it in SETS if it in REAL or it not in FITTED_ON})
             fits = dict(zip(families, pool.map(fit, families), strict=True))
             if arguments.ship:  # that town is in no fit, so its own is the one on all sets
                 shipped.write_text(fits["another town"].model_dump_json() + "\n")
+            return fits
+
+        def by(fits: dict) -> Measure:
             return lambda trial, names: dict(
                 zip(names, pool.map(partial(trial, work, fits), names), strict=True)
             )
 
         if arguments.only != ["packs"]:
-            measure = fitted(kept_examples, partial(fit_without, work, arguments.without), FITTED)
+            fits = fitted(kept_examples, partial(fit_without, work, arguments.without), FITTED)
             for table in filter(TABLES.__contains__, arguments.only):
                 print(f"\n{table}")
-                TABLES[table](measure)
+                TABLES[table](by(fits))
+        if "piles" in arguments.only:
+            print("\npiles")
+            list(pool.map(partial(piles.kept_piles, work), labelling.FITTED_ON))
+            left_out = [*DISTINCT, "another town"]
+            rules = pool.map(partial(labelling.fit_without, work, fits), left_out)
+            scorers = dict(zip(left_out, rules, strict=True))
+            if arguments.ship:
+                grouping.FITTED.write_bytes(
+                    grouping.SCORERS.dump_json(scorers["another town"]) + b"\n"
+                )
+            labelling.print_tables(work, fits, scorers)
         if "packs" in arguments.only:
             print("\npacks")
-            measure = fitted(packs.kept_examples, partial(packs.fit_without, work), weighing.FITTED)
-            by_set(measure(packs.trial, REAL))
+            fits = fitted(packs.kept_examples, partial(packs.fit_without, work), weighing.FITTED)
+            by_set(by(fits)(packs.trial, REAL))
 
 
 if __name__ == "__main__":

@@ -256,6 +256,7 @@ def _described(offer: Offer, file: PhotoFile, sidecar: Sidecar, from_table: bool
         own_id=None if has_video_suffix(file.path) else file.own_id,  # it would fit every frame
         author=file.author,
         licence=file.licence,
+        source_page=file.source_page,
         showable=file.showable,
         from_table=from_table,
         sidecar=sidecar,

@@ -42,6 +42,7 @@ class PhotoView(BaseModel):
     heading: float | None
     author: str | None
     licence: str | None
+    source_page: str | None
     showable: bool
     ingest: str
     version: str
@@ -127,6 +128,7 @@ def _photo_view(photo: Photo, landmark: str | None) -> PhotoView:
         heading=tags.heading,
         author=details.author,
         licence=details.licence,
+        source_page=details.source_page,
         showable=details.showable,
         ingest=photo.added_by,
         version=photo_version(photo),

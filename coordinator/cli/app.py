@@ -7,6 +7,7 @@ import typer
 COMMANDS = {
     "demo": "Draw a small synthetic town, learn it, and recognise new views.",
     "label": "Propose a landmark for each photo of an unsorted pile.",
+    "commons": "Download free photos of your landmarks from Wikimedia Commons.",
     "ingest": "Add reference photos from folders or a CSV table.",
     "train": "Build a model of the catalogue and publish it.",
     "recognize": "Name the landmark in each photo.",

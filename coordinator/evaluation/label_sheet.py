@@ -15,7 +15,10 @@ from viewcone.shared.threads import in_threads
 
 # `ingest` takes `own_id` only while `landmark` still is the `best_candidate`.
 HEADER = ("landmark", "group", "confidence", "path", "best_candidate", "own_id")
-GIVEN = ("latitude", "longitude", "accuracy", "heading", "id", "author", "licence", "showable")
+GIVEN = (
+    *("latitude", "longitude", "accuracy", "heading", "id"),
+    *("author", "licence", "source_page", "showable"),
+)
 # A picture takes about 10 kB.
 SHOWN_OF_A_GROUP, MOST_SHOWN = 40, 3000
 SHOWN: dict[bool | None, str] = {True: "yes", False: "no"}
@@ -35,6 +38,7 @@ def labels_as_csv(
             file.own_id,
             file.author,
             file.licence,
+            file.source_page,
             SHOWN.get(file.showable),
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import shorten
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,7 +18,7 @@ from viewcone.shared.context.place import USUAL_REACH_M
 from viewcone.shared.context.viewcone import sightlines
 from viewcone.shared.names import counted
 from viewcone.shared.photos.tags import Tags
-from viewcone.shared.recognizer.answers import Answer, Explanation
+from viewcone.shared.recognizer.answers import Answer, Explanation, Reference
 
 MOST_LINES = 60
 MOST_LANDMARKS = 12
@@ -78,7 +79,12 @@ def _draw_matches(axes: Axes, sheet: Sheet) -> None:
     _draw_pairs(axes, extent, sheet.reference, sheet.explanation.matches, "lime")
     best = sheet.answer.candidates[0]
     title = f"{counted(best.matches, 'verified pair')} with a photo of {best.landmark}"
-    axes.set_title(title, parse_math=False)
+    axes.set_title(title + _credit(best.reference), parse_math=False)
+
+
+def _credit(photo: Reference | None) -> str:
+    parts = [it for it in (photo.author, photo.licence) if it] if photo else []
+    return f"\n{shorten(', '.join(parts), 80)}" * bool(parts)
 
 
 def _draw_patches(axes: Axes, sheet: Sheet) -> None:
@@ -110,6 +116,7 @@ def _draw_runner_up(axes: Axes, sheet: Sheet) -> None:
         facts = [counted(second.matches, "verified pair")]
         facts += [f"a cosine of {cosine:.2f}" for cosine in sheet.explanation.cosines[1:2]]
         title = f"Runner-up: {second.landmark} ({second.score:.2f})\n{' and '.join(facts)}"
+        title += _credit(second.reference)
         axes.set_title(title, parse_math=False)
 
 

@@ -17,7 +17,7 @@ from viewcone.coordinator.inputs.readers import parse_apart
 from viewcone.coordinator.inputs.spreadsheet import ID_PREFIX
 from viewcone.coordinator.inputs.tables import Row, read_table, table_bytes
 from viewcone.shared.errors import BadInputError
-from viewcone.shared.names import clean_name, counted, printable, unprintable
+from viewcone.shared.names import clean_name, counted, is_web_address, printable, unprintable
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile, file_problem, find_photos
 from viewcone.shared.photos.layout import landmark_named
 from viewcone.shared.photos.sidecars import SidecarFinder
@@ -46,6 +46,7 @@ _COLUMNS: Columns = {
     "heading_ref": (*exif_headings("gpsimgdirectionref"), "headingref", "directionref"),
     "author": ("author", "photographer", "creator", *exif_headings("artist"), "credit"),
     "licence": ("licence", "license", *exif_headings("copyright"), "rights"),
+    "source_page": ("sourcepage",),
     "showable": ("showable", "show"),
 }
 
@@ -95,7 +96,7 @@ def parse_photo_table(
     """`locate` gives the file that a row's path means. Rows need no landmark unless `labelled`."""
     table = read_table(data, _COLUMNS, ["path"], options)
     found, rows = FoundPhotos(), table.rows
-    if labelled and "confidence" in table.headings:
+    if labelled and {"confidence", "best_candidate"} & {*table.headings}:
         rows = [_as_answer(row) for row in rows if "landmark" in row.cells or landmark]
         if unanswered := len(table.rows) - len(rows):
             table.notes.warnings.append(f"Left out {counted(unanswered, 'row')} with no landmark.")
@@ -177,8 +178,15 @@ def _photo(cells: dict[str, str], file: PhotoFile, label: str | None) -> PhotoFi
         own_id=_name(cells, "id"),
         author=_name(cells, "author"),
         licence=_name(cells, "licence"),
+        source_page=_web_address(cells.get("source_page")),
         showable=yes_or_no(cells.get("showable", ""), "showable"),
     )
+
+
+def _web_address(cell: str | None) -> str | None:
+    if cell and not is_web_address(cell):
+        raise BadInputError(f"the source page {quoted(cell)} is not an http or https address")
+    return cell
 
 
 def _name(cells: dict[str, str], column: str) -> str | None:

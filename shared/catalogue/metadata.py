@@ -36,6 +36,7 @@ class CatalogueMetadata:
             source=photo.source,
             author=details.author,
             licence=details.licence,
+            source_page=details.source_page,
             showable=details.showable,
         )
 

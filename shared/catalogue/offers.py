@@ -24,6 +24,7 @@ class Offer:
     own_id: str | None = None
     author: str | None = None
     licence: str | None = None
+    source_page: str | None = None
     showable: bool | None = None
     # A table's row corrects a photo's label. A second folder only contradicts it.
     from_table: bool = False
@@ -82,6 +83,7 @@ def with_offer(details: Details, offer: Offer) -> Details:
         own_id=offer.own_id or details.own_id,
         author=offer.author or details.author,
         licence=offer.licence or details.licence,
+        source_page=offer.source_page or details.source_page,
         showable=details.showable if offer.showable is None else offer.showable,
     )
 

@@ -60,7 +60,9 @@ class Details:
     showable: bool = False
     # Its sidecars' tags, and the credit that came with the file.
     from_file: Sidecar = NO_SIDECAR
-    regions: tuple[Region, ...] = field(default=(), repr=False)  # no part of a photo's version
+    # These are no part of a photo's version.
+    regions: tuple[Region, ...] = field(default=(), repr=False)
+    source_page: str | None = field(default=None, repr=False)  # the address that credit links to
 
     def outlines(self, *kinds: Kind) -> list[Polygon]:
         return [region.outline for region in self.regions if region.kind in kinds]

@@ -21,7 +21,7 @@ USUAL_REACH_M = 200.0  # Chen et al. 2014, section IV
 _FARTHEST_VIEW_M = 20_000.0
 _LEAST_UNCERTAINTY_M = 10.0  # a landmark is not a point
 _USUAL_EXTENT_M = 35.0  # from the point on a list to the part that is photographed
-_USUAL_DISTANCE_M = 45.0  # from camera to landmark: log-normal, with this median
+USUAL_DISTANCE_M = 45.0  # from camera to landmark: log-normal, with this median
 _DISTANCE_LOG_SPREAD = 0.9
 _HEADING_ERROR = np.radians(20)
 _WILD_HEADING_SHARE = 0.25
@@ -125,7 +125,7 @@ def _belief(cameras: np.ndarray, accuracies_m: np.ndarray, headings: np.ndarray)
     """The probability that the landmark stands at each point of the grid."""
     sightlines = _GRID[:, None] - cameras
     ranges = np.maximum(np.abs(sightlines), 1)
-    oddness = np.log(ranges / _USUAL_DISTANCE_M) / _DISTANCE_LOG_SPREAD
+    oddness = np.log(ranges / USUAL_DISTANCE_M) / _DISTANCE_LOG_SPREAD
     log_belief = (-(oddness**2) / 2 - 2 * np.log(ranges)).mean(axis=1)
     log_belief += 2 * np.log(np.abs(_GRID))  # each point stands for its cell's area
 

@@ -48,6 +48,7 @@ class PhotoFile:
     tags: Tags = NO_TAGS  # given by a person, so they beat the photo's own
     author: str | None = None
     licence: str | None = None
+    source_page: str | None = None
     showable: bool | None = None
     sidecars: tuple[Path, ...] = ()
 

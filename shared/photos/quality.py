@@ -1,4 +1,4 @@
-"""Whether a photo is too dark or too blurred to show much."""
+"""Whether a photo is too dark or too blurred to show much, or is no photo at all."""
 
 import cv2
 import numpy as np
@@ -11,6 +11,8 @@ BLURRED = 1.5
 _FAINTEST_EDGE = 8  # grey levels: a blank wall is not blurred
 _DIRECTIONS = (0, 1), (1, 0), (1, 1), (1, -1)
 _SPAN = 6
+# Paper is this light, and has this share of each half within so many grey levels.
+_LIGHT, _PAPER_SHARE, _PAPER_LEVELS = 150, 0.55, 14
 
 
 def is_dark(grey: np.ndarray) -> bool:
@@ -39,3 +41,11 @@ def sharpness(grey: np.ndarray) -> float:
         (rise(down, across), rise(_SPAN * down, _SPAN * across)) for down, across in _DIRECTIONS
     ]
     return min((_SPAN * near / far for near, far in rises if far >= _FAINTEST_EDGE), default=np.inf)
+
+
+def looks_like_paper(grey: np.ndarray) -> bool:
+    """A plan or a document is mostly one light tone, in every part. A sky is so only above."""
+    ground = np.median(grey)
+    is_ground = np.abs(grey - ground) < _PAPER_LEVELS
+    halves = (*np.array_split(is_ground, 2), *np.array_split(is_ground, 2, axis=1))
+    return bool(ground > _LIGHT and all(half.sum() > _PAPER_SHARE * half.size for half in halves))

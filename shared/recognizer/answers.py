@@ -34,6 +34,7 @@ class Reference(BaseModel):
     source: str = Field(description="The path that it was ingested from. Apps get an empty text.")
     author: str | None = Field(default=None, description="Whom to credit where it is shown.")
     licence: str | None = Field(default=None, description="The terms on which it may be shown.")
+    source_page: str | None = Field(default=None, description="What its credit should link to.")
     showable: bool = Field(default=False, description="Whether apps may see it.")
 
 

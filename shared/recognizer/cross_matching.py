@@ -30,14 +30,20 @@ class CrossMatch(NamedTuple):
     things: list[Match]  # with photos that only have the same thing in them
 
 
+def retrieve_others(
+    photo: int, features: Features, gallery: Gallery, current: CurrentLandmarks
+) -> tuple[Description, Retrieved]:
+    embedding = gallery.embedding(photo)
+    seen = Description(WHOLE, features, embedding if embedding.vector.size else None)
+    others = np.delete(np.arange(len(gallery.roster.photos)), photo)
+    return seen, retrieve(seen, gallery, current, others, _NONE)
+
+
 def cross_match(
     photo: int, features: Features, gallery: Gallery, current: CurrentLandmarks
 ) -> CrossMatch:
-    embedding, config = gallery.embedding(photo), gallery.config
-    seen = Description(WHOLE, features, embedding if embedding.vector.size else None)
-    others = np.delete(np.arange(len(gallery.roster.photos)), photo)
-    found = retrieve(seen, gallery, current, others, _NONE)
-    best = np.argsort(-found.kernel, kind="stable")[: config.candidates.verified]
+    seen, found = retrieve_others(photo, features, gallery, current)
+    best = np.argsort(-found.kernel, kind="stable")[: gallery.config.candidates.verified]
     matches: list[Match] = []
     things: list[Match] = []
     for at, match in verify_photos(best.tolist(), found, gallery).items():
@@ -51,7 +57,7 @@ def verdicts(
 ) -> list[Verdict]:
     if not len(found.photos):
         return []
-    looks, config = [_look(seen, found, gallery)], gallery.config
+    looks, config = [look_at(seen, found, gallery)], gallery.config
     return decide(looks, NO_TAGS, current, config, config.decision.threshold(bool(seen.embedding)))
 
 
@@ -59,8 +65,8 @@ def _is_thing(seen: Description, one: Retrieved, match: Match, gallery: Gallery)
     config = gallery.config
     if not may_be_a_thing(match.support, most_cover(match, config.regions), config.regions):
         return False
-    return thing_odds(_look(seen, one, gallery).signals, config)[0] > 1
+    return thing_odds(look_at(seen, one, gallery).signals, config)[0] > 1
 
 
-def _look(seen: Description, found: Retrieved, gallery: Gallery) -> Look:
+def look_at(seen: Description, found: Retrieved, gallery: Gallery) -> Look:
     return weigh(seen, found, gather_evidence(seen, found, gallery, None, _NONE), gallery)

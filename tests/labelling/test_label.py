@@ -4,7 +4,6 @@ import csv
 import shutil
 from collections import defaultdict
 
-import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
@@ -13,8 +12,6 @@ from tests.product import Viewcone
 from viewcone.coordinator.actions.labelling import submit_labelling
 from viewcone.coordinator.demo.town import plan_town
 from viewcone.shared.jobs import runner
-from viewcone.shared.labelling.affinity import Affinities
-from viewcone.shared.labelling.grouping import group_photos
 from viewcone.shared.photos.folders import find_photos
 from viewcone.shared.store import keys
 
@@ -156,51 +153,3 @@ def test_an_erasure_reaches_a_pile_at_any_stage(viewcone, pile, tmp_path, waves)
     assert (len(result.proposals), result.failures) == (19, [])
     for key, data in contents(store).items():
         assert photo not in key and path.encode() not in data and bytes.fromhex(photo) not in data
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_one_photo_of_two_buildings_does_not_join_them(seed):
-    random, places = np.random.default_rng(seed), np.repeat(range(5), 12)
-    supports = np.where(places[:, None] == places, random.uniform(0, 40, (60, 60)), 0)
-    supports[0, 12:15], supports[range(60), range(60)] = 30, 0
-    none = np.zeros(60)
-    affinities = {photo: Affinities(np.arange(60), supports[photo], none) for photo in range(60)}
-    groups = group_photos(affinities, np.empty((60, 0)))
-    assert sorted(groups) == np.arange(60).reshape(5, 12).tolist()
-
-
-@pytest.mark.parametrize("count", [1, 2, 12])
-def test_a_pile_of_one_place_is_one_group(count):
-    vectors = np.hstack([np.full((count, 1), 0.8**0.5), 0.2**0.5 * np.eye(count)])
-    ones = np.ones(count - 1)
-    affinities = {
-        photo: Affinities(np.delete(np.arange(count), photo), 40 * ones, 0 * ones)
-        for photo in range(count)
-    }
-    assert group_photos(affinities, vectors) == [list(range(count))]
-
-
-def test_two_look_alikes_in_a_small_pile_are_not_joined():
-    places = np.repeat(np.eye(2), 2, axis=0)
-    vectors = np.hstack([np.full((4, 1), 0.75**0.5), 0.1**0.5 * places, 0.15**0.5 * np.eye(4)])
-    others = 1 - np.eye(4)
-    supports = others * np.where(places @ places.T, 180, 40)
-    affinities = {it: Affinities(np.arange(4), supports[it], np.zeros(4)) for it in range(4)}
-    assert group_photos(affinities, vectors) == [[0, 1], [2, 3]]
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_things_of_one_kind_are_not_joined_for_looking_alike(seed):
-    """As paintings are: pairs that match clearly, and those of a kind have patches in common."""
-    random, things = np.random.default_rng(seed), np.repeat(range(20), 2)
-    kinds = np.repeat(np.eye(5), 8, axis=0)
-    vectors = np.hstack([kinds, 0.7 * np.eye(20)[things], 0.05 * random.normal(size=(40, 20))])
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-
-    def affinities(photo):
-        nearest = np.argsort(-vectors @ vectors[photo])[1:11]
-        patches = 12.0 * kinds[nearest] @ kinds[photo]
-        return Affinities(nearest, 60.0 * (things[nearest] == things[photo]), patches)
-
-    groups = group_photos({photo: affinities(photo) for photo in range(40)}, vectors)
-    assert groups == np.arange(40).reshape(20, 2).tolist()

@@ -3,6 +3,7 @@
 import { html } from "../core/view.js";
 import { counted, fileName, joined, labelOf, NO_LANDMARK } from "../core/words.js";
 import { button, checkbox, field } from "../parts/controls.js";
+import { credit } from "../parts/credit.js";
 import { ask, closeDialog, confirm } from "../parts/dialog.js";
 import { thumbnail } from "../parts/pictures.js";
 import { toast } from "../parts/toasts.js";
@@ -117,6 +118,12 @@ export function openPhoto(photo) {
     content: html`
       <div class="whole">${thumbnail(photo.id, photo.photo)}</div>
       <p class="muted">${joined(labelOf(photo.landmark), positionText(photo), facing)}</p>
+      ${
+        photo.source_page &&
+        html`
+          <p>${credit(photo)}</p>
+        `
+      }
       <div class="pair">
         ${field("Author", { name: "author", defaultValue: photo.author })}
         ${field("Licence", { name: "licence", defaultValue: photo.licence })}

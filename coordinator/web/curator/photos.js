@@ -2,7 +2,7 @@
 
 import { route } from "../core/route.js";
 import { html } from "../core/view.js";
-import { counted, fileName, labelOf } from "../core/words.js";
+import { counted, fileName, joined, labelOf } from "../core/words.js";
 import { button, choice, field, heading } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 import { icon } from "../parts/icons.js";
@@ -77,7 +77,7 @@ export function Album({ list: { data, error }, landmark, areChecks }) {
               <strong class="clipped" dir="auto">${labelOf(photo.landmark)}</strong>
             `
           }
-          <span class="muted clipped">${name}</span>
+          <span class="muted clipped">${joined(name, photo.author, photo.licence)}</span>
           ${
             photo.showable &&
             html`

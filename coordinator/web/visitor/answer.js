@@ -3,9 +3,10 @@
 import { formOf, insist, persistently } from "../core/api.js";
 import { t } from "../core/language.js";
 import { html, useLayoutEffect, useState } from "../core/view.js";
-import { joined, percent } from "../core/words.js";
+import { percent } from "../core/words.js";
 import { putInOutbox, receipts } from "../offline/outbox.js";
 import { button } from "../parts/controls.js";
+import { credit } from "../parts/credit.js";
 import { visitorsFields } from "../parts/fields.js";
 import { picture, thumbnail } from "../parts/pictures.js";
 import { prepared } from "../phone/prepare.js";
@@ -71,7 +72,7 @@ function named(answer, isCurator) {
           ${answer.picture ? picture(answer.picture, `${landmark}`) : thumbnail(reference.id, `${landmark}`)}
           <figcaption>
             <strong dir="auto">${answer.fromPhone ? landmark : t("Matched this photo")}</strong>
-            <span class="muted">${joined(reference.author, reference.licence)}</span>
+            ${credit(reference)}
           </figcaption>
         </figure>
       `

@@ -1,10 +1,11 @@
 """The steps that label a pile.
 
-    readings ─► vocabulary ─► segments ─► affinities ─► groups ─► names
+    readings ─► vocabulary ─► segments ─► links ─► groups ─► names
 
 They number the pile's photos in the order of their ids.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -14,8 +15,9 @@ from pydantic import BaseModel
 
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.metadata import CatalogueMetadata
+from viewcone.shared.catalogue.offers import Reading
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.config import DEFAULT, Recipe
+from viewcone.shared.config import Recipe
 from viewcone.shared.context.geodesy import median_position
 from viewcone.shared.errors import Failure, UnreadablePhotoError, UnusablePhotoError
 from viewcone.shared.graph import Step
@@ -23,17 +25,24 @@ from viewcone.shared.groups import Lazy, runs_of
 from viewcone.shared.index.segment import Segment
 from viewcone.shared.jobs.attempts import CrashesError
 from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.labelling.affinity import Affinities, affinities_of
+from viewcone.shared.labelling.circumstances import Circumstances
+from viewcone.shared.labelling.graph import PileGraph
 from viewcone.shared.labelling.grouping import group_photos
+from viewcone.shared.labelling.links import (
+    CONFIG,
+    NO_LINKS,
+    THE_PILE,
+    Links,
+    links_of,
+    pair_signals,
+)
 from viewcone.shared.labelling.naming import Naming, by_answers, by_tags
 from viewcone.shared.labelling.pile import PilePhoto, Proposal
 from viewcone.shared.photos.tags import Tags
 from viewcone.shared.pipelines.steps.loader import open_model
 from viewcone.shared.pipelines.steps.readings import reading_steps
-from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.design import Design, Segmentation, Snapshot
 from viewcone.shared.recognizer.gallery import Gallery
-from viewcone.shared.recognizer.metadata import FixedMetadata, LandmarkInfo
 from viewcone.shared.recognizer.method import Query
 from viewcone.shared.recognizer.parts import GalleryParts
 from viewcone.shared.recognizer.roster import build_roster
@@ -48,19 +57,6 @@ T = TypeVar("T")
 
 MOST_NAMING_STEPS = 64
 SEARCHED_M = 500  # for landmarks, around the middle of a group's photos
-# To the index, the pile is one landmark, whose every photo may be shortlisted.
-THE_PILE = hashes.landmark_id("")
-CONFIG = DEFAULT.model_copy(
-    update={"candidates": DEFAULT.candidates.model_copy(update={"per_landmark": 2**16})}
-)
-
-
-class _EveryPhoto(FixedMetadata):
-    def landmark(self, id_: str) -> LandmarkInfo:
-        return LandmarkInfo(id_, "")
-
-    def has_photo(self, id_: str) -> bool:
-        return True
 
 
 class Groups(BaseModel):
@@ -94,11 +90,12 @@ class Labelling:
         parts = gallery_steps(design, self._readings)
         [self._vocabulary], self._segments = parts["vocabulary"], parts["segments"]
         index = (self._vocabulary, *self._segments)
-        self._affinities = [
-            self._step("affinities", at, partial(self._match, it), dict[str, Affinities], index)
+        self._links = [
+            self._step("links", at, partial(self._match, it), dict[str, Links], index)
             for at, it in enumerate(runs_of(BATCH, range(len(self._ids))))
         ]
-        self._groups = self._step("groups", 0, self._group, Groups, (*index, *self._affinities))
+        needs = (*self._readings, *index, *self._links)
+        self._groups = self._step("groups", 0, self._group, Groups, needs)
         count = min(-(-len(self._ids) // BATCH), MOST_NAMING_STEPS) if model else 0
         self._names = [
             self._step(
@@ -109,9 +106,7 @@ class Labelling:
         self.goals += [self._groups, *self._names]
 
     def outcome(self, context: StepContext) -> tuple[list[Proposal], list[Failure]]:
-        readings = {
-            id_: it for step in self._readings for id_, it in context.read(step).photos.items()
-        }
+        readings = self._read(context)
         last = self._names or ([self._groups] if self._ids else [])
         groups = [group for step in last for group in context.read(step).groups]
         metadata = CatalogueMetadata(read_catalogue(context.store.within(self._scope)))
@@ -160,21 +155,33 @@ class Labelling:
             GalleryParts(context.recall(self._vocabulary), segments), self._roster, CONFIG
         )
 
-    def _match(self, numbers: list[int], context: StepContext) -> dict[str, Affinities]:
+    def _match(self, numbers: list[int], context: StepContext) -> dict[str, Links]:
         gallery, erased = self._gallery(context), context.erased()
-        current = CurrentLandmarks(self._roster, _EveryPhoto(landmarks={}, references={}))
         return {
-            id_: affinities_of(gallery, current, number, features_of(context, id_, CONFIG.features))
+            id_: links_of(pair_signals(number, features_of(context, id_, CONFIG.features), gallery))
             for number in numbers
             if (id_ := self._ids[number]) not in erased
         }
 
     def _group(self, context: StepContext) -> Groups:
-        found = {id_: it for step in self._affinities for id_, it in context.read(step).items()}
-        affinities = {number: found[id_] for number, id_ in enumerate(self._ids) if id_ in found}
+        found = {id_: it for step in self._links for id_, it in context.read(step).items()}
+        readings, circumstances = self._read(context), [Circumstances()] * len(self._ids)
+        for number, id_ in enumerate(self._ids):
+            if id_ in found and (it := readings.get(id_)):
+                tags = self._given[id_].over(it.recorded)
+                circumstances[number] = Circumstances(tags, it.taken_at, it.camera)
+        links = [found.get(id_, NO_LINKS) for id_ in self._ids]
         vectors = self._gallery(context).vectors(np.arange(len(self._ids)))
-        groups = group_photos(affinities, vectors)
-        return Groups(groups=[([self._ids[at] for at in group], Naming()) for group in groups])
+        groups = defaultdict(list)
+        for id_, group in zip(
+            self._ids, group_photos(PileGraph(links, vectors, circumstances)), strict=True
+        ):
+            if id_ in found:
+                groups[group].append(id_)
+        return Groups(groups=[(group, Naming()) for group in groups.values()])
+
+    def _read(self, context: StepContext) -> dict[str, Reading]:
+        return {id_: it for step in self._readings for id_, it in context.read(step).photos.items()}
 
     def _ask(self, share: slice, context: StepContext) -> Groups:
         assert self._model
