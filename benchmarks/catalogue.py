@@ -18,12 +18,12 @@ from benchmarks.timing import Row, print_table
 from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.listings import landmark_view, photo_views
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.admission import Admission
 from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.incoming import FileMetadata, IncomingPhoto
+from viewcone.shared.catalogue.ingestion import Ingestion
 from viewcone.shared.catalogue.landmark_edits import rename_landmark
 from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
 from viewcone.shared.catalogue.metadata import CatalogueMetadata
-from viewcone.shared.catalogue.offers import Offer, Reading
 from viewcone.shared.catalogue.photo_edits import Credit, credit_photos
 from viewcone.shared.catalogue.search import search_photos
 from viewcone.shared.catalogue.storage import read_catalogue
@@ -57,13 +57,18 @@ def fill(store: Store, size: int) -> None:
             name, position = name_of(first), position_of(first // PHOTOS_A_LANDMARK)
             import_landmarks(draft, [LandmarkRow(name, None, position)])
             numbers = range(first, first + PHOTOS_A_LANDMARK)
-            offers = [
-                Offer(hashes.digest(it), f"/photos/{name}/IMG_{it}.jpg", name) for it in numbers
+            incoming_photos = [
+                IncomingPhoto(hashes.digest(it), f"/photos/{name}/IMG_{it}.jpg", name)
+                for it in numbers
             ]
             tags = Tags(latitude=position[0], longitude=position[1], heading=first % 360)
-            reading = Reading(tags, camera="A phone", fingerprint=hashes.digest(name) + "0000")
+            file_metadata = FileMetadata(
+                tags, camera="A phone", fingerprint=hashes.digest(name) + "0000"
+            )
             job = f"260101-000000-{first:012x}"
-            Admission(draft, job, False).admit(offers, {it.photo: reading for it in offers})
+            Ingestion(draft, job, False).admit(
+                incoming_photos, {it.photo: file_metadata for it in incoming_photos}
+            )
 
     edit_catalogue(store, edit)
 

@@ -49,13 +49,13 @@ def survey_rows(work: Path) -> Iterator[tuple[str, str]]:
     suspects = [each for each in viewcone.json("audit", timeout=None) if "photo" in each]
     yield "Suspects in a clean walk", f"{len(suspects)} of {len(viewcone.json('photos'))}"
 
-    albums, named = defaultdict(list), []
+    photos_by_landmark, named = defaultdict(list), []
     for path, landmark in labelled("notredame/train"):
         tags = read_header(path.read_bytes()).tags
-        albums[landmark] += [Photo(path.name, "", Details(), "", recorded=tags)] * bool(
+        photos_by_landmark[landmark] += [Photo(path.name, "", Details(), "", recorded=tags)] * bool(
             tags.position
         )
-    for photos in albums.values():
+    for photos in photos_by_landmark.values():
         place = estimate_place([it.tags for it in photos])
         _, bearings = distances_and_bearings(place.position, [it.tags.position for it in photos])
         for side in range(0, len(SIDES), 2):

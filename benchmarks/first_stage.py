@@ -31,11 +31,11 @@ def by_phraserank(catalogue: Catalogue, features: Features, landmark: str) -> np
     """Each feature goes by the best of its landmark's phrases that it is part of, then strength."""
     extractor, parts = local_extractor(DEFAULT.features), catalogue.phrases
     words = photo_words(features, extractor, parts.codebook, DEFAULT.phrases)
-    phrases, (readings, votes) = (
+    phrases, (metadata_by_photo, votes) = (
         parts.packs[pack_of(landmark, len(parts.packs))][landmark].phrases,
         pair_votes(words),
     )
-    likeliest = readings[np.arange(len(votes)), votes.argmax(axis=1)]
+    likeliest = metadata_by_photo[np.arange(len(votes)), votes.argmax(axis=1)]
     order = np.argsort(phrases)
     pairs, entries = look_up(likeliest, phrases[order])
     ranks = np.full(len(features.points), len(phrases))
@@ -63,7 +63,7 @@ def best_photos(
 def prepared(work: Path):
     catalogue, extractor = Catalogue(work, pooled("train")), local_extractor(DEFAULT.features)
     settings = catalogue.gallery.vocabulary, extractor, DEFAULT.vocabulary
-    labels = catalogue.design.current.labels()
+    labels = catalogue.spec.current.labels()
     rows = [index_rows(catalogue.features[photo], *settings) for photo in labels]
     orders = {
         title: [order(catalogue, catalogue.features[photo], it) for photo, it in labels.items()]
@@ -74,7 +74,9 @@ def prepared(work: Path):
         for path, name in pooled("test")
         if name
     ]
-    name_of = {photo: name for name, photos in catalogue.albums.items() for photo in photos}
+    name_of = {
+        photo: name for name, photos in catalogue.photos_by_landmark.items() for photo in photos
+    }
     return rows, orders, queries, np.array([name_of[photo] for photo in labels])
 
 

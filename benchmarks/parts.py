@@ -71,7 +71,7 @@ class Trial:
             own = by_landmark.setdefault(landmark_id(path.parent.name), [])
             own.append((photo_id(path.read_bytes()), region))
         metadata = Marked.model_construct(**dict(plain.metadata), marks=by_landmark)
-        self.current = CurrentLandmarks(plain.roster, metadata)
+        self.current = CurrentLandmarks(plain.numbering, metadata)
 
     def parts_in(self, photo: bytes) -> dict[str, np.ndarray]:
         answer = self.model.answer(Query(photo, use_context=False), self.current)

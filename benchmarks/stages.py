@@ -11,7 +11,7 @@ from benchmarks.timing import Cost, measured, photos_in, print_table
 from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
 from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
 from viewcone.coordinator.actions.training import submit_training
-from viewcone.shared.config import Method, Recipe
+from viewcone.shared.config import Method, TrainingOptions
 from viewcone.shared.jobs import runner
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.photos.sources import file_source
@@ -42,7 +42,7 @@ def query(store: Store, photo: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", type=Path, help="a folder with train/ and test/")
-    parser.add_argument("--method", type=Method, default=Recipe().method)
+    parser.add_argument("--method", type=Method, default=TrainingOptions().method)
     arguments = parser.parse_args()
     use_one_thread()
     cv2.setNumThreads(1)
@@ -52,7 +52,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         store = Store(FolderBackend(Path(folder)))
         run_here(store, submit_ingest(store, find_delivery([arguments.set / "train"], None)), costs)
-        run_here(store, submit_training(store, Recipe(method=arguments.method)), costs)
+        run_here(store, submit_training(store, TrainingOptions(method=arguments.method)), costs)
         with measured(own_process=True) as cost:
             query(store, photo)
         costs["recognize: load the model, first query"].append(cost)

@@ -15,7 +15,7 @@ from viewcone.shared.errors import (
     UnreadablePhotoError,
     ViewconeError,
 )
-from viewcone.shared.field.replies import (
+from viewcone.shared.feedback.replies import (
     Decision,
     FieldReport,
     Illustrated,

@@ -2,19 +2,23 @@
 
 import hashlib
 import re
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from platformdirs import user_cache_path
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OWN_IMPORT = re.compile(rb"^from (viewcone[\w.]+) import", re.MULTILINE)
+_ROOM = 8 * 2**20  # numba fails a call whose code it cannot save
 
 
 def compiled(**options: object) -> Callable[[F], F]:
@@ -24,29 +28,53 @@ def compiled(**options: object) -> Callable[[F], F]:
     """
 
     def decorate(function: F) -> F:
-        dispatcher: Any = numba.njit(**options)(function)  # type: ignore[call-overload]
-        with suppress(RuntimeError):  # no folder is writable, so each process compiles
-            dispatcher._cache = _Cache(function)
+        config: Any = numba.config
+        folder, usual = _cache_folder(function.__module__, config.CACHE_DIR), config.CACHE_DIR
+        config.CACHE_DIR = str(folder)  # numba reads it only while it decorates
+        try:
+            dispatcher = numba.njit(cache=bool(folder), **options)(function)  # type: ignore[call-overload]
+        finally:
+            config.CACHE_DIR = usual
+        dispatcher.targetctx = _RuntimeOnly(dispatcher.targetctx)
         return cast(F, dispatcher)
 
     return decorate
 
 
-class _Cache(FunctionCache):
-    """numba compiles in what a function takes from other files, yet only watches its own."""
+class _RuntimeOnly:
+    """A target context for loading kept code, which needs numba's runtime but not its compiler.
 
-    def _index_key(self, sig: object, codegen: object) -> tuple[object, ...]:
-        sources = b"".join(_sources(self._py_func.__module__, {}).values())
-        return *super()._index_key(sig, codegen), hashlib.sha256(sources).hexdigest()
+    Refreshing the real one takes a quarter of a second. Compiling still does that by itself.
+    """
 
-    def load_overload(self, sig: object, target_context: object) -> Any:
-        """numba would first import its whole compiler, though kept code needs only its runtime."""
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+    def __init__(self, context: Any) -> None:
+        self._context = context
 
-    def _guard_against_spurious_io_errors(self) -> Any:
-        return suppress(OSError)  # a full disk costs the cache, not the run
+    def refresh(self) -> None:
+        rtsys.initialize(self._context)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+
+@cache
+def _cache_folder(module: str, chosen: str) -> Path | None:
+    """One for each state of the source, as numba compiles in other files but watches only one."""
+    digest = hashlib.sha256(b"".join(_sources(module, {}).values())).hexdigest()[:16]
+    installed = Path(__file__).parent
+    own = hashlib.sha256(bytes(installed)).hexdigest()[:8]  # installations may share a place
+    usual = [installed / "__pycache__", user_cache_path("viewcone")]
+    for place in [Path(chosen), *usual] if chosen else usual:
+        with suppress(OSError):
+            (folder := Path(place, f"numba-{own}", module, digest)).mkdir(
+                parents=True, exist_ok=True
+            )
+            for outdated in set(folder.parent.iterdir()) - {folder}:
+                shutil.rmtree(outdated, ignore_errors=True)
+            TemporaryFile(dir=folder).close()
+            if shutil.disk_usage(folder).free > _ROOM:
+                return folder
+    return None
 
 
 def _sources(module: str, found: dict[str, bytes]) -> dict[str, bytes]:

@@ -30,7 +30,7 @@ class Weights(Immutable):
     digest: str
 
 
-class Recipe(Immutable):
+class TrainingOptions(Immutable):
     """What a person chooses about a training."""
 
     method: Method = Method.DEFAULT
@@ -55,7 +55,7 @@ class FeatureConfig(Immutable):
     max_features: PositiveInt = 1500
 
 
-class GlanceConfig(Immutable):
+class CoarseConfig(Immutable):
     """A query is first described in less detail, which settles most."""
 
     # The size is that of an iPhone's embedded preview.
@@ -271,7 +271,7 @@ class PhraseConfig(Immutable):
 
 class Config(Immutable):
     features: FeatureConfig = FeatureConfig()
-    glance: GlanceConfig = GlanceConfig()
+    coarse: CoarseConfig = CoarseConfig()
     vocabulary: VocabularyConfig = VocabularyConfig()
     retrieval: RetrievalConfig = RetrievalConfig()
     candidates: CandidateConfig = CandidateConfig()
@@ -290,10 +290,10 @@ class Config(Immutable):
     )
 
 
-def usual_odds(recipe: Recipe) -> float | None:
+def usual_odds(training_options: TrainingOptions) -> float | None:
     """What a name needs at a strictness of 1. The papers' methods name every photo."""
-    is_default = recipe.method is Method.DEFAULT
-    return DecisionConfig().threshold(bool(recipe.deep)) if is_default else None
+    is_default = training_options.method is Method.DEFAULT
+    return DecisionConfig().threshold(bool(training_options.deep)) if is_default else None
 
 
 PAPER_FEATURES = FeatureConfig(longest_side=320, least_side=0)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
 
 from viewcone.shared.errors import UnavailableError
-from viewcone.shared.jobs.kinds import Queue
 from viewcone.shared.jobs.records import Job
+from viewcone.shared.plans.requests import Queue
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import Store
 from viewcone.workers.app import ADVANCE, PROBE, celery_app, message

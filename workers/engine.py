@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from viewcone.shared.catalogue.erasures import watch_erasures
-from viewcone.shared.jobs.kinds import Queue
 from viewcone.shared.jobs.records import Job
+from viewcone.shared.plans.requests import Queue
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import Store
 

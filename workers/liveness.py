@@ -18,7 +18,7 @@ from redis.retry import Retry
 
 from viewcone.shared import hashes
 from viewcone.shared.errors import UnavailableError
-from viewcone.shared.jobs.kinds import QUEUES
+from viewcone.shared.plans.requests import QUEUES
 from viewcone.shared.settings import Settings
 from viewcone.workers.broker import SOCKET_OPTIONS, Broker, queue_name
 from viewcone.workers.timers import RENEWALS, repeating

@@ -11,8 +11,8 @@ from functools import partial
 
 from viewcone.shared.errors import UnavailableError, ViewconeError
 from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.kinds import Queue
 from viewcone.shared.jobs.records import Job
+from viewcone.shared.plans.requests import Queue
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import Store
 from viewcone.workers.connection import store_of

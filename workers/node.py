@@ -5,21 +5,21 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NamedTuple
 
-from viewcone.shared.jobs.kinds import Queue
+from viewcone.shared.plans.requests import Queue
 from viewcone.workers.broker import queue_name
 from viewcone.workers.process import exit_with_parent
 
 # Imported once, before the fork, so that a replaced process is ready at once.
-PRELOADED = ("jobs.runner", "pipelines.steps.readings", "pipelines.steps.loader")
+PRELOADED = ("jobs.runner", "pipelines.steps.file_metadata", "pipelines.steps.loader")
 
 
-class Node(NamedTuple):
+class WorkerNode(NamedTuple):
     name: str  # also that of the queue on which it is probed
     queues: Sequence[Queue]
     processes: int
 
 
-def run_node(node: Node, store_id: str) -> None:
+def run_node(node: WorkerNode, store_id: str) -> None:
     exit_with_parent()
     # The supervisor alone hears Ctrl-C, and turns it into a warm shutdown.
     os.setpgrp()

@@ -9,25 +9,25 @@ from collections.abc import Sequence
 from contextlib import closing
 from multiprocessing.process import BaseProcess
 
-from viewcone.shared.jobs.kinds import Queue
+from viewcone.shared.plans.requests import Queue
 from viewcone.shared.settings import Settings
 from viewcone.shared.store.store import open_store
 from viewcone.workers.cluster import ClusterEngine
 from viewcone.workers.memory import keep_memory_level
-from viewcone.workers.node import Node, run_node
+from viewcone.workers.node import WorkerNode, run_node
 from viewcone.workers.process import log_to_stderr, tune_task_processes
 from viewcone.workers.reclaiming import Reclaimer
 from viewcone.workers.reconciler import Reconciler
 from viewcone.workers.timers import repeating
 
 
-def nodes_for(queues: Sequence[Queue], processes: int) -> list[Node]:
+def nodes_for(queues: Sequence[Queue], processes: int) -> list[WorkerNode]:
     """A query would wait behind a training step, so one process takes nothing else."""
     suffix = f"-{os.getpid()}@{socket.gethostname()}"
     if "recognize" in queues and len(queues) > 1 and processes > 1:
-        for_queries = Node("recognize" + suffix, ["recognize"], 1)
-        return [for_queries, Node("all" + suffix, queues, processes - 1)]
-    return [Node((queues[0] if len(queues) == 1 else "all") + suffix, queues, processes)]
+        for_queries = WorkerNode("recognize" + suffix, ["recognize"], 1)
+        return [for_queries, WorkerNode("all" + suffix, queues, processes - 1)]
+    return [WorkerNode((queues[0] if len(queues) == 1 else "all") + suffix, queues, processes)]
 
 
 def run_worker(settings: Settings, queues: Sequence[Queue], processes: int) -> bool:

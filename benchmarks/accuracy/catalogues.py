@@ -11,7 +11,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from benchmarks.accuracy.sets import Labelled
-from viewcone.shared.config import DEFAULT, DEFAULT_WEIGHTS, Fitted, Recipe
+from viewcone.shared.config import DEFAULT, DEFAULT_WEIGHTS, Fitted, TrainingOptions
 from viewcone.shared.context.place import estimate_place
 from viewcone.shared.features.embedding import Embedding
 from viewcone.shared.features.extractors import (
@@ -28,10 +28,10 @@ from viewcone.shared.hashes import landmark_id, photo_id
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.recognizer.answers import Reference
 from viewcone.shared.recognizer.current import CurrentLandmarks
-from viewcone.shared.recognizer.design import Design, Snapshot
 from viewcone.shared.recognizer.metadata import FixedMetadata, LandmarkInfo
 from viewcone.shared.recognizer.model import Model
-from viewcone.shared.recognizer.roster import build_roster
+from viewcone.shared.recognizer.numbering import build_numbering
+from viewcone.shared.recognizer.spec import ModelSpec, Snapshot
 from viewcone.shared.recognizer.training.model import learn
 from viewcone.shared.recognizer.training.workspace import Memory
 from viewcone.shared.tensors import flattened, unflattened
@@ -96,17 +96,19 @@ class Catalogue:
         ids = Snapshot.of(
             {id_: name and landmark_id(name) for id_, (_, name) in self._photos.items()}
         )
-        self.design = Design(recipe=Recipe(deep=PINNED), frozen=ids, current=ids)
-        self._roster = build_roster(ids, self.design.segments())
+        self.spec = ModelSpec(
+            training_options=TrainingOptions(deep=PINNED), frozen=ids, current=ids
+        )
+        self._numbering = build_numbering(ids, self.spec.segments())
         memory = KeptParts(self._bytes, lambda _: self.network, folder=work / "cache")
-        self.phrases, self.gallery = learn(self.design, memory.read)
+        self.phrases, self.gallery = learn(self.spec, memory.read)
 
     def model(self, fitted: Fitted, deep: bool = True) -> Model:
         config, network = (
             DEFAULT.model_copy(update={"fitted": fitted}),
             self.network if deep else None,
         )
-        return Model("", config, self._roster, self.phrases, self.gallery, network)
+        return Model("", config, self._numbering, self.phrases, self.gallery, network)
 
     def current(
         self, keep: Callable[[str, str | None], bool] = lambda photo, name: True, places=None
@@ -118,19 +120,17 @@ class Catalogue:
             for id_, it in self._landmarks.items()
         }
         metadata = FixedMetadata.model_construct(landmarks=landmarks, references=kept)
-        return CurrentLandmarks(self._roster, metadata)
+        return CurrentLandmarks(self._numbering, metadata)
 
     def within(self, prefix: str) -> CurrentLandmarks:
         """With only the landmarks whose names start so, as a scope has them."""
         own = {id_: it for id_, it in self._landmarks.items() if it.name.startswith(prefix)}
         metadata = _Scoped.model_construct(landmarks=own, references=self._references)
-        return CurrentLandmarks(self._roster, metadata)
+        return CurrentLandmarks(self._numbering, metadata)
 
     @cached_property
-    def albums(self) -> dict[str, list[str]]:
-        return {
-            self._landmarks[id_].name: ids for id_, ids in self.design.current.landmarks.items()
-        }
+    def photos_by_landmark(self) -> dict[str, list[str]]:
+        return {self._landmarks[id_].name: ids for id_, ids in self.spec.current.landmarks.items()}
 
     @cached_property
     def features(self) -> dict[str, Features]:
@@ -143,7 +143,7 @@ class Catalogue:
             tags = [read_header(self._bytes(photo)).tags for photo in photos]
             return LandmarkInfo(id_, self._photos[photos[0]][1], place=estimate_place(tags))
 
-        return {id_: info(id_, photos) for id_, photos in self.design.current.landmarks.items()}
+        return {id_: info(id_, photos) for id_, photos in self.spec.current.landmarks.items()}
 
     @cached_property
     def _references(self) -> dict[str, Reference]:

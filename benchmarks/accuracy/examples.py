@@ -117,7 +117,7 @@ class Teacher:
             current or self.catalogue.current(),
             photo.read_bytes() if isinstance(photo, Path) else photo,
         )
-        looks = self._cascade.examine(Picture(data), NO_TAGS, current, certain=np.inf)
+        looks = self._cascade.run(Picture(data), NO_TAGS, current, certain=np.inf)
         names = sorted(looks[0].signals)
         signals = np.vstack([np.column_stack([it.signals[name] for name in names]) for it in looks])
         labels = np.array([each.label for look in looks for each in look.candidates])
@@ -146,13 +146,13 @@ def whole(teacher: Teacher) -> Iterator[Example]:
 def thinned_out(teacher: Teacher) -> Iterator[Example]:
     """Most landmarks, or most of their photos, have been removed."""
     teacher.learn(teacher.train)
-    albums, random = teacher.catalogue.albums, teacher.random
+    photos_by_landmark, random = teacher.catalogue.photos_by_landmark, teacher.random
 
     def only(wanted: str | None, unwanted: str | None) -> CurrentLandmarks:
-        others = [each for each in albums if each not in (wanted, unwanted)]
+        others = [each for each in photos_by_landmark if each not in (wanted, unwanted)]
         names = [*filter(None, [wanted]), *random.permutation(others)]
         names, most = names[: random.choice([1, 2, 3, 5, 10, 99])], random.choice([1, 2, 4, 999])
-        kept = {id_ for each in names for id_ in teacher.some(albums[each], most)}
+        kept = {id_ for each in names for id_ in teacher.some(photos_by_landmark[each], most)}
         return teacher.catalogue.current(lambda photo, _: photo in kept)
 
     for path, truth in teacher.some(teacher.known * 3, 80):

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import reduce
 from itertools import accumulate
 from operator import or_
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
@@ -14,32 +16,21 @@ from benchmarks.accuracy.tagging import made_up_fits
 from viewcone.shared.config import DEFAULT, Config, Fitted
 from viewcone.shared.context.fit import Fits
 from viewcone.shared.index.regions import may_be_a_thing
+from viewcone.shared.scoring.evidence import Tier, signs
 from viewcone.shared.scoring.fitting import Examples, fit_scorer
 from viewcone.shared.scoring.scorer import rival_thing, thing_odds
-from viewcone.shared.scoring.signals import COMPARED, tag_signals
+from viewcone.shared.scoring.signals import COMPARED, SOURCES, tag_signals
 
-
-def signs(rising: str = "", falling: str = "", either: str = "") -> dict[str, int]:
-    listed = {1: rising, -1: falling, 0: either}
-    return {name: sign for sign, names in listed.items() for name in names.split(", ") if name}
-
-
+# The signals of the view, the tags and the rivals, which every model has.
+CIRCUMSTANCES = signs(
+    rising="words, near, faced, rival thing",
+    falling="classes, nearer rival, better faced rival, remote, mirrored, turned, reframed, masked",
+    either="no rival, no background, small background",
+)
 # By the evidence at hand. Each scorer also weighs the signals of the ones before it.
 SCORERS = {
-    "local": signs(
-        rising="support, second support, further support, kernel, phrases, most cover, "
-        "least cover, height, width, inward, shift, miss, words, "
-        "near, faced, rival thing",
-        falling="photos, classes, nearer rival, better faced rival, remote, mirrored, "
-        "turned, reframed, masked",
-        either="no rival, no crowd, small crowd, no phrases, likeness, pairs",
-    ),
-    "embeddings": signs(rising="cosine, mean cosine, share"),
-    "patches": signs(
-        rising="patches, guided, patch order, own patches, same map, within, around, rest",
-        falling="moving, astray",
-        either="patch likeness, best patches",
-    ),
+    tier: reduce(or_, (it.signs for it in SOURCES if it.needs == tier), CIRCUMSTANCES)
+    for tier in get_args(Tier)
 }
 THINGS = {
     "local": signs(
@@ -56,7 +47,7 @@ UNITS, PENALTY = 8, 15.0
 THING_UNITS, THING_PENALTY = 6, 1.0
 THINGS_PRIOR = 1 / 4  # for each lesson, against one for a landmark, where a match may be either
 
-# The real sets count alike, and oxford's two forms share. Only "twins" has doubles with no crowd.
+# The real sets count alike, and oxford's two forms share. Only "twins" has doubles alone.
 SET_WEIGHTS = {"oxford": 0.6, "few-shot": 0.6, "town": 0.5, "village": 0.5, "twins": 1.0}
 # Two known photos to a stranger, which is what a confidence therefore supposes.
 KIND_WEIGHTS = {
@@ -109,7 +100,7 @@ def accumulated(
 
 def with_rivals(own: dict[str, int]) -> dict[str, int]:
     return own | {
-        f"{whose} {it}": -1 for it in COMPARED if it in own for whose in ("rival", "crowd")
+        f"{whose} {it}": -1 for it in COMPARED if it in own for whose in ("rival", "background")
     }
 
 
@@ -186,7 +177,7 @@ def _variants(
         kept = example.contends & (
             leads
             | example.is_true
-            | (signals["near"] > 0.5) & (seen["patches"] > seen["crowd patches"])
+            | (signals["near"] > 0.5) & (seen["patches"] > seen["background patches"])
         )
         rows = {name: np.float32(values[kept]) for name, values in signals.items()}
         return Examples(

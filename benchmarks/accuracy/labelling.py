@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
-from benchmarks.accuracy.fitting import joined, signs
+from benchmarks.accuracy.fitting import joined
 from benchmarks.accuracy.piles import Pile, kept_piles
 from benchmarks.accuracy.sets import DISTINCT
 from benchmarks.timing import Row, print_table
@@ -19,9 +19,9 @@ from viewcone.shared.labelling.grouping import agglomerate, group_photos
 from viewcone.shared.labelling.links import links_of
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.tags import NO_TAGS, Tags
+from viewcone.shared.scoring.evidence import Signals, signs
 from viewcone.shared.scoring.fitting import Examples, fit_scorer
 from viewcone.shared.scoring.scorer import log_odds
-from viewcone.shared.scoring.signals import Signals
 
 FITTED_ON = (*DISTINCT, "town", "village")
 

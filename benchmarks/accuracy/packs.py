@@ -32,10 +32,9 @@ from benchmarks.accuracy.tagging import made_up_fits
 from benchmarks.accuracy.trials import Outcome, Outcomes
 from viewcone.shared.config import DEFAULT, DEFAULT_WEIGHTS, Scorer
 from viewcone.shared.context.fit import Fits
-from viewcone.shared.features.dinov2 import Network
+from viewcone.shared.features.dinov2 import Network, build_network
 from viewcone.shared.features.embedding import Embedding
 from viewcone.shared.features.runtime import open_session
-from viewcone.shared.features.vit import build_network
 from viewcone.shared.features.weights import fetch_weights
 from viewcone.shared.packs.building import MODEL, build_graph
 from viewcone.shared.packs.describing import Seen
@@ -56,7 +55,8 @@ SIGNALS = signs(
     rising="cosine, mean cosine, share, patches, second patches, patch order, own patches, along, "
     "most cover, least cover, near, faced",
     falling="moving, photos, classes, nearer rival, better faced rival, remote",
-    either="no rival, no crowd, small crowd, patch likeness, best patches, all patches, overlap",
+    either="no rival, no background, small background, patch likeness, best patches, "
+    "all patches, overlap",
 )
 PHONE_SIDE = 640  # the page reduces a photo to this
 LEFT_OUT_PHOTOS = 40

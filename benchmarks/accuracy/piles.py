@@ -9,11 +9,11 @@ import numpy as np
 
 from benchmarks.accuracy.catalogues import KeptParts, remembering_extractors
 from benchmarks.accuracy.sets import SETS, STRANGERS_TO_FIT, Labelled, photos_of, some, thinned
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import TrainingOptions
 from viewcone.shared.features.weights import PINNED
 from viewcone.shared.hashes import photo_id
 from viewcone.shared.labelling.links import compare_in_memory
-from viewcone.shared.scoring.signals import Signals
+from viewcone.shared.scoring.evidence import Signals
 
 # These have about one training photo of each landmark, so their piles take the test photos too.
 SPARSE = ("paintings", "shropshire", "armenia")
@@ -62,4 +62,6 @@ def _matched(work: Path, photos: Labelled) -> Pile:
     memory = KeptParts(lambda id_: by_id[id_][0].read_bytes(), lambda _: network, folder=cache)
     places = np.unique([name or id_ for id_, (_, name) in by_id.items()], return_inverse=True)[1]
     paths = [path for path, _ in by_id.values()]
-    return Pile(paths, places, *compare_in_memory(list(by_id), Recipe(deep=PINNED), memory))
+    return Pile(
+        paths, places, *compare_in_memory(list(by_id), TrainingOptions(deep=PINNED), memory)
+    )

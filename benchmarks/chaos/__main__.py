@@ -27,7 +27,7 @@ from tests.product import until
 from viewcone.coordinator.actions.ingest import find_delivery, find_sync, submit_ingest
 from viewcone.coordinator.actions.labelling import submit_labelling
 from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
-from viewcone.coordinator.actions.training import choose_recipe, submit_training
+from viewcone.coordinator.actions.training import choose_training_options, submit_training
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import DEFAULT_WEIGHTS
@@ -108,10 +108,15 @@ def run_round(
     town.retire(store, round_)
     deliveries = find_delivery([town.ingested], None), find_sync([town.synced], None, True)
     # A new seed makes every other training a full one.
-    recipe = choose_recipe(store, seed=round_ // 2, deep=True, needs_photos=False)
+    training_options = choose_training_options(
+        store, seed=round_ // 2, deep=True, needs_photos=False
+    )
     phases = {
         "ingest": [(n, partial(submit_ingest, store, it)) for n, it in enumerate(deliveries)],
-        "train": [(on, partial(submit_training, store, recipe, False, on)) for on in (True, False)],
+        "train": [
+            (on, partial(submit_training, store, training_options, False, on))
+            for on in (True, False)
+        ],
         "recognize": [
             ("pile", partial(submit_labelling, store, find_photos(town.pile(round_)), str, False)),
             *[

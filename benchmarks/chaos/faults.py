@@ -17,7 +17,7 @@ from benchmarks.chaos.network import CUT, SLOW, Machine
 from tests.product import REPOSITORY, Viewcone, Worker, frozen, kill_tree
 from tests.servers import MinioServer, RedisServer
 from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.kinds import QUEUES
+from viewcone.shared.plans.requests import QUEUES
 from viewcone.shared.store import keys
 from viewcone.workers.broker import queue_name
 
@@ -148,7 +148,7 @@ class Faults:
         filler.unlink()
 
     def object_damaged(self) -> None:
-        """One object of each kind that has a spare or can be made again."""
+        """One object of each kind that has a replica or can be made again."""
         backend = self._store.backend
         open_records = [keys.JOBS + job for job in ledger.open_job_ids(self._store)]
         lasting = map(self._store.keys_under, (keys.PARTS, keys.PER_PHOTO, keys.RECORDS))

@@ -89,10 +89,10 @@ def retraining(_: Path, countries: dict[int, Viewcone]) -> Iterator[Row]:
     costs = []
     with tempfile.TemporaryDirectory() as folder:
         for number, photo in enumerate(STRANGERS_TO_FIT[:100]):
-            (album := Path(folder, REALLY_TRAINED[number % len(REALLY_TRAINED)])).mkdir(
+            (landmark_folder := Path(folder, REALLY_TRAINED[number % len(REALLY_TRAINED)])).mkdir(
                 exist_ok=True
             )
-            shutil.copy(photo, album)
+            shutil.copy(photo, landmark_folder)
         for country in countries.values():
             with measured() as cost:
                 country.run("ingest", folder)

@@ -91,11 +91,13 @@ def accuracy(work: Path, country: Viewcone, name: str) -> Outcomes:
     """With the scorers that were fitted without this set, and its share of the strangers."""
     scorers, store, plots = fit_without(work, [], name), country.store(), real_plots()
     manifest = load_manifest(store, REGISTRY.read(store).published)
-    config = manifest.design.config
+    config = manifest.spec.config
     manifest.id = hashes.digest(manifest.id, scorers.model_dump())[:12]
-    manifest.design.config = config.model_copy(update={"fitted": scorers})
+    manifest.spec.config = config.model_copy(update={"fitted": scorers})
     save_manifest(store, manifest)
-    networks._loaded[manifest.design.recipe.deep.digest] = remembering_extractors(work / "cache")
+    networks._loaded[manifest.spec.training_options.deep.digest] = remembering_extractors(
+        work / "cache"
+    )
 
     known = [each for each in pooled("test", [name]) if each[1]]
     strangers: Labelled = [

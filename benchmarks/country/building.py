@@ -15,12 +15,12 @@ from benchmarks.accuracy.sets import pooled
 from benchmarks.country.fabricating import Fabricator
 from benchmarks.timing import Cost, measured
 from tests.product import Viewcone
-from viewcone.coordinator.actions.training import choose_recipe
+from viewcone.coordinator.actions.training import choose_training_options
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.admission import Admission
 from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.incoming import FileMetadata, IncomingPhoto
+from viewcone.shared.catalogue.ingestion import Ingestion
 from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
-from viewcone.shared.catalogue.offers import Offer, Reading
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.config import DEFAULT
 from viewcone.shared.context.geodesy import Position, destination
@@ -28,11 +28,11 @@ from viewcone.shared.features.embedding import embed_photo
 from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR, embedding_name
 from viewcone.shared.index.rows import index_rows
 from viewcone.shared.index.segment import IndexedPhoto, build_segment
-from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.jobs.steps import missing_steps
-from viewcone.shared.models.retraining import design_for
-from viewcone.shared.recognizer.design import Design
+from viewcone.shared.models.retraining import spec_for
+from viewcone.shared.plans.step_context import StepContext
+from viewcone.shared.plans.steps import missing_steps
 from viewcone.shared.recognizer.parts import pack_of
+from viewcone.shared.recognizer.spec import ModelSpec
 from viewcone.shared.recognizer.training.model import steps_by_role
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import save_arrays
@@ -63,35 +63,38 @@ def build_country(viewcone: Viewcone, size: int, work: Path) -> Cost:
     fabricator, context = Fabricator(real.network), StepContext(store, "country")
     paths = {hashes.photo_id(path.read_bytes()): path for path, _ in pooled("train")}
     trained = _fill_catalogue(viewcone, size, real)
-    recipe = choose_recipe(store, deep=True).recipe
-    design = design_for(store, read_catalogue(store), recipe, full=True)
-    first_segment = set(design.segments()[0])
-    described = {*design.phrase_sample(), *design.vocabulary_sample(), *trained, *first_segment}
+    training_options = choose_training_options(store, deep=True).training_options
+    spec = spec_for(store, read_catalogue(store), training_options, full=True)
+    first_segment = set(spec.segments()[0])
+    described = {*spec.phrase_sample(), *spec.vocabulary_sample(), *trained, *first_segment}
     embeddings = {id_: embed_photo(path.read_bytes(), real.network) for id_, path in paths.items()}
     for photo in described | paths.keys():
         features = real.features[photo] if photo in paths else fabricator.features(photo)
         save_arrays(store, keys.per_photo(DEFAULT_EXTRACTOR.name, photo), features, compress=True)
         embedding = embeddings.get(photo) or fabricator.embedding(photo)
         save_arrays(
-            store, keys.per_photo(embedding_name(recipe.deep.digest), photo), embedding, True
+            store,
+            keys.per_photo(embedding_name(training_options.deep.digest), photo),
+            embedding,
+            True,
         )
 
-    steps = steps_by_role(design)
+    steps = steps_by_role(spec)
     packs = steps["classifiers"]
-    ordered = sorted(design.current.landmarks, key=lambda id_: pack_of(id_, len(packs)))
+    ordered = sorted(spec.current.landmarks, key=lambda id_: pack_of(id_, len(packs)))
     classifiers = dict(zip(ordered, (step for pack in packs for step in pack.needs), strict=True))
     originals = [classifiers[hashes.landmark_id(name)] for name in REALLY_TRAINED]
     spawning = multiprocessing.get_context("spawn")
     with measured() as frozen, ProcessPoolExecutor(1, spawning) as worker:
         wanted = {step.key for step in [*steps["vocabulary"], *originals]}
-        worker.submit(_run_steps, viewcone, design, wanted).result()
+        worker.submit(_run_steps, viewcone, spec, wanted).result()
 
     copies = [store.intact_bytes(step.key) for step in originals]
     for landmark, step in classifiers.items():
-        if design.current.landmarks[landmark][0] not in paths and not store.has(step.key):
+        if spec.current.landmarks[landmark][0] not in paths and not store.has(step.key):
             store.backend.put(step.key, copies[int(landmark, 16) % len(copies)])
     fabricator.use(vocabulary := context.read(steps["vocabulary"][0]))
-    for step, photos in list(zip(steps["segments"], design.segments(), strict=True))[1:]:
+    for step, photos in list(zip(steps["segments"], spec.segments(), strict=True))[1:]:
         indexed = {
             photo: IndexedPhoto(
                 index_rows(real.features[photo], vocabulary, DEFAULT_EXTRACTOR, DEFAULT.vocabulary),
@@ -111,24 +114,30 @@ def build_country(viewcone: Viewcone, size: int, work: Path) -> Cost:
 def _fill_catalogue(viewcone: Viewcone, size: int, real: Catalogue) -> list[str]:
     """Returns the photos of the distractors that are really trained."""
     plots = real_plots()
-    offers = [Offer(id_, id_, name) for name, photos in real.albums.items() for id_ in photos]
+    incoming_photos = [
+        IncomingPhoto(id_, id_, name)
+        for name, photos in real.photos_by_landmark.items()
+        for id_ in photos
+    ]
     free = iter(sorted(set(range(size)) - set(plots.values())))
-    for number in range(size - len(offers)):
+    for number in range(size - len(incoming_photos)):
         name = f"distractor {number // PHOTOS_A_LANDMARK}"
         if name not in plots:
             plots[name] = next(free)
-        offers.append(Offer(hashes.digest(number), f"/{name}/{number}.jpg", name))
+        incoming_photos.append(IncomingPhoto(hashes.digest(number), f"/{name}/{number}.jpg", name))
 
     def edit(draft) -> None:
         import_landmarks(draft, [LandmarkRow(it, None, position_of(plots[it])) for it in plots])
-        Admission(draft, "country", False).admit(offers, {it.photo: Reading() for it in offers})
+        Ingestion(draft, "country", False).admit(
+            incoming_photos, {it.photo: FileMetadata() for it in incoming_photos}
+        )
 
     edit_catalogue(viewcone.store(), edit)
-    return [offer.photo for offer in offers if offer.landmark in REALLY_TRAINED]
+    return [incoming.photo for incoming in incoming_photos if incoming.landmark in REALLY_TRAINED]
 
 
-def _run_steps(viewcone: Viewcone, design: Design, wanted: set[str]) -> None:
-    store, steps = viewcone.store(), steps_by_role(design)
+def _run_steps(viewcone: Viewcone, spec: ModelSpec, wanted: set[str]) -> None:
+    store, steps = viewcone.store(), steps_by_role(spec)
     every = [*steps["vocabulary"], *(step for pack in steps["classifiers"] for step in pack.needs)]
     for step in missing_steps(store, [step for step in every if step.key in wanted]):
         step.run(StepContext(store, "country"))

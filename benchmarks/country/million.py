@@ -15,9 +15,9 @@ from viewcone.shared.features.embedding import embed_photo
 from viewcone.shared.index.segment import build_segment
 from viewcone.shared.photos.pixels import decode_colour
 from viewcone.shared.recognizer.gallery import Gallery
+from viewcone.shared.recognizer.numbering import Numbering
 from viewcone.shared.recognizer.parts import GalleryParts
 from viewcone.shared.recognizer.retrieve import nearest_photos
-from viewcone.shared.recognizer.roster import Roster
 
 PHOTOS, A_SEGMENT, A_LANDMARK, QUERIES = 1_000_000, 1000, 10, 20
 EXACT = Config(retrieval=RetrievalConfig(most_compared=PHOTOS))
@@ -34,11 +34,11 @@ def first_stage(work: Path) -> list[Row]:
             yield replace(empty, vectors=blends / np.linalg.norm(blends, axis=1, keepdims=True))
 
     every, no_ids = np.arange(PHOTOS), np.empty((PHOTOS, 0), np.uint8)
-    albums = np.append(np.arange(0, PHOTOS + 1, A_LANDMARK), PHOTOS)
+    class_starts = np.append(np.arange(0, PHOTOS + 1, A_LANDMARK), PHOTOS)
     addresses = random.permutation(PHOTOS // A_LANDMARK).repeat(A_LANDMARK) * A_LANDMARK
     starts = np.arange(0, PHOTOS + 1, A_SEGMENT)
-    roster = Roster(no_ids, albums, no_ids, addresses + every % A_LANDMARK, starts)
-    gallery = Gallery(GalleryParts(None, list(segments())), roster, DEFAULT)
+    numbering = Numbering(no_ids, class_starts, no_ids, addresses + every % A_LANDMARK, starts)
+    gallery = Gallery(GalleryParts(None, list(segments())), numbering, DEFAULT)
     exact, measures = replace(gallery, config=EXACT), []
     for photo in STRANGERS_TO_TEST[:QUERIES]:
         colour = decode_colour(photo.read_bytes(), network.longest_side)

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from viewcone.shared import hashes
 from viewcone.shared.store.arrays import load_arrays, save_arrays
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.folder import FolderBackend
-from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 
 T = TypeVar("T")

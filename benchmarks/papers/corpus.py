@@ -15,7 +15,7 @@ from viewcone.shared.phrases.encoding import (
     phrase_words,
     word_counts,
 )
-from viewcone.shared.phrases.examples import Examples
+from viewcone.shared.phrases.examples import TrainingExamples
 from viewcone.shared.phrases.phraserank import Candidates
 from viewcone.shared.phrases.selection import measure_candidates
 from viewcone.shared.phrases.words import PhotoWords
@@ -51,7 +51,7 @@ class Corpus:
         """Each landmark's."""
         measured = []
         for wordings, own in map(self.lesson, self.landmarks):
-            examples = Examples(wordings, self.background, own, self.settings)
+            examples = TrainingExamples(wordings, self.background, own, self.settings)
             phrases = find_candidates(examples.photos, self.settings)
             measured.append(measure_candidates(phrases, examples, self.background))
         return measured

@@ -24,7 +24,7 @@ from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
 from viewcone.coordinator.actions.jobs import run_to_end
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.coordinator.service import Service
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import TrainingOptions
 from viewcone.shared.features.sift_keypoints import find_keypoints
 from viewcone.shared.photos.pixels import decode_grey
 from viewcone.shared.upkeep.export import copy_store
@@ -135,7 +135,10 @@ def second_worker(bench: Bench) -> Iterator[Row]:
             service = stack.enter_context(Service(cluster.settings, create=True))
             job = submit_ingest(service.store, find_delivery([bench.set / "train"], None))
             ingest = seconds(run_to_end, service, job)
-            return [ingest, seconds(run_to_end, service, submit_training(service.store, Recipe()))]
+            return [
+                ingest,
+                seconds(run_to_end, service, submit_training(service.store, TrainingOptions())),
+            ]
 
     times = zip(("Ingest", "Training"), ingest_and_train(2), ingest_and_train(1), strict=True)
     for job, two, one in times:

@@ -9,7 +9,7 @@ from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import photos_called
 from viewcone.shared.catalogue.records import Photo
 from viewcone.shared.catalogue.storage import at_one_revision
-from viewcone.shared.config import Method, Recipe
+from viewcone.shared.config import Method, TrainingOptions
 from viewcone.shared.context.geodesy import distances_and_bearings
 from viewcone.shared.curation.suspects import Link, PairReason, Reason, Suspect, SuspectPair
 from viewcone.shared.errors import Failure
@@ -17,8 +17,8 @@ from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.search import job_ids_of_kind
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.models.retraining import design_for
-from viewcone.shared.models.snapshots import save_design
+from viewcone.shared.models.retraining import spec_for
+from viewcone.shared.models.snapshots import save_spec
 from viewcone.shared.names import counted
 from viewcone.shared.pipelines.audit import AuditRequest, AuditResult
 from viewcone.shared.store.scope import scope_id
@@ -77,12 +77,14 @@ class AuditView(BaseModel):
 
 def submit_audit(store: Store) -> Job:
     """It needs no published model and changes none. The next training reuses its work."""
-    used = (entry.recipe for entry in REGISTRY.read(store).earlier_models())
-    recipe = next((each for each in used if each.method is Method.DEFAULT), Recipe())
-    design = at_one_revision(store, lambda it: design_for(store, it, recipe, full=False))
-    summary = counted(len(design.current.labels()), "photo")
+    used = (entry.training_options for entry in REGISTRY.read(store).earlier_models())
+    training_options = next(
+        (each for each in used if each.method is Method.DEFAULT), TrainingOptions()
+    )
+    spec = at_one_revision(store, lambda it: spec_for(store, it, training_options, full=False))
+    summary = counted(len(spec.current.labels()), "photo")
     with submitting(store) as submit:
-        return submit(AuditRequest(design=save_design(store, design)), summary)
+        return submit(AuditRequest(spec=save_spec(store, spec)), summary)
 
 
 def latest_audit(store: Store) -> Job | None:

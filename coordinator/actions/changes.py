@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.changes import can_undo, recorded
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.records import Change, Trace
-from viewcone.shared.field.inbox import waiting_photos
+from viewcone.shared.catalogue.records import Change, Tombstone
+from viewcone.shared.feedback.inbox import waiting_photos
 from viewcone.shared.jobs.records import job_id_at
 from viewcone.shared.store.store import Store
 
@@ -55,7 +55,7 @@ def change_views(
     def pictured(id_: str) -> ChangedPhoto | None:
         if source := stored_source(catalogue, id_):
             return ChangedPhoto(id=id_, photo=source, thumbnail=f"v1/photos/{id_}/thumbnail")
-        source = catalogue.departed.get(id_, Trace()).source
+        source = catalogue.tombstones.get(id_, Tombstone()).source
         thumbnail = f"v1/inbox/{id_}/thumbnail" if id_ in inbox() else None
         return (
             ChangedPhoto(id=id_, photo=source, thumbnail=thumbnail) if source or thumbnail else None
@@ -78,6 +78,6 @@ def change_views(
 
 def stored_source(catalogue: Catalogue, id_: str) -> str | None:
     """The path of a photo whose original the catalogue keeps, in use or for an undo."""
-    piled, trace = catalogue.pile.get(id_), catalogue.departed.get(id_, Trace())
-    photo = catalogue.photos.get(id_) or catalogue.checks.get(id_) or trace.photo
-    return photo.source if photo else piled.offer.source if piled else None
+    piled, tombstone = catalogue.pile.get(id_), catalogue.tombstones.get(id_, Tombstone())
+    photo = catalogue.photos.get(id_) or catalogue.checks.get(id_) or tombstone.photo
+    return photo.source if photo else piled.incoming.source if piled else None

@@ -9,12 +9,12 @@ from viewcone.coordinator.actions.ingest import Delivery, read_delivery, uploadi
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory, find_checks
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.offers import Offer, Reading, with_offer
-from viewcone.shared.catalogue.records import Details, Photo, Trace
+from viewcone.shared.catalogue.incoming import FileMetadata, IncomingPhoto, with_incoming
+from viewcone.shared.catalogue.records import Details, Photo, Tombstone
 from viewcone.shared.catalogue.returns import is_erased
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.fingerprints import near_duplicates
-from viewcone.shared.curation.outcomes import Change
+from viewcone.shared.curation.outcomes import OutcomeChange
 from viewcone.shared.errors import BadInputError, Failure, NotFoundError
 from viewcone.shared.photos.sources import OnProgress
 from viewcone.shared.store.store import Store
@@ -40,12 +40,12 @@ def add_checks(
     store: Store, delivery: Delivery, on_file: OnProgress = lambda: None
 ) -> ChecksReport:
     change = new_change()
-    with uploading(store, change.id, on_file) as (keep, on_offer):
+    with uploading(store, change.id, on_file) as (keep, on_incoming):
         catalogue = read_catalogue(store)
-        request, readings = read_delivery(catalogue, delivery, True, on_offer, keep)
+        request, metadata_by_photo = read_delivery(catalogue, delivery, True, on_incoming, keep)
 
         def edit(draft: Catalogue) -> ChecksReport:
-            report = admit_checks(draft, request.offers, readings, change.id)
+            report = admit_checks(draft, request.incoming_photos, metadata_by_photo, change.id)
             report.failures[:0] = request.failures
             return report
 
@@ -61,11 +61,11 @@ def withdraw_checks(draft: Catalogue, references: Sequence[str] | None) -> int:
     chosen = draft.checks.values() if references is None else find_checks(draft, references)
     ids = sorted({photo.id for photo in chosen})
     for photo in ids:
-        draft.departed[photo] = Trace.of(draft.checks.pop(photo))
+        draft.tombstones[photo] = Tombstone.of(draft.checks.pop(photo))
     return len(ids)
 
 
-def check_changes(catalogue: Catalogue, changes: Sequence[Change]) -> list[CheckChange]:
+def check_changes(catalogue: Catalogue, changes: Sequence[OutcomeChange]) -> list[CheckChange]:
     def name(landmark: str | None) -> str | None:
         return catalogue.landmarks[landmark].name if landmark else None
 
@@ -84,49 +84,61 @@ def check_changes(catalogue: Catalogue, changes: Sequence[Change]) -> list[Check
 
 
 def admit_checks(
-    draft: Catalogue, offers: Sequence[Offer], readings: dict[str, Reading], change: str
+    draft: Catalogue,
+    incoming_photos: Sequence[IncomingPhoto],
+    metadata_by_photo: dict[str, FileMetadata],
+    change: str,
 ) -> ChecksReport:
     directory, report = LandmarkDirectory(draft), ChecksReport()
-    prints = {id_: reading.fingerprint for id_, reading in readings.items() if reading.fingerprint}
+    prints = {
+        id_: file_metadata.fingerprint
+        for id_, file_metadata in metadata_by_photo.items()
+        if file_metadata.fingerprint
+    }
     twins = near_duplicates(list(prints.values()), list(draft.photos.values()))
     references = dict(zip(prints, twins, strict=True))
-    for offer in offers:
+    for incoming in incoming_photos:
         try:
-            reading = _usable_reading(draft, offer, readings, references.get(offer.photo, []))
-            details = with_offer(Details(landmark=_landmark(directory, offer)), offer)
+            file_metadata = _usable_metadata(
+                draft, incoming, metadata_by_photo, references.get(incoming.photo, [])
+            )
+            details = with_incoming(Details(landmark=_landmark(directory, incoming)), incoming)
         except (BadInputError, NotFoundError) as error:
-            report.failures.append(Failure(offer.source, str(error)))
+            report.failures.append(Failure(incoming.source, str(error)))
             continue
-        known = draft.checks.get(offer.photo)
+        known = draft.checks.get(incoming.photo)
         report.already_in += bool(known)
         report.added += not known
-        draft.departed.pop(offer.photo, None)
-        draft.checks[offer.photo] = Photo(
-            offer.photo,
-            offer.source,
+        draft.tombstones.pop(incoming.photo, None)
+        draft.checks[incoming.photo] = Photo(
+            incoming.photo,
+            incoming.source,
             details,
             added_by=known.added_by if known else change,
-            recorded=reading.recorded,
-            fingerprint=reading.fingerprint,
-            picture=offer.picture,
+            recorded=file_metadata.recorded,
+            fingerprint=file_metadata.fingerprint,
+            picture=incoming.picture,
         )
     return report
 
 
-def _usable_reading(
-    draft: Catalogue, offer: Offer, readings: dict[str, Reading], twins: Sequence[Photo]
-) -> Reading:
-    if is_erased(draft, offer):
+def _usable_metadata(
+    draft: Catalogue,
+    incoming: IncomingPhoto,
+    metadata_by_photo: dict[str, FileMetadata],
+    twins: Sequence[Photo],
+) -> FileMetadata:
+    if is_erased(draft, incoming):
         raise BadInputError("it was erased")
-    if offer.photo in draft.photos or offer.photo not in readings:
+    if incoming.photo in draft.photos or incoming.photo not in metadata_by_photo:
         raise BadInputError("it is a reference photo, and models are trained on it")
     if twins:
         raise BadInputError(f"it is a near-copy of the reference photo {twins[0].source}")
-    if error := readings[offer.photo].error:
+    if error := metadata_by_photo[incoming.photo].error:
         raise BadInputError(error)
-    return readings[offer.photo]
+    return metadata_by_photo[incoming.photo]
 
 
-def _landmark(directory: LandmarkDirectory, offer: Offer) -> str | None:
-    label = offer.landmark_own_id or offer.landmark
+def _landmark(directory: LandmarkDirectory, incoming: IncomingPhoto) -> str | None:
+    label = incoming.landmark_own_id or incoming.landmark
     return directory.find(label).id if label else None

@@ -9,8 +9,8 @@ from viewcone.coordinator.actions.audit import latest_audit
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.coverage import SIDES, Gap, Lack, gaps_of
-from viewcone.shared.field.replies import Counts
-from viewcone.shared.field.report import field_report
+from viewcone.shared.feedback.replies import Counts
+from viewcone.shared.feedback.report import field_report
 from viewcone.shared.names import printable, sort_key
 from viewcone.shared.pipelines.audit import AuditResult
 from viewcone.shared.store.store import Store

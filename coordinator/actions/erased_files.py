@@ -7,8 +7,8 @@ from pathlib import Path
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.offers import Offer
-from viewcone.shared.catalogue.records import Trace
+from viewcone.shared.catalogue.incoming import IncomingPhoto
+from viewcone.shared.catalogue.records import Tombstone
 from viewcone.shared.catalogue.returns import is_erased
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import UnreadablePhotoError
@@ -22,33 +22,44 @@ from viewcone.shared.pipelines.ingest import IngestRequest
 from viewcone.shared.store.store import Store
 
 
-def is_edit_of_erased(catalogue: Catalogue, offer: Offer, path: Path) -> bool:
+def is_edit_of_erased(catalogue: Catalogue, incoming: IncomingPhoto, path: Path) -> bool:
     """Earlier releases kept only an erased file's hash, which exiftool's backup of it still has."""
     backup = path.with_name(path.name + BACKUP_ENDING)
-    if not file_problem(backup) and offer.photo not in catalogue.photos:
+    if not file_problem(backup) and incoming.photo not in catalogue.photos:
         with suppress(UnreadablePhotoError):
             data = read_photo_file(backup)
             was_erased = hashes.photo_id(data) in catalogue.erased_photos
-            return was_erased and picture_id(data) == offer.picture
+            return was_erased and picture_id(data) == incoming.picture
     return False
 
 
-def arriving_offers(store: Store) -> list[Offer]:
+def arriving_photos(store: Store) -> list[IncomingPhoto]:
     requests = (job.request for job in ledger.read_jobs(store, unfinished_job_ids(store)))
-    return [offer for it in requests if isinstance(it, IngestRequest) for offer in it.offers]
+    return [
+        incoming
+        for it in requests
+        if isinstance(it, IngestRequest)
+        for incoming in it.incoming_photos
+    ]
 
 
-def erase_arriving(store: Store, offers: Iterable[Offer]) -> None:
+def erase_arriving(store: Store, incoming_photos: Iterable[IncomingPhoto]) -> None:
     """For files that were on their way in when their picture was erased."""
     catalogue = read_catalogue(store)
     pictures = set(catalogue.erased_pictures)
-    late = [offer for offer in offers if offer.picture in pictures and not offer.is_blank]
+    late = [
+        incoming
+        for incoming in incoming_photos
+        if incoming.picture in pictures and not incoming.is_blank
+    ]
 
     def mark(draft: Catalogue) -> None:
-        unmarked = (offer for offer in late if offer.photo not in draft.erased_photos)
-        mark_erased(draft, {it.photo: Trace(it.source) for it in unmarked if is_erased(draft, it)})
+        unmarked = (incoming for incoming in late if incoming.photo not in draft.erased_photos)
+        mark_erased(
+            draft, {it.photo: Tombstone(it.source) for it in unmarked if is_erased(draft, it)}
+        )
 
-    if any(is_erased(catalogue, offer) for offer in late):
+    if any(is_erased(catalogue, incoming) for incoming in late):
         from viewcone.shared.upkeep.erasure import finish_erasures, mark_erased  # slow to import
 
         edit_catalogue(store, mark)

@@ -7,27 +7,27 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
-from viewcone.coordinator.actions.erased_files import arriving_offers, erase_arriving
+from viewcone.coordinator.actions.erased_files import arriving_photos, erase_arriving
 from viewcone.coordinator.actions.listings import PhotoView, photo_views
 from viewcone.shared import hashes
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import photos_called, references_to, require_one_photo
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.records import Photo, Trace
+from viewcone.shared.catalogue.records import Photo, Tombstone
 from viewcone.shared.catalogue.returns import last_version
 from viewcone.shared.catalogue.search import photos_by
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.curation.near_copies import Appearance, appearance_of, near_copies
 from viewcone.shared.errors import BadInputError, NotFoundError, UnreadablePhotoError
-from viewcone.shared.field import senders
-from viewcone.shared.field.inbox import is_on_record, photo_bytes, read_inbox, waiting_photos
+from viewcone.shared.feedback import senders
+from viewcone.shared.feedback.inbox import is_on_record, photo_bytes, read_inbox, waiting_photos
 from viewcone.shared.jobs.search import pile_photos
 from viewcone.shared.names import clean_name
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.pictures import picture_id
 from viewcone.shared.store import keys
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.store import Store
 from viewcone.shared.upkeep.erasure import finish_erasures, mark_erased
 
@@ -65,29 +65,35 @@ def erase_photos(store: Store, selection: Selection, dry_run: bool = False) -> E
     holders = before.photos, before.checks, before.removed_photos, before.erased_photos
     strange = {id_: it for id_, it in pictures.items() if not any(id_ in each for each in holders)}
     chosen = [*given, *_same_pictures(store, strange, given)]
-    traces = _selected(_known_traces(store, selection, chosen), selection, chosen)
-    found = [given[photo] if photo in given else _likeness(store, photo) for photo in traces]
+    tombstones = _selected(_known_tombstones(store, selection, chosen), selection, chosen)
+    found = [given[photo] if photo in given else _likeness(store, photo) for photo in tombstones]
     appearances = list(filter(None, found))
-    every = (pictures.get(id_) or it.picture or _picture(store, id_) for id_, it in traces.items())
+    every = (
+        pictures.get(id_) or it.picture or _picture(store, id_) for id_, it in tombstones.items()
+    )
     shown = set(filter(None, every))
     staying = {photo.id for photo in _showing(before, shown - set(strange.values()))}
 
     def mark(draft: Catalogue) -> None:
         if selection.precondition:
             selection.precondition(draft)
-        others = staying - {last_version(draft, photo) for photo in traces}
-        mark_erased(draft, _unseen_copies(draft, shown, others) | traces)
+        others = staying - {last_version(draft, photo) for photo in tombstones}
+        mark_erased(draft, _unseen_copies(draft, shown, others) | tombstones)
         draft.erased_pictures |= shown
 
     if not dry_run:
         edit_catalogue(store, mark)
-        erase_arriving(store.whole, arriving_offers(store.whole))
+        erase_arriving(store.whole, arriving_photos(store.whole))
         finish_erasures(store)
-        senders.forget_senders(store, traces)
+        senders.forget_senders(store, tombstones)
     catalogue = read_catalogue(store)
-    copies = [copy for copy in near_copies(store, catalogue, appearances) if copy.id not in traces]
+    copies = [
+        copy for copy in near_copies(store, catalogue, appearances) if copy.id not in tombstones
+    ]
     return ErasureReport(
-        erased=[ErasedPhoto(id=photo, photo=trace.source) for photo, trace in traces.items()],
+        erased=[
+            ErasedPhoto(id=photo, photo=tombstone.source) for photo, tombstone in tombstones.items()
+        ],
         near_copies=photo_views(catalogue, copies),
     )
 
@@ -106,12 +112,14 @@ def _showing(catalogue: Catalogue, pictures: Iterable[str]) -> list[Photo]:
     return [it for picture in pictures for it in catalogue.photos.under(indexes.showing(picture))]
 
 
-def _unseen_copies(draft: Catalogue, pictures: set[str], seen: set[str]) -> dict[str, Trace]:
+def _unseen_copies(draft: Catalogue, pictures: set[str], seen: set[str]) -> dict[str, Tombstone]:
     """The same pictures where nobody could choose them: taken out, or come in meanwhile."""
-    taken_out = {id_: it for id_, it in draft.departed.starting("") if it.picture in pictures}
-    offers = (it.offer for it in draft.pile.values() if it.offer.photo not in draft.whole.photos)
-    piled = {it.photo: Trace(it.source) for it in offers if it.picture in pictures}
-    arrived = {it.id: Trace.of(it) for it in _showing(draft, pictures) if it.id not in seen}
+    taken_out = {id_: it for id_, it in draft.tombstones.starting("") if it.picture in pictures}
+    incoming_photos = (
+        it.incoming for it in draft.pile.values() if it.incoming.photo not in draft.whole.photos
+    )
+    piled = {it.photo: Tombstone(it.source) for it in incoming_photos if it.picture in pictures}
+    arrived = {it.id: Tombstone.of(it) for it in _showing(draft, pictures) if it.id not in seen}
     return piled | taken_out | arrived
 
 
@@ -122,13 +130,15 @@ def _picture(store: Store, photo: str) -> str | None:
     return None
 
 
-def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict[str, Trace]:
+def _known_tombstones(
+    store: Store, selection: Selection, photos: list[str]
+) -> dict[str, Tombstone]:
     """Every photo that may be meant: in use, taken out, in the inbox or on its way in."""
-    arriving = {photo: Trace(paths[0]) for photo, paths in pile_photos(store).items()}
-    offers, catalogue = arriving_offers(store), read_catalogue(store)
+    arriving = {photo: Tombstone(paths[0]) for photo, paths in pile_photos(store).items()}
+    incoming_photos, catalogue = arriving_photos(store), read_catalogue(store)
     arriving |= {
-        it.photo: Trace(it.source, it.own_id, it.author or it.sidecar.author)
-        for it in [*offers, *(piled.offer for piled in catalogue.pile.values())]
+        it.photo: Tombstone(it.source, it.own_id, it.author or it.sidecar.author)
+        for it in [*incoming_photos, *(piled.incoming for piled in catalogue.pile.values())]
     }
     in_use = [
         *catalogue.checks.values(),
@@ -142,23 +152,23 @@ def _known_traces(store: Store, selection: Selection, photos: list[str]) -> dict
     # The catalogue has the last word on a photo that is in it.
     in_use += filter(None, map(catalogue.photos.get, arriving))
     waiting = [it.id for it in read_inbox(store)] if store.scope else waiting_photos(store)
-    arriving = dict.fromkeys(waiting, Trace()) | arriving
+    arriving = dict.fromkeys(waiting, Tombstone()) | arriving
     if selection.authors:
         arriving = {
-            photo: replace(trace, author=trace.author or _recorded_author(store, photo))
-            for photo, trace in arriving.items()
+            photo: replace(tombstone, author=tombstone.author or _recorded_author(store, photo))
+            for photo, tombstone in arriving.items()
             if photo not in catalogue.photos
         }
-    erased = dict.fromkeys(catalogue.erased_photos, Trace())
-    departed = dict(catalogue.departed.starting(""))  # in one pass, as an edit may delete a row
-    known = arriving | erased | departed | {it.id: Trace.of(it) for it in in_use}
+    erased = dict.fromkeys(catalogue.erased_photos, Tombstone())
+    tombstones = dict(catalogue.tombstones.starting(""))  # in one pass, as an edit may delete a row
+    known = arriving | erased | tombstones | {it.id: Tombstone.of(it) for it in in_use}
     if not store.scope:
         return known
     # A file that was offered, or was once here, may be another scope's photo.
     own = {it.id for it in in_use}
     own |= {
         id_
-        for id_, it in departed.items()
+        for id_, it in tombstones.items()
         if it.photo or (it.landmark or "") in catalogue.landmarks
     }
     own |= {id_ for id_ in arriving if not is_on_record(catalogue.whole, id_)}
@@ -174,12 +184,12 @@ def _recorded_author(store: Store, photo: str) -> str | None:
 
 
 def _selected(
-    known: Mapping[str, Trace], selection: Selection, photos: list[str]
-) -> dict[str, Trace]:
+    known: Mapping[str, Tombstone], selection: Selection, photos: list[str]
+) -> dict[str, Tombstone]:
     by_reference, by_author = defaultdict(list), defaultdict(list)
-    for photo, trace in known.items():
-        by_author[(trace.author or "").casefold()].append(photo)
-        for reference in references_to(photo, trace):
+    for photo, tombstone in known.items():
+        by_author[(tombstone.author or "").casefold()].append(photo)
+        for reference in references_to(photo, tombstone):
             by_reference[reference].append(photo)
     for reference in selection.references:
         found = by_reference[reference]
@@ -194,11 +204,11 @@ def _selected(
     if not photos:
         raise BadInputError("give the photos to erase, or their author")
     older = defaultdict(list)
-    for photo, trace in known.items():
-        older[trace.replaced_by].append(photo)
+    for photo, tombstone in known.items():
+        older[tombstone.replaced_by].append(photo)
     for photo in photos:  # the versions that a sync replaced go too
         photos += older.pop(photo, [])
-    return {photo: known.get(photo, Trace()) for photo in photos}
+    return {photo: known.get(photo, Tombstone()) for photo in photos}
 
 
 def _likeness(store: Store, photo: str, data: bytes | None = None) -> Appearance | None:

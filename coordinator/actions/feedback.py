@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from viewcone.coordinator.actions.erasure import Selection, erase_photos
 from viewcone.coordinator.actions.inbox import SOURCE
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.field import inbox, senders
-from viewcone.shared.field.answer_ids import Asked
-from viewcone.shared.field.feedback import close_feedback
+from viewcone.shared.feedback import inbox, senders
+from viewcone.shared.feedback.answer_ids import Asked
+from viewcone.shared.feedback.verdicts import close_feedback
 from viewcone.shared.jobs import ledger
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
@@ -58,5 +58,5 @@ def _sent_before_format_3(store: Store, asked: Asked) -> list[str]:
         for photo in filter(None, map(table.get, table.starting_with(asked.photo))):
             if photo.source == SOURCE + photo.id and photo.added_by > asked.job:
                 found.append(photo.id)
-    departed = catalogue.departed.starting(asked.photo)
-    return found + [photo for photo, trace in departed if trace.source == SOURCE + photo]
+    tombstones = catalogue.tombstones.starting(asked.photo)
+    return found + [photo for photo, tombstone in tombstones if tombstone.source == SOURCE + photo]

@@ -56,7 +56,7 @@ def fix_draft(draft: Catalogue, fixes: Sequence[Fix]) -> FixReport:
 
 
 def _fix_photo(draft: Catalogue, find: Callable[[str], str | None], fix: Fix) -> str:
-    if fix.id in draft.departed or fix.id in draft.erased_photos:
+    if fix.id in draft.tombstones or fix.id in draft.erased_photos:
         return "already_done"
     photo = find_photo(draft, fix.id)
     if fix.action is Action.DISMISS:

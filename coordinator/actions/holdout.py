@@ -3,7 +3,7 @@
 import logging
 
 from viewcone.coordinator.actions.jobs import submitting
-from viewcone.coordinator.actions.training import choose_recipe
+from viewcone.coordinator.actions.training import choose_training_options
 from viewcone.shared.catalogue.storage import at_one_revision
 from viewcone.shared.curation.folds import split_catalogue
 from viewcone.shared.errors import ConflictError
@@ -27,13 +27,14 @@ def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = T
     """It trains as `model` was trained: by default the published one, if there is one."""
     registry = REGISTRY.read(store)
     if model or registry.published:
-        recipe = registry.find(model).recipe
+        training_options = registry.find(model).training_options
     else:
-        recipe, _, warning = choose_recipe(store)
+        training_options, _, warning = choose_training_options(store)
         if warning:
             log.warning("%s", warning)
     photos, split = at_one_revision(
-        store, lambda it: (photos_to_learn(it), split_catalogue(it, recipe.seed, keep_shoots))
+        store,
+        lambda it: (photos_to_learn(it), split_catalogue(it, training_options.seed, keep_shoots)),
     )
     if len(split.inseparable) == len(photos.landmarks):
         way_out = " --split-shoots still shows weak landmarks." if keep_shoots else ""
@@ -41,10 +42,10 @@ def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = T
             "nothing can be held out, as each landmark's photos are one shoot or near-duplicates, "
             f"so this catalogue has no estimate of its accuracy. {SECOND_VISIT}{way_out}"
         )
-    summary = f"{counted(sum(map(len, split.folds)), 'photo')} held out, {recipe.label}"
+    summary = f"{counted(sum(map(len, split.folds)), 'photo')} held out, {training_options.label}"
     with submitting(store) as submit:
         request = HoldoutRequest(
-            recipe=recipe,
+            training_options=training_options,
             photos=save_snapshot(store, photos),
             folds=split.folds,
             inseparable=split.inseparable,

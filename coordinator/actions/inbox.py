@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from viewcone.coordinator.actions.changes import make_change, new_change
 from viewcone.coordinator.actions.checks import admit_checks
 from viewcone.coordinator.actions.ingest import uploading
-from viewcone.shared.catalogue.admission import Admission
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
-from viewcone.shared.catalogue.offers import Offer, Reading
+from viewcone.shared.catalogue.incoming import FileMetadata, IncomingPhoto
+from viewcone.shared.catalogue.ingestion import Ingestion
 from viewcone.shared.catalogue.records import Change
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError, StaleError
-from viewcone.shared.field import inbox
-from viewcone.shared.field.replies import Decision, InboxItem, Refusal, ReviewReport
+from viewcone.shared.feedback import inbox
+from viewcone.shared.feedback.replies import Decision, InboxItem, Refusal, ReviewReport
 from viewcone.shared.names import UNKNOWN_FOLDER
 from viewcone.shared.store.store import Store
 
@@ -64,22 +64,26 @@ def _accept(
     decision: Decision,
     landmark: str | None,
 ) -> ReviewReport:
-    from viewcone.shared.pipelines.steps.readings import reading_of  # it loads OpenCV
+    from viewcone.shared.pipelines.steps.file_metadata import metadata_of  # it loads OpenCV
 
-    readings: dict[str, Reading] = {}
+    metadata_by_photo: dict[str, FileMetadata] = {}
 
     def edit(draft: Catalogue) -> ReviewReport:
-        offers = [
-            Offer(item.id, SOURCE + item.id, None, _label(draft, item, decision, landmark))
+        incoming_photos = [
+            IncomingPhoto(item.id, SOURCE + item.id, None, _label(draft, item, decision, landmark))
             for item in items
         ]
         if decision == "check":
             failures, filed = (
-                admit_checks(draft, offers, readings, change.id).failures,
+                admit_checks(draft, incoming_photos, metadata_by_photo, change.id).failures,
                 draft.checks,
             )
         else:
-            failures = Admission(draft, change.id, False).admit(offers, readings).failures
+            failures = (
+                Ingestion(draft, change.id, False)
+                .admit(incoming_photos, metadata_by_photo)
+                .failures
+            )
             filed = draft.photos
         errors = {item.id: "it was taken out meanwhile" for item in items if item.id not in filed}
         errors |= {each.photo.removeprefix(SOURCE): each.error for each in failures}
@@ -96,7 +100,7 @@ def _accept(
     with uploading(store, change.id, lambda: None) as (keep, _):
         for item in items:
             data = inbox.photo_bytes(store, item.id)
-            readings[item.id] = reading_of(data)
+            metadata_by_photo[item.id] = metadata_of(data)
             keep(item.id, data)
         # A visitor who erases a photo from here on finds it stored, and leaves a tombstone.
         inbox.find_items(store, [item.id for item in items])

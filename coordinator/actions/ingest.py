@@ -19,8 +19,8 @@ from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.edits import edit_catalogue, migrate
-from viewcone.shared.catalogue.offers import ERASED_PATH, Offer, Reading
-from viewcone.shared.catalogue.records import Trace
+from viewcone.shared.catalogue.incoming import ERASED_PATH, FileMetadata, IncomingPhoto
+from viewcone.shared.catalogue.records import Tombstone
 from viewcone.shared.catalogue.returns import is_erased
 from viewcone.shared.catalogue.storage import at_one_revision, read_catalogue
 from viewcone.shared.errors import (
@@ -30,8 +30,8 @@ from viewcone.shared.errors import (
     UnavailableError,
     UnreadablePhotoError,
 )
+from viewcone.shared.jobs.erasure import erase_late_arrivals
 from viewcone.shared.jobs.records import Job, new_job_id
-from viewcone.shared.jobs.traces import erase_late_arrivals
 from viewcone.shared.names import counted, printable, some_of, sort_key
 from viewcone.shared.photos.files import is_zip
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile, find_labelled, no_photos_in
@@ -101,19 +101,23 @@ def submit_ingest(
 ) -> Job:
     """Upload what the store lacks, then accept the job."""
     job_id = new_job_id()
-    with uploading(store, job_id, on_file) as (keep, on_offer):
-        request = ingest_request(read_catalogue(store), delivery, restore, keep, on_offer)
+    with uploading(store, job_id, on_file) as (keep, on_incoming):
+        request = ingest_request(read_catalogue(store), delivery, restore, keep, on_incoming)
         if request.sync and request.sync.objection and not delivery.force:
             raise ConflictError(request.sync.objection)
-        summary = counted(len(request.offers) + len(request.failures) + request.unchanged, "file")
-        if named := some_of(offer.landmark for offer in request.offers if offer.landmark):
+        summary = counted(
+            len(request.incoming_photos) + len(request.failures) + request.unchanged, "file"
+        )
+        if named := some_of(
+            incoming.landmark for incoming in request.incoming_photos if incoming.landmark
+        ):
             summary += f" for {named}"
         try:
             return identical_open_job(store, request) or accept(store, request, summary, job_id)
         finally:
             with suppress(UnavailableError):  # the record also names photos that were not uploaded
                 erase_late_arrivals(store, job_id, request.named_photos())
-                erase_arriving(store, request.offers)
+                erase_arriving(store, request.incoming_photos)
 
 
 def misplaced_landmarks(store: Store, delivery: Delivery) -> list[str]:
@@ -138,11 +142,11 @@ def preview_ingest(
 ) -> IngestPreview:
     """What this ingest would do. Every new file is decoded, and nothing is stored."""
     catalogue = read_catalogue(store) if store else Catalogue()
-    request, readings = read_delivery(catalogue, delivery, restore, on_file)
+    request, metadata_by_photo = read_delivery(catalogue, delivery, restore, on_file)
 
     def preview(draft: Catalogue) -> IngestPreview:
         before = draft.fork()
-        report = request.admit(draft, new_job_id(), readings)
+        report = request.admit(draft, new_job_id(), metadata_by_photo)
         vacated = request.sync.vacated if request.sync else {}
         offered = request.named_photos()
         pairs = ((before.photos.get(photo), draft.photos.get(photo)) for photo in offered)
@@ -158,7 +162,8 @@ def preview_ingest(
         removals = [
             source
             for photo, source in vacated.items()
-            if photo not in draft.photos and not draft.departed.get(photo, Trace()).replaced_by
+            if photo not in draft.photos
+            and not draft.tombstones.get(photo, Tombstone()).replaced_by
         ]
         if request.sync and request.sync.objection and not delivery.force:
             report.notes = [*report.notes, f"{request.sync.objection}."]
@@ -173,21 +178,21 @@ def read_delivery(
     restore: bool,
     on_file: OnProgress,
     keep: Keep = lambda photo, data: None,
-) -> tuple[IngestRequest, dict[str, Reading]]:
+) -> tuple[IngestRequest, dict[str, FileMetadata]]:
     """Read new photos here and now, and hand `keep` those that can be read."""
-    from viewcone.shared.pipelines.steps.readings import (
-        reading_of,  # a plain ingest need not wait for OpenCV
+    from viewcone.shared.pipelines.steps.file_metadata import (
+        metadata_of,  # a plain ingest need not wait for OpenCV
     )
 
-    readings: dict[str, Reading] = {}
+    metadata_by_photo: dict[str, FileMetadata] = {}
 
     def read(photo: str, data: bytes) -> None:
         if photo not in catalogue.photos:
-            readings[photo] = reading_of(data)
-            if not readings[photo].error:
+            metadata_by_photo[photo] = metadata_of(data)
+            if not metadata_by_photo[photo].error:
                 keep(photo, data)
 
-    return ingest_request(catalogue, delivery, restore, read, on_file), readings
+    return ingest_request(catalogue, delivery, restore, read, on_file), metadata_by_photo
 
 
 def ingest_request(
@@ -199,10 +204,10 @@ def ingest_request(
 ) -> IngestRequest:
     """Read every file, and hand `keep` the id and bytes of each that may go in."""
 
-    def is_barred(offer: Offer) -> bool:
-        return offer.is_blank or (not restore and offer.photo in catalogue.removed_photos)
+    def is_barred(incoming: IncomingPhoto) -> bool:
+        return incoming.is_blank or (not restore and incoming.photo in catalogue.removed_photos)
 
-    def offers_of(entry: tuple[PhotoFile, bool]) -> list[Offer] | Failure:
+    def incoming_photos_of(entry: tuple[PhotoFile, bool]) -> list[IncomingPhoto] | Failure:
         file, from_table = entry
         name = delivery.name_of(file.path)
         # Before the file is read, so that a change meanwhile shows the next time.
@@ -211,47 +216,56 @@ def ingest_request(
             photos = photos_in(file.path, name)
         except UnreadablePhotoError as error:
             return Failure(name, str(error))
-        offers, sidecar = [], sidecar_of(file)
+        incoming_photos, sidecar = [], sidecar_of(file)
         for source, data in photos:
             photo, picture = hashes.photo_id(data), picture_id(data)
-            bare = Offer(photo, source, file.landmark, file.landmark_own_id, picture=picture)
+            bare = IncomingPhoto(
+                photo, source, file.landmark, file.landmark_own_id, picture=picture
+            )
             if stamp:
                 bare = replace(bare, file_key=indexes.file_key(name), file_stamp=stamp)
             if is_erased(catalogue, bare) or is_edit_of_erased(catalogue, bare, file.path):
-                offers.append(Offer(photo, ERASED_PATH, picture=picture))
+                incoming_photos.append(IncomingPhoto(photo, ERASED_PATH, picture=picture))
             elif is_barred(bare):
-                offers.append(bare)
+                incoming_photos.append(bare)
             else:
                 keep(photo, data)
-                offers.append(_described(bare, file, sidecar, from_table))
-        return offers
+                incoming_photos.append(_described(bare, file, sidecar, from_table))
+        return incoming_photos
 
     survey = Survey(catalogue, delivery, restore) if delivery.synced else None
     files = [(file, False) for file in survey.to_read] if survey else delivery.files()
     problems = delivery.tables.problems + delivery.folders.problems
-    offers, failures = [], [Failure(delivery.name_of(path), cause) for path, cause in problems]
-    for outcome in in_threads(offers_of, files):
+    incoming_photos, failures = (
+        [],
+        [Failure(delivery.name_of(path), cause) for path, cause in problems],
+    )
+    for outcome in in_threads(incoming_photos_of, files):
         on_file()
         if isinstance(outcome, Failure):
             failures.append(outcome)
         else:
-            offers += outcome
-    offered = dict.fromkeys(offer.photo for offer in offers if not is_barred(offer))
+            incoming_photos += outcome
+    offered = dict.fromkeys(
+        incoming.photo for incoming in incoming_photos if not is_barred(incoming)
+    )
     return IngestRequest(
-        offers=offers,
+        incoming_photos=incoming_photos,
         new_photos=[id_ for id_ in offered if id_ not in catalogue.photos],
         restore=restore,
         passed_over=delivery.folders.passed_over,
         failures=failures,
         notes=delivery.notes,
-        sync=survey.sync(offers, failures) if survey else None,
+        sync=survey.sync(incoming_photos, failures) if survey else None,
         unchanged=survey.unchanged if survey else 0,
     )
 
 
-def _described(offer: Offer, file: PhotoFile, sidecar: Sidecar, from_table: bool) -> Offer:
+def _described(
+    incoming: IncomingPhoto, file: PhotoFile, sidecar: Sidecar, from_table: bool
+) -> IncomingPhoto:
     return replace(
-        offer,
+        incoming,
         tags=file.tags,
         own_id=None if has_video_suffix(file.path) else file.own_id,  # it would fit every frame
         author=file.author,
@@ -276,7 +290,7 @@ def uploading(store: Store, job_id: str, on_file: OnProgress) -> Iterator[tuple[
         if not store.has(keys.original(photo)):
             store.backend.put(keys.original(photo), data)
 
-    def on_offer() -> None:
+    def on_incoming() -> None:
         if next(files) % RENEW_MARK_EVERY == 0:
             renew()
         on_file()
@@ -284,7 +298,7 @@ def uploading(store: Store, job_id: str, on_file: OnProgress) -> Iterator[tuple[
     migrate(store)
     with reserving(store, job_id) as renew:
         try:
-            yield keep, on_offer
+            yield keep, on_incoming
         finally:
             with suppress(UnavailableError):  # the job may be accepted by now
                 erase_late_arrivals(store, job_id, offered)

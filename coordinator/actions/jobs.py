@@ -10,11 +10,11 @@ from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.edits import migrate
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.kinds import Request
 from viewcone.shared.jobs.progress import read_progress
 from viewcone.shared.jobs.records import Job, new_job_id
+from viewcone.shared.plans.requests import Request
 from viewcone.shared.store.leases import reserving
-from viewcone.shared.store.mutable_record import Seen
+from viewcone.shared.store.mutable_record import RecordVersion
 from viewcone.shared.store.scope import scope_id
 from viewcone.shared.store.store import Store
 
@@ -81,7 +81,7 @@ class JobUpdate:
 
 def follow(service: Service, job: Job) -> Iterator[JobUpdate]:
     """Report on a started job through any outage. The last update is of its end."""
-    seen, news = Seen(job, None), threading.Event()
+    seen, news = RecordVersion(job, None), threading.Event()
 
     def hear(ended: str) -> None:
         if ended == job.id:

@@ -8,16 +8,16 @@ from pathlib import Path
 from viewcone.coordinator.actions.ingest import uploading
 from viewcone.coordinator.actions.jobs import accept, identical_open_job
 from viewcone.coordinator.actions.pile import tags_of
-from viewcone.coordinator.actions.training import choose_recipe
+from viewcone.coordinator.actions.training import choose_training_options
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.offers import UNGROUPED, Offer
+from viewcone.shared.catalogue.incoming import UNGROUPED, IncomingPhoto
 from viewcone.shared.catalogue.pile import members_of
 from viewcone.shared.catalogue.returns import is_erased
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.config import Method, Recipe
+from viewcone.shared.config import Method, TrainingOptions
 from viewcone.shared.errors import BadInputError, ConflictError, Failure, UnreadablePhotoError
+from viewcone.shared.jobs.erasure import erase_late_arrivals
 from viewcone.shared.jobs.records import Job, new_job_id
-from viewcone.shared.jobs.traces import erase_late_arrivals
 from viewcone.shared.labelling.pile import PilePhoto
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.names import counted
@@ -44,15 +44,15 @@ def submit_labelling(
     on_file: OnProgress = lambda: None,
 ) -> Job:
     """The photos and their features stay in the store for an ingest, until the job expires."""
-    recipe, note = _recipe_for(store, len(found.photos), deep)
+    training_options, note = _training_options_for(store, len(found.photos), deep)
     job_id, catalogue = new_job_id(), read_catalogue(store)
-    with uploading(store, job_id, on_file) as (keep, on_offer):
+    with uploading(store, job_id, on_file) as (keep, on_incoming):
 
         def upload(file: PhotoFile) -> PilePhoto | Failure | None:
             try:
                 data = read_photo_file(file.path)
                 photo = hashes.photo_id(data)
-                if is_erased(catalogue, Offer(photo, "", picture=picture_id(data))):
+                if is_erased(catalogue, IncomingPhoto(photo, "", picture=picture_id(data))):
                     return None
                 read_header(data)
             except UnreadablePhotoError as error:
@@ -63,13 +63,15 @@ def submit_labelling(
         pile, failures = [], [Failure(name_of(path), cause) for path, cause in found.problems]
         paths = defaultdict(list)
         for outcome in in_threads(upload, found.photos):
-            on_offer()
+            on_incoming()
             if isinstance(outcome, PilePhoto):
                 pile.append(outcome)
                 paths[outcome.id].append(outcome.source)
             elif outcome:
                 failures.append(outcome)
-        request = LabelRequest(pile=pile, recipe=recipe, model=_judge(store), failures=failures)
+        request = LabelRequest(
+            pile=pile, training_options=training_options, model=_judge(store), failures=failures
+        )
         summary = counted(len(pile), "photo") + note
         return identical_open_job(store, request) or accept(
             store, request, summary, job_id, paths=paths
@@ -80,31 +82,35 @@ def submit_grouping(store: Store) -> Job:
     """Of the photos in the catalogue's pile that are in no group yet."""
     if not (waiting := list(members_of(read_catalogue(store), UNGROUPED))):
         raise ConflictError("no photo in the pile waits to be grouped")
-    recipe, note = _recipe_for(store, len(waiting), None)
-    pile = [PilePhoto(it.offer.photo, it.offer.source, tags_of(it)) for it in waiting]
-    request = LabelRequest(pile=pile, recipe=recipe, model=_judge(store), is_kept=True)
+    training_options, note = _training_options_for(store, len(waiting), None)
+    pile = [PilePhoto(it.incoming.photo, it.incoming.source, tags_of(it)) for it in waiting]
+    request = LabelRequest(
+        pile=pile, training_options=training_options, model=_judge(store), is_kept=True
+    )
     summary, paths = counted(len(pile), "photo") + note, {it.id: [it.source] for it in pile}
     job = identical_open_job(store, request) or accept(store, request, summary, paths=paths)
     erase_late_arrivals(store, job.id, paths)
     return job
 
 
-def _recipe_for(store: Store, photos: int, deep: bool | None) -> tuple[Recipe, str]:
+def _training_options_for(
+    store: Store, photos: int, deep: bool | None
+) -> tuple[TrainingOptions, str]:
     """With what a summary should add."""
     if photos > MOST_PHOTOS:
         raise BadInputError(
             f"a pile may have {MOST_PHOTOS:,} photos: label it district by district"
         )
-    recipe, _, warning = choose_recipe(store, deep=deep, needs_photos=False)
+    training_options, _, warning = choose_training_options(store, deep=deep, needs_photos=False)
     if warning:
         log.warning("%s", warning)
-    return recipe, f", {recipe.label}" if warning else ""
+    return training_options, f", {training_options.label}" if warning else ""
 
 
 def _judge(store: Store) -> str | None:
     """The published model, unless it is one of the papers', which name every photo."""
     registry = REGISTRY.read(store)
-    if registry.published and registry.find(None).recipe.method is not Method.DEFAULT:
+    if registry.published and registry.find(None).training_options.method is not Method.DEFAULT:
         log.warning('The published model never says "unknown", so it names no group.')
         return None
     return registry.published

@@ -12,14 +12,15 @@ from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.landmark_import import LandmarkRow, exported_row
 from viewcone.shared.catalogue.publishing import private_among
 from viewcone.shared.catalogue.records import Landmark, Photo
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import TrainingOptions
 from viewcone.shared.errors import Failure
-from viewcone.shared.field.replies import Description
+from viewcone.shared.feedback.replies import Description
 from viewcone.shared.jobs.records import Job, StageProgress, State
 from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import ModelEntry, Registry
-from viewcone.shared.models.snapshots import load_design
+from viewcone.shared.models.snapshots import load_spec
 from viewcone.shared.store.store import Store
+from viewcone.shared.stored_names import WithStoredNames
 
 
 class LandmarkView(Description):
@@ -70,10 +71,10 @@ class LandmarkChange(BaseModel):
     photos_after: int
 
 
-class ModelComparison(BaseModel):
+class ModelComparison(WithStoredNames):
     before: str
     after: str
-    recipes: tuple[Recipe, Recipe]
+    training_options_used: tuple[TrainingOptions, TrainingOptions]
     same_frozen_parts: bool
     changes: list[LandmarkChange]
 
@@ -151,10 +152,10 @@ def job_view(store: Store, job: Job) -> JobView:
 
 
 def compare_models(store: Store, catalogue: Catalogue, before: str, after: str) -> ModelComparison:
-    old, new = (load_design(store, load_manifest(store, model).design) for model in (before, after))
+    old, new = (load_spec(store, load_manifest(store, model).spec) for model in (before, after))
     changes = []
     for landmark in old.current.landmarks | new.current.landmarks:
-        then, now = (design.current.landmarks.get(landmark, []) for design in (old, new))
+        then, now = (spec.current.landmarks.get(landmark, []) for spec in (old, new))
         if then != now:
             name = catalogue.landmarks[landmark].name
             changes.append(
@@ -163,7 +164,7 @@ def compare_models(store: Store, catalogue: Catalogue, before: str, after: str) 
     return ModelComparison(
         before=before,
         after=after,
-        recipes=(old.recipe, new.recipe),
-        same_frozen_parts=(old.recipe, old.frozen) == (new.recipe, new.frozen),
+        training_options_used=(old.training_options, new.training_options),
+        same_frozen_parts=(old.training_options, old.frozen) == (new.training_options, new.frozen),
         changes=sorted(changes, key=lambda change: change.landmark),
     )

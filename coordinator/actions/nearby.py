@@ -8,7 +8,7 @@ from viewcone.shared.catalogue.metadata import CatalogueMetadata
 from viewcone.shared.catalogue.publishing import plain_language, published_fields
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.context.geodesy import Position, distances_and_bearings
-from viewcone.shared.field.replies import Description, Illustrated, Nearby
+from viewcone.shared.feedback.replies import Description, Illustrated, Nearby
 from viewcone.shared.recognizer.answers import Reference
 from viewcone.shared.recognizer.languages import translated
 

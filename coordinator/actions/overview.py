@@ -14,7 +14,7 @@ from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import REGISTRY, Registry
 from viewcone.shared.models.snapshots import load_snapshot
 from viewcone.shared.settings import Settings
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.store import Store
 
 
@@ -66,6 +66,6 @@ def overview_of(store: Store, settings: Settings) -> Overview:
 
 @lru_cache(maxsize=16)
 def _digest_of(store: Store, model: str) -> int:
-    learnt = load_snapshot(store, load_manifest(store, model).design.current)
+    learnt = load_snapshot(store, load_manifest(store, model).spec.current)
     labels = learnt.labels().items()
     return reduce(xor, (label_digest(*it, learnt.masks.get(it[0], ())) for it in labels), 0)

@@ -17,7 +17,7 @@ from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError
-from viewcone.shared.field.replies import Illustrated
+from viewcone.shared.feedback.replies import Illustrated
 from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.packs.limits import MOST_LANDMARKS, POSITION_DECIMALS, threshold_at
 from viewcone.shared.photos.declination import declination
@@ -106,7 +106,7 @@ def build_pack(store: Store, model: str) -> Pack:
             f"a pack holds at most {MOST_LANDMARKS:,} landmarks, and these are {len(landmarks):,}: "
             "limit it to one city's with --only"
         )
-    weights = load_manifest(store, model).design.recipe.deep
+    weights = load_manifest(store, model).spec.training_options.deep
     if not weights or weights.digest != PINNED.digest:
         raise ConflictError(
             "a pack needs a model with the default network: run `viewcone train --deep`"

@@ -15,8 +15,8 @@ from viewcone.shared.store.store import Store
 
 def photos_of(catalogue: Catalogue, landmark: str | None, search: str = "") -> Sequence[Photo]:
     """One landmark's photos, the negatives for `_unknown`, or with None all photos."""
-    album = None if landmark is None else catalogue.photos_of(landmark_id(catalogue, landmark))
-    return search_photos(catalogue, search, album)
+    among = None if landmark is None else catalogue.photos_of(landmark_id(catalogue, landmark))
+    return search_photos(catalogue, search, among)
 
 
 def move_photos(store: Store, references: Sequence[str], landmark: str) -> list[str]:

@@ -12,10 +12,10 @@ from pydantic import BaseModel
 from viewcone.coordinator.actions.deliveries import Delivery
 from viewcone.coordinator.actions.ingest import read_delivery, uploading
 from viewcone.shared.catalogue import pile
-from viewcone.shared.catalogue.admission import Admission, Admitted
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
-from viewcone.shared.catalogue.offers import UNGROUPED, Offer, Piled, Reading
+from viewcone.shared.catalogue.incoming import UNGROUPED, FileMetadata, IncomingPhoto, Piled
+from viewcone.shared.catalogue.ingestion import IngestCounts, Ingestion
 from viewcone.shared.catalogue.returns import is_erased
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import BadInputError, Failure
@@ -59,16 +59,18 @@ class PileView(BaseModel):
 
 
 def add_to_pile(store: Store, delivery: Delivery) -> PileReport:
-    with uploading(store, new_job_id(), lambda: None) as (keep, on_offer):
-        request, readings = read_delivery(read_catalogue(store), delivery, True, on_offer, keep)
+    with uploading(store, new_job_id(), lambda: None) as (keep, on_incoming):
+        request, metadata_by_photo = read_delivery(
+            read_catalogue(store), delivery, True, on_incoming, keep
+        )
 
         def edit(draft: Catalogue) -> PileReport:
             report = PileReport(failures=request.failures)
-            for offer in request.offers:
+            for incoming in request.incoming_photos:
                 try:
-                    is_new = _put_in_pile(draft, offer, readings.get(offer.photo))
+                    is_new = _put_in_pile(draft, incoming, metadata_by_photo.get(incoming.photo))
                 except BadInputError as error:
-                    report.failures.append(Failure(offer.source, str(error)))
+                    report.failures.append(Failure(incoming.source, str(error)))
                 else:
                     report.added += is_new
                     report.already_in += not is_new
@@ -89,14 +91,14 @@ def pile_view(catalogue: Catalogue, order: PileOrder) -> PileView:
 
 def file_piled(
     draft: Catalogue, change: str, photos: Sequence[str], landmark: Callable[[], str | None]
-) -> Admitted:
+) -> IngestCounts:
     """`landmark` gives an id, and is not asked if all these photos have been decided on."""
     waiting = pile.waiting_among(draft, photos)
-    new = [piled for piled in waiting if piled.offer.photo not in draft.photos]
+    new = [piled for piled in waiting if piled.incoming.photo not in draft.photos]
     label = landmark() if new else None
-    offers = [replace(piled.offer, landmark_own_id=label) for piled in new]
-    readings = {piled.offer.photo: piled.reading for piled in new}
-    report = Admission(draft, change, restore=True).admit(offers, readings)
+    incoming_photos = [replace(piled.incoming, landmark_own_id=label) for piled in new]
+    metadata_by_photo = {piled.incoming.photo: piled.file_metadata for piled in new}
+    report = Ingestion(draft, change, restore=True).admit(incoming_photos, metadata_by_photo)
     for failure in report.failures:
         raise BadInputError(f"nothing was added, because of {failure.photo}: {failure.error}")
     pile.revise(draft, waiting, decided_by=change)
@@ -105,17 +107,23 @@ def file_piled(
 
 
 def tags_of(piled: Piled) -> Tags:
-    return piled.offer.tags.over(piled.offer.sidecar.tags.over(piled.reading.recorded))
+    return piled.incoming.tags.over(piled.incoming.sidecar.tags.over(piled.file_metadata.recorded))
 
 
-def _put_in_pile(draft: Catalogue, offer: Offer, reading: Reading | None) -> bool:
-    draft.require_in_scope(photo := offer.photo)
-    if error := "it was erased" if is_erased(draft, offer) else reading and reading.error:
+def _put_in_pile(
+    draft: Catalogue, incoming: IncomingPhoto, file_metadata: FileMetadata | None
+) -> bool:
+    draft.require_in_scope(photo := incoming.photo)
+    if (
+        error := "it was erased"
+        if is_erased(draft, incoming)
+        else file_metadata and file_metadata.error
+    ):
         raise BadInputError(error)
     is_in = photo in draft.photos or photo in draft.checks or pile.waiting_among(draft, [photo])
-    if is_in or not reading:
+    if is_in or not file_metadata:
         return False
-    draft.pile[photo] = Piled(offer, reading, scope_id(draft.scope))
+    draft.pile[photo] = Piled(incoming, file_metadata, scope_id(draft.scope))
     return True
 
 
@@ -130,19 +138,21 @@ def _group_view(catalogue: Catalogue, members: Sequence[Piled]) -> GroupView:
         confidence=first.confidence if landmark else 0,
         basis=first.basis if landmark else None,
         photos=[
-            PiledPhoto(id=it.offer.photo, photo=it.offer.source, taken_at=it.reading.taken_at)
+            PiledPhoto(
+                id=it.incoming.photo, photo=it.incoming.source, taken_at=it.file_metadata.taken_at
+            )
             for it in members
         ],
-        ticked=[it.offer.photo for it in members if it.is_ticked],
+        ticked=[it.incoming.photo for it in members if it.is_ticked],
     )
 
 
 def _by_name(piled: Piled) -> str:
-    return sort_key(PurePosixPath(piled.offer.source).name)
+    return sort_key(PurePosixPath(piled.incoming.source).name)
 
 
 def _by_time(piled: Piled) -> str:
-    return f"{piled.reading.taken_at or 'unknown'} {_by_name(piled)}"
+    return f"{piled.file_metadata.taken_at or 'unknown'} {_by_name(piled)}"
 
 
 def _by_position(piled: Piled) -> str:

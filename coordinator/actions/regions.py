@@ -97,8 +97,8 @@ def proposed_blurs(store: Store, reference: str) -> list[RegionView]:
     from viewcone.shared.scoring.movers import LONGEST_SIDE, boxes_of_movers
 
     photo = find_photo(read_catalogue(store), reference)
-    recipes = (entry.recipe for entry in REGISTRY.read(store).models.values())
-    if not any(recipe.deep and recipe.deep.digest == PINNED.digest for recipe in recipes):
+    kinds = (entry.kind for entry in REGISTRY.read(store).models.values())
+    if not any(kind.deep and kind.deep.digest == PINNED.digest for kind in kinds):
         raise ConflictError("people and vehicles are found by the network: train a model with it")
     colour = decode_colour(store.original(photo.id), LONGEST_SIDE)
     boxes = boxes_of_movers(colour, network_of(store, PINNED), photo.details.outlines("blur"))
@@ -114,8 +114,8 @@ def _carried_to(store: Store, photo: Photo) -> tuple[dict[str, Polygon], bool]:
 
     def look(model: Model, current: CurrentLandmarks) -> tuple[dict[str, Polygon], bool]:
         landmark = photo.landmark or ""
-        for number in current.roster.photos_of(current.metadata.learnt_as(landmark)).tolist():
-            if model.part_finder and current.roster.photo_id(number) == photo.id:
+        for number in current.numbering.photos_of(current.metadata.learnt_as(landmark)).tolist():
+            if model.part_finder and current.numbering.photo_id(number) == photo.id:
                 found = model.part_finder.in_references(landmark, current).get(number, {})
                 return {name: tuple(it.clip(0, 1).tolist()) for name, it in found.items()}, True
         return {}, False

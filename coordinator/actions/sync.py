@@ -12,7 +12,7 @@ from viewcone.coordinator.actions.moves import Moves
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory, photos_in_folder
-from viewcone.shared.catalogue.offers import Offer
+from viewcone.shared.catalogue.incoming import IncomingPhoto
 from viewcone.shared.catalogue.records import FileRecord, Photo
 from viewcone.shared.catalogue.sync import Sync
 from viewcone.shared.errors import Failure
@@ -58,10 +58,12 @@ class Survey:
         is_whole = len(self._kept) == len(self._photos) and not self._delivery.folders.problems
         return bool(self.to_read or self._forgotten or not is_whole)
 
-    def sync(self, offers: Sequence[Offer], failures: Sequence[Failure]) -> Sync:
+    def sync(self, incoming_photos: Sequence[IncomingPhoto], failures: Sequence[Failure]) -> Sync:
         """Once `to_read` has been read."""
         read = self._listed - {source_name(failure.photo) for failure in failures}
-        kept = self._kept | {it.photo for it in offers if self._is_from(it.photo, it.source)}
+        kept = self._kept | {
+            it.photo for it in incoming_photos if self._is_from(it.photo, it.source)
+        }
         vacated = {
             id_: photo.source
             for id_, photo in self._photos.items()
@@ -69,15 +71,15 @@ class Survey:
             and (_is_among(photo.source, read) or self._presence.is_gone(photo.source))
         }
         moves = Moves(self._has_left)
-        for offer in (offer for offer in offers if not offer.is_blank):
-            for photo in self._earlier_photos(offer):
+        for incoming in (incoming for incoming in incoming_photos if not incoming.is_blank):
+            for photo in self._earlier_photos(incoming):
                 if photo.id in vacated or self._has_come_from_outside(photo):
                     vacated[photo.id] = photo.source
-                    moves.add(photo.source, offer.source)
+                    moves.add(photo.source, incoming.source)
         former = [it for it in moves.origins_of(self._folders) if self._has_moved_here(it, moves)]
         vacated |= {id_: photo.source for id_, photo in self._photos_in(former).items()}
 
-        offered = {offer.photo for offer in offers}
+        offered = {incoming.photo for incoming in incoming_photos}
         lost, carried = [], {}
         for id_, source in vacated.items():
             there = [it for it in moves.places_of(source) if not self._presence.is_gone(it)]
@@ -103,11 +105,11 @@ class Survey:
         files = self._catalogue.files
         return dict(row for it in folders for row in files.starting(indexes.file_prefix(it)))
 
-    def _earlier_photos(self, offer: Offer) -> Sequence[Photo]:
+    def _earlier_photos(self, incoming: IncomingPhoto) -> Sequence[Photo]:
         """Its own photo, or else those that differ from it only in metadata."""
-        if photo := self._catalogue.photos.get(offer.photo):
+        if photo := self._catalogue.photos.get(incoming.photo):
             return [photo]
-        return self._catalogue.photos.under(indexes.showing(offer.picture or ""))
+        return self._catalogue.photos.under(indexes.showing(incoming.picture or ""))
 
     def _has_come_from_outside(self, photo: Photo) -> bool:
         return photo.id not in self._photos and self._has_left(photo.source)

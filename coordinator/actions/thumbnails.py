@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewcone.shared.errors import NotFoundError, UnusablePhotoError
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.photos.regions import Polygon
+from viewcone.shared.plans.step_context import StepContext
 from viewcone.shared.store.store import Store
 
-RECIPE = "thumbnail"
+THUMBNAIL = "thumbnail"
 LONGEST_SIDE = 640
 
 
@@ -33,7 +33,7 @@ def thumbnail_of(store: Store, photo: str) -> bytes:
         return Thumbnail(np.frombuffer(reduced(data), np.uint8))
 
     try:
-        made = StepContext(store, RECIPE).derived(photo, RECIPE, Thumbnail, derive)
+        made = StepContext(store, THUMBNAIL).derived(photo, THUMBNAIL, Thumbnail, derive)
     except UnusablePhotoError as error:
         raise NotFoundError(f"photo {photo} cannot be shown: {error}") from None
     return made.jpeg.tobytes()

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from viewcone.coordinator.actions.jobs import submitting
 from viewcone.shared.catalogue.storage import at_one_revision, read_catalogue
-from viewcone.shared.config import DEFAULT_WEIGHTS, Method, Recipe
+from viewcone.shared.config import DEFAULT_WEIGHTS, Method, TrainingOptions
 from viewcone.shared.errors import BadInputError, NoWeightsError
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.models.retraining import design_for, require_photos
-from viewcone.shared.models.snapshots import save_design
+from viewcone.shared.models.retraining import require_photos, spec_for
+from viewcone.shared.models.snapshots import save_spec
 from viewcone.shared.names import counted
 from viewcone.shared.pipelines.train import TrainRequest
 from viewcone.shared.store.store import Store
@@ -21,40 +21,48 @@ REMEDY = (
 )
 
 
-class RecipeChoice(NamedTuple):
-    """A recipe, and how it came to have no learned features."""
+class ChosenOptions(NamedTuple):
+    """The options, and how they came to have no learned features."""
 
-    recipe: Recipe
+    training_options: TrainingOptions
     no_deep: bool = False
     warning: str | None = None
 
 
-def choose_recipe(
+def choose_training_options(
     store: Store,
     method: Method = Method.DEFAULT,
     seed: int = 0,
     deep: bool | None = None,
     source: str | None = None,
     needs_photos: bool = True,
-) -> RecipeChoice:
+) -> ChosenOptions:
     """With `deep` left open, it goes on as the catalogue did, or else takes learned features."""
     from viewcone.shared.models.networks import require_stored, stored_weights  # loads OpenCV
 
-    plain = Recipe(method=method, seed=seed)
+    plain = TrainingOptions(method=method, seed=seed)
     if method is not Method.DEFAULT:
         if deep:
             raise BadInputError("learned features go with the default method")
-        return RecipeChoice(plain)
-    earlier = [it for it in REGISTRY.read(store).earlier_models() if it.recipe.method is method]
+        return ChosenOptions(plain)
+    earlier = [
+        it for it in REGISTRY.read(store).earlier_models() if it.training_options.method is method
+    ]
     newest = max(earlier, key=lambda it: it.trained_at, default=None)
-    was_declined = newest and not earlier[0].recipe.deep and (earlier[0].no_deep or newest.no_deep)
+    was_declined = (
+        newest and not earlier[0].training_options.deep and (earlier[0].no_deep or newest.no_deep)
+    )
     if deep is False or (deep is None and was_declined):
-        return RecipeChoice(plain, no_deep=True)
+        return ChosenOptions(plain, no_deep=True)
     if needs_photos:
         require_photos(read_catalogue(store))  # a download is not worth it otherwise
     store.upgrade()
     store.go_live()
-    used = [it.recipe.deep for it in (earlier if deep else earlier[:1]) if it.recipe.deep]
+    used = [
+        it.training_options.deep
+        for it in (earlier if deep else earlier[:1])
+        if it.training_options.deep
+    ]
     kept = used[0] if used and not source else None
     try:
         weights = (
@@ -65,21 +73,32 @@ def choose_recipe(
     except NoWeightsError as error:
         if deep or kept:
             raise
-        return RecipeChoice(plain, warning=f"{WITHOUT_NETWORK}, as it {error}. {REMEDY}")
-    return RecipeChoice(Recipe(method=method, seed=seed, deep=weights))
+        return ChosenOptions(plain, warning=f"{WITHOUT_NETWORK}, as it {error}. {REMEDY}")
+    return ChosenOptions(TrainingOptions(method=method, seed=seed, deep=weights))
 
 
 def submit_training(
-    store: Store, recipe: Recipe | RecipeChoice, full: bool = False, publish: bool = True
+    store: Store,
+    training_options: TrainingOptions | ChosenOptions,
+    full: bool = False,
+    publish: bool = True,
 ) -> Job:
-    recipe, no_deep, warning = recipe if isinstance(recipe, RecipeChoice) else RecipeChoice(recipe)
-    catalogue, design = at_one_revision(store, lambda it: (it, design_for(store, it, recipe, full)))
+    training_options, no_deep, warning = (
+        training_options
+        if isinstance(training_options, ChosenOptions)
+        else ChosenOptions(training_options)
+    )
+    catalogue, spec = at_one_revision(
+        store, lambda it: (it, spec_for(store, it, training_options, full))
+    )
     checks, published = sorted(read_catalogue(store).checks), REGISTRY.read(store).published
-    extent = "in full" if design.frozen == design.current else "changes only"
-    summary = f"{counted(len(design.current.landmarks), 'landmark')}, {recipe.label}, {extent}"
+    extent = "in full" if spec.frozen == spec.current else "changes only"
+    summary = (
+        f"{counted(len(spec.current.landmarks), 'landmark')}, {training_options.label}, {extent}"
+    )
     with submitting(store) as submit:
         request = TrainRequest(
-            design=save_design(store, design),
+            spec=save_spec(store, spec),
             revision=catalogue.revision,
             publish=publish,
             no_deep=no_deep,

@@ -5,16 +5,16 @@ from contextlib import suppress
 from copy import copy
 from typing import TypeVar
 
-from viewcone.coordinator.actions.thumbnails import RECIPE, Thumbnail, reduced, thumbnail_of
+from viewcone.coordinator.actions.thumbnails import THUMBNAIL, Thumbnail, reduced, thumbnail_of
 from viewcone.coordinator.inputs.readers import Readers
 from viewcone.coordinator.service import Service
-from viewcone.shared.field.inbox import photo_bytes
+from viewcone.shared.feedback.inbox import photo_bytes
 from viewcone.shared.photos.header import Header, read_header
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_arrays
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.scope import Scope
-from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 from viewcone.workers.connection import store_of
 
@@ -40,7 +40,7 @@ class DecoderPool:
     def thumbnail(self, photo: str) -> bytes:
         """A stored photo as a small upright JPEG with no metadata, made when first asked for."""
         with suppress(LostObjectError):
-            key = keys.per_photo(RECIPE, photo)
+            key = keys.per_photo(THUMBNAIL, photo)
             return load_arrays(self._service.store, key, Thumbnail).jpeg.tobytes()
         return self.act(thumbnail_of, photo)
 

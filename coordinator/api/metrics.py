@@ -17,11 +17,11 @@ from prometheus_client import (
 )
 from prometheus_client.core import GaugeMetricFamily
 
-from viewcone.shared.field.inbox import read_inbox
-from viewcone.shared.field.report import field_report
+from viewcone.shared.feedback.inbox import read_inbox
+from viewcone.shared.feedback.report import field_report
 from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.kinds import QUEUES
 from viewcone.shared.models.registry import REGISTRY
+from viewcone.shared.plans.requests import QUEUES
 from viewcone.shared.store.store import Store
 
 LATENCY_BUCKETS_S = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)

@@ -29,14 +29,14 @@ from viewcone.shared.errors import (
     UnavailableError,
     ViewconeError,
 )
-from viewcone.shared.field.answer_ids import Signer
-from viewcone.shared.field.counts import Tally
+from viewcone.shared.feedback.answer_ids import Signer
+from viewcone.shared.feedback.counts import AnswerCounter
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.photos.sources import Source
 from viewcone.shared.pipelines.recognize import Answers
 from viewcone.shared.recognizer.answers import Answer
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.checksum import LostObjectError
 
 log = logging.getLogger(__name__)
 
@@ -69,7 +69,7 @@ class QueryQueue:
         service: Service,
         metrics: Metrics,
         watchdog: StoreWatchdog,
-        tally: Tally,
+        tally: AnswerCounter,
         signer: Signer,
     ) -> None:
         self._service, self._store, self._metrics = service, service.store, metrics

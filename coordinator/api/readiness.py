@@ -55,7 +55,7 @@ class Readiness:
         if not self._store.has(keys.MARKER):
             raise UnavailableError(NO_STORE)
         if model := REGISTRY.read(self._store).published:
-            copies = manifest_key(model), keys.spare(manifest_key(model))
+            copies = manifest_key(model), keys.replica(manifest_key(model))
             if not any(map(self._store.has, copies)):
                 raise NotFoundError(NO_MODEL)
         return model

@@ -21,10 +21,10 @@ from viewcone.coordinator.api.replays import Replays
 from viewcone.coordinator.api.watchdog import StoreWatchdog
 from viewcone.coordinator.service import Service
 from viewcone.shared.errors import ViewconeError
-from viewcone.shared.field.answer_ids import Signer
-from viewcone.shared.field.counts import Tally
-from viewcone.shared.field.expiry import expire_field
-from viewcone.shared.field.inbox import delete_reviewed
+from viewcone.shared.feedback.answer_ids import Signer
+from viewcone.shared.feedback.counts import AnswerCounter
+from viewcone.shared.feedback.expiry import expire_field
+from viewcone.shared.feedback.inbox import delete_reviewed
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.expiry import cap_answers
 from viewcone.shared.models.registry import REGISTRY
@@ -50,7 +50,7 @@ class Server:
         self._by_key = Allowances("this key may make {:,} requests a minute")
         self._by_address = Allowances("one address may make {:,} requests a minute with this key")
         self._of_feedback = Allowances("this key may make {:,} feedback requests a minute")
-        self.signer, self.tally = Signer(self.store), Tally(self.store)
+        self.signer, self.tally = Signer(self.store), AnswerCounter(self.store)
         self.watchdog = StoreWatchdog(self.store)
         self.replays = Replays()
         self.space = SpaceGauge(self.store)

@@ -8,7 +8,7 @@ import typer
 
 from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
 from viewcone.coordinator.actions.recognition import QueryOptions, sources_of, submit_recognition
-from viewcone.coordinator.actions.training import choose_recipe, submit_training
+from viewcone.coordinator.actions.training import choose_training_options, submit_training
 from viewcone.coordinator.cli.job_progress import run_job, service_for_jobs
 from viewcone.coordinator.cli.options import AsJson
 from viewcone.coordinator.cli.output import note, print_json, print_table, say
@@ -61,7 +61,7 @@ def scratch_folder() -> Iterator[Path]:
         try:
             yield folder
         finally:
-            # A thread still watches the store, and would restore a deleted record from its spare.
+            # A thread that still watches the store would restore a deleted record from its replica.
             folder.rename(folder.with_name("done"))
 
 
@@ -70,7 +70,7 @@ def _learn_and_recognise(service: Service, folder: Path) -> list[Trial]:
     note(f"Ingesting {LANDMARKS * REFERENCE_VIEWS} photos…")
     _run(service, submit_ingest(store, find_delivery([folder / "train"], None)))
     note("Training, after a download of 88 MB the first time…")
-    if (choice := choose_recipe(store)).warning:
+    if (choice := choose_training_options(store)).warning:
         note(choice.warning, "yellow")
     _run(service, submit_training(store, choice))
     note("Recognising new views, and buildings that are not in the town…")

@@ -89,7 +89,7 @@ def _on_folders(
     paired = trials_of(read_catalogue(service.store), found.photos, answers)
     for name in paired.unheard_of:
         note(f"There is no landmark '{name}', so its photos count as strangers.", "yellow")
-    scores = score(paired.trials, model, usual_odds(entry.recipe))
+    scores = score(paired.trials, model, usual_odds(entry.training_options))
     scores.trained_on = trained_on(service.store, model, sources)
     print_json(scores) if as_json else print_scores(scores)
     if leaks := scores.trained_on:

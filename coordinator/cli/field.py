@@ -6,9 +6,9 @@ import typer
 from viewcone.coordinator.cli.options import AsJson, Limit
 from viewcone.coordinator.cli.output import note, print_json, print_table, say
 from viewcone.coordinator.service import Service
-from viewcone.shared.field.counts import KEPT_WEEKS
-from viewcone.shared.field.replies import Counts
-from viewcone.shared.field.report import WEEKS, field_report
+from viewcone.shared.feedback.counts import KEPT_WEEKS
+from viewcone.shared.feedback.replies import Counts
+from viewcone.shared.feedback.report import WEEKS, field_report
 from viewcone.shared.names import counted
 
 

@@ -7,8 +7,8 @@ from viewcone.coordinator.actions.inbox import review_photos, stripped
 from viewcone.coordinator.cli.options import AsJson
 from viewcone.coordinator.cli.output import complain, note, print_json, print_table, say
 from viewcone.coordinator.service import Service
-from viewcone.shared.field import inbox
-from viewcone.shared.field.replies import Decision, InboxItem
+from viewcone.shared.feedback import inbox
+from viewcone.shared.feedback.replies import Decision, InboxItem
 from viewcone.shared.names import counted
 
 command = typer.Typer(

@@ -53,8 +53,10 @@ def compare(model: Model, other: OtherModel = None, as_json: AsJson = False) -> 
     if as_json:
         print_json(comparison)
         return
-    for model_id, recipe in zip((before, after), comparison.recipes, strict=True):
-        say(f"{model_id}: {recipe.label}, seed {recipe.seed}")
+    for model_id, training_options in zip(
+        (before, after), comparison.training_options_used, strict=True
+    ):
+        say(f"{model_id}: {training_options.label}, seed {training_options.seed}")
     say(f"Their frozen parts {'are the same' if comparison.same_frozen_parts else 'differ'}.")
     rows = [(each.landmark, each.photos_before, each.photos_after) for each in comparison.changes]
     if rows:
@@ -102,4 +104,4 @@ def export(
 def _row(view: ModelView) -> tuple[object, ...]:
     trained = f"{view.trained_at.astimezone():%Y-%m-%d %H:%M}"
     status = "published" if view.published else "held back" if view.held_back else None
-    return view.id, view.recipe.label, view.landmarks, view.photos, trained, status
+    return view.id, view.training_options.label, view.landmarks, view.photos, trained, status

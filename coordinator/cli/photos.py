@@ -126,11 +126,13 @@ def erase(
     store, files = Service().store, list(filter(_is_photo_file, references or []))
     named = [name for name in references or [] if name not in files]
     catalogue = read_catalogue(store)
-    departed = (trace.source for trace in catalogue.departed.values() if trace.source)
+    tombstones = (
+        tombstone.source for tombstone in catalogue.tombstones.values() if tombstone.source
+    )
     piled = [path for paths in pile_photos(store).values() for path in paths]
-    piled += [it.offer.source for it in catalogue.pile.values()]
+    piled += [it.incoming.source for it in catalogue.pile.values()]
     selection = Selection(
-        references=by_path(catalogue, named, [*departed, *piled]),
+        references=by_path(catalogue, named, [*tombstones, *piled]),
         authors=authors or [],
         files=(read_photo_file(Path(name)) for name in files),
     )

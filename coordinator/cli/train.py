@@ -2,14 +2,14 @@ from typing import Annotated
 
 import typer
 
-from viewcone.coordinator.actions.training import choose_recipe, submit_training
+from viewcone.coordinator.actions.training import choose_training_options, submit_training
 from viewcone.coordinator.cli.job_progress import detach_job, run_job, service_for_jobs
 from viewcone.coordinator.cli.options import AsJson, Detach
 from viewcone.coordinator.cli.output import note
 from viewcone.coordinator.cli.results import finish
-from viewcone.shared.config import DEFAULT_WEIGHTS, Method, Recipe
+from viewcone.shared.config import DEFAULT_WEIGHTS, Method, TrainingOptions
 
-DEFAULTS = Recipe()
+DEFAULTS = TrainingOptions()
 
 
 def command(
@@ -47,7 +47,7 @@ def command(
         raise typer.BadParameter("--deep goes with the default method")
     source = weights or (DEFAULT_WEIGHTS if deep else None)
     with service_for_jobs() as service:
-        choice = choose_recipe(service.store, method, seed, deep, source)
+        choice = choose_training_options(service.store, method, seed, deep, source)
         if choice.warning:
             note(choice.warning, "yellow")
         job = submit_training(service.store, choice, full, publish=not no_publish)

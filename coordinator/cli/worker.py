@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from viewcone.shared.errors import BadInputError, UnavailableError
-from viewcone.shared.jobs.kinds import QUEUES, Queue
+from viewcone.shared.plans.requests import QUEUES, Queue
 from viewcone.shared.settings import Settings, read_settings
 from viewcone.shared.store.store import open_store
 from viewcone.workers.liveness import Liveness

@@ -11,7 +11,7 @@ from viewcone.coordinator.actions.audit import AuditView, EvidenceView, PairView
 from viewcone.shared.errors import UnreadablePhotoError
 from viewcone.shared.names import counted
 from viewcone.shared.photos.pixels import thumbnail
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.store import Store
 from viewcone.shared.threads import in_threads
 

@@ -9,7 +9,7 @@ from viewcone.shared.curation.fingerprints import near_duplicates
 from viewcone.shared.errors import UnreadablePhotoError
 from viewcone.shared.features.copies import fingerprint
 from viewcone.shared.models.manifest import load_manifest
-from viewcone.shared.models.snapshots import load_design
+from viewcone.shared.models.snapshots import load_spec
 from viewcone.shared.photos.pixels import decode_grey
 from viewcone.shared.photos.sources import Source
 from viewcone.shared.store.store import Store
@@ -21,8 +21,8 @@ SIDE = 160
 
 def trained_on(store: Store, model: str, sources: Sequence[Source]) -> list[Leak]:
     """The same files, and resized or recompressed copies of them."""
-    catalogue, design = read_catalogue(store), load_manifest(store, model).design
-    learnt = load_design(store, design).photos
+    catalogue, spec = read_catalogue(store), load_manifest(store, model).spec
+    learnt = load_spec(store, spec).photos
     references = [photo for photo in catalogue.photos.values() if photo.id in learnt]
     tests = list(filter(None, in_threads(_identified, sources)))
     twins = near_duplicates([marks for *_, marks in tests], references)

@@ -27,7 +27,7 @@ COLOURS = ("gold", "deepskyblue", "orchid", "tomato", "white")
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Drawing:
     answer: Answer
     query: np.ndarray  # (height, width, 3)
     size: tuple[int, int]  # the query's own width and height, which outlines are in
@@ -41,7 +41,7 @@ class Sheet:
         return self.answer.explanation or Explanation()
 
 
-def draw_sheet(sheet: Sheet, path: Path) -> None:
+def draw_sheet(sheet: Drawing, path: Path) -> None:
     figure = Figure(figsize=(15, 12), layout="constrained")
     panels = figure.subplot_mosaic("mmr;nnp;vvv")
     _draw_matches(panels["m"], sheet)
@@ -64,7 +64,7 @@ def _show(axes: Axes, pixels: np.ndarray, left: float = 0) -> np.ndarray:
     return np.array([width, 1])
 
 
-def _draw_matches(axes: Axes, sheet: Sheet) -> None:
+def _draw_matches(axes: Axes, sheet: Drawing) -> None:
     extent = _show(axes, sheet.query)
     for candidate, colour in zip(sheet.answer.candidates, COLOURS, strict=False):
         if candidate.outline:
@@ -87,7 +87,7 @@ def _credit(photo: Reference | None) -> str:
     return f"\n{shorten(', '.join(parts), 80)}" * bool(parts)
 
 
-def _draw_patches(axes: Axes, sheet: Sheet) -> None:
+def _draw_patches(axes: Axes, sheet: Drawing) -> None:
     cosines, pairs = sheet.explanation.cosines, sheet.explanation.patches
     if sheet.reference is None or not cosines:
         axes.set_title("This model has no network, or it found nothing")
@@ -108,7 +108,7 @@ def _draw_pairs(
     axes.add_collection(LineCollection(list(lines), color=colour, linewidth=0.7))
 
 
-def _draw_runner_up(axes: Axes, sheet: Sheet) -> None:
+def _draw_runner_up(axes: Axes, sheet: Drawing) -> None:
     axes.set_axis_off()
     if sheet.runner_up is not None:
         _show(axes, sheet.runner_up)
@@ -120,14 +120,14 @@ def _draw_runner_up(axes: Axes, sheet: Sheet) -> None:
         axes.set_title(title, parse_math=False)
 
 
-def _draw_phrases(axes: Axes, sheet: Sheet) -> None:
+def _draw_phrases(axes: Axes, sheet: Drawing) -> None:
     lines = np.reshape(sheet.explanation.phrases, (-1, 2, 2)) * _show(axes, sheet.query)
     axes.add_collection(LineCollection(list(lines), color="yellow", linewidth=2))
     axes.scatter(lines[..., 0], lines[..., 1], s=12, color="red", zorder=3)
     axes.set_title(f"{counted(len(lines), 'phrase')} that voted most")
 
 
-def _draw_map(axes: Axes, sheet: Sheet) -> None:
+def _draw_map(axes: Axes, sheet: Drawing) -> None:
     axes.set_title(f"Context: {sheet.answer.context}", parse_math=False)
     if sheet.tags.position is None:
         axes.set_axis_off()

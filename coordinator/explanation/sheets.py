@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 import numpy as np
 
 from viewcone.coordinator.actions.recognition import QueryOptions
-from viewcone.coordinator.explanation.drawing import Sheet, draw_sheet
+from viewcone.coordinator.explanation.drawing import Drawing, draw_sheet
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import Failure, UnreadablePhotoError
 from viewcone.shared.photos.header import read_header
@@ -15,7 +15,7 @@ from viewcone.shared.photos.pixels import decode_colour
 from viewcone.shared.photos.sources import Source
 from viewcone.shared.photos.tags import NO_TAGS
 from viewcone.shared.recognizer.answers import Answer
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.store import Store
 
 LONGEST_SIDE = 800
@@ -39,7 +39,7 @@ def write_sheets(
         with suppress(UnreadablePhotoError):
             data = source.read()
             header = read_header(data)
-            sheet = Sheet(
+            sheet = Drawing(
                 answer=answer,
                 query=decode_colour(data, LONGEST_SIDE),
                 size=(header.width, header.height),

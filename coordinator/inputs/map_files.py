@@ -26,7 +26,7 @@ _GPX_FIELDS = {"name": "name", "desc": "description", "cmt": "comment", "type": 
 
 
 @dataclass(frozen=True, slots=True)
-class Feature:
+class MapFeature:
     properties: dict[str, str]
     geometry: Any = None  # as in GeoJSON
     own_id: str = ""
@@ -34,7 +34,7 @@ class Feature:
 
 @dataclass(frozen=True)
 class MapFile:
-    features: list[Feature]
+    features: list[MapFeature]
     crs: str | None
     notes: TableNotes
 
@@ -68,7 +68,7 @@ def _json_file(text: str, crs: str | None, notes: TableNotes) -> MapFile:
         case {"head": {"vars": [*variables]}, "results": {"bindings": [*bindings]}}:
             records = (binding_record(variables, binding) for binding in bindings)
             entries = [{"properties": record} for record in records]
-        case {"type": "Feature"}:
+        case {"type": "MapFeature"}:
             entries = [document]
         case _:
             raise BadInputError("the JSON is not a GeoJSON FeatureCollection")
@@ -78,13 +78,13 @@ def _json_file(text: str, crs: str | None, notes: TableNotes) -> MapFile:
     return MapFile(list(map(_json_feature, entries)), crs, notes)
 
 
-def _json_feature(entry: Any) -> Feature:
+def _json_feature(entry: Any) -> MapFeature:
     match entry:
         case {"properties": _} | {"geometry": _}:
             properties = _texts(entry.get("properties"))
-            return Feature(properties, entry.get("geometry"), _text(entry.get("id")))
+            return MapFeature(properties, entry.get("geometry"), _text(entry.get("id")))
         case _:  # a plain record, as Wikidata gives
-            return Feature(_texts(entry))
+            return MapFeature(_texts(entry))
 
 
 def _texts(members: Any) -> dict[str, str]:
@@ -134,7 +134,7 @@ class _BoundedTree(TreeBuilder):
         return super().end(tag)
 
 
-def _xml_features(data: bytes, file_bytes: int, notes: TableNotes) -> Iterator[Feature]:
+def _xml_features(data: bytes, file_bytes: int, notes: TableNotes) -> Iterator[MapFeature]:
     parser = XMLParser(target=_BoundedTree(most_xml_elements(file_bytes)))
     try:
         parser.feed(data.lstrip())
@@ -150,7 +150,7 @@ def _xml_features(data: bytes, file_bytes: int, notes: TableNotes) -> Iterator[F
             notes.warnings.append(f"The file's {what} were not read.")
 
 
-def _placemark(mark: Element) -> Feature:
+def _placemark(mark: Element) -> MapFeature:
     properties: dict[str | None, str | None] = {
         **{it.get("name"): it.findtext("{*}value") for it in mark.iterfind(".//{*}Data")},
         **{it.get("name"): it.text for it in mark.iterfind(".//{*}SimpleData")},
@@ -159,9 +159,9 @@ def _placemark(mark: Element) -> Feature:
         properties[tag] = mark.findtext("{*}" + tag) or properties.get(tag)
     written = " ".join(it.text or "" for it in mark.iterfind(".//{*}coordinates"))
     points = [point.split(",") for point in ",".join(map(str.strip, written.split(","))).split()]
-    return Feature(_texts(properties), points)
+    return MapFeature(_texts(properties), points)
 
 
-def _waypoint(point: Element) -> Feature:
+def _waypoint(point: Element) -> MapFeature:
     properties = {name: point.findtext("{*}" + tag) for tag, name in _GPX_FIELDS.items()}
-    return Feature(_texts(properties), [point.get("lon"), point.get("lat")])
+    return MapFeature(_texts(properties), [point.get("lon"), point.get("lat")])

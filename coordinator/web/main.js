@@ -33,7 +33,7 @@ function framed(content) {
 }
 
 function SignedIn() {
-  /** @type {Reading<Api["Key"]>} */
+  /** @type {Fetched<Api["Key"]>} */
   const { data, error } = useGet("v1/me");
   const kept = useSaved();
   const me = data ?? kept?.me;

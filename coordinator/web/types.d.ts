@@ -3,7 +3,7 @@ type Api = import("../../build/api.d.ts").components["schemas"];
 
 type Page<Item> = { items: Item[]; total: number; next_offset: number | null };
 /** What `useGet` has read so far. */
-type Reading<Data> = { data?: Data; error?: import("./core/api.js").Failure };
+type Fetched<Data> = { data?: Data; error?: import("./core/api.js").Failure };
 type Content = import("preact").ComponentChildren;
 type Attributes = Record<string, unknown>;
 type Work = () => unknown;

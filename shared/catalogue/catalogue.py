@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from viewcone.shared.catalogue import indexes
-from viewcone.shared.catalogue.offers import Piled
-from viewcone.shared.catalogue.records import Change, FileRecord, Landmark, Photo, Trace
-from viewcone.shared.catalogue.tables import ArrivalTable, IdSet, Listing, Table, names_under
+from viewcone.shared.catalogue.incoming import Piled
+from viewcone.shared.catalogue.records import Change, FileRecord, Landmark, Photo, Tombstone
+from viewcone.shared.catalogue.tables import ArrivalTable, IdSet, Listing, RecordTable, names_under
 from viewcone.shared.context.geodesy import Position, distances_and_bearings
 from viewcone.shared.context.place import estimate_place
 from viewcone.shared.errors import OutOfScopeError
@@ -34,7 +34,7 @@ class Catalogue:
         self.erasures = erasures
         self.last_ingest = last_ingest  # the job, even if it changed nothing else
 
-        self.landmarks = Table(tree, "landmark", Landmark, indexes.landmark_rows)
+        self.landmarks = RecordTable(tree, "landmark", Landmark, indexes.landmark_rows)
         self.photos = ArrivalTable(tree, "photo", Photo, indexes.photo_rows)
         # The check set: photos that new models are tried on, and that none is trained on.
         self.checks = ArrivalTable(tree, "check", Photo, indexes.check_rows)
@@ -43,14 +43,17 @@ class Catalogue:
         # Hashes of erased photos' coded pixels, which keep them out whatever their metadata.
         self.erased_pictures = IdSet(tree, "erased-picture")
         # Photos that are out, though the store may still hold them. An erasure has to find these.
-        self.departed = Table(tree, "departed", Trace, indexes.trace_rows)
-        self.files = Table(tree, "file", FileRecord, indexes.file_rows)
+        self.tombstones = RecordTable(tree, "departed", Tombstone, indexes.tombstone_rows)
+        self.files = RecordTable(tree, "file", FileRecord, indexes.file_rows)
         # Photos, and pairs of landmarks, that audits no longer list.
         self.dismissed = IdSet(tree, "dismissed")
-        self.changes, self.undone_ingests = Table(tree, "change", Change), IdSet(tree, "undone")
-        self.pile = Table(tree, "pile", Piled, indexes.piled_rows)
+        self.changes, self.undone_ingests = (
+            RecordTable(tree, "change", Change),
+            IdSet(tree, "undone"),
+        )
+        self.pile = RecordTable(tree, "pile", Piled, indexes.piled_rows)
         # Photos that are hidden in the inbox, each with the change that can still bring it back.
-        self.reviewed = Table(tree, "reviewed", str, indexes.review_rows)
+        self.reviewed = RecordTable(tree, "reviewed", str, indexes.review_rows)
 
         self._moved: set[str | None] = set()  # landmarks whose places may have changed
         self.photos.on_change, self.landmarks.on_change = self._note_photo, self._note_landmark
@@ -101,14 +104,18 @@ class Catalogue:
 
     def photos_of(self, landmark_id: str | None) -> Sequence[Photo]:
         """In the order in which they came. The negatives are under None."""
-        return self.photos.under(indexes.album(landmark_id))
+        return self.photos.under(indexes.landmark_photos(landmark_id))
 
     def photo_ids_of(self, landmark_id: str | None) -> Sequence[str]:
-        return Listing(self.tree, indexes.album(landmark_id), lambda _, summary: summary[0])
+        return Listing(
+            self.tree, indexes.landmark_photos(landmark_id), lambda _, summary: summary[0]
+        )
 
     def labels(self) -> dict[str, str | None]:
         """Every photo's landmark."""
-        rows = Listing(self.tree, indexes.ALBUMS, lambda rest, it: (it[0], rest.partition("/")[0]))
+        rows = Listing(
+            self.tree, indexes.BY_LANDMARK, lambda rest, it: (it[0], rest.partition("/")[0])
+        )
         return {photo: None if label == indexes.NEGATIVES else label for photo, label in rows}
 
     def masks(self) -> dict[str, list[Polygon]]:
@@ -134,11 +141,11 @@ class Catalogue:
 
     def has_left(self, photo_id: str) -> bool:
         """Of a photo that was a reference once. These tables are small, so this seldom reads."""
-        return any(photo_id in out for out in (self.departed, self.erased_photos, self.checks))
+        return any(photo_id in out for out in (self.tombstones, self.erased_photos, self.checks))
 
     def restorable(self) -> list[str]:
         """The photos that undoing a sync or a change would bring back."""
-        return [trace.photo.id for trace in self.departed.values() if trace.photo]
+        return [tombstone.photo.id for tombstone in self.tombstones.values() if tombstone.photo]
 
     def stored_photos(self) -> list[str]:
         """All whose originals it needs."""
@@ -164,7 +171,9 @@ class Catalogue:
     def update_places(self) -> None:
         """Of the landmarks whose photos or given position this draft has changed."""
         for landmark in [self.landmarks[id_] for id_ in sorted(filter(None, self._moved))]:
-            summaries = Listing(self.tree, indexes.album(landmark.id), lambda _, it: it[1:])
+            summaries = Listing(
+                self.tree, indexes.landmark_photos(landmark.id), lambda _, it: it[1:]
+            )
             tags = [
                 Tags(latitude=latitude, longitude=longitude, accuracy_m=accuracy_m, heading=heading)
                 for latitude, longitude, accuracy_m, heading in filter(None, summaries)

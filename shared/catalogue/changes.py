@@ -14,7 +14,7 @@ from typing import TypeVar
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.records import Change, Correction, Landmark, Photo
-from viewcone.shared.catalogue.tables import Table, names_under
+from viewcone.shared.catalogue.tables import RecordTable, names_under
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.names import counted, some_of
 
@@ -77,8 +77,8 @@ def forget_changes(draft: Catalogue, before: datetime) -> None:
             del draft.pile[photo]
         if change.is_ingest:
             continue
-        for photo in list(names_under(draft.tree, indexes.departures_of_change(change.id))):
-            draft.departed[photo] = replace(draft.departed[photo], taken_by=None, photo=None)
+        for photo in list(names_under(draft.tree, indexes.tombstones_of_change(change.id))):
+            draft.tombstones[photo] = replace(draft.tombstones[photo], taken_by=None, photo=None)
         for moved in list(draft.photos.under(indexes.photos_of_change(change.id))):
             kept = tuple(it for it in moved.corrections if it.job != change.id)
             draft.photos[moved.id] = replace(moved, corrections=kept)
@@ -92,9 +92,9 @@ def moved_by(change: str, photo: Photo, before: str | None, after: str | None) -
 
 def _mark(draft: Catalogue, change: str, before: Photo) -> None:
     if not (now := draft.photos.get(before.id)):
-        # Its record waits in its trace, where reclaim spares it and an erasure reaches it.
-        trace = draft.departed[before.id]
-        draft.departed[before.id] = replace(trace, taken_by=change, photo=before)
+        # Its record waits in its tombstone, where reclaim keeps it and an erasure reaches it.
+        tombstone = draft.tombstones[before.id]
+        draft.tombstones[before.id] = replace(tombstone, taken_by=change, photo=before)
     elif now.landmark != before.landmark:
         draft.photos[now.id] = moved_by(change, now, before.landmark, now.landmark)
     elif now.details.regions != before.details.regions:
@@ -102,7 +102,7 @@ def _mark(draft: Catalogue, change: str, before: Photo) -> None:
         draft.photos[now.id] = replace(now, corrections=(*now.corrections, mark))
 
 
-def _earlier(table: Table[R]) -> dict[str, R]:
+def _earlier(table: RecordTable[R]) -> dict[str, R]:
     """Fills, as the table's records change, with each as it was."""
     records: dict[str, R] = {}
     notify = table.on_change
@@ -125,8 +125,10 @@ def _described(draft: Catalogue, change: Change) -> Change:
             added.append(photo)
         else:
             (changed if before.landmark == photo.landmark else moved).append(photo)
-    traces = draft.departed.under(indexes.departures_of_change(change.id))
-    gone = [trace.photo for trace in traces if trace.photo and not trace.replaced_by]
+    tombstones = draft.tombstones.under(indexes.tombstones_of_change(change.id))
+    gone = [
+        tombstone.photo for tombstone in tombstones if tombstone.photo and not tombstone.replaced_by
+    ]
     checks = list(draft.checks.under(indexes.checks_of_change(change.id)))
     taken_in = {photo.id for photo in (*added, *checks)}
     rejected, left_out = (

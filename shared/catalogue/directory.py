@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.records import Landmark, Photo, Trace
+from viewcone.shared.catalogue.records import Landmark, Photo, Tombstone
 from viewcone.shared.errors import BadInputError, NotFoundError
 from viewcone.shared.hashes import landmark_id
 from viewcone.shared.names import clean_name, words_of
@@ -143,8 +143,10 @@ def _only(name: str, namesakes: Iterable[Landmark]) -> Landmark | None:
     return best[0]
 
 
-def references_to(photo_id: str, trace: Trace) -> set[str]:
-    return set(filter(None, [photo_id, photo_id[:SHORTEST_PHOTO_ID], trace.own_id, trace.source]))
+def references_to(photo_id: str, tombstone: Tombstone) -> set[str]:
+    return set(
+        filter(None, [photo_id, photo_id[:SHORTEST_PHOTO_ID], tombstone.own_id, tombstone.source])
+    )
 
 
 def require_one_photo(reference: str, meant: Sequence[str]) -> None:
@@ -182,7 +184,7 @@ def find_checks(catalogue: Catalogue, references: Sequence[str]) -> list[Photo]:
 
 
 def _meant_by(reference: str, photos: Iterable[Photo]) -> list[Photo]:
-    return [it for it in photos if reference in references_to(it.id, Trace.of(it))]
+    return [it for it in photos if reference in references_to(it.id, Tombstone.of(it))]
 
 
 def _the_one(reference: str, found: Sequence[Photo], whole: str) -> Photo:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from viewcone.shared.catalogue.offers import ERASED_PATH
+from viewcone.shared.catalogue.incoming import ERASED_PATH
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import Failure, ViewconeError
 from viewcone.shared.store.mapped import purge_cache

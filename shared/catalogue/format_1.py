@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.publishing import settle_fields
-from viewcone.shared.catalogue.records import Landmark, Photo, Trace
+from viewcone.shared.catalogue.records import Landmark, Photo, Tombstone
 from viewcone.shared.store.tree import Node
 
 
@@ -16,7 +16,7 @@ class _Contents(BaseModel):
     checks: dict[str, Photo]
     removed_photos: frozenset[str]
     erased_photos: frozenset[str]
-    departed: dict[str, Trace]
+    tombstones: dict[str, Tombstone] = Field(alias="departed")
     dismissed: frozenset[str]
 
 

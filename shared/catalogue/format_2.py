@@ -18,5 +18,7 @@ def mark_moves(draft: Catalogue) -> None:
         ends = move["before"], move["after"]
         if photo := draft.photos.get(id_):
             draft.photos[id_] = moved_by(change, photo, *ends)
-        elif (trace := draft.departed.get(id_)) and trace.photo:
-            draft.departed[id_] = replace(trace, photo=moved_by(change, trace.photo, *ends))
+        elif (tombstone := draft.tombstones.get(id_)) and tombstone.photo:
+            draft.tombstones[id_] = replace(
+                tombstone, photo=moved_by(change, tombstone.photo, *ends)
+            )

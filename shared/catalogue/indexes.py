@@ -10,19 +10,19 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from viewcone.shared.catalogue.offers import Piled
-from viewcone.shared.catalogue.records import FileRecord, Landmark, Photo, Trace
+from viewcone.shared.catalogue.incoming import Piled
+from viewcone.shared.catalogue.records import FileRecord, Landmark, Photo, Tombstone
 from viewcone.shared.catalogue.tables import Rows
 from viewcone.shared.context.geodesy import Position
 from viewcone.shared.context.place import Place
 from viewcone.shared.names import sort_key, words_of
 from viewcone.shared.photos.regions import Polygon
 
-BY_NAME, ALBUMS, UNPLACED, PILED = "order/", "album/", "unplaced/", "piled/"
+BY_NAME, BY_LANDMARK, UNPLACED, PILED = "order/", "album/", "unplaced/", "piled/"
 MASKED = "masked/"
 MARKS = "ingest/"  # by change, of any kind
 NEGATIVES = "-"
-LABELS = "album"  # beside the albums, whose pages the same edits write
+LABELS = "album"  # beside the landmarks' photos, whose pages the same edits write
 # A landmark lies in the finest grid whose cells are as large as its surroundings.
 CELL_SIDES_M = (500, 4_000, 64_000)
 _METRES_A_DEGREE = 110_500  # of latitude, at the least
@@ -57,11 +57,13 @@ def photo_rows(address: str, photo: Photo) -> Rows:
         photo.id,
         *([*tags.position, tags.accuracy_m, tags.heading] if tags.position else []),
     ]
-    return {prefix + address: 1 for prefix in prefixes} | {album(photo.landmark) + address: summary}
+    return {prefix + address: 1 for prefix in prefixes} | {
+        landmark_photos(photo.landmark) + address: summary
+    }
 
 
-def trace_rows(id_: str, trace: Trace) -> Rows:
-    return {departures_of_change(trace.taken_by) + id_: 1} if trace.taken_by else {}
+def tombstone_rows(id_: str, tombstone: Tombstone) -> Rows:
+    return {tombstones_of_change(tombstone.taken_by) + id_: 1} if tombstone.taken_by else {}
 
 
 def check_rows(address: str, photo: Photo) -> Rows:
@@ -102,7 +104,7 @@ def folder(path: str) -> str:
     return f"folder/{file_prefix(path)}"
 
 
-def departures_of_change(change: str) -> str:
+def tombstones_of_change(change: str) -> str:
     return f"{marks_of(change)}departed/"
 
 
@@ -114,8 +116,8 @@ def with_parts(landmark: str | None) -> str:
     return f"parts/{landmark or NEGATIVES}/"
 
 
-def album(landmark: str | None) -> str:
-    return f"{ALBUMS}{landmark or NEGATIVES}/"
+def landmark_photos(landmark: str | None) -> str:
+    return f"{BY_LANDMARK}{landmark or NEGATIVES}/"
 
 
 def photos_of_change(change: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import photo_with_own_id
-from viewcone.shared.catalogue.records import Details, Trace
+from viewcone.shared.catalogue.records import Details, Tombstone
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import clean_name
 
@@ -47,7 +47,7 @@ def identify_photo(draft: Catalogue, photo_id: str, own_id: str) -> None:
 def withdraw_photos(draft: Catalogue, photo_ids: Collection[str]) -> None:
     """Take photos out, as though they had never come."""
     for photo_id in sorted(set(photo_ids)):
-        draft.departed[photo_id] = Trace.of(draft.photos.pop(photo_id))
+        draft.tombstones[photo_id] = Tombstone.of(draft.photos.pop(photo_id))
 
 
 def remove_photos(draft: Catalogue, photo_ids: Collection[str]) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.catalogue.offers import UNGROUPED, Piled
+from viewcone.shared.catalogue.incoming import UNGROUPED, Piled
 from viewcone.shared.labelling.pile import Proposal
 from viewcone.shared.store.tree import LAST
 
@@ -34,7 +34,7 @@ def waiting_among(catalogue: Catalogue, photos: Collection[str]) -> list[Piled]:
 
 def revise(draft: Catalogue, photos: Collection[Piled], **changes: object) -> None:
     for piled in photos:
-        draft.pile[piled.offer.photo] = replace(piled, **changes)  # type: ignore[arg-type]
+        draft.pile[piled.incoming.photo] = replace(piled, **changes)  # type: ignore[arg-type]
 
 
 def put_in_groups(
@@ -48,7 +48,7 @@ def put_in_groups(
     for piled in waiting_among(draft, photos):
         if piled.group != UNGROUPED:
             continue
-        it = proposed.get(piled.offer.photo) or Proposal("", piled.offer.photo)
+        it = proposed.get(piled.incoming.photo) or Proposal("", piled.incoming.photo)
         is_one_place = bool(it.group or it.landmark_id)
         turn = f"{it.group:06}" if it.group else f"x{it.landmark_id or 'x'}"
         draft.pile[it.id] = replace(

@@ -83,7 +83,9 @@ class Correction:
     filed_under: str | None = None  # as it was before
     source: str | None = None  # as it was before, if the file has moved
     by_hand: bool = False  # it was no ingest, so this goes with its row in the list of changes
-    removal: "Trace | None" = None  # of a photo that had been removed, while that could be undone
+    removal: "Tombstone | None" = (
+        None  # of a photo that had been removed, while that could be undone
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +114,7 @@ class Photo:
 
 
 @dataclass(frozen=True, slots=True)
-class Trace:
+class Tombstone:
     """What people may call a photo by, once it is out of the catalogue."""
 
     source: str | None = None

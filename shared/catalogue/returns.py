@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
-from viewcone.shared.catalogue.offers import Offer
-from viewcone.shared.catalogue.records import Landmark, LandmarkCorrection, Photo, Trace
+from viewcone.shared.catalogue.incoming import IncomingPhoto
+from viewcone.shared.catalogue.records import Landmark, LandmarkCorrection, Photo, Tombstone
 
 
 def last_version(draft: Catalogue, photo_id: str) -> str:
@@ -14,7 +14,7 @@ def last_version(draft: Catalogue, photo_id: str) -> str:
     seen = set()
     while photo_id not in seen:
         seen.add(photo_id)
-        photo_id = draft.departed.get(photo_id, Trace()).replaced_by or photo_id
+        photo_id = draft.tombstones.get(photo_id, Tombstone()).replaced_by or photo_id
     return photo_id
 
 
@@ -24,24 +24,26 @@ def last_record(draft: Catalogue, photo_id: str) -> Photo | None:
     return own and (_record(draft, last_version(draft, photo_id)) or own)
 
 
-def may_go_in(draft: Catalogue, offer: Offer) -> bool:
-    is_barred = offer.photo in draft.removed_photos or offer.photo in draft.checks
-    return not (is_barred or is_erased(draft, offer))
+def may_go_in(draft: Catalogue, incoming: IncomingPhoto) -> bool:
+    is_barred = incoming.photo in draft.removed_photos or incoming.photo in draft.checks
+    return not (is_barred or is_erased(draft, incoming))
 
 
-def is_erased(catalogue: Catalogue, offer: Offer) -> bool:
+def is_erased(catalogue: Catalogue, incoming: IncomingPhoto) -> bool:
     """A copy that was in before the erasure stays, as it was listed then and not chosen."""
-    if offer.is_blank or offer.photo in catalogue.erased_photos:
+    if incoming.is_blank or incoming.photo in catalogue.erased_photos:
         return True
-    is_in = any(offer.photo in it for it in (catalogue.photos, catalogue.checks, catalogue.pile))
-    return not is_in and offer.picture in catalogue.erased_pictures
+    is_in = any(incoming.photo in it for it in (catalogue.photos, catalogue.checks, catalogue.pile))
+    return not is_in and incoming.picture in catalogue.erased_pictures
 
 
-def reopen_folders(draft: Catalogue, job: str, returns: Iterable[tuple[Offer, Photo]]) -> None:
+def reopen_folders(
+    draft: Catalogue, job: str, returns: Iterable[tuple[IncomingPhoto, Photo]]
+) -> None:
     """Before anything is filed, or a new file beside these would start its landmark afresh."""
-    for offer, record in returns:
+    for incoming, record in returns:
         landmark = draft.landmarks.get(record.landmark or "")
-        if landmark and offer.landmark in (landmark.name, *landmark.former_names):
+        if landmark and incoming.landmark in (landmark.name, *landmark.former_names):
             home_of(draft, job, landmark.id)
 
 
@@ -73,10 +75,10 @@ def was_emptied(landmark: Landmark) -> bool:
 
 
 def _record(draft: Catalogue, photo_id: str) -> Photo | None:
-    trace = draft.departed.get(photo_id, Trace())
+    tombstone = draft.tombstones.get(photo_id, Tombstone())
     if photo_id in draft.removed_photos or photo_id in draft.erased_photos:
         return None
-    if trace.details and trace.source:
-        return Photo(photo_id, trace.source, trace.details, "", trace.filed_under)
-    change = draft.changes.get(trace.taken_by or "")
-    return None if change and not change.is_ingest else trace.photo
+    if tombstone.details and tombstone.source:
+        return Photo(photo_id, tombstone.source, tombstone.details, "", tombstone.filed_under)
+    change = draft.changes.get(tombstone.taken_by or "")
+    return None if change and not change.is_ingest else tombstone.photo

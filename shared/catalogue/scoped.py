@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.records import Landmark, Photo
-from viewcone.shared.catalogue.tables import ArrivalTable, Listing, Table, names_under
+from viewcone.shared.catalogue.tables import ArrivalTable, Listing, RecordTable, names_under
 from viewcone.shared.errors import OutOfScopeError
 from viewcone.shared.names import sort_key
 from viewcone.shared.store.scope import Scope, is_within, scope_fields, scope_id, scoping_values
@@ -38,7 +38,9 @@ class ScopedCatalogue(Catalogue):
         hidden: dict[str, Any] = {
             "landmarks": _Landmarks(self.landmarks, scope, self.members),
             "photos": _Narrowed(self.photos, is_filed_here, self._photo_addresses),
-            "departed": _Narrowed(self.departed, lambda trace: is_filed_here(trace.photo)),
+            "tombstones": _Narrowed(
+                self.tombstones, lambda tombstone: is_filed_here(tombstone.photo)
+            ),
             "checks": _Narrowed(self.checks, lambda photo: False, list),  # they judge every model
             "changes": _Narrowed(self.changes, lambda change: scope_id(change.scope) == mine),
             "pile": _Narrowed(self.pile, lambda piled: piled.scope == mine),
@@ -82,12 +84,14 @@ class ScopedCatalogue(Catalogue):
         return (
             photo in whole.checks
             or (photo in whole.photos and photo not in self.photos)
-            or (photo in whole.departed and photo not in self.departed)
+            or (photo in whole.tombstones and photo not in self.tombstones)
             or bool(piled and not piled.decided_by and photo not in self.pile)
         )
 
     def _photo_addresses(self) -> list[str]:
-        return list(merge(*(names_under(self.tree, indexes.album(it)) for it in self.members)))
+        return list(
+            merge(*(names_under(self.tree, indexes.landmark_photos(it)) for it in self.members))
+        )
 
 
 class _HiddenError(OutOfScopeError, KeyError):
@@ -102,7 +106,7 @@ class _Narrowed(ArrivalTable[V]):
 
     def __init__(
         self,
-        table: Table[V],
+        table: RecordTable[V],
         is_visible: Callable[[V], bool],
         addresses: Callable[[], list[str]] | None = None,
     ) -> None:
@@ -164,7 +168,7 @@ class _Narrowed(ArrivalTable[V]):
 
 
 class _Landmarks(_Narrowed[Landmark]):
-    def __init__(self, table: Table[Landmark], scope: Scope, members: set[str]) -> None:
+    def __init__(self, table: RecordTable[Landmark], scope: Scope, members: set[str]) -> None:
         super().__init__(table, lambda it: it.id in members, lambda: sorted(members))
         self._scope, self._members = scope, members
 
@@ -183,7 +187,7 @@ class _Landmarks(_Narrowed[Landmark]):
 class _AtAddresses(Sequence[V]):
     """It reads only the records that are asked for, and passes over one that has gone since."""
 
-    def __init__(self, table: Table[V], addresses: list[str]) -> None:
+    def __init__(self, table: RecordTable[V], addresses: list[str]) -> None:
         self._table, self._addresses = table, addresses
 
     def __len__(self) -> int:

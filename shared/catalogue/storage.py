@@ -11,10 +11,10 @@ from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.scoped import ScopedCatalogue, members_of
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import Entry
-from viewcone.shared.store.mutable_record import MutableRecord, refresh_spare
+from viewcone.shared.store.checksum import LostObjectError
+from viewcone.shared.store.mutable_record import MutableRecord, refresh_replica
 from viewcone.shared.store.pages import delete_pages, page_reader, pages_under, revision_of
 from viewcone.shared.store.scope import Scope
-from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 from viewcone.shared.store.tree import Node, PageGoneError, PageSource, Tree
 
@@ -85,7 +85,7 @@ def live_pages(store: Store) -> tuple[int, set[str]]:
 
 def sweep_pages(store: Store) -> list[Entry]:
     """Delete, and return, the pages that edits which were cut short have left behind."""
-    stored = [*store.entries(keys.PAGES), *store.entries(keys.spare(keys.PAGES))]
+    stored = [*store.entries(keys.PAGES), *store.entries(keys.replica(keys.PAGES))]
     if not stored:
         return []
     revision, live = live_pages(store)
@@ -93,7 +93,7 @@ def sweep_pages(store: Store) -> list[Entry]:
     # An edit may still be on its way to the next revision.
     dead = {name for name in names if revision_of(name) <= revision}
     if dead:
-        refresh_spare(store, keys.CATALOGUE)  # an older one would need them
+        refresh_replica(store, keys.CATALOGUE)  # an older one would need them
         delete_pages(store, sorted(dead))
     return [entry for entry in stored if keys.last_name(entry.key) in dead]
 

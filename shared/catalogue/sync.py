@@ -12,14 +12,14 @@ from pydantic import BaseModel
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory, photos_called
+from viewcone.shared.catalogue.incoming import FileMetadata, IncomingPhoto
 from viewcone.shared.catalogue.landmark_edits import renamed
-from viewcone.shared.catalogue.offers import Offer, Reading
 from viewcone.shared.catalogue.records import (
     Correction,
     Landmark,
     LandmarkCorrection,
     Photo,
-    Trace,
+    Tombstone,
 )
 from viewcone.shared.catalogue.returns import (
     home_of,
@@ -58,7 +58,11 @@ class Synced(BaseModel):
 
 
 def follow_folders(
-    draft: Catalogue, job: str, sync: Sync, offers: Sequence[Offer], readings: Mapping[str, Reading]
+    draft: Catalogue,
+    job: str,
+    sync: Sync,
+    incoming_photos: Sequence[IncomingPhoto],
+    metadata_by_photo: Mapping[str, FileMetadata],
 ) -> dict[str, Photo]:
     """Take out what is gone, and follow renamed folders.
 
@@ -70,41 +74,57 @@ def follow_folders(
         if (photo := draft.photos.get(id_)) and photo.source == source
     }
     earlier = {
-        offer.photo: photo
-        for offer in offers
-        if (photo := draft.photos.get(offer.photo))
-        and (photo.id in vacated or photo.source == offer.source)
+        incoming.photo: photo
+        for incoming in incoming_photos
+        if (photo := draft.photos.get(incoming.photo))
+        and (photo.id in vacated or photo.source == incoming.source)
     }
     # A file that cannot be read may be half saved, so the version before it stays.
-    unread = {it.source for it in offers if it.photo in readings and readings[it.photo].error}
+    unread = {
+        it.source
+        for it in incoming_photos
+        if it.photo in metadata_by_photo and metadata_by_photo[it.photo].error
+    }
     gone = {
         id_: it for id_, it in vacated.items() if id_ not in earlier and it.source not in unread
     }
     for id_ in [id_ for id_ in gone if id_ in sync.carried]:
         _carry(draft, job, gone.pop(id_), sync.carried[id_])
-    new = [it for it in offers if it.photo in readings and it.photo not in draft.photos]
-    new = [offer for offer in new if offer.source not in unread and may_go_in(draft, offer)]
-    _keep_removed_out(draft, new, readings)
-    new = [offer for offer in new if may_go_in(draft, offer)]
-    traces = {id_: Trace.of(photo) for id_, photo in gone.items()}
-    successors = {id_: it.photo for id_, it in new_versions(traces, new, readings).items()}
+    new = [
+        it
+        for it in incoming_photos
+        if it.photo in metadata_by_photo and it.photo not in draft.photos
+    ]
+    new = [
+        incoming for incoming in new if incoming.source not in unread and may_go_in(draft, incoming)
+    ]
+    _keep_removed_out(draft, new, metadata_by_photo)
+    new = [incoming for incoming in new if may_go_in(draft, incoming)]
+    tombstones = {id_: Tombstone.of(photo) for id_, photo in gone.items()}
+    successors = {
+        id_: it.photo for id_, it in new_versions(tombstones, new, metadata_by_photo).items()
+    }
     paired = set(successors.values())
     strangers = [it for it in new if it.photo not in paired]
-    overtaken = _overtaken(draft, sync, offers, strangers, gone)
-    later = new_versions({id_: Trace.of(it) for id_, it in overtaken.items()}, strangers, readings)
-    for id_, offer in later.items():
-        gone[id_], successors[id_] = overtaken[id_], offer.photo
+    overtaken = _overtaken(draft, sync, incoming_photos, strangers, gone)
+    later = new_versions(
+        {id_: Tombstone.of(it) for id_, it in overtaken.items()}, strangers, metadata_by_photo
+    )
+    for id_, incoming in later.items():
+        gone[id_], successors[id_] = overtaken[id_], incoming.photo
     earlier |= {successor: gone[id_] for id_, successor in successors.items()}
-    returning, away = _returning(draft, [it for it in new if it.photo not in earlier], readings)
+    returning, away = _returning(
+        draft, [it for it in new if it.photo not in earlier], metadata_by_photo
+    )
     for id_, photo in gone.items():
         del draft.photos[id_]
-        draft.departed[id_] = replace(
-            Trace.of(photo), taken_by=job, photo=photo, replaced_by=successors.get(id_)
+        draft.tombstones[id_] = replace(
+            Tombstone.of(photo), taken_by=job, photo=photo, replaced_by=successors.get(id_)
         )
     reopen_folders(draft, job, ((it, returning[it.photo]) for it in new if it.photo in returning))
     earlier |= returning
-    _follow_renames(draft, job, sync, [*vacated.values(), *away], offers, earlier)
-    _free_old_names(draft, {offer.landmark for offer in offers if offer.landmark})
+    _follow_renames(draft, job, sync, [*vacated.values(), *away], incoming_photos, earlier)
+    _free_old_names(draft, {incoming.landmark for incoming in incoming_photos if incoming.landmark})
     for key in sync.forgotten:
         draft.files.pop(key, None)
     return earlier
@@ -112,20 +132,20 @@ def follow_folders(
 
 def finish_sync(draft: Catalogue, job: str) -> Synced:
     """Drop the landmarks that were only their folders, and tell all that this job has done."""
-    traces = list(draft.departed.under(indexes.departures_of_change(job)))
+    tombstones = list(draft.tombstones.under(indexes.tombstones_of_change(job)))
     changes = [
         change
         for photo in draft.photos.under(indexes.photos_of_change(job))
         for change in photo.corrections
         if change.job == job and change.source
     ]
-    left = {it.photo.landmark for it in traces if it.photo}
+    left = {it.photo.landmark for it in tombstones if it.photo}
     left |= {change.before.landmark for change in changes if change.before}
     for landmark in map(draft.landmarks.__getitem__, sorted(filter(None, left))):
         if landmark.is_live and not (draft.photos_of(landmark.id) or _is_curated(draft, landmark)):
             _correct(draft, job, replace(landmark, removed=True, undone=True), emptied=True)
-    replaced = sum(bool(trace.replaced_by) for trace in traces)
-    report = Synced(removed=len(traces) - replaced, moved=len(changes), replaced=replaced)
+    replaced = sum(bool(tombstone.replaced_by) for tombstone in tombstones)
+    report = Synced(removed=len(tombstones) - replaced, moved=len(changes), replaced=replaced)
     for landmark in draft.landmarks.under(indexes.landmarks_of_change(job)):
         for change in (it for it in landmark.corrections if it.job == job):
             if change.emptied:
@@ -139,14 +159,14 @@ def finish_sync(draft: Catalogue, job: str) -> Synced:
 def _overtaken(
     draft: Catalogue,
     sync: Sync,
-    offers: Sequence[Offer],
-    new: Sequence[Offer],
+    incoming_photos: Sequence[IncomingPhoto],
+    new: Sequence[IncomingPhoto],
     gone: Mapping[str, Photo],
 ) -> dict[str, Photo]:
     """What another sync has made of these files since this one looked at them."""
-    ids = {it.id for offer in new for it in photos_called(draft, offer.source)}
+    ids = {it.id for incoming in new for it in photos_called(draft, incoming.source)}
     ids |= {last_version(draft, id_) for id_ in sync.vacated}
-    ids -= {*gone, *(offer.photo for offer in offers)}
+    ids -= {*gone, *(incoming.photo for incoming in incoming_photos)}
     return {id_: photo for id_ in sorted(ids) if (photo := draft.photos.get(id_))}
 
 
@@ -156,54 +176,54 @@ def _carry(draft: Catalogue, job: str, photo: Photo, source: str) -> None:
 
 
 def _keep_removed_out(
-    draft: Catalogue, new: Sequence[Offer], readings: Mapping[str, Reading]
+    draft: Catalogue, new: Sequence[IncomingPhoto], metadata_by_photo: Mapping[str, FileMetadata]
 ) -> None:
     """Saving its file again does not bring back a photo that a person removed."""
-    for offer in new:
-        before = draft.files.get(offer.file_key or "")
+    for incoming in new:
+        before = draft.files.get(incoming.file_key or "")
         for removed in filter(draft.removed_photos.__contains__, before.photos if before else ()):
-            trace = draft.departed.get(removed, Trace())
-            if is_same_picture(trace.fingerprint, readings[offer.photo]):
-                _remove_version(draft, removed, offer)
+            tombstone = draft.tombstones.get(removed, Tombstone())
+            if is_same_picture(tombstone.fingerprint, metadata_by_photo[incoming.photo]):
+                _remove_version(draft, removed, incoming)
 
 
-def _remove_version(draft: Catalogue, removed: str, offer: Offer) -> None:
-    trace = draft.departed[removed]
-    draft.removed_photos.add(offer.photo)
-    draft.departed[offer.photo] = replace(
-        trace, source=offer.source, picture=offer.picture, taken_by=None, photo=None
+def _remove_version(draft: Catalogue, removed: str, incoming: IncomingPhoto) -> None:
+    tombstone = draft.tombstones[removed]
+    draft.removed_photos.add(incoming.photo)
+    draft.tombstones[incoming.photo] = replace(
+        tombstone, source=incoming.source, picture=incoming.picture, taken_by=None, photo=None
     )
-    draft.departed[removed] = replace(trace, replaced_by=offer.photo)
+    draft.tombstones[removed] = replace(tombstone, replaced_by=incoming.photo)
 
 
 def _returning(
-    draft: Catalogue, new: Sequence[Offer], readings: Mapping[str, Reading]
+    draft: Catalogue, new: Sequence[IncomingPhoto], metadata_by_photo: Mapping[str, FileMetadata]
 ) -> tuple[dict[str, Photo], list[Photo]]:
     """The records of the files that are back, changed or not, and all that went with them."""
     if not new:
         return {}, []
     returning = {it.photo: record for it in new if (record := last_record(draft, it.photo))}
-    traces = {
-        id_: trace
-        for id_, trace in draft.departed.starting("")
-        if trace.replaced_by not in draft.photos
+    tombstones = {
+        id_: tombstone
+        for id_, tombstone in draft.tombstones.starting("")
+        if tombstone.replaced_by not in draft.photos
     }
-    records = {id_: it for id_ in traces if (it := last_record(draft, id_)) and it.id == id_}
+    records = {id_: it for id_ in tombstones if (it := last_record(draft, id_)) and it.id == id_}
     taken = {record.id for record in returning.values()}
     absent = {
-        id_: trace
-        for id_, trace in traces.items()
+        id_: tombstone
+        for id_, tombstone in tombstones.items()
         if (id_ in records and id_ not in taken)
-        or (id_ in draft.removed_photos and trace.replaced_by not in draft.removed_photos)
+        or (id_ in draft.removed_photos and tombstone.replaced_by not in draft.removed_photos)
     }
-    strangers = [offer for offer in new if offer.photo not in returning]
-    for id_, offer in new_versions(absent, strangers, readings, strictly=True).items():
+    strangers = [incoming for incoming in new if incoming.photo not in returning]
+    for id_, incoming in new_versions(absent, strangers, metadata_by_photo, strictly=True).items():
         if id_ in records:
-            returning[offer.photo] = records[id_]
-            trace = absent[id_].awaiting(records[id_])  # no undo is to bring this version back
-            draft.departed[id_] = replace(trace, taken_by=None, replaced_by=offer.photo)
+            returning[incoming.photo] = records[id_]
+            tombstone = absent[id_].awaiting(records[id_])  # no undo is to bring this version back
+            draft.tombstones[id_] = replace(tombstone, taken_by=None, replaced_by=incoming.photo)
         else:
-            _remove_version(draft, id_, offer)
+            _remove_version(draft, id_, incoming)
     homes = {record.filed_under for record in returning.values()}
     return returning, [record for record in records.values() if record.filed_under in homes]
 
@@ -213,16 +233,16 @@ def _follow_renames(
     job: str,
     sync: Sync,
     vacated: Sequence[Photo],
-    offers: Sequence[Offer],
+    incoming_photos: Sequence[IncomingPhoto],
     earlier: Mapping[str, Photo],
 ) -> None:
     """A folder was renamed if it is gone, and half of its photos or more are in one new folder."""
     directory = LandmarkDirectory(draft)
     sizes = Counter(photo.filed_under for photo in vacated)
     ways = Counter(
-        (photo.filed_under, offer.landmark)
-        for offer in offers
-        if (photo := earlier.get(offer.photo)) and photo.filed_under and offer.landmark
+        (photo.filed_under, incoming.landmark)
+        for incoming in incoming_photos
+        if (photo := earlier.get(incoming.photo)) and photo.filed_under and incoming.landmark
     )
     sources = {photo.filed_under: photo.source for photo in vacated}
     present = set(sync.labels)

@@ -75,7 +75,7 @@ class IdSet(MutableSet[str]):
         return frozenset(ids)
 
 
-class Table(MutableMapping[str, V]):
+class RecordTable(MutableMapping[str, V]):
     """Records by id. `index` gives the other rows that stand for as long as a record does."""
 
     def __init__(
@@ -145,7 +145,7 @@ class Table(MutableMapping[str, V]):
         self.on_change(before, record)
 
 
-class ArrivalTable(Table[V]):
+class ArrivalTable(RecordTable[V]):
     """Keeps its records in the order in which they came, so that what came together lies so."""
 
     _last: int | None = None

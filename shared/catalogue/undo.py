@@ -10,7 +10,14 @@ from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.landmark_edits import renamed, require_own_id, require_own_name
 from viewcone.shared.catalogue.photo_edits import remove_photos, with_free_id, withdraw_photos
-from viewcone.shared.catalogue.records import Change, Correction, Details, Landmark, Photo, Trace
+from viewcone.shared.catalogue.records import (
+    Change,
+    Correction,
+    Details,
+    Landmark,
+    Photo,
+    Tombstone,
+)
 from viewcone.shared.catalogue.scoped import ScopedCatalogue, members_of
 from viewcone.shared.catalogue.tables import names_under
 from viewcone.shared.errors import ConflictError, OutOfScopeError
@@ -36,8 +43,8 @@ def is_undoable(catalogue: Catalogue, job: str) -> bool:
         return False
     landmarks = catalogue.landmarks.under(indexes.landmarks_of_change(job))
     photos = catalogue.photos.under(indexes.photos_of_change(job))
-    departures = catalogue.departed.under(indexes.departures_of_change(job))
-    return bool(photos or departures) or any(landmark.is_live for landmark in landmarks)
+    tombstones = catalogue.tombstones.under(indexes.tombstones_of_change(job))
+    return bool(photos or tombstones) or any(landmark.is_live for landmark in landmarks)
 
 
 def latest_undoable(catalogue: Catalogue) -> str | None:
@@ -58,8 +65,8 @@ def undo(draft: Catalogue, id_: str) -> UndoReport:
     if listed:
         _revive_landmarks(draft, listed)
         draft.dismissed -= set(listed.dismissed)
-    taken_out = list(draft.departed.under(indexes.departures_of_change(id_)))
-    if not all(trace.photo for trace in taken_out):
+    taken_out = list(draft.tombstones.under(indexes.tombstones_of_change(id_)))
+    if not all(tombstone.photo for tombstone in taken_out):
         raise ConflictError(f"the photos that sync {id_} took out have been reclaimed since")
     # Where a newer version was removed or replaced in its turn, the older one stays out.
     taken_out = [it for it in taken_out if not it.replaced_by or it.replaced_by in draft.photos]
@@ -71,7 +78,7 @@ def undo(draft: Catalogue, id_: str) -> UndoReport:
     reverted = [_reverted(draft, it, change) for it in touched if (change := _mark_of(it, id_))]
     draft.photos.update((photo.id, photo) for photo in reverted)
     peers = _as_seen_by(draft, listed)
-    restored = sum(_bring_back(draft, peers, trace, listed) for trace in taken_out)
+    restored = sum(_bring_back(draft, peers, tombstone, listed) for tombstone in taken_out)
     _reopen_decisions(draft, id_)
 
     landmarks = list(draft.landmarks.under(indexes.landmarks_of_change(id_)))
@@ -94,9 +101,9 @@ def undo(draft: Catalogue, id_: str) -> UndoReport:
 
 def let_go(draft: Catalogue, before_job: str) -> None:
     """Give up undoing what syncs before this job took out, so that it can be reclaimed."""
-    for trace in list(draft.departed.values()):
-        if trace.photo and trace.taken_by and trace.taken_by < before_job:
-            draft.departed[trace.photo.id] = trace.awaiting(trace.photo)
+    for tombstone in list(draft.tombstones.values()):
+        if tombstone.photo and tombstone.taken_by and tombstone.taken_by < before_job:
+            draft.tombstones[tombstone.photo.id] = tombstone.awaiting(tombstone.photo)
 
 
 def _require_in_scope(draft: Catalogue, id_: str) -> None:
@@ -105,7 +112,7 @@ def _require_in_scope(draft: Catalogue, id_: str) -> None:
     def marks(catalogue: Catalogue) -> list[int]:
         return [
             len(catalogue.photos.under(indexes.photos_of_change(id_))),
-            len(catalogue.departed.under(indexes.departures_of_change(id_))),
+            len(catalogue.tombstones.under(indexes.tombstones_of_change(id_))),
             len(catalogue.landmarks.under(indexes.landmarks_of_change(id_))),
         ]
 
@@ -149,12 +156,12 @@ def _withdraw(draft: Catalogue, id_: str) -> int:
     for photo in added:
         removal = (mark := _mark_of(photo, id_)) and mark.removal
         if removal and _still_stands(draft, removal.taken_by):
-            draft.departed[photo.id] = removal
+            draft.tombstones[photo.id] = removal
         elif photo.has_returned:
-            draft.departed[photo.id] = draft.departed[photo.id].awaiting(photo)
+            draft.tombstones[photo.id] = draft.tombstones[photo.id].awaiting(photo)
     checks = list(draft.checks.under(indexes.checks_of_change(id_)))
     for photo in checks:
-        draft.departed[photo.id] = Trace.of(draft.checks.pop(photo.id))
+        draft.tombstones[photo.id] = Tombstone.of(draft.checks.pop(photo.id))
     return len(added) + len(checks)
 
 
@@ -162,11 +169,13 @@ def _still_stands(draft: Catalogue, id_: str | None) -> bool:
     return bool((change := draft.whole.changes.get(id_ or "")) and not change.undone)
 
 
-def _bring_back(draft: Catalogue, peers: Catalogue, trace: Trace, change: Change | None) -> bool:
-    if not (photo := trace.photo) or photo.id in draft.erased_photos:
+def _bring_back(
+    draft: Catalogue, peers: Catalogue, tombstone: Tombstone, change: Change | None
+) -> bool:
+    if not (photo := tombstone.photo) or photo.id in draft.erased_photos:
         return False
     if change and change.of_checks:
-        del draft.departed[photo.id]
+        del draft.tombstones[photo.id]
         draft.checks[photo.id] = photo
         return True
     if not (home := draft.successor(photo.landmark)) and photo.landmark:
@@ -177,7 +186,7 @@ def _bring_back(draft: Catalogue, peers: Catalogue, trace: Trace, change: Change
         # It went only because it was empty, so no change in the list could bring it back.
         home = draft.landmarks[gone.id] = replace(gone, removed=False, undone=False)
         require_own_name(LandmarkDirectory(peers), home)
-    del draft.departed[photo.id]
+    del draft.tombstones[photo.id]
     draft.removed_photos.discard(photo.id)
     details = replace(with_free_id(peers, photo.details), landmark=home.id if home else None)
     # While it was out, a move of it may have been undone or forgotten.

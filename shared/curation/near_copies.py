@@ -15,7 +15,7 @@ from viewcone.shared.features.local import Features
 from viewcone.shared.photos.pixels import decode_grey
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_arrays
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.store import Store
 
 # Pairs whose features are compared, at a few milliseconds each. Fingerprints are compared in full.

@@ -46,7 +46,7 @@ class Outcomes(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class OutcomeChange:
     before: Outcome
     after: Outcome
 
@@ -59,14 +59,14 @@ class Comparison(BaseModel):
     right_before: int
     right_after: int
     better: int
-    improved: list[Change] = []
-    worse: list[Change]
+    improved: list[OutcomeChange] = []
+    worse: list[OutcomeChange]
     clearly_worse: bool
 
 
 def compare(baseline: str, before: Sequence[Outcome], after: Sequence[Outcome]) -> Comparison:
     earlier = {outcome.photo: outcome for outcome in before}
-    changes = [Change(earlier[now.photo], now) for now in after if now.photo in earlier]
+    changes = [OutcomeChange(earlier[now.photo], now) for now in after if now.photo in earlier]
     worse = [change for change in changes if change.after.grade < change.before.grade]
     improved = [change for change in changes if change.after.grade > change.before.grade]
     return Comparison(
@@ -94,7 +94,7 @@ def _is_beyond_chance(worse: int, better: int, photos: int) -> bool:
     return bool(binomtest(worse, worse + better, alternative="greater").pvalue < SIGNIFICANCE)
 
 
-def _loses_a_landmark(changes: Sequence[Change]) -> bool:
+def _loses_a_landmark(changes: Sequence[OutcomeChange]) -> bool:
     """Gains elsewhere do not make up for a landmark that is no longer recognised at all."""
     before = Counter(each.before.truth for each in changes if each.before.grade is Grade.RIGHT)
     still = {each.after.truth for each in changes if each.after.grade is Grade.RIGHT}

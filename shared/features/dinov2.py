@@ -1,15 +1,21 @@
 """DINOv2 (Oquab et al., 2023) on ONNX Runtime: a vector for a picture, and one for each patch."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import cv2
 import numpy as np
 
 from viewcone.shared.features.embedding import Embedding
 from viewcone.shared.features.runtime import open_session
+from viewcone.shared.tensors import Tensors
 
+PINNED_DIGEST = "f3b40c6fa8060f41420ed7cdf4394b4e8ab9d56ce39311279b866fed31e0f16b"
+# The giant has no fc1, and at 4.5 GB is more than one ONNX graph can hold.
+_TELLTALES = {"embeddings.cls_token", "encoder.layer.0.layer_scale1.lambda1"}
+_TELLTALES |= {"encoder.layer.0.mlp.fc1.weight", "encoder.layer.0.attention.attention.key.weight"}
 _PATCHES = 256  # as many as the 224 px squares that the network learnt from
 _GRIDS = 8  # whose positions are remembered: most photos have one of a few shapes
 IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
@@ -18,7 +24,7 @@ IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 
 @dataclass(frozen=True)
 class Network:
-    """DINOv2, ready to run. `vit.py` builds it from its makers' tensors."""
+    """DINOv2, ready to run."""
 
     encoder: np.ndarray  # (bytes,) uint8: an ONNX model
     is_quantised: np.ndarray  # (1,)
@@ -27,7 +33,27 @@ class Network:
     positions: np.ndarray  # (rows, columns, d): what its place adds to a patch's token
 
 
+def build_network(tensors: Tensors, digest: str) -> Network:
+    from viewcone.shared.features.vit import encoder  # ONNX is slow to import
+
+    # Eight-bit arithmetic ruins some sizes of DINOv2, so only the one that was tried gets it.
+    # The digest alone decides, so a model gets the same precision on every host.
+    is_quantised = digest == PINNED_DIGEST
+    kernel = tensors["embeddings.patch_embeddings.projection.weight"]  # (d, 3, side, side)
+    positions, width = tensors["embeddings.position_embeddings"][0], len(kernel)
+    registers = tensors.get("embeddings.register_tokens", np.empty((1, 0, width), np.float32))
+    of_patches = positions[1:] + tensors["embeddings.patch_embeddings.projection.bias"]
+    return Network(
+        encoder=np.frombuffer(encoder(tensors, is_quantised), np.uint8),
+        is_quantised=np.array([is_quantised], np.uint8),
+        projection=np.ascontiguousarray(kernel.transpose(2, 3, 1, 0)),
+        first_tokens=np.vstack([tensors["embeddings.cls_token"][0] + positions[0], *registers]),
+        positions=of_patches.reshape(math.isqrt(len(of_patches)), -1, width),
+    )
+
+
 class Dinov2:
+    title: ClassVar = "DINOv2's small, base or large network"
     longest_side = 448  # enough for `_PATCHES` up to a 4:1 panorama
 
     def __init__(self, network: Network) -> None:
@@ -39,6 +65,14 @@ class Dinov2:
         self._projection = network.projection.reshape(-1, width).copy()
         self._first_tokens = network.first_tokens.copy()
         self._positions = lru_cache(_GRIDS)(partial(_resized, network.positions.copy()))
+
+    @staticmethod
+    def accepts(tensors: Tensors) -> bool:
+        return tensors.keys() >= _TELLTALES and not tensors["embeddings.cls_token"].size % 64
+
+    @classmethod
+    def from_weights(cls, tensors: Tensors, digest: str) -> Self:
+        return cls(build_network(tensors, digest))
 
     def embed(self, colour: np.ndarray, patches: int | None = None) -> Embedding:
         rows, columns = map(int, grid_for(colour.shape[1] / colour.shape[0], patches or _PATCHES))

@@ -10,6 +10,7 @@ from viewcone.shared.features.sift import Sift
 from viewcone.shared.tensors import Tensors
 
 LOCAL_EXTRACTORS: dict[str, Callable[[FeatureConfig], LocalExtractor]] = {"sift2": Sift}
+NETWORKS: list[type[GlobalExtractor]] = [Dinov2]
 
 
 def local_extractor(config: FeatureConfig) -> LocalExtractor:
@@ -21,9 +22,7 @@ DEFAULT_EXTRACTOR = local_extractor(DEFAULT.features)
 
 def global_extractor(tensors: Tensors, digest: str) -> GlobalExtractor:
     """The network that these weights are for."""
-    from viewcone.shared.features.vit import build_network  # ONNX is slow to import
-
-    return Dinov2(build_network(tensors, digest))
+    return next(it for it in NETWORKS if it.accepts(tensors)).from_weights(tensors, digest)
 
 
 def embedding_name(digest: str) -> str:

@@ -1,14 +1,11 @@
 """DINOv2's vision transformer as an ONNX graph, written straight from the makers' tensors."""
 
-import math
 from itertools import count
 from typing import Any
 
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from viewcone.shared.features.dinov2 import Network
-from viewcone.shared.features.weights import PINNED_DIGEST
 from viewcone.shared.tensors import Tensors
 
 _HEAD_WIDTH = 64  # in every size of DINOv2
@@ -18,24 +15,7 @@ _WEIGHT_LEVELS = 63
 _RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
 
 
-def build_network(tensors: Tensors, digest: str) -> Network:
-    # Eight-bit arithmetic ruins some sizes of DINOv2, so only the one that was tried gets it.
-    # The digest alone decides, so a model gets the same precision on every host.
-    is_quantised = digest == PINNED_DIGEST
-    kernel = tensors["embeddings.patch_embeddings.projection.weight"]  # (d, 3, side, side)
-    positions, width = tensors["embeddings.position_embeddings"][0], len(kernel)
-    registers = tensors.get("embeddings.register_tokens", np.empty((1, 0, width), np.float32))
-    of_patches = positions[1:] + tensors["embeddings.patch_embeddings.projection.bias"]
-    return Network(
-        encoder=np.frombuffer(_encoder(tensors, is_quantised), np.uint8),
-        is_quantised=np.array([is_quantised], np.uint8),
-        projection=np.ascontiguousarray(kernel.transpose(2, 3, 1, 0)),
-        first_tokens=np.vstack([tensors["embeddings.cls_token"][0] + positions[0], *registers]),
-        positions=of_patches.reshape(math.isqrt(len(of_patches)), -1, width),
-    )
-
-
-def _encoder(tensors: Tensors, quantised: bool) -> bytes:
+def encoder(tensors: Tensors, quantised: bool) -> bytes:
     """A model that takes (1, n, d) embedded `tokens`, the class token first.
 
     It gives that token's final state, (1, 1, d), and the last layer's (1, n, d) value vectors.

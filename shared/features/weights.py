@@ -1,4 +1,4 @@
-"""DINOv2's weights, as their makers publish them: from the Hugging Face hub, or a folder."""
+"""A network's weights, as their makers publish them: from the Hugging Face hub, or a folder."""
 
 import hashlib
 import threading
@@ -12,16 +12,14 @@ from safetensors.numpy import load_file
 
 from viewcone.shared.config import DEFAULT_WEIGHTS, Weights
 from viewcone.shared.errors import BadInputError, NoWeightsError
+from viewcone.shared.features.dinov2 import PINNED_DIGEST
+from viewcone.shared.features.extractors import NETWORKS
 from viewcone.shared.tensors import Tensors
 
 PINNED_REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
-PINNED_DIGEST = "f3b40c6fa8060f41420ed7cdf4394b4e8ab9d56ce39311279b866fed31e0f16b"
 PINNED = Weights(source=DEFAULT_WEIGHTS, digest=PINNED_DIGEST)
 
 _FILE = "model.safetensors"
-# The giant has no fc1, and at 4.5 GB is more than one ONNX graph can hold.
-_TELLTALES = {"embeddings.cls_token", "encoder.layer.0.layer_scale1.lambda1"}
-_TELLTALES |= {"encoder.layer.0.mlp.fc1.weight", "encoder.layer.0.attention.attention.key.weight"}
 # Models record a digest of the tensors in the order of the names that transformers 5 gives them.
 _SORTED_AS = {
     "attention.query": "q_proj",
@@ -40,8 +38,8 @@ def fetch_weights(source: str) -> tuple[Weights, Tensors]:
         tensors = {name: each.astype(np.float32) for name, each in load_file(path).items()}
     except (OSError, SafetensorError, TypeError) as error:
         raise BadInputError(f"cannot read the weights {path}: {error}") from error
-    if not tensors.keys() >= _TELLTALES or tensors["embeddings.cls_token"].size % 64:
-        raise BadInputError(f"{source} does not hold DINOv2's small, base or large network")
+    if not any(kind.accepts(tensors) for kind in NETWORKS):
+        raise BadInputError(f"{source} does not hold {' or '.join(it.title for it in NETWORKS)}")
     weights = Weights(source=source, digest=_digest(tensors))
     if source == DEFAULT_WEIGHTS and weights.digest != PINNED_DIGEST:
         raise NoWeightsError(f"{path} is not what the makers of {source} published: delete it")

@@ -32,6 +32,10 @@ class Match:
         """The weighted number of inliers. Chance gives up to about 3, and 10 is a clear match."""
         return float(self.weights[self.inliers].sum())
 
+    def misses(self, other: "Match") -> np.ndarray:
+        """(pairs,) how far this map lays each of the other's pairs from where it is."""
+        return np.hypot(*(self.mapped(other.theirs) - other.ours).T)
+
     def mapped(self, points: np.ndarray) -> np.ndarray:
         return points @ self.affine[:, :2].T + self.affine[:, 2]
 

@@ -1,7 +1,7 @@
 """Accepting, finding and ending jobs.
 
 While a job is open, a second copy of its record lies under `jobs/open/`. That copy is both the
-list that the reconciler reads and the spare from which a damaged record is restored.
+list that the reconciler reads and the replica from which a damaged record is restored.
 """
 
 from collections.abc import Callable, Iterator
@@ -9,14 +9,14 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from viewcone.shared.errors import ConflictError, NotFoundError
-from viewcone.shared.jobs.kinds import Result
 from viewcone.shared.jobs.progress import read_progress
 from viewcone.shared.jobs.records import Job, State
 from viewcone.shared.jobs.summaries import delete_summary, save_summary
+from viewcone.shared.plans.requests import Result
 from viewcone.shared.store import keys
-from viewcone.shared.store.mutable_record import Seen, read_or_restore
+from viewcone.shared.store.checksum import LostObjectError
+from viewcone.shared.store.mutable_record import RecordVersion, read_or_restore
 from viewcone.shared.store.scope import scope_id
-from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, parse_record, record_bytes
 
 QUERY_PHOTOS = "photos/"
@@ -28,13 +28,13 @@ def accept(store: Store, job: Job) -> None:
     store.backend.put_if(keys.JOBS + job.id, record_bytes(job), None)
 
 
-def look_up(store: Store, job_id: str) -> Seen[Job]:
+def look_up(store: Store, job_id: str) -> RecordVersion[Job]:
     if keys.is_own(keys.JOBS + job_id):
         with suppress(NotFoundError):
             stored = read_or_restore(store, keys.JOBS + job_id, keys.OPEN_JOBS + job_id)
             job = parse_record(stored.data, Job)
             if scope_id(store.scope) in ("", job.scope):
-                return Seen(job, stored.version)
+                return RecordVersion(job, stored.version)
     raise NotFoundError(f"there is no job '{job_id}'; it may have expired")
 
 
@@ -42,7 +42,7 @@ def read_job(store: Store, job_id: str) -> Job:
     return look_up(store, job_id).record
 
 
-def is_unchanged(store: Store, seen: Seen[Job]) -> bool:
+def is_unchanged(store: Store, seen: RecordVersion[Job]) -> bool:
     return store.backend.version(keys.JOBS + seen.record.id) == seen.version
 
 
@@ -63,7 +63,7 @@ def read_jobs(store: Store, ids: list[str]) -> Iterator[Job]:
 
 
 def change_job(
-    store: Store, job_id: str, edit: Callable[[Job], Job], seen: Seen[Job] | None = None
+    store: Store, job_id: str, edit: Callable[[Job], Job], seen: RecordVersion[Job] | None = None
 ) -> Job:
     """Apply `edit`, again if another writer came first. `seen` saves a read."""
     while True:
@@ -93,7 +93,7 @@ def refresh_open_copy(store: Store, job_id: str) -> Job:
 
 def end_job(
     store: Store,
-    seen: Seen[Job],
+    seen: RecordVersion[Job],
     result: Result | None = None,
     error: str | None = None,
     announce: Callable[[], object] = lambda: None,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from viewcone.shared.jobs.records import Progress, StageProgress
-from viewcone.shared.store import keys, seal
+from viewcone.shared.store import checksum, keys
 from viewcone.shared.store.store import Store, parse_record, record_bytes
 
 
@@ -34,7 +34,7 @@ def note_step(store: Store, job_id: str, stage: str) -> None:
 
 def _read(store: Store, job_id: str) -> tuple[Progress, str | None]:
     stored = store.backend.get(_key(job_id))
-    if not stored or not seal.is_intact(_key(job_id), stored.data):
+    if not stored or not checksum.is_intact(_key(job_id), stored.data):
         return Progress(), None
     return parse_record(stored.data, Progress), stored.version
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel, SerializeAsAny, ValidationInfo, field_validator
 
-from viewcone.shared.jobs.kinds import Queue, Request, Result, class_of
+from viewcone.shared.errors import NewerFormatError
+from viewcone.shared.plans.requests import Queue, Request, Result
 
 
 class State(StrEnum):
@@ -54,8 +55,11 @@ class Job(BaseModel):
     @field_validator("request", "result", mode="before")
     @classmethod
     def _of_its_kind(cls, value: Any, info: ValidationInfo) -> Any:
-        base = Request if info.field_name == "request" else Result
-        return value and class_of(info.data["kind"], base).model_validate(value)
+        from viewcone.shared.pipelines.kinds import KINDS  # most commands read no job
+
+        if value and (kind := info.data["kind"]) not in KINDS:
+            raise NewerFormatError(f"a newer release of Viewcone made a job of the kind '{kind}'")
+        return value and KINDS[kind][info.field_name == "result"].model_validate(value)
 
     def revised(self, **changes: object) -> "Job":
         return self.model_copy(update=changes | {"revision": self.revision + 1})

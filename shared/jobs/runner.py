@@ -20,16 +20,16 @@ from viewcone.shared.errors import (
     ViewconeError,
 )
 from viewcone.shared.jobs import ledger, progress
-from viewcone.shared.jobs.attempts import CrashesError
-from viewcone.shared.jobs.kinds import Plan
+from viewcone.shared.jobs.erasure import erase_late_arrivals
 from viewcone.shared.jobs.records import Job, State
-from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.jobs.steps import missing_steps, ready_steps
-from viewcone.shared.jobs.traces import erase_late_arrivals
+from viewcone.shared.plans.attempts import CrashesError
+from viewcone.shared.plans.requests import Plan
+from viewcone.shared.plans.step_context import StepContext
+from viewcone.shared.plans.steps import missing_steps, ready_steps
 from viewcone.shared.store import keys
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.leases import wait_out_leases
-from viewcone.shared.store.mutable_record import Commit, Seen
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.mutable_record import Commit, RecordVersion
 from viewcone.shared.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ REMEMBERED_PLANS = 4
 
 @dataclass(frozen=True)
 class OpenJob:
-    seen: Seen[Job]
+    seen: RecordVersion[Job]
     plan: Plan
 
 
@@ -147,7 +147,7 @@ def _planned(store: Store, job_id: str) -> OpenJob | None:
 
 
 @contextmanager
-def _consequences(store: Store, seen: Seen[Job], plan: Plan | None) -> Iterator[None]:
+def _consequences(store: Store, seen: RecordVersion[Job], plan: Plan | None) -> Iterator[None]:
     """Turn what went wrong into a change in the store, from which the job then goes on or ends."""
     job_id = seen.record.id
     try:

@@ -16,7 +16,7 @@ from viewcone.shared.labelling.circumstances import (
 from viewcone.shared.labelling.links import Links
 from viewcone.shared.labelling.whitening import whitened
 from viewcone.shared.photos.tags import USUAL_GPS_ERROR_M
-from viewcone.shared.scoring.signals import Signals
+from viewcone.shared.scoring.evidence import Signals
 
 _FAINTEST = -8.0  # the log odds of a pair that was not compared
 _CHANCE_SUPPORT = np.log1p(4)

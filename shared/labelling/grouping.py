@@ -14,8 +14,8 @@ from pydantic import TypeAdapter
 
 from viewcone.shared.config import Scorer
 from viewcone.shared.labelling.graph import PileGraph
+from viewcone.shared.scoring.evidence import Signals
 from viewcone.shared.scoring.scorer import log_odds
-from viewcone.shared.scoring.signals import Signals
 
 # Written by `python -m benchmarks.accuracy WORK --only piles --ship`.
 FITTED = Path(__file__).with_name("fitted.json")

@@ -6,21 +6,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewcone.shared import hashes
-from viewcone.shared.config import DEFAULT, Config, Recipe
+from viewcone.shared.config import DEFAULT, Config, TrainingOptions
 from viewcone.shared.context.fit import Fits
 from viewcone.shared.features.local import Features
 from viewcone.shared.recognizer.cross_matching import look_at, retrieve_others
 from viewcone.shared.recognizer.current import CurrentLandmarks
-from viewcone.shared.recognizer.design import Design, Snapshot
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.metadata import FixedMetadata, LandmarkInfo
+from viewcone.shared.recognizer.numbering import build_numbering
 from viewcone.shared.recognizer.parts import GalleryParts
-from viewcone.shared.recognizer.roster import build_roster
+from viewcone.shared.recognizer.spec import ModelSpec, Snapshot
 from viewcone.shared.recognizer.training.features import features_of
 from viewcone.shared.recognizer.training.gallery import gallery_steps
 from viewcone.shared.recognizer.training.workspace import Workspace
+from viewcone.shared.scoring.evidence import Signals
 from viewcone.shared.scoring.scorer import landmark_odds
-from viewcone.shared.scoring.signals import COMPARED, Signals, tag_signals
+from viewcone.shared.scoring.signals import COMPARED, tag_signals
 
 # To the index, the pile is one landmark, whose every photo may be shortlisted.
 THE_PILE = hashes.landmark_id("")
@@ -43,7 +44,7 @@ class _EveryPhoto(FixedMetadata):
 
 def pair_signals(photo: int, features: Features, gallery: Gallery) -> Signals:
     """With a row for each photo that leads by some evidence, whose number is under "photo"."""
-    current = CurrentLandmarks(gallery.roster, _EveryPhoto(landmarks={}, references={}))
+    current = CurrentLandmarks(gallery.numbering, _EveryPhoto(landmarks={}, references={}))
     seen, found = retrieve_others(photo, features, gallery, current)
     if not len(found.photos):
         return {"photo": found.photos}
@@ -52,14 +53,14 @@ def pair_signals(photo: int, features: Features, gallery: Gallery) -> Signals:
 
 
 def compare_in_memory(
-    ids: Sequence[str], recipe: Recipe, memory: Workspace
+    ids: Sequence[str], training_options: TrainingOptions, memory: Workspace
 ) -> tuple[list[Signals], np.ndarray]:
     """Each photo's `pair_signals` and its embedding. The ids must be sorted."""
     every = Snapshot.of(dict.fromkeys(ids, THE_PILE))
-    design = Design(recipe=recipe, frozen=every, current=every)
-    parts = {role: list(map(memory.read, steps)) for role, steps in gallery_steps(design).items()}
-    roster = build_roster(every, design.segments())
-    gallery = Gallery(GalleryParts(parts["vocabulary"][0], parts["segments"]), roster, CONFIG)
+    spec = ModelSpec(training_options=training_options, frozen=every, current=every)
+    parts = {role: list(map(memory.read, steps)) for role, steps in gallery_steps(spec).items()}
+    numbering = build_numbering(every, spec.segments())
+    gallery = Gallery(GalleryParts(parts["vocabulary"][0], parts["segments"]), numbering, CONFIG)
     signals = [
         pair_signals(number, features_of(memory, id_, CONFIG.features), gallery)
         for number, id_ in enumerate(ids)
@@ -73,7 +74,7 @@ class Links:
 
     photos: np.ndarray  # their numbers in the pile
     log_odds: np.ndarray
-    # Two of the signals behind those odds, as `scoring/signals.py` gives them.
+    # Two of the signals behind those odds, as `scoring/` gives them.
     supports: np.ndarray
     shares: np.ndarray
 
@@ -86,10 +87,10 @@ def links_of(signals: Signals, config: Config = CONFIG) -> Links:
         return NO_LINKS
     nobody, unknown = np.zeros((count, count), bool), np.full(count, np.nan)
     changes = tag_signals(Fits(unknown, unknown, unknown), nobody)
-    changes["no rival"] = signals["no crowd"]
+    changes["no rival"] = signals["no background"]
     for name in signals.keys() & COMPARED:
-        rival = np.quantile(signals[name], _RIVAL_QUANTILE) * ~signals["no crowd"]
-        changes |= {f"rival {name}": rival, f"crowd {name}": rival}
+        rival = np.quantile(signals[name], _RIVAL_QUANTILE) * ~signals["no background"]
+        changes |= {f"rival {name}": rival, f"background {name}": rival}
     odds = landmark_odds(signals | changes, nobody, config)
     columns = np.log(odds), signals["support"], signals.get("share", 0 * odds)
     return Links(photos.astype(int), *np.array(columns, np.float32))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from viewcone.shared.config import DEFAULT_WEIGHTS, Recipe
+from viewcone.shared.config import DEFAULT_WEIGHTS, TrainingOptions
 from viewcone.shared.features.extractors import global_extractor
 from viewcone.shared.features.weights import fetch_weights
 from viewcone.shared.hashes import photo_id
@@ -23,7 +23,7 @@ LEAST_RESEMBLANCE = 0.35
 class Selector:
     def __init__(self, most: int) -> None:
         weights, tensors = fetch_weights(DEFAULT_WEIGHTS)
-        self.most, self._recipe = most, Recipe(deep=weights)
+        self.most, self._recipe = most, TrainingOptions(deep=weights)
         self._network = global_extractor(tensors, weights.digest)
 
     def reasons(self, photos: Sequence[bytes], is_lead: Sequence[bool]) -> list[str | None]:

@@ -16,8 +16,8 @@ from viewcone.shared.models.snapshots import load_snapshot
 from viewcone.shared.phrases.classifier import Classifier
 from viewcone.shared.phrases.dictionary import Dictionary
 from viewcone.shared.phrases.words import Codebook
+from viewcone.shared.recognizer.numbering import Numbering, build_numbering
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
-from viewcone.shared.recognizer.roster import Roster, build_roster
 from viewcone.shared.recognizer.segmenting import cut_segments
 from viewcone.shared.store.arrays import load_arrays, load_tensors
 from viewcone.shared.store.store import Store
@@ -25,8 +25,10 @@ from viewcone.shared.store.store import Store
 T = TypeVar("T")
 
 
-def read_parts(store: Store, manifest: Manifest) -> tuple[Roster, PhraseParts, GalleryParts | None]:
-    photos, parts = load_snapshot(store, manifest.design.current), manifest.parts
+def read_parts(
+    store: Store, manifest: Manifest
+) -> tuple[Numbering, PhraseParts, GalleryParts | None]:
+    photos, parts = load_snapshot(store, manifest.spec.current), manifest.parts
     dictionary = load_tensors(store, parts["dictionary"][0])
     shares = np.split(dictionary["phrases"][dictionary["members"]], dictionary["offsets"][1:-1])
     pack = {
@@ -36,7 +38,7 @@ def read_parts(store: Store, manifest: Manifest) -> tuple[Roster, PhraseParts, G
     codebook = load_arrays(store, parts["codebook"][0], Codebook)
     phrases = PhraseParts(codebook, Dictionary(dictionary["phrases"]), [pack])
     if "vocabulary" not in parts:
-        return build_roster(photos, []), phrases, None
+        return build_numbering(photos, []), phrases, None
 
     def by_photo(role: str, kind: type[dict[str, T]]) -> dict[str, T]:
         return {id_: it for key in parts[role] for id_, it in load_arrays(store, key, kind).items()}
@@ -53,4 +55,4 @@ def read_parts(store: Store, manifest: Manifest) -> tuple[Roster, PhraseParts, G
 
     segments = cut_segments(photos.labels())
     gallery = GalleryParts(vocabulary, list(map(segment, segments)))
-    return build_roster(photos, segments), phrases, gallery
+    return build_numbering(photos, segments), phrases, gallery

@@ -1,18 +1,17 @@
-"""What a model is: its design, and the keys of its parts."""
-
-from pydantic import BaseModel
+"""What a model is: its specification, and the keys of its parts."""
 
 from viewcone.shared.errors import NotFoundError
-from viewcone.shared.models.snapshots import StoredDesign
+from viewcone.shared.models.snapshots import StoredSpec
 from viewcone.shared.store import keys
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.mutable_record import read_or_restore
-from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, parse_record
+from viewcone.shared.stored_names import WithStoredNames
 
 
-class Manifest(BaseModel):
+class Manifest(WithStoredNames):
     id: str = ""  # in format 1, only its key says
-    design: StoredDesign
+    spec: StoredSpec
     parts: dict[str, list[str]]  # keys, by role
 
     def part_keys(self) -> list[str]:
@@ -25,7 +24,7 @@ def manifest_key(model: str) -> str:
 
 def load_manifest(store: Store, model: str) -> Manifest:
     try:
-        data = read_or_restore(store, manifest_key(model), keys.spare(manifest_key(model))).data
+        data = read_or_restore(store, manifest_key(model), keys.replica(manifest_key(model))).data
     except NotFoundError:
         raise LostObjectError(manifest_key(model)) from None
     manifest = parse_record(data, Manifest)
@@ -35,5 +34,5 @@ def load_manifest(store: Store, model: str) -> Manifest:
 
 def save_manifest(store: Store, manifest: Manifest) -> None:
     # Parts can be built again from their manifest, but a manifest from nothing.
-    for key in (keys.spare(manifest_key(manifest.id)), manifest_key(manifest.id)):
+    for key in (keys.replica(manifest_key(manifest.id)), manifest_key(manifest.id)):
         store.save(key, manifest)

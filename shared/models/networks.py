@@ -6,14 +6,14 @@ from importlib.resources import files
 from viewcone.shared import hashes
 from viewcone.shared.config import Weights
 from viewcone.shared.errors import ConflictError
-from viewcone.shared.features.dinov2 import Dinov2, Network
+from viewcone.shared.features.dinov2 import Dinov2, Network, build_network
 from viewcone.shared.features.embedding import GlobalExtractor
 from viewcone.shared.features.extractors import global_extractor
 from viewcone.shared.features.weights import PINNED, fetch_weights
 from viewcone.shared.store import keys
 from viewcone.shared.store.arrays import load_tensors, save_arrays
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.scratch import kept_on_this_machine
-from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 from viewcone.shared.tensors import Tensors
 
@@ -44,11 +44,12 @@ def network_of(store: Store, weights: Weights) -> GlobalExtractor:
 
 def pinned_network(store: Store) -> Network:
     def build() -> Network:
-        from viewcone.shared.features.vit import build_network  # ONNX is slow to import
-
         return build_network(_tensors(store, PINNED), PINNED.digest)
 
-    builder = files("viewcone.shared.features").joinpath("vit.py").read_text("utf-8")
+    builder = [
+        (files("viewcone.shared.features") / it).read_text("utf-8")
+        for it in ("dinov2.py", "vit.py")
+    ]
     return kept_on_this_machine("network", hashes.digest(PINNED.digest, builder), Network, build)
 
 

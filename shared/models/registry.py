@@ -5,16 +5,17 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import TrainingOptions
 from viewcone.shared.errors import ConflictError, NotFoundError
-from viewcone.shared.store import keys, seal
+from viewcone.shared.store import checksum, keys
 from viewcone.shared.store.mutable_record import Commit, MutableRecord
 from viewcone.shared.store.store import Store
+from viewcone.shared.stored_names import WithStoredNames
 
 
-class ModelEntry(BaseModel):
+class ModelEntry(WithStoredNames):
     id: str
-    recipe: Recipe
+    training_options: TrainingOptions
     landmarks: int
     photos: int
     # The catalogue's revision and the time at which its training was asked for.
@@ -77,7 +78,9 @@ def register(store: Store, entry: ModelEntry, publish: bool, commit: Commit | No
     """
 
     def edit(registry: Registry) -> tuple[Registry, None]:
-        known = registry.models.get(entry.id) or entry.model_copy(update={"format": seal.FORMAT})
+        known = registry.models.get(entry.id) or entry.model_copy(
+            update={"format": checksum.FORMAT}
+        )
         latest = max(known, entry, key=_age).model_copy(update={"format": known.format})
         if entry.id == registry.published:
             latest = latest.model_copy(update={"held_back": False, "overruled": known.overruled})

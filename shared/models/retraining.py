@@ -1,15 +1,15 @@
 """Whether a training keeps the frozen parts of an earlier model, or learns them again."""
 
 from viewcone.shared.catalogue.catalogue import Catalogue
-from viewcone.shared.config import Method, Recipe
+from viewcone.shared.config import Method, TrainingOptions
 from viewcone.shared.context.geodesy import Position
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.models.snapshots import load_design
-from viewcone.shared.recognizer.design import Design, Segmentation, Snapshot
+from viewcone.shared.models.snapshots import load_spec
 from viewcone.shared.recognizer.segmenting import cut_segments
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.recognizer.spec import ModelSpec, Segmentation, Snapshot
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.store import Store
 
 # Frozen parts are outgrown once photos added, moved or removed exceed this share of theirs.
@@ -29,36 +29,41 @@ def photos_to_learn(catalogue: Catalogue) -> Snapshot:
     return Snapshot.of(catalogue.labels(), catalogue.masks())
 
 
-def design_for(store: Store, catalogue: Catalogue, recipe: Recipe, full: bool) -> Design:
+def spec_for(
+    store: Store, catalogue: Catalogue, training_options: TrainingOptions, full: bool
+) -> ModelSpec:
     current, erased = photos_to_learn(catalogue), set(catalogue.erased_photos)
-    design, segments = Design(recipe=recipe, frozen=current, current=current), []
-    earlier = None if full else _earlier(store, recipe)
+    spec, segments = (
+        ModelSpec(training_options=training_options, frozen=current, current=current),
+        [],
+    )
+    earlier = None if full else _earlier(store, training_options)
     # An erased photo should leave no trace, not even in an average.
     if (
         earlier
         and not _is_outgrown(earlier.frozen, current)
         and erased.isdisjoint(earlier.phrase_sample())
     ):
-        is_stale = _is_stale(earlier, design) or not erased.isdisjoint(earlier.vocabulary_sample())
-        design.frozen, design.vocabulary = (
+        is_stale = _is_stale(earlier, spec) or not erased.isdisjoint(earlier.vocabulary_sample())
+        spec.frozen, spec.vocabulary = (
             earlier.frozen,
             current if is_stale else earlier.vocabulary,
         )
-        if not is_stale and earlier.segmentation and earlier.recipe == recipe:
+        if not is_stale and earlier.segmentation and earlier.training_options == training_options:
             segments = earlier.segmentation.segments
 
     def position_of(landmark: str) -> Position | None:
         place = catalogue.landmarks[landmark].place
         return place.position if place else None
 
-    if recipe.method is Method.DEFAULT:
-        design.segmentation = Segmentation(
+    if training_options.method is Method.DEFAULT:
+        spec.segmentation = Segmentation(
             segments=cut_segments(current.labels(), position_of, segments)
         )
-    return design
+    return spec
 
 
-def _is_stale(earlier: Design, afresh: Design) -> bool:
+def _is_stale(earlier: ModelSpec, afresh: ModelSpec) -> bool:
     seen = earlier.vocabulary or earlier.frozen
     # With more landmarks than it samples photos, a new one is no stranger than most old ones.
     if len(seen.landmarks) >= afresh.config.vocabulary.photos:
@@ -67,12 +72,15 @@ def _is_stale(earlier: Design, afresh: Design) -> bool:
     return len(sample - seen.labels().keys()) > STALE * len(sample)
 
 
-def _earlier(store: Store, recipe: Recipe) -> Design | None:
+def _earlier(store: Store, training_options: TrainingOptions) -> ModelSpec | None:
     """That of the model last published with this method and seed, else of the newest."""
     for entry in REGISTRY.read(store).earlier_models():
-        if (entry.recipe.method, entry.recipe.seed) == (recipe.method, recipe.seed):
+        if (entry.training_options.method, entry.training_options.seed) == (
+            training_options.method,
+            training_options.seed,
+        ):
             try:
-                return load_design(store, load_manifest(store, entry.id).design)
+                return load_spec(store, load_manifest(store, entry.id).spec)
             except LostObjectError:
                 return None
     return None

@@ -6,14 +6,15 @@ from pydantic import BaseModel, Field
 
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.cache import cached_until_erasure
-from viewcone.shared.config import PRESETS, Recipe
+from viewcone.shared.config import PRESETS, TrainingOptions
 from viewcone.shared.errors import NotFoundError
-from viewcone.shared.recognizer.design import Design, Segmentation, Snapshot
 from viewcone.shared.recognizer.migration import RecordedConfig
+from viewcone.shared.recognizer.spec import ModelSpec, Segmentation, Snapshot
 from viewcone.shared.store import keys
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.mutable_record import read_or_restore
-from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, parse_record
+from viewcone.shared.stored_names import WithStoredNames
 
 R = TypeVar("R", bound=BaseModel)
 
@@ -21,9 +22,11 @@ R = TypeVar("R", bound=BaseModel)
 StoredSnapshot = str | Snapshot
 
 
-class StoredDesign(BaseModel):
-    recipe: Recipe
-    config: RecordedConfig = Field(default_factory=lambda given: PRESETS[given["recipe"].method])
+class StoredSpec(WithStoredNames):
+    training_options: TrainingOptions
+    config: RecordedConfig = Field(
+        default_factory=lambda given: PRESETS[given["training_options"].method]
+    )
     frozen: StoredSnapshot
     current: StoredSnapshot
     vocabulary: StoredSnapshot | None = None
@@ -38,12 +41,12 @@ def snapshot_key(snapshot: BaseModel) -> str:
     return keys.SNAPSHOTS + hashes.photo_id(snapshot.model_dump_json().encode())
 
 
-def stored_form(design: Design) -> tuple[StoredDesign, dict[str, BaseModel]]:
+def stored_form(spec: ModelSpec) -> tuple[StoredSpec, dict[str, BaseModel]]:
     """With the snapshots that it refers to, by key."""
-    lists = {name: each for name, each in design if isinstance(each, Snapshot | Segmentation)}
+    lists = {name: each for name, each in spec if isinstance(each, Snapshot | Segmentation)}
     named = {name: snapshot_key(each) for name, each in lists.items()}
-    stored = StoredDesign.model_validate(
-        {"recipe": design.recipe, "config": design.config, **named}
+    stored = StoredSpec.model_validate(
+        {"training_options": spec.training_options, "config": spec.config, **named}
     )
     return stored, {named[name]: each for name, each in lists.items()}
 
@@ -51,14 +54,14 @@ def stored_form(design: Design) -> tuple[StoredDesign, dict[str, BaseModel]]:
 def save_snapshot(store: Store, snapshot: BaseModel) -> str:
     """Until a job refers to it, only `leases.reserving` keeps it from reclaim."""
     key = snapshot_key(snapshot)
-    for copy in (keys.spare(key), key):
+    for copy in (keys.replica(key), key):
         if not store.has(copy):
             store.save(copy, snapshot)
     return key
 
 
-def save_design(store: Store, design: Design) -> StoredDesign:
-    stored, snapshots = stored_form(design)
+def save_spec(store: Store, spec: ModelSpec) -> StoredSpec:
+    stored, snapshots = stored_form(spec)
     for snapshot in snapshots.values():
         save_snapshot(store, snapshot)
     return stored
@@ -68,9 +71,9 @@ def load_snapshot(store: Store, stored: StoredSnapshot) -> Snapshot:
     return _load(store, stored, Snapshot) if isinstance(stored, str) else stored
 
 
-def load_design(store: Store, stored: StoredDesign) -> Design:
-    return Design(
-        recipe=stored.recipe,
+def load_spec(store: Store, stored: StoredSpec) -> ModelSpec:
+    return ModelSpec(
+        training_options=stored.training_options,
         config=stored.config,
         frozen=load_snapshot(store, stored.frozen),
         current=load_snapshot(store, stored.current),
@@ -84,6 +87,6 @@ def load_design(store: Store, stored: StoredDesign) -> Design:
 @cached_until_erasure(4)
 def _load(store: Store, key: str, kind: type[R]) -> R:
     try:
-        return parse_record(read_or_restore(store, key, keys.spare(key)).data, kind)
+        return parse_record(read_or_restore(store, key, keys.replica(key)).data, kind)
     except NotFoundError:
         raise LostObjectError(key) from None

@@ -15,9 +15,10 @@ from viewcone.shared.packs.matching import REFERENCES, match
 from viewcone.shared.packs.references import PackedClass
 from viewcone.shared.packs.tracing import FLOAT, Graph
 from viewcone.shared.photos.tags import USUAL_GPS_ERROR_M
+from viewcone.shared.scoring.evidence import Signals
 from viewcone.shared.scoring.movers import chances_of_moving
 from viewcone.shared.scoring.scorer import log_odds
-from viewcone.shared.scoring.signals import Signals, beside_rivals, tag_signals
+from viewcone.shared.scoring.signals import beside_rivals, tag_signals
 
 # Written by `python -m benchmarks.accuracy WORK --ship`.
 FITTED = Path(__file__).with_name("fitted.json")

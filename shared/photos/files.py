@@ -32,13 +32,13 @@ _METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError
 
 
-class Status(NamedTuple):
+class FileStatus(NamedTuple):
     mode: int
     size: int = 0
     stamp: str = ""  # changes whenever the file's content does
 
 
-def status_of(path: Path) -> Status:
+def status_of(path: Path) -> FileStatus:
     try:
         found = path.stat()
     except NotADirectoryError:
@@ -46,7 +46,7 @@ def status_of(path: Path) -> Status:
         return archive.status_of(inside)
     # Tools that edit tags can put the time of modification back, but not the time of change.
     stamp = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
-    return Status(found.st_mode, found.st_size, stamp)
+    return FileStatus(found.st_mode, found.st_size, stamp)
 
 
 def names_in(folder: Path) -> list[str]:
@@ -170,11 +170,11 @@ class _Zip:
         if len(self.folders) > limits.MAX_ZIP_FOLDERS:
             raise _over(f"{limits.MAX_ZIP_FOLDERS:,} folders")
 
-    def status_of(self, inside: tuple[str, ...]) -> Status:
+    def status_of(self, inside: tuple[str, ...]) -> FileStatus:
         if inside in self.folders:
-            return Status(stat.S_IFDIR)
+            return FileStatus(stat.S_IFDIR)
         entry = self.entry(inside)
-        return Status(stat.S_IFREG, entry.file_size, f"{entry.file_size} {entry.CRC}")
+        return FileStatus(stat.S_IFREG, entry.file_size, f"{entry.file_size} {entry.CRC}")
 
     def open(self, inside: tuple[str, ...]) -> IO[bytes]:
         entry = self.entry(inside)

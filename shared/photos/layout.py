@@ -9,7 +9,7 @@ from pathlib import PurePath
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import UNKNOWN_FOLDER, clean_name, printable
 from viewcone.shared.photos.formats import is_video, photo_format
-from viewcone.shared.photos.other_programs import Role, folded, has_role, without_ending
+from viewcone.shared.photos.other_programs import NameRole, folded, has_role, without_ending
 
 # These look like photos inside: raw files are TIFFs, and video posters are small JPEGs.
 _COMPANION_SUFFIXES = set(
@@ -35,7 +35,8 @@ def is_junk(relative: PurePath, above: str = "") -> bool:
         kind in _COMPANION_SUFFIXES
         or (kind != suffix and kind in PHOTO_SUFFIXES)
         or any(
-            has_role(Role.HOUSEKEEPING, name, up) for up, name in pairwise((above, *relative.parts))
+            has_role(NameRole.HOUSEKEEPING, name, up)
+            for up, name in pairwise((above, *relative.parts))
         )
     )
 
@@ -73,7 +74,7 @@ def live_videos(paths: Collection[PurePath]) -> set[PurePath]:
     return {
         path
         for path in videos
-        for stem in (folded(path.stem), without_ending(Role.MOTION, path.stem))
+        for stem in (folded(path.stem), without_ending(NameRole.MOTION, path.stem))
         if (path.parent, stem) in stills
     }
 
@@ -90,10 +91,10 @@ def from_album(relative: PurePath, above: str = "") -> PurePath | None:
     """The path without the folders that an export puts around its albums. None if it is in none."""
     parts = relative.parts
     for depth in range(1, len(parts) - 1):
-        if has_role(Role.WRAPPER, "/".join(parts[:depth])):
+        if has_role(NameRole.WRAPPER, "/".join(parts[:depth])):
             above, parts = parts[depth - 1], parts[depth:]
             break
-    return None if has_role(Role.NO_ALBUM, parts[0], above) else PurePath(*parts)
+    return None if has_role(NameRole.NO_ALBUM, parts[0], above) else PurePath(*parts)
 
 
 def landmark_of(relative: PurePath) -> str | None:

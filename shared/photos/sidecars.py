@@ -13,7 +13,7 @@ from viewcone.shared.errors import BadInputError
 from viewcone.shared.photos.files import names_in, read_start, status_of
 from viewcone.shared.photos.layout import PHOTO_SUFFIXES, without_stub
 from viewcone.shared.photos.limits import MAX_SIDECAR_BYTES, MAX_TAKEOUT_BYTES
-from viewcone.shared.photos.other_programs import Role, folded, without_ending
+from viewcone.shared.photos.other_programs import NameRole, folded, without_ending
 from viewcone.shared.photos.tags import NO_SIDECAR, NO_TAGS, Sidecar, Tags, given_tags
 
 _TAKEOUT_INFIX = ".supplemental-metadata"
@@ -36,7 +36,7 @@ class SidecarNames:
             return []
         name = PurePath(folded(photo))
         stem, number = _without_number(name.stem)
-        original = without_ending(Role.EDITED, stem)
+        original = without_ending(NameRole.EDITED, stem)
         takeout = [
             *(name.name, stem + name.suffix + number, original + name.suffix + number),
             *((original + name.suffix)[:_TAKEOUT_LONGEST] + number, original + number),

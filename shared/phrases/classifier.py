@@ -7,7 +7,7 @@ import numpy as np
 
 from viewcone.shared.config import PhraseConfig
 from viewcone.shared.phrases.background import Background
-from viewcone.shared.phrases.examples import Examples
+from viewcone.shared.phrases.examples import TrainingExamples
 from viewcone.shared.phrases.kernel import MAP_WIDTH, chi2_map
 from viewcone.shared.phrases.selection import RankedPhrases
 from viewcone.shared.phrases.words import PhotoWords
@@ -38,7 +38,7 @@ def train_classifier(
     config: PhraseConfig,
 ) -> Classifier:
     """`own` is a (sampled photos,) mask of the background's photos that show this landmark."""
-    examples = Examples(photos, background, own, config)
+    examples = TrainingExamples(photos, background, own, config)
     words, phrases = examples.word_frequencies(), examples.phrase_frequencies(ranked.phrases)
     if not words[examples.positive].any():  # blank photos would teach it to claim all that is odd
         return Classifier(

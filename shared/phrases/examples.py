@@ -18,7 +18,7 @@ def at_most(count: int, photos: Sequence[T]) -> list[T]:
     return [photos[round(at)] for at in np.linspace(0, len(photos) - 1, min(len(photos), count))]
 
 
-class Examples:
+class TrainingExamples:
     """`own` is a (sampled photos,) mask of the background's photos that show this landmark."""
 
     def __init__(

@@ -8,7 +8,7 @@ import numpy as np
 from viewcone.shared.config import PhraseConfig
 from viewcone.shared.phrases.background import Background
 from viewcone.shared.phrases.candidates import find_candidates
-from viewcone.shared.phrases.examples import Examples
+from viewcone.shared.phrases.examples import TrainingExamples
 from viewcone.shared.phrases.phraserank import Candidates, phrase_rank
 from viewcone.shared.phrases.words import PhotoWords
 
@@ -31,7 +31,7 @@ def select_phrases(
 
     `own` is a (sampled photos,) mask of the background's photos that show this landmark.
     """
-    examples = Examples(photos, background, own, config)
+    examples = TrainingExamples(photos, background, own, config)
     phrases = find_candidates(examples.photos, config)
     if not len(phrases):
         return RankedPhrases(phrases)
@@ -41,7 +41,7 @@ def select_phrases(
 
 
 def measure_candidates(
-    phrases: np.ndarray, examples: Examples, background: Background
+    phrases: np.ndarray, examples: TrainingExamples, background: Background
 ) -> Candidates:
     frequencies = examples.phrase_frequencies(phrases)
     elsewhere = frequencies[~examples.positive]

@@ -7,9 +7,9 @@ from typing import Literal
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.storage import at_one_revision
 from viewcone.shared.curation.suspects import CrossCheck, Link, Suspect, SuspectPair
-from viewcone.shared.jobs.kinds import Plan, Report
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.pipelines.train import ModelRequest
+from viewcone.shared.plans.requests import Plan, Report
+from viewcone.shared.plans.step_context import StepContext
 from viewcone.shared.store.store import Store
 
 
@@ -34,8 +34,8 @@ class AuditRequest(ModelRequest):
         from viewcone.shared.pipelines.steps.model import model_step
         from viewcone.shared.pipelines.steps.neighbours import neighbour_steps
 
-        model = model_step(design := self.loaded(store))
-        batches = neighbour_steps(model, design.current)
+        model = model_step(spec := self.loaded(store))
+        batches = neighbour_steps(model, spec.current)
 
         def conclude(context: StepContext) -> AuditResult:
             found = {

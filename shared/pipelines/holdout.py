@@ -3,13 +3,13 @@
 from datetime import datetime
 from typing import Literal
 
-from viewcone.shared.config import Recipe, usual_odds
+from viewcone.shared.config import TrainingOptions, usual_odds
 from viewcone.shared.curation.outcomes import Outcome
-from viewcone.shared.jobs.kinds import Plan, Report
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.models.snapshots import StoredSnapshot, load_snapshot
 from viewcone.shared.pipelines.train import LearningRequest
-from viewcone.shared.recognizer.design import Design
+from viewcone.shared.plans.requests import Plan, Report
+from viewcone.shared.plans.step_context import StepContext
+from viewcone.shared.recognizer.spec import ModelSpec
 from viewcone.shared.store.store import Store
 
 
@@ -23,21 +23,24 @@ class HoldoutResult(Report):
 
 class HoldoutRequest(LearningRequest):
     kind: Literal["holdout"] = "holdout"
-    recipe: Recipe
+    training_options: TrainingOptions
     photos: StoredSnapshot
     folds: list[list[str]]  # the photos that each training goes without
     inseparable: list[str]  # landmarks that have none in any fold
 
-    def designs(self, store: Store) -> list[Design]:
+    def specs(self, store: Store) -> list[ModelSpec]:
         photos = load_snapshot(store, self.photos)
         rests = [photos.without({*fold, *self.set_aside}) for fold in self.folds]
-        return [Design(recipe=self.recipe, frozen=rest, current=rest) for rest in rests]
+        return [
+            ModelSpec(training_options=self.training_options, frozen=rest, current=rest)
+            for rest in rests
+        ]
 
     def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
         from viewcone.shared.pipelines.steps.model import model_step
         from viewcone.shared.pipelines.steps.trials import gathered, trial_steps
 
-        models = list(map(model_step, self.designs(store)))
+        models = list(map(model_step, self.specs(store)))
         trials = [
             step
             for model, photos in zip(models, self.folds, strict=True)
@@ -50,7 +53,7 @@ class HoldoutRequest(LearningRequest):
                 outcomes=gathered(context, trials),
                 trainings=len(self.folds),
                 inseparable=self.inseparable,
-                usual_odds=usual_odds(self.recipe),
+                usual_odds=usual_odds(self.training_options),
                 failures=self.failures,
             )
 

@@ -6,20 +6,20 @@ from datetime import datetime
 from functools import partial
 from typing import Literal, Self
 
-from viewcone.shared.catalogue.admission import Admission, Admitted
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.changes import recorded
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.erasures import Erased
-from viewcone.shared.catalogue.offers import ERASED_PATH, Offer, Reading
+from viewcone.shared.catalogue.incoming import ERASED_PATH, FileMetadata, IncomingPhoto
+from viewcone.shared.catalogue.ingestion import IngestCounts, Ingestion
 from viewcone.shared.catalogue.records import Change
 from viewcone.shared.catalogue.sync import Sync, Synced, finish_sync, follow_folders
-from viewcone.shared.jobs.kinds import Plan, Report, Request
-from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.plans.requests import Plan, Report, Request
+from viewcone.shared.plans.step_context import StepContext
 from viewcone.shared.store.store import Store
 
 
-class IngestReport(Admitted, Synced, Report):
+class IngestReport(IngestCounts, Synced, Report):
     kind: Literal["ingest"] = "ingest"
     passed_over: int = 0
     notes: list[str] = []  # how its tables were read
@@ -32,7 +32,7 @@ class IngestReport(Admitted, Synced, Report):
 class IngestRequest(Request):
     queue = "ingest"
     kind: Literal["ingest"] = "ingest"
-    offers: list[Offer]
+    incoming_photos: list[IncomingPhoto]
     # The offered photos that the catalogue lacked. Only these are read.
     new_photos: list[str]
     restore: bool = False
@@ -42,14 +42,14 @@ class IngestRequest(Request):
     unchanged: int = 0  # files that a sync did not read
 
     def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
-        from viewcone.shared.pipelines.steps.readings import reading_steps
+        from viewcone.shared.pipelines.steps.file_metadata import metadata_steps
 
-        batches = reading_steps(job_id, self.new_photos)
+        batches = metadata_steps(job_id, self.new_photos)
 
         def conclude(context: StepContext) -> IngestReport:
             found = {id_: it for step in batches for id_, it in context.read(step).photos.items()}
             change = Change(job_id, asked_at, is_ingest=True)
-            admit = partial(self.admit, job_id=job_id, readings=found)
+            admit = partial(self.admit, job_id=job_id, metadata_by_photo=found)
             return edit_catalogue(
                 context.store.within(self.scope),
                 lambda draft: recorded(draft, change, admit),
@@ -58,12 +58,18 @@ class IngestRequest(Request):
 
         return Plan(batches, conclude, commits=True)
 
-    def admit(self, draft: Catalogue, job_id: str, readings: Mapping[str, Reading]) -> IngestReport:
+    def admit(
+        self, draft: Catalogue, job_id: str, metadata_by_photo: Mapping[str, FileMetadata]
+    ) -> IngestReport:
         draft.last_ingest = max(draft.last_ingest or "", job_id)
         earlier = (
-            follow_folders(draft, job_id, self.sync, self.offers, readings) if self.sync else {}
+            follow_folders(draft, job_id, self.sync, self.incoming_photos, metadata_by_photo)
+            if self.sync
+            else {}
         )
-        admitted = Admission(draft, job_id, self.restore, earlier).admit(self.offers, readings)
+        admitted = Ingestion(draft, job_id, self.restore, earlier).admit(
+            self.incoming_photos, metadata_by_photo
+        )
         synced = finish_sync(draft, job_id) if self.sync else Synced()
         admitted.failures = self.failures + admitted.failures
         admitted.added = max(admitted.added - synced.replaced, 0)
@@ -74,20 +80,22 @@ class IngestRequest(Request):
         )
 
     def needed_photos(self, store: Store) -> set[str]:
-        return {offer.photo for offer in self.offers}
+        return {incoming.photo for incoming in self.incoming_photos}
 
     def named_photos(self) -> set[str]:
-        return {offer.photo for offer in self.offers}.union(self.sync.vacated if self.sync else ())
+        return {incoming.photo for incoming in self.incoming_photos}.union(
+            self.sync.vacated if self.sync else ()
+        )
 
     def paths_of(self, photos: Collection[str]) -> set[str]:
-        return {offer.source for offer in self.offers if offer.photo in photos}
+        return {incoming.source for incoming in self.incoming_photos if incoming.photo in photos}
 
     def cleared(self, erased: Erased) -> Self:
-        offers = [
-            Offer(offer.photo, ERASED_PATH, picture=offer.picture)
-            if offer.photo in erased.photos
-            else offer
-            for offer in self.offers
+        incoming_photos = [
+            IncomingPhoto(incoming.photo, ERASED_PATH, picture=incoming.picture)
+            if incoming.photo in erased.photos
+            else incoming
+            for incoming in self.incoming_photos
         ]
 
         def without_erased(sources: dict[str, str]) -> dict[str, str]:
@@ -96,4 +104,8 @@ class IngestRequest(Request):
         if sync := self.sync:
             vacated, carried = map(without_erased, (sync.vacated, sync.carried))
             sync = replace(sync, vacated=vacated, carried=carried)
-        return super().cleared(erased).model_copy(update={"offers": offers, "sync": sync})
+        return (
+            super()
+            .cleared(erased)
+            .model_copy(update={"incoming_photos": incoming_photos, "sync": sync})
+        )

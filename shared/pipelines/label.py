@@ -7,11 +7,11 @@ from typing import Literal, Self
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.erasures import ERASED_PATH, Erased
 from viewcone.shared.catalogue.pile import put_in_groups
-from viewcone.shared.config import Recipe
-from viewcone.shared.jobs.kinds import Plan, Report
-from viewcone.shared.jobs.step_context import StepContext
+from viewcone.shared.config import TrainingOptions
 from viewcone.shared.labelling.pile import PilePhoto, Proposal
 from viewcone.shared.pipelines.train import LearningRequest
+from viewcone.shared.plans.requests import Plan, Report
+from viewcone.shared.plans.step_context import StepContext
 from viewcone.shared.store.store import Store
 
 
@@ -27,7 +27,7 @@ class LabelResult(Report):
 class LabelRequest(LearningRequest):
     kind: Literal["label"] = "label"
     pile: list[PilePhoto]
-    recipe: Recipe
+    training_options: TrainingOptions
     model: str | None = None  # the published one, if it is to be asked
     is_kept: bool = False  # these photos are in the catalogue's pile, which gets the groups
 
@@ -35,7 +35,7 @@ class LabelRequest(LearningRequest):
         from viewcone.shared.pipelines.steps.labelling import Labelling
 
         labelling = Labelling(
-            job_id, self.recipe, self.model, self.pile, self.set_aside, self.scope
+            job_id, self.training_options, self.model, self.pile, self.set_aside, self.scope
         )
 
         def conclude(context: StepContext) -> LabelResult:

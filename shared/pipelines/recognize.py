@@ -10,10 +10,10 @@ from viewcone.shared.catalogue.erasures import ERASED_PATH, Erased
 from viewcone.shared.errors import Failure, UnreadablePhotoError
 from viewcone.shared.graph import Step
 from viewcone.shared.groups import runs_of
-from viewcone.shared.jobs.attempts import CrashesError
-from viewcone.shared.jobs.kinds import Plan, Request, Result
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.photos.tags import NO_TAGS, Tags
+from viewcone.shared.plans.attempts import CrashesError
+from viewcone.shared.plans.requests import Plan, Request, Result
+from viewcone.shared.plans.step_context import StepContext
 from viewcone.shared.recognizer.answers import Answer
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store, is_sound

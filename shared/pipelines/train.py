@@ -5,14 +5,14 @@ from datetime import datetime
 from typing import Literal, Self
 
 from viewcone.shared.curation.outcomes import Comparison, compare
-from viewcone.shared.jobs.kinds import Plan, Report, Request
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import REGISTRY, ModelEntry, register
-from viewcone.shared.models.snapshots import StoredDesign, load_design
-from viewcone.shared.recognizer.design import Design, Snapshot
+from viewcone.shared.models.snapshots import StoredSpec, load_spec
+from viewcone.shared.plans.requests import Plan, Report, Request
+from viewcone.shared.plans.step_context import StepContext
+from viewcone.shared.recognizer.spec import ModelSpec, Snapshot
 from viewcone.shared.store import keys
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.store import Store
 
 
@@ -43,16 +43,16 @@ class LearningRequest(Request):
 
 
 class ModelRequest(LearningRequest):
-    design: StoredDesign
+    spec: StoredSpec
 
-    def loaded(self, store: Store) -> Design:
-        return load_design(store, self.design).without(self.set_aside)
+    def loaded(self, store: Store) -> ModelSpec:
+        return load_spec(store, self.spec).without(self.set_aside)
 
     def needed_photos(self, store: Store) -> set[str]:
         return self.loaded(store).photos
 
     def needed_snapshots(self) -> set[str]:
-        return self.design.snapshot_keys()
+        return self.spec.snapshot_keys()
 
 
 class TrainRequest(ModelRequest):
@@ -70,7 +70,7 @@ class TrainRequest(ModelRequest):
         from viewcone.shared.pipelines.steps.model import model_step
         from viewcone.shared.pipelines.steps.trials import gathered, trial_steps
 
-        model = model_step(design := self.loaded(store))
+        model = model_step(spec := self.loaded(store))
         baseline = self.baseline if self.baseline != keys.last_name(model.key) else None
         before = trial_steps(job_id, baseline, self.checks, use_context=True) if baseline else []
         after = trial_steps(job_id, model, self.checks, use_context=True) if baseline else []
@@ -81,7 +81,7 @@ class TrainRequest(ModelRequest):
                 context.store.intact_bytes(key)
             outcomes = gathered(context, before), gathered(context, after)
             check = compare(baseline, *outcomes) if baseline else None
-            return self._publish(context, model.build(context).id, design.current, check, asked_at)
+            return self._publish(context, model.build(context).id, spec.current, check, asked_at)
 
         return Plan([*model.needs, model, *before, *after], conclude, commits=True)
 
@@ -99,7 +99,7 @@ class TrainRequest(ModelRequest):
         landmarks = photos.landmarks
         entry = ModelEntry(
             id=model,
-            recipe=self.design.recipe,
+            training_options=self.spec.training_options,
             landmarks=len(landmarks),
             photos=sum(map(len, landmarks.values())),
             revision=self.revision,

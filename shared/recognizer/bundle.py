@@ -5,23 +5,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from viewcone.shared.errors import BadInputError, NewerFormatError
 from viewcone.shared.names import printable
-from viewcone.shared.recognizer.design import Design
 from viewcone.shared.recognizer.metadata import FixedMetadata
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
+from viewcone.shared.recognizer.spec import ModelSpec
+from viewcone.shared.stored_names import WithStoredNames
 from viewcone.shared.tensors import Tensors, flattened, grouped, unflattened
 
 FILE = "recognizer.safetensors"
 FORMAT = 3
 
 
-class Contents(BaseModel):
-    design: Design
+class Contents(WithStoredNames):
+    spec: ModelSpec
     metadata: FixedMetadata
 
 

@@ -42,7 +42,7 @@ def carried(gallery: Gallery, photos: tuple[int, ...], drawn: Drawn) -> dict[int
     for _ in range(HOPS):
         before = {photo: dict(parts) for photo, parts in known.items()}
         for target in (it for it in targets if known[it].keys() != names):
-            offers = (
+            incoming_photos = (
                 (
                     source,
                     {
@@ -54,7 +54,7 @@ def carried(gallery: Gallery, photos: tuple[int, ...], drawn: Drawn) -> dict[int
                 for source in sorted(neighbours(target))
             )
             known[target] |= parts_in_view(
-                (homography(target, it), parts) for it, parts in offers if parts
+                (homography(target, it), parts) for it, parts in incoming_photos if parts
             )
     return {
         photo: {name: it for name, it in parts.items() if len(it)} for photo, parts in known.items()

@@ -17,7 +17,7 @@ from viewcone.shared.photos.tags import Tags
 from viewcone.shared.photos.views import WHOLE, Picture, View
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.decide import decide
-from viewcone.shared.recognizer.describe import Describer, Description
+from viewcone.shared.recognizer.describe import Describer, ViewFeatures
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.phrase_reader import PhraseReader
 from viewcone.shared.recognizer.retrieve import retrieve, scopes_of
@@ -32,7 +32,7 @@ class Cascade:
     phrases: PhraseReader | None = None
     network: GlobalExtractor | None = None
 
-    def examine(
+    def run(
         self, picture: Picture, tags: Tags, current: CurrentLandmarks, certain: float
     ) -> list[Look]:
         """It looks no further once the odds are `certain`, for one landmark or against all."""
@@ -41,15 +41,15 @@ class Cascade:
         look = partial(self.look, current=current, nearby=nearby)
         # A panorama may hold more landmarks than the first.
         may_stop = certain < np.inf and not is_panorama(picture.size, config.views)
-        glance = Describer(config.glance.features, self.network, config.glance.patches)
-        describers = [glance, close] if may_stop else [close]
+        coarse = Describer(config.coarse.features, self.network, config.coarse.patches)
+        describers = [coarse, close] if may_stop else [close]
 
         @cache
-        def by_network(describer: Describer) -> Description:
+        def by_network(describer: Describer) -> ViewFeatures:
             return describer.by_network(picture, WHOLE)
 
         @cache
-        def by_both(describer: Describer) -> Description:
+        def by_both(describer: Describer) -> ViewFeatures:
             return describer.with_features(picture, by_network(describer))
 
         @cache
@@ -62,7 +62,7 @@ class Cascade:
         if self._resembles_nothing(seen, scopes) and not views():
             return look(seen, scopes[-1])
 
-        # 2. Local features, at a glance and then closely.
+        # 2. Local features, coarse and then fine.
         for scope in scopes:
             for describer in describers:
                 looks = look(by_both(describer), scope)
@@ -80,7 +80,7 @@ class Cascade:
         return looks + [each for seen in others for each in look(seen, scopes[-1])]
 
     def look(
-        self, seen: Description, among: np.ndarray, current: CurrentLandmarks, nearby: np.ndarray
+        self, seen: ViewFeatures, among: np.ndarray, current: CurrentLandmarks, nearby: np.ndarray
     ) -> list[Look]:
         """One, or none if all these photos have been removed."""
         search = partial(
@@ -90,7 +90,7 @@ class Cascade:
             return []
         # A left wing in a mirror matches the right one well, so only the better way is looked at.
         if seen.view == WHOLE and (flipped := mirrored(seen.features, self.gallery.extractor)):
-            config, other = self.gallery.config.retrieval, search(Description(WHOLE, flipped))
+            config, other = self.gallery.config.retrieval, search(ViewFeatures(WHOLE, flipped))
             ours, theirs = found.kernel.max(), other.kernel.max(initial=0)
             if theirs > config.upright_prior * ours + config.mirror_margin:
                 found = search(seen := self.describer.mirrored(seen, flipped))
@@ -101,14 +101,14 @@ class Cascade:
     def describer(self) -> Describer:
         return Describer(self.gallery.config.features, self.network)
 
-    def _resembles_nothing(self, seen: Description, scopes: Sequence[np.ndarray]) -> bool:
+    def _resembles_nothing(self, seen: ViewFeatures, scopes: Sequence[np.ndarray]) -> bool:
         if not seen.embedding:
             return False
         # Of several scopes, the last but one is the network's shortlist, which has the best.
         cosines = self.gallery.cosines(seen.embedding.vector, scopes[max(len(scopes) - 2, 0)])
         return cosines.max(initial=0) < self.gallery.config.fitted.least_cosine
 
-    def _other_ways(self, whole: Look) -> Iterator[Callable[[], Description]]:
+    def _other_ways(self, whole: Look) -> Iterator[Callable[[], ViewFeatures]]:
         """The photo the right way up, and without what may have got in the way."""
         if whole.found.upright:
             yield partial(self.describer.turned, whole.seen, whole.found.upright)

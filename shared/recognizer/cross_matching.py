@@ -10,8 +10,8 @@ from viewcone.shared.index.verification import Match
 from viewcone.shared.photos.tags import NO_TAGS
 from viewcone.shared.photos.views import WHOLE
 from viewcone.shared.recognizer.current import CurrentLandmarks
-from viewcone.shared.recognizer.decide import Verdict, decide
-from viewcone.shared.recognizer.describe import Description
+from viewcone.shared.recognizer.decide import Decision, decide
+from viewcone.shared.recognizer.describe import ViewFeatures
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.retrieve import Retrieved, retrieve
 from viewcone.shared.recognizer.verify import best_first, gather_evidence, verify_photos
@@ -24,7 +24,7 @@ _NONE = np.empty(0, int)
 class CrossMatch(NamedTuple):
     """It goes without phrases, as those were learnt from this very photo."""
 
-    seen: Description
+    seen: ViewFeatures
     found: Retrieved
     matches: list[Match]  # with photos of the same place, best first
     things: list[Match]  # with photos that only have the same thing in them
@@ -32,10 +32,10 @@ class CrossMatch(NamedTuple):
 
 def retrieve_others(
     photo: int, features: Features, gallery: Gallery, current: CurrentLandmarks
-) -> tuple[Description, Retrieved]:
+) -> tuple[ViewFeatures, Retrieved]:
     embedding = gallery.embedding(photo)
-    seen = Description(WHOLE, features, embedding if embedding.vector.size else None)
-    others = np.delete(np.arange(len(gallery.roster.photos)), photo)
+    seen = ViewFeatures(WHOLE, features, embedding if embedding.vector.size else None)
+    others = np.delete(np.arange(len(gallery.numbering.photos)), photo)
     return seen, retrieve(seen, gallery, current, others, _NONE)
 
 
@@ -53,20 +53,20 @@ def cross_match(
 
 
 def verdicts(
-    seen: Description, found: Retrieved, gallery: Gallery, current: CurrentLandmarks
-) -> list[Verdict]:
+    seen: ViewFeatures, found: Retrieved, gallery: Gallery, current: CurrentLandmarks
+) -> list[Decision]:
     if not len(found.photos):
         return []
     looks, config = [look_at(seen, found, gallery)], gallery.config
     return decide(looks, NO_TAGS, current, config, config.decision.threshold(bool(seen.embedding)))
 
 
-def _is_thing(seen: Description, one: Retrieved, match: Match, gallery: Gallery) -> bool:
+def _is_thing(seen: ViewFeatures, one: Retrieved, match: Match, gallery: Gallery) -> bool:
     config = gallery.config
     if not may_be_a_thing(match.support, most_cover(match, config.regions), config.regions):
         return False
     return thing_odds(look_at(seen, one, gallery).signals, config)[0] > 1
 
 
-def look_at(seen: Description, found: Retrieved, gallery: Gallery) -> Look:
+def look_at(seen: ViewFeatures, found: Retrieved, gallery: Gallery) -> Look:
     return weigh(seen, found, gather_evidence(seen, found, gallery, None, _NONE), gallery)

@@ -11,18 +11,19 @@ from viewcone.shared.context.fit import Fits, fits_of
 from viewcone.shared.index.regions import area, rivals_among
 from viewcone.shared.photos.tags import Tags
 from viewcone.shared.recognizer.current import CurrentLandmarks
-from viewcone.shared.recognizer.describe import Description
+from viewcone.shared.recognizer.describe import ViewFeatures
 from viewcone.shared.recognizer.metadata import LandmarkInfo
 from viewcone.shared.recognizer.weigh import Look
+from viewcone.shared.scoring.evidence import Evidence
 from viewcone.shared.scoring.scorer import landmark_odds, probabilities
-from viewcone.shared.scoring.signals import Evidence, tag_signals
+from viewcone.shared.scoring.signals import tag_signals
 
 
-class Verdict(NamedTuple):
+class Decision(NamedTuple):
     """On one class, with the view that shows it best."""
 
     landmark: LandmarkInfo | None  # None: the negatives
-    seen: Description
+    seen: ViewFeatures
     evidence: Evidence
     region: np.ndarray | None
     probability: float = 0
@@ -31,9 +32,9 @@ class Verdict(NamedTuple):
 
 def decide(
     looks: Sequence[Look], tags: Tags, current: CurrentLandmarks, config: Config, threshold: float
-) -> list[Verdict]:
+) -> list[Decision]:
     """The likeliest first, or the largest of those that are surely in view. `threshold` is odds."""
-    by_class: dict[int, list[tuple[float, Verdict]]] = defaultdict(list)
+    by_class: dict[int, list[tuple[float, Decision]]] = defaultdict(list)
     for look in looks:
         landmarks = [current.landmark(each.label) for each in look.candidates]
         signals = look.signals | tag_signals(_fits(landmarks, tags, config), look.rivals)
@@ -41,7 +42,9 @@ def decide(
         for score, landmark, evidence, region in zip(
             scores, landmarks, look.candidates, look.regions, strict=True
         ):
-            by_class[evidence.label].append((score, Verdict(landmark, look.seen, evidence, region)))
+            by_class[evidence.label].append(
+                (score, Decision(landmark, look.seen, evidence, region))
+            )
 
     # A class's odds in the several views add up.
     totals = [sum(score for score, _ in own) for own in by_class.values()]

@@ -10,7 +10,7 @@ from viewcone.shared.photos.tags import NO_TAGS
 from viewcone.shared.recognizer.answers import Candidate, ContextReport, Explanation
 from viewcone.shared.recognizer.cascade import Cascade
 from viewcone.shared.recognizer.current import CurrentLandmarks
-from viewcone.shared.recognizer.decide import Verdict, decide
+from viewcone.shared.recognizer.decide import Decision, decide
 from viewcone.shared.recognizer.metadata import LandmarkInfo
 from viewcone.shared.recognizer.method import CANDIDATES, MethodResult, Query, Sighting
 from viewcone.shared.recognizer.surroundings import context_report, nearby_landmarks
@@ -24,7 +24,7 @@ class DefaultMethod:
         config, tags = self.cascade.gallery.config, query.known_tags
         threshold = config.decision.threshold(bool(self.cascade.network)) * query.strictness
         certain = max(config.decision.certain_odds, threshold)
-        looks = self.cascade.examine(query.picture, tags, current, certain)
+        looks = self.cascade.run(query.picture, tags, current, certain)
         verdicts = decide(looks, tags, current, config, threshold)
         ranked = [(each, each.landmark) for each in verdicts if each.landmark]
         if not ranked:
@@ -52,7 +52,7 @@ class DefaultMethod:
         )
 
     def _candidate(
-        self, verdict: Verdict, landmark: LandmarkInfo, current: CurrentLandmarks
+        self, verdict: Decision, landmark: LandmarkInfo, current: CurrentLandmarks
     ) -> Candidate:
         candidate, (local, _) = landmark.as_candidate(verdict.probability), _witness(verdict)
         if local.support or verdict.seen.embedding:
@@ -63,7 +63,7 @@ class DefaultMethod:
             candidate.outline = verdict.seen.view.locate(corners).tolist()
         return candidate
 
-    def _explanation(self, verdicts: list[Verdict]) -> Explanation:
+    def _explanation(self, verdicts: list[Decision]) -> Explanation:
         (local, patches), seen = _witness(verdicts[0]), verdicts[0].seen
         phrases, features = self.cascade.phrases, seen.features
         assert phrases
@@ -81,7 +81,7 @@ class DefaultMethod:
         )
 
 
-def _witness(verdict: Verdict) -> tuple[Match, Match | None]:
+def _witness(verdict: Decision) -> tuple[Match, Match | None]:
     """The matches, by features and by patches, of the photo that has most support by both."""
     patches = {each.match.photo: each.match for each in verdict.evidence.patch_matches}
     both = [(match, patches.get(match.photo)) for match in verdict.evidence.matches]

@@ -17,7 +17,7 @@ from viewcone.shared.photos.views import Picture, View
 
 
 @dataclass(frozen=True)
-class Description:
+class ViewFeatures:
     view: View
     features: Features
     embedding: Embedding | None = None
@@ -34,27 +34,27 @@ class Describer:
     def extractor(self) -> LocalExtractor:
         return local_extractor(self.config)
 
-    def by_network(self, picture: Picture, view: View) -> Description:
+    def by_network(self, picture: Picture, view: View) -> ViewFeatures:
         """As yet without local features."""
         colour, features = None, self.extractor.extract(np.zeros((1, 1), np.uint8))
         if self.network:
             colour = picture.colour(min(self.network.longest_side, self.config.longest_side), view)
         return self._of(view, features, colour)
 
-    def with_features(self, picture: Picture, seen: Description) -> Description:
+    def with_features(self, picture: Picture, seen: ViewFeatures) -> ViewFeatures:
         grey = picture.grey(self.config.longest_side, seen.view)
         return replace(seen, features=self.extractor.extract(grey))
 
-    def turned(self, seen: Description, quarters: int) -> Description:
+    def turned(self, seen: ViewFeatures, quarters: int) -> ViewFeatures:
         colour = None if seen.colour is None else np.rot90(seen.colour, quarters)
         features = turns.turned(seen.features, self.extractor, quarters)
         return self._of(replace(seen.view, turns=quarters), features, colour)
 
-    def mirrored(self, seen: Description, features: Features) -> Description:
+    def mirrored(self, seen: ViewFeatures, features: Features) -> ViewFeatures:
         colour = None if seen.colour is None else seen.colour[:, ::-1]
         return self._of(replace(seen.view, is_mirrored=True), features, colour)
 
-    def masked(self, seen: Description, hidden: np.ndarray) -> Description:
+    def masked(self, seen: ViewFeatures, hidden: np.ndarray) -> ViewFeatures:
         """Without the cells of a mask over the view."""
         features = seen.features.only(
             ~hidden[at(hidden, seen.features.points / seen.features.frame)]
@@ -65,8 +65,8 @@ class Describer:
             colour = painted_over(colour, mask)
         return self._of(replace(seen.view, is_masked=True), features, colour)
 
-    def _of(self, view: View, features: Features, colour: np.ndarray | None) -> Description:
+    def _of(self, view: View, features: Features, colour: np.ndarray | None) -> ViewFeatures:
         if not self.network or colour is None:
-            return Description(view, features)
+            return ViewFeatures(view, features)
         embedding = self.network.embed(np.ascontiguousarray(colour), self.patches)
-        return Description(view, features, embedding, colour)
+        return ViewFeatures(view, features, embedding, colour)

@@ -1,4 +1,4 @@
-"""A model's reference photos, read where they lie in its segments. They go by roster number."""
+"""A model's reference photos, read where they lie in its segments. They go by number."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,14 +14,14 @@ from viewcone.shared.groups import runs_of
 from viewcone.shared.index.kernel import FULL_WEIGHT, Hits, probes_of, scan, similarities, votes_of
 from viewcone.shared.index.rows import QueryFeatures, Rows, prepare_query
 from viewcone.shared.index.segment import Segment
+from viewcone.shared.recognizer.numbering import Numbering
 from viewcone.shared.recognizer.parts import GalleryParts
-from viewcone.shared.recognizer.roster import Roster
 
 
 @dataclass(frozen=True)
 class Gallery:
     parts: GalleryParts
-    roster: Roster
+    numbering: Numbering
     config: Config
 
     @cached_property
@@ -34,11 +34,11 @@ class Gallery:
         )
 
     def rows(self, photo: int) -> Rows:
-        segment, slot = self.roster.places(photo)
+        segment, slot = self.numbering.places(photo)
         return self.parts.segments[segment].rows(slot)
 
     def embedding(self, photo: int) -> Embedding:
-        segment, slot = self.roster.places(photo)
+        segment, slot = self.numbering.places(photo)
         return self.parts.segments[segment].embedding(slot)
 
     def cosines(self, vector: np.ndarray, photos: np.ndarray) -> np.ndarray:
@@ -77,26 +77,26 @@ class Gallery:
 
     def votes(self, query: QueryFeatures, photos: np.ndarray) -> np.ndarray:
         """(photos,) a rough kernel, from the inverted files of only their segments."""
-        config, starts = self.config.retrieval, self.roster.segments.tolist()
+        config, starts = self.config.retrieval, self.numbering.segments.tolist()
         query = query.only(slice(config.listed_features))
         probes = probes_of(query, config.listed_words, len(self.parts.vocabulary.words))
         similarity_at = similarities(config.listed_bits, config.selectivity)
         hits = [
             self.parts.segments[each].first_stage.hits(probes, similarity_at, starts[each])
-            for each in np.flatnonzero(np.bincount(self.roster.places(photos)[0])).tolist()
+            for each in np.flatnonzero(np.bincount(self.numbering.places(photos)[0])).tolist()
         ]
         by_turns = votes_of(hits, len(query.words), starts[-1]).T
-        return np.maximum.reduce(list(by_turns))[self.roster.addresses[photos]]
+        return np.maximum.reduce(list(by_turns))[self.numbering.addresses[photos]]
 
     @cached_property
     def _signs(self) -> np.ndarray:
         """(words, photos)"""
-        runs = runs_of(self.config.retrieval.most_compared, range(len(self.roster.photos)))
+        runs = runs_of(self.config.retrieval.most_compared, range(len(self.numbering.photos)))
         return np.vstack([_signs_of(self.vectors(np.array(run))) for run in runs]).T.copy()
 
     def _by_segment(self, photos: np.ndarray) -> Iterator[tuple[Segment, np.ndarray, np.ndarray]]:
         """With the indices of the photos that lie in it, and their slots."""
-        segments, slots = self.roster.places(photos)
+        segments, slots = self.numbering.places(photos)
         order = np.argsort(segments, kind="stable")
         for own in np.split(order, np.flatnonzero(np.diff(segments[order])) + 1):
             if len(own):

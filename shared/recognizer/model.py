@@ -12,11 +12,11 @@ from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.default import DefaultMethod
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.method import CANDIDATES, Query, RecognitionMethod
+from viewcone.shared.recognizer.numbering import Numbering
 from viewcone.shared.recognizer.paper import PaperMethod
 from viewcone.shared.recognizer.part_finder import PartFinder, homography_to_query
 from viewcone.shared.recognizer.parts import GalleryParts, PhraseParts
 from viewcone.shared.recognizer.phrase_reader import PhraseReader
-from viewcone.shared.recognizer.roster import Roster
 from viewcone.shared.recognizer.surroundings import nearby_landmarks
 from viewcone.shared.recognizer.unknown import reason_for, suggestions_of
 
@@ -29,15 +29,15 @@ class Model:
         self,
         id_: str,
         config: Config,
-        roster: Roster,
+        numbering: Numbering,
         phrases: PhraseParts,
         gallery: GalleryParts | None,
         network: GlobalExtractor | None,
     ) -> None:
-        self.id, self.config, self.roster = id_, config, roster
-        reader = PhraseReader(phrases, roster, config)
+        self.id, self.config, self.numbering = id_, config, numbering
+        reader = PhraseReader(phrases, numbering, config)
         self.cascade = (
-            Cascade(Gallery(gallery, roster, config), reader, network) if gallery else None
+            Cascade(Gallery(gallery, numbering, config), reader, network) if gallery else None
         )
         self.part_finder = PartFinder(self.cascade.gallery) if self.cascade else None
         self.method: RecognitionMethod = (

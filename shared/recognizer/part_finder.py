@@ -27,9 +27,9 @@ class PartFinder:
         """By the photos' numbers. A part that is drawn on a photo that was not learnt has none."""
         if not (drawn := current.metadata.parts(landmark)):
             return {}
-        photos = current.roster.photos_of(current.metadata.learnt_as(landmark))
+        photos = current.numbering.photos_of(current.metadata.learnt_as(landmark))
         photos = photos[current.classes_of(photos) != REMOVED].tolist()
-        numbers = {current.roster.photo_id(photo): photo for photo in photos}
+        numbers = {current.numbering.photo_id(photo): photo for photo in photos}
         marks = ((numbers[id_], it.name, it.outline) for id_, it in drawn if id_ in numbers)
         return self._carried(tuple(photos), tuple(marks)) if photos else {}
 

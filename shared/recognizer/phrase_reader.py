@@ -11,17 +11,17 @@ from viewcone.shared.groups import Lazy
 from viewcone.shared.phrases.classifier import Classifier
 from viewcone.shared.phrases.scorer import PhraseScorer
 from viewcone.shared.phrases.words import PhotoWords, photo_words
+from viewcone.shared.recognizer.numbering import Numbering
 from viewcone.shared.recognizer.parts import PhraseParts, pack_of
-from viewcone.shared.recognizer.roster import Roster
 
 
 class PhraseReader(PhraseScorer):
-    def __init__(self, parts: PhraseParts, roster: Roster, config: Config) -> None:
+    def __init__(self, parts: PhraseParts, numbering: Numbering, config: Config) -> None:
         def classifier(number: int) -> Classifier:
-            landmark = roster.landmark_id(number)
+            landmark = numbering.landmark_id(number)
             return parts.packs[pack_of(landmark, len(parts.packs))][landmark]
 
-        super().__init__(parts.dictionary, Lazy(len(roster.landmarks), classifier))
+        super().__init__(parts.dictionary, Lazy(len(numbering.landmarks), classifier))
         self._codebook, self._config = parts.codebook, config.phrases
         self._extractor = local_extractor(config.features)
 
@@ -29,8 +29,8 @@ class PhraseReader(PhraseScorer):
         return photo_words(features, self._extractor, self._codebook, self._config)
 
     def best_scores(self, features: Features, classes: list[list[int]]) -> Sequence[float | None]:
-        """Of each class's albums. Negatives have no phrases, which must not count against them."""
+        """The best of each class. Negatives have no phrases, which must not count against them."""
         wanted = np.isin(np.arange(len(self._classifiers)), np.concatenate(classes))
         scores = self.scores(self.words(features), wanted)
         scores = np.append(scores, scores.max(initial=0))
-        return [scores[albums].max() for albums in classes]
+        return [scores[learnt_classes].max() for learnt_classes in classes]

@@ -9,7 +9,7 @@ from viewcone.shared.features.embedding import Embedding
 from viewcone.shared.groups import Lazy, ranks_within
 from viewcone.shared.index.rows import QueryFeatures
 from viewcone.shared.recognizer.current import REMOVED, CurrentLandmarks
-from viewcone.shared.recognizer.describe import Description
+from viewcone.shared.recognizer.describe import ViewFeatures
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.surroundings import neighbourhood
 
@@ -33,7 +33,7 @@ class Retrieved:
 
 
 def scopes_of(
-    seen: Description, gallery: Gallery, current: CurrentLandmarks, nearby: np.ndarray
+    seen: ViewFeatures, gallery: Gallery, current: CurrentLandmarks, nearby: np.ndarray
 ) -> Sequence[np.ndarray]:
     """The photos to search, in turn. Each is worked out only when it is needed.
 
@@ -62,7 +62,7 @@ def nearest_photos(
 
 
 def retrieve(
-    seen: Description,
+    seen: ViewFeatures,
     gallery: Gallery,
     current: CurrentLandmarks,
     among: np.ndarray,
@@ -119,8 +119,10 @@ def _shortlist(photos: np.ndarray, scores: np.ndarray, gallery: Gallery) -> np.n
     if (rest := len(scores) - count * config.per_landmark) > 0:  # which are not worth sorting
         some = scores >= np.partition(scores, rest)[rest]
         photos, scores = photos[some], scores[some]
-    albums = gallery.roster.albums_of(photos)
-    wide = leading(scores, albums, count, config.per_landmark)
-    leaders = np.isin(albums, albums[leading(scores, albums, config.leaders, 1)])
-    deep = leading(scores[leaders], albums[leaders], count, config.verified)
+    learnt_classes = gallery.numbering.learnt_classes_of(photos)
+    wide = leading(scores, learnt_classes, count, config.per_landmark)
+    leaders = np.isin(
+        learnt_classes, learnt_classes[leading(scores, learnt_classes, config.leaders, 1)]
+    )
+    deep = leading(scores[leaders], learnt_classes[leaders], count, config.verified)
     return np.concatenate([photos[wide], photos[leaders][deep]])

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from viewcone.shared.config import DEFAULT_WEIGHTS, PRESETS, Method, Recipe, Weights
+from viewcone.shared.config import DEFAULT_WEIGHTS, PRESETS, Method, TrainingOptions, Weights
 from viewcone.shared.context.place import estimate_place
 from viewcone.shared.errors import BadInputError, NoWeightsError
 from viewcone.shared.features.extractors import global_extractor
@@ -24,12 +24,12 @@ from viewcone.shared.photos.tags import Tags, given_tags
 from viewcone.shared.recognizer.answers import Answer, Reference
 from viewcone.shared.recognizer.bundle import Bundle, Contents, load_bundle, save_bundle
 from viewcone.shared.recognizer.current import CurrentLandmarks
-from viewcone.shared.recognizer.design import Design, Segmentation, Snapshot
 from viewcone.shared.recognizer.metadata import FixedMetadata, LandmarkInfo
 from viewcone.shared.recognizer.method import Query
 from viewcone.shared.recognizer.model import Model
-from viewcone.shared.recognizer.roster import build_roster
+from viewcone.shared.recognizer.numbering import build_numbering
 from viewcone.shared.recognizer.segmenting import cut_segments
+from viewcone.shared.recognizer.spec import ModelSpec, Segmentation, Snapshot
 from viewcone.shared.recognizer.training.features import features_of
 from viewcone.shared.recognizer.training.gallery import embedding_of
 from viewcone.shared.recognizer.training.model import learn
@@ -46,12 +46,12 @@ class Recognizer:
 
     def __init__(self, bundle: Bundle) -> None:
         """Use `fit` or `load`."""
-        design, weights = bundle.contents.design, bundle.contents.design.recipe.deep
+        spec, weights = bundle.contents.spec, bundle.contents.spec.training_options.deep
         network = global_extractor(bundle.weights, weights.digest) if weights else None
-        id_ = digest(design.model_dump(mode="json"))[:12]
-        roster = build_roster(design.current, design.segments())
-        self._bundle, self._current = bundle, CurrentLandmarks(roster, bundle.contents.metadata)
-        self._model = Model(id_, design.config, roster, bundle.phrases, bundle.gallery, network)
+        id_ = digest(spec.model_dump(mode="json"))[:12]
+        numbering = build_numbering(spec.current, spec.segments())
+        self._bundle, self._current = bundle, CurrentLandmarks(numbering, bundle.contents.metadata)
+        self._model = Model(id_, spec.config, numbering, bundle.phrases, bundle.gallery, network)
 
     @classmethod
     def fit(
@@ -74,7 +74,9 @@ class Recognizer:
             )
         sources = _labelled(photos)
         chosen, tensors = _weights(str(weights), deep if method == Method.DEFAULT else False)
-        return cls(_learn(sources, Recipe(method=Method(method), seed=seed, deep=chosen), tensors))
+        return cls(
+            _learn(sources, TrainingOptions(method=Method(method), seed=seed, deep=chosen), tensors)
+        )
 
     def recognize(
         self,
@@ -132,25 +134,27 @@ def _weights(source: str, deep: bool | None) -> tuple[Weights | None, Tensors]:
         return None, {}
 
 
-def _learn(sources: list[tuple[Source, str | None]], recipe: Recipe, tensors: Tensors) -> Bundle:
+def _learn(
+    sources: list[tuple[Source, str | None]], training_options: TrainingOptions, tensors: Tensors
+) -> Bundle:
     built: dict[str, Any] = {}
     network = cache(lambda weights: global_extractor(tensors, weights.digest))
-    if recipe.deep:  # before any thread asks
-        network(recipe.deep)
+    if training_options.deep:  # before any thread asks
+        network(training_options.deep)
 
     def read(source: Source) -> tuple[str, Tags]:
         """Like an ingest, it leaves the photo's features for the training."""
         with source.opened() as data:
             id_, memory = photo_id(data), Memory(lambda _: data, network, built)
-            features_of(memory, id_, PRESETS[recipe.method].features)
-            if recipe.deep:
-                embedding_of(memory, id_, recipe.deep)
+            features_of(memory, id_, PRESETS[training_options.method].features)
+            if training_options.deep:
+                embedding_of(memory, id_, training_options.deep)
             return id_, source.tags.over(read_header(data).tags)
 
     names: dict[str, str | None] = {}
     references, tags = {}, defaultdict(list)
-    readings = in_threads(read, [source for source, _ in sources])
-    for (source, name), (id_, recorded) in zip(sources, readings, strict=True):
+    metadata_by_photo = in_threads(read, [source for source, _ in sources])
+    for (source, name), (id_, recorded) in zip(sources, metadata_by_photo, strict=True):
         if names.setdefault(id_, name) != name:
             both = " and ".join(f"'{each or UNKNOWN_FOLDER}'" for each in (names[id_], name))
             raise BadInputError(f"{source.name}: the same photo is filed under {both}")
@@ -160,10 +164,12 @@ def _learn(sources: list[tuple[Source, str | None]], recipe: Recipe, tensors: Te
     photos = Snapshot.of({id_: name and landmark_id(name) for id_, name in names.items()})
     # Recorded, so that a later release finds each photo where this one put it.
     segmentation = Segmentation(segments=cut_segments(photos.labels()))
-    design = Design(recipe=recipe, frozen=photos, current=photos, segmentation=segmentation)
+    spec = ModelSpec(
+        training_options=training_options, frozen=photos, current=photos, segmentation=segmentation
+    )
     landmarks = [
         LandmarkInfo(landmark_id(it), it, place=estimate_place(tags[it])) for it in tags if it
     ]
     metadata = FixedMetadata(landmarks={each.id: each for each in landmarks}, references=references)
-    phrases, gallery = learn(design, Memory(built.__getitem__, network, built).read)
-    return Bundle(Contents(design=design, metadata=metadata), phrases, gallery, tensors)
+    phrases, gallery = learn(spec, Memory(built.__getitem__, network, built).read)
+    return Bundle(Contents(spec=spec, metadata=metadata), phrases, gallery, tensors)

@@ -28,15 +28,17 @@ def nearby_landmarks(
 
 
 def nearby_photos(current: CurrentLandmarks, tags: Tags, config: ContextConfig) -> np.ndarray:
-    return current.roster.photos_of(nearby_landmarks(current.metadata, tags, config))
+    return current.numbering.photos_of(nearby_landmarks(current.metadata, tags, config))
 
 
 def neighbourhood(current: CurrentLandmarks, nearby: np.ndarray) -> np.ndarray | None:
     """The photos that the tags do not speak against, if those are much fewer than all."""
     if not len(nearby) or (unplaced := current.metadata.unplaced()) is None:
         return None
-    roster = current.roster
-    around = np.concatenate([nearby, roster.photos_of(unplaced), np.arange(*roster.albums[-2:])])
+    numbering = current.numbering
+    around = np.concatenate(
+        [nearby, numbering.photos_of(unplaced), np.arange(*numbering.class_starts[-2:])]
+    )
     return around if 2 * len(around) <= len(current.searched) else None
 
 

@@ -6,15 +6,15 @@ import numpy as np
 
 from viewcone.shared.index.patches import verify_patches
 from viewcone.shared.index.verification import Match, verify
-from viewcone.shared.recognizer.describe import Description
+from viewcone.shared.recognizer.describe import ViewFeatures
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.phrase_reader import PhraseReader
 from viewcone.shared.recognizer.retrieve import Retrieved, leading
-from viewcone.shared.scoring.signals import Evidence
+from viewcone.shared.scoring.evidence import Evidence
 
 
 def gather_evidence(
-    seen: Description,
+    seen: ViewFeatures,
     found: Retrieved,
     gallery: Gallery,
     phrases: PhraseReader | None,
@@ -34,8 +34,8 @@ def gather_evidence(
     near = np.flatnonzero(np.isin(found.photos, nearby))
     best.append(near[leading(found.kernel[near], classes[near], config.leaders, 1)])
     labels = np.unique(classes[np.concatenate(best)]).tolist()
-    albums = gallery.roster.albums_of(found.photos)
-    learnt = [np.unique(albums[classes == label]).tolist() for label in labels]
+    learnt_classes = gallery.numbering.learnt_classes_of(found.photos)
+    learnt = [np.unique(learnt_classes[classes == label]).tolist() for label in labels]
     scores = phrases.best_scores(seen.features, learnt) if phrases else [None] * len(labels)
 
     def evidence_for(label: int, phrase_score: float | None) -> Evidence:

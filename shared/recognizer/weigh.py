@@ -6,10 +6,11 @@ import numpy as np
 
 from viewcone.shared.index.regions import outline, rivals_among
 from viewcone.shared.index.verification import Match
-from viewcone.shared.recognizer.describe import Description
+from viewcone.shared.recognizer.describe import ViewFeatures
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.retrieve import Retrieved
-from viewcone.shared.scoring.signals import Evidence, Signals, view_signals, visual_signals
+from viewcone.shared.scoring.evidence import Evidence, Signals, ViewEvidence
+from viewcone.shared.scoring.signals import view_signals, visual_signals
 
 # What a view is of lies in its middle, where the next tile of a panorama does not reach far.
 _MIDDLE = 0.5 + 0.35 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
@@ -17,7 +18,7 @@ _MIDDLE = 0.5 + 0.35 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 @dataclass(frozen=True)
 class Look:
-    seen: Description
+    seen: ViewFeatures
     found: Retrieved
     candidates: list[Evidence]
     # The part of the photo that each claims, where that can be told.
@@ -31,7 +32,7 @@ class Look:
 
 
 def weigh(
-    seen: Description, found: Retrieved, candidates: list[Evidence], gallery: Gallery
+    seen: ViewFeatures, found: Retrieved, candidates: list[Evidence], gallery: Gallery
 ) -> Look:
     config, view = gallery.config, seen.view
 
@@ -47,5 +48,5 @@ def weigh(
     signals = {
         name: np.full(len(candidates), it) for name, it in view_signals(view, *sizes).items()
     }
-    signals |= visual_signals(candidates, rivals, seen.embedding, config)
+    signals |= visual_signals(ViewEvidence(candidates, rivals, seen.embedding, config))
     return Look(seen, found, candidates, regions, rivals, signals)

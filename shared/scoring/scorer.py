@@ -6,7 +6,7 @@ import numpy as np
 
 from viewcone.shared.config import Config, Scorer
 from viewcone.shared.index.regions import may_be_a_thing
-from viewcone.shared.scoring.signals import Signals
+from viewcone.shared.scoring.evidence import Signals
 
 
 def log_odds(signals: Signals, scorers: Mapping[str, Scorer]) -> np.ndarray:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 import safetensors.numpy
 
-from viewcone.shared.store import seal
+from viewcone.shared.store import checksum
 from viewcone.shared.store.store import Store
 from viewcone.shared.tensors import Tensors, flattened, unflattened
 
@@ -21,7 +21,7 @@ _KINDS = {"U": "u", "I": "i", "F": "f"}
 
 def save_arrays(store: Store, key: str, value: object, compress: bool = False) -> None:
     data = encoded(flattened(value))
-    store.backend.put(key, seal.compressed(data) if compress else data)
+    store.backend.put(key, checksum.compressed(data) if compress else data)
 
 
 def load_arrays(store: Store, key: str, kind: type[T]) -> T:
@@ -29,13 +29,13 @@ def load_arrays(store: Store, key: str, kind: type[T]) -> T:
 
 
 def load_tensors(store: Store, key: str) -> Tensors:
-    return decoded(seal.expanded(store.intact_bytes(key)))
+    return decoded(checksum.expanded(store.intact_bytes(key)))
 
 
 def encoded(tensors: Tensors) -> bytes:
     # safetensors writes an unreadable header for a file with no tensor at all.
-    data = safetensors.numpy.save(tensors or {"": np.empty(0)}, metadata={"seal": seal.BLANK})
-    return seal.sealed(data)
+    data = safetensors.numpy.save(tensors or {"": np.empty(0)}, metadata={"seal": checksum.BLANK})
+    return checksum.checksummed(data)
 
 
 def decoded(data: bytes) -> Tensors:

@@ -16,10 +16,10 @@ EVERY_RECORD = (KEYRING, REGISTRY, CATALOGUE)
 
 RECORDS = "records/"  # the few things that change
 PAGES = "pages/"  # of the catalogue
-SPARES = "spares/"  # a second copy of each record, page, manifest and snapshot
+REPLICAS = "spares/"  # a second copy of each record, page, manifest and snapshot
 ORIGINALS = "originals/"
 DAMAGED = "damaged/"  # originals that no longer match their hash
-PER_PHOTO = "derived/"  # features and the like, by recipe and photo
+PER_PHOTO = "derived/"  # features and the like, by kind and photo
 PARTS = "parts/"  # what training builds, by stage and a hash of its inputs
 # These parts hold a histogram of each sampled photo, but no rows. No model needs them to answer.
 SAMPLES = f"{PARTS}topics/"
@@ -52,7 +52,7 @@ LASTING = (
     MANIFESTS,
     SNAPSHOTS,
     PAGES,
-    SPARES,
+    REPLICAS,
     RECORDS,
     COUNTS,
     SENDERS,
@@ -63,8 +63,8 @@ _HASH, _TOKEN, _JOB = "[0-9a-f]{32}", "[0-9a-f]{16}", r"\d{6}-\d{6}-[0-9a-f]{12}
 # Every key that Viewcone writes. A store may share its folder with files that are not its own.
 _OWN_KEYS = (
     MARKER,
-    f"({SPARES})?({'|'.join(EVERY_RECORD)}|{MANIFESTS}[0-9a-f]{{12}})",
-    rf"({SPARES})?({PAGES}\d+-[0-9a-f]{{8}}-\d+|{SNAPSHOTS}{_HASH})",
+    f"({REPLICAS})?({'|'.join(EVERY_RECORD)}|{MANIFESTS}[0-9a-f]{{12}})",
+    rf"({REPLICAS})?({PAGES}\d+-[0-9a-f]{{8}}-\d+|{SNAPSHOTS}{_HASH})",
     rf"{DONE_JOBS}{_JOB}/\w+\.[0-9a-f]+",
     f"({ORIGINALS}|{DAMAGED}|{WEIGHTS}){_HASH}",
     rf"({PER_PHOTO}|{PARTS})[\w.-]+/{_HASH}",
@@ -103,8 +103,8 @@ def original(photo: str) -> str:
     return ORIGINALS + photo
 
 
-def per_photo(recipe: str, photo: str) -> str:
-    return f"{PER_PHOTO}{recipe}/{photo}"
+def per_photo(name: str, photo: str) -> str:
+    return f"{PER_PHOTO}{name}/{photo}"
 
 
 def inbox(photo: str) -> str:
@@ -115,8 +115,8 @@ def weights(digest: str) -> str:
     return WEIGHTS + digest[:32]
 
 
-def spare(record_key: str) -> str:
-    return SPARES + record_key
+def replica(record_key: str) -> str:
+    return REPLICAS + record_key
 
 
 def job_work(job: str, name: str = "") -> str:

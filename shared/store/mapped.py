@@ -1,7 +1,7 @@
 """Large parts as files on this machine, which all its processes map and so share.
 
 A bucket's part is copied into the cache, and a folder's is mapped where it lies. Either file is
-checked against its seal when it is first mapped, and again once anything has written to it.
+checked against its checksum when it is first mapped, and again once anything has written to it.
 """
 
 import fcntl
@@ -15,11 +15,11 @@ from weakref import WeakKeyDictionary
 
 from viewcone.shared import hashes
 from viewcone.shared.settings import read_settings
-from viewcone.shared.store import keys, seal
+from viewcone.shared.store import checksum, keys
 from viewcone.shared.store.arrays import tensors_in
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.file_lock import turn
 from viewcone.shared.store.folder import PRIVATE, FolderBackend
-from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 from viewcone.shared.store.verified import is_verified, note_verified, state_of
 from viewcone.shared.tensors import unflattened
@@ -61,7 +61,7 @@ def check_cache(store: Store) -> Iterator[tuple[str, Path]]:
         return
     for path in sorted(_folder_of(store).glob("*+*@*")):
         with suppress(FileNotFoundError):
-            if not seal.is_intact(_key_of(path), path.read_bytes()):
+            if not checksum.is_intact(_key_of(path), path.read_bytes()):
                 path.unlink()
                 yield _key_of(path), path
 
@@ -135,7 +135,7 @@ def _mapped(key: str, path: str) -> mmap.mmap | None:
             return None
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     if not is_verified(cache := read_settings().cache, status):
-        if not seal.is_intact(key, data):
+        if not checksum.is_intact(key, data):
             return None
         note_verified(cache, status)
     _mappings[data] = path, state_of(status)

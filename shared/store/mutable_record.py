@@ -1,4 +1,4 @@
-"""A record that changes: written conditionally, and restored from its spare if damaged."""
+"""A record that changes: written conditionally, and restored from its replica if damaged."""
 
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 from pydantic import BaseModel
 
 from viewcone.shared.errors import NotFoundError
-from viewcone.shared.store import keys, seal
+from viewcone.shared.store import checksum, keys
 from viewcone.shared.store.backend import Versioned
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.store import Store, envelope_of, record_bytes
 
 R = TypeVar("R", bound=BaseModel)
@@ -20,7 +20,7 @@ T = TypeVar("T")
 RECEIPTS = 256
 
 
-class Seen(NamedTuple, Generic[R]):
+class RecordVersion(NamedTuple, Generic[R]):
     record: R
     version: str | None
     receipts: Sequence[str] = ()
@@ -33,18 +33,18 @@ class Commit(NamedTuple):
     confirm: Callable[[], object]  # raises if it is no longer wanted
 
 
-def read_or_restore(store: Store, key: str, spare_key: str) -> Versioned:
-    """A record's intact bytes, put back from its spare if need be."""
+def read_or_restore(store: Store, key: str, replica_key: str) -> Versioned:
+    """A record's intact bytes, put back from its replica if need be."""
     while True:
         stored = store.backend.get(key)
-        if stored and seal.is_intact(key, stored.data):
+        if stored and checksum.is_intact(key, stored.data):
             return stored
-        spare = store.backend.get(spare_key)
-        if not stored and not spare:
+        replica = store.backend.get(replica_key)
+        if not stored and not replica:
             raise NotFoundError(f"the store has no {key}")
-        if not spare or not seal.is_intact(spare_key, spare.data):
+        if not replica or not checksum.is_intact(replica_key, replica.data):
             raise LostObjectError(key)
-        store.backend.put_if(key, spare.data, stored.version if stored else None)
+        store.backend.put_if(key, replica.data, stored.version if stored else None)
 
 
 class MutableRecord(Generic[R]):
@@ -53,7 +53,7 @@ class MutableRecord(Generic[R]):
     def __init__(self, key: str, kind: type[R]) -> None:
         self.key = key
         self._kind = kind
-        self._last_seen: WeakKeyDictionary[Store, Seen[R]] = WeakKeyDictionary()
+        self._last_seen: WeakKeyDictionary[Store, RecordVersion[R]] = WeakKeyDictionary()
 
     def read(self, store: Store) -> R:
         """The present value: the same object while it is unchanged, and not to be mutated."""
@@ -79,26 +79,28 @@ class MutableRecord(Generic[R]):
                 # A write whose reply was lost, and that was sent again, fails on itself.
                 if receipt not in before.receipts:
                     continue
-            refresh_spare(store, self.key)
+            refresh_replica(store, self.key)
             return result
 
-    def _current(self, store: Store) -> Seen[R]:
+    def _current(self, store: Store) -> RecordVersion[R]:
         seen = self._last_seen.get(store.whole)
         if seen and seen.version and seen.version == store.backend.version(self.key):
             return seen
         try:
-            stored = read_or_restore(store, self.key, keys.spare(self.key))
+            stored = read_or_restore(store, self.key, keys.replica(self.key))
         except NotFoundError:
-            return Seen(self._kind(), None)
+            return RecordVersion(self._kind(), None)
         found = envelope_of(self._kind).model_validate_json(stored.data)
-        seen = self._last_seen[store.whole] = Seen(found.record, stored.version, found.receipts)
+        seen = self._last_seen[store.whole] = RecordVersion(
+            found.record, stored.version, found.receipts
+        )
         return seen
 
 
-def refresh_spare(store: Store, key: str) -> None:
+def refresh_replica(store: Store, key: str) -> None:
     # Conditional, or a slow writer could bring back an older copy, with an erased photo in it.
-    spare = keys.spare(key)
+    replica = keys.replica(key)
     while True:
-        version = store.backend.version(spare)
-        if store.backend.put_if(spare, read_or_restore(store, key, spare).data, version):
+        version = store.backend.version(replica)
+        if store.backend.put_if(replica, read_or_restore(store, key, replica).data, version):
             return

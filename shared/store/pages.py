@@ -11,7 +11,7 @@ from functools import lru_cache
 from pydantic_core import from_json, to_json
 
 from viewcone.shared.errors import NotFoundError
-from viewcone.shared.store import keys, seal
+from viewcone.shared.store import checksum, keys
 from viewcone.shared.store.mutable_record import read_or_restore
 from viewcone.shared.store.store import Store
 from viewcone.shared.store.tree import Node, PageGoneError, PageRef, PageSource, Tree
@@ -28,10 +28,10 @@ def page_reader(store: Store) -> PageSource:
     def load(name: str) -> Node:
         key = keys.PAGES + name
         try:
-            data = read_or_restore(store, key, keys.spare(key)).data
+            data = read_or_restore(store, key, keys.replica(key)).data
         except NotFoundError:
             raise PageGoneError(key) from None
-        return Node(*from_json(seal.expanded(data)))
+        return Node(*from_json(checksum.expanded(data)))
 
     return load
 
@@ -55,8 +55,8 @@ def save_pages(store: Store, root: Node, revision: int, written: list[PageRef]) 
 
     def save(page: tuple[str, Node]) -> None:
         name, node = page
-        data = seal.compressed(to_json([node.height, node.keys, node.values]))
-        for key in (keys.PAGES + name, keys.spare(keys.PAGES + name)):
+        data = checksum.compressed(to_json([node.height, node.keys, node.values]))
+        for key in (keys.PAGES + name, keys.replica(keys.PAGES + name)):
             store.backend.put(key, data)
 
     named = naming(root, "")
@@ -83,8 +83,8 @@ def discard_pages(store: Store, present: Tree, pages: Iterable[PageRef]) -> None
 
 def delete_pages(store: Store, names: list[str]) -> None:
     def delete(name: str) -> None:
-        # The spare first, or a reader would restore the page from it.
-        for key in (keys.spare(keys.PAGES + name), keys.PAGES + name):
+        # The replica first, or a reader would restore the page from it.
+        for key in (keys.replica(keys.PAGES + name), keys.PAGES + name):
             store.backend.delete(key)
 
     list(in_threads(delete, names))

@@ -14,7 +14,7 @@ from typing import TypeVar, cast, get_origin
 
 from pydantic import BaseModel
 
-from viewcone.shared.store import keys, seal
+from viewcone.shared.store import checksum, keys
 from viewcone.shared.store.arrays import decoded, encoded, header_of, load_arrays, save_arrays
 from viewcone.shared.store.store import Store
 from viewcone.shared.tensors import Tensors, flattened, unflattened
@@ -47,10 +47,10 @@ def drop_photos(store: Store, key: str, photos: Collection[str]) -> bool:
             continue
         if not (stored := store.backend.get(key)):
             break
-        if not seal.is_intact(key, stored.data):
+        if not checksum.is_intact(key, stored.data):
             store.backend.delete(key)
             break
-        if seal.is_record(stored.data):
+        if checksum.is_record(stored.data):
             break
         data = encoded(_without(key, decoded(stored.data), photos))
         # Conditional, or this could put back what another erasure has just dropped.

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from viewcone.shared.errors import NewerFormatError
 from viewcone.shared.settings import read_settings
-from viewcone.shared.store import keys, seal
+from viewcone.shared.store import checksum, keys
 from viewcone.shared.store.arrays import encoded, tensors_in
 from viewcone.shared.store.folder import PRIVATE
 from viewcone.shared.tensors import flattened, unflattened
@@ -18,7 +18,7 @@ def kept_on_this_machine(name: str, version: str, kind: type[T], make: Callable[
     """One version of each name is kept. It is made again if it is missing or damaged."""
     path = read_settings().cache / name / version
     with suppress(OSError, NewerFormatError):
-        if seal.is_intact(name, data := path.read_bytes()):
+        if checksum.is_intact(name, data := path.read_bytes()):
             return unflattened(kind, tensors_in(data))
     value, staged = make(), path.with_name(keys.token())
     with suppress(OSError):  # no room for a cache, or no leave to write one

@@ -13,11 +13,11 @@ from pydantic_core import to_json
 from viewcone.shared import hashes
 from viewcone.shared.errors import BadInputError, NotFoundError
 from viewcone.shared.settings import Settings
-from viewcone.shared.store import keys, seal, suitability
+from viewcone.shared.store import checksum, keys, suitability
 from viewcone.shared.store.backend import Backend, Entry
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.folder import FolderBackend
 from viewcone.shared.store.scope import Scope
-from viewcone.shared.store.seal import LostObjectError
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class Marker(BaseModel):
 
 
 class Envelope(BaseModel, Generic[R]):
-    seal: str
+    seal: str  # the name under which the checksum is stored
     record: R
     receipts: Sequence[str] = ()  # of the latest changes
 
@@ -47,8 +47,8 @@ class NoStoreError(NotFoundError):
 
 
 def record_bytes(record: BaseModel, receipts: Sequence[str] = ()) -> bytes:
-    envelope = {"seal": seal.BLANK, "record": record, "receipts": receipts}
-    return seal.sealed(to_json(envelope))
+    envelope = {"seal": checksum.BLANK, "record": record, "receipts": receipts}
+    return checksum.checksummed(to_json(envelope))
 
 
 def parse_record(data: bytes, kind: type[R]) -> R:
@@ -68,7 +68,7 @@ class Store:
         marker = self._marker(create, export_of)
         record = parse_record(marker, Marker)
         self.id, self.export_of = record.id, record.export_of
-        self._is_upgraded = marker == seal.resealed(marker)
+        self._is_upgraded = marker == checksum.in_current_format(marker)
         self.was_changed = False  # by this process, or a job that it waited for
 
     @property
@@ -88,8 +88,8 @@ class Store:
 
     def is_upgraded(self) -> bool:
         if not self._is_upgraded and (stored := self.backend.get(keys.MARKER)):
-            is_intact = seal.is_intact(keys.MARKER, stored.data)
-            self._is_upgraded = is_intact and stored.data == seal.resealed(stored.data)
+            is_intact = checksum.is_intact(keys.MARKER, stored.data)
+            self._is_upgraded = is_intact and stored.data == checksum.in_current_format(stored.data)
         return self._is_upgraded
 
     def upgrade(self) -> None:
@@ -102,10 +102,14 @@ class Store:
         if self._is_upgraded:
             return
         suitability.require_conditional_writes(self.backend)
-        log.warning("Moving the store to format %s: earlier releases now refuse it.", seal.FORMAT)
+        log.warning(
+            "Moving the store to format %s: earlier releases now refuse it.", checksum.FORMAT
+        )
         for key in (*self.keys_under(keys.RECORDS), keys.MARKER):
-            while (stored := self.backend.get(key)) and seal.is_intact(key, stored.data):
-                if self.backend.put_if(key, seal.resealed(stored.data), stored.version):
+            while (stored := self.backend.get(key)) and checksum.is_intact(key, stored.data):
+                if self.backend.put_if(
+                    key, checksum.in_current_format(stored.data), stored.version
+                ):
                     break
         self._is_upgraded = True
 
@@ -164,7 +168,7 @@ class Store:
             # Looked for first: the marker comes before whatever else a new store is given.
             stranger = suitability.first_stranger(backend)
             stored = backend.get(keys.MARKER) if stranger else None
-            if stored and seal.is_intact(keys.MARKER, stored.data):
+            if stored and checksum.is_intact(keys.MARKER, stored.data):
                 return stored.data
             has_lost_its_marker = stored or (stranger and self.has(keys.CATALOGUE))
             if stranger and not has_lost_its_marker:
@@ -198,8 +202,8 @@ class _ScopedStore(Store):
 
 
 def is_sound(key: str, data: bytes) -> bool:
-    """A photo's key holds its own hash, and everything else carries a seal."""
-    return seal.is_intact(key, data) or hashes.photo_id(data) in key.split("/")
+    """A photo's key holds its own hash, and everything else carries a checksum."""
+    return checksum.is_intact(key, data) or hashes.photo_id(data) in key.split("/")
 
 
 def open_store(settings: Settings, create: bool = True) -> Store:

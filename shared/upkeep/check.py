@@ -9,14 +9,14 @@ from viewcone.shared.catalogue.edits import migrate
 from viewcone.shared.catalogue.storage import live_pages, read_catalogue, sweep_pages
 from viewcone.shared.errors import ConflictError, NotFoundError
 from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.models.manifest import load_manifest, save_manifest
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.pipelines.steps.model import mended
+from viewcone.shared.plans.step_context import StepContext
 from viewcone.shared.store import keys
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.mapped import check_cache
-from viewcone.shared.store.mutable_record import refresh_spare
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.mutable_record import refresh_replica
 from viewcone.shared.store.store import Store, is_sound
 from viewcone.shared.upkeep.erasure import erase_leftovers, finish_erasures
 
@@ -55,8 +55,10 @@ def check_store(store: Store, on_object: Callable[[], object] = lambda: None) ->
 
 def _mend(store: Store, key: str) -> Fault:
     try:
-        if key.startswith((keys.RECORDS, keys.PAGES, keys.MANIFESTS, keys.SNAPSHOTS, keys.SPARES)):
-            refresh_spare(store, key.removeprefix(keys.SPARES))
+        if key.startswith(
+            (keys.RECORDS, keys.PAGES, keys.MANIFESTS, keys.SNAPSHOTS, keys.REPLICAS)
+        ):
+            refresh_replica(store, key.removeprefix(keys.REPLICAS))
             return Fault(key=key, mended=True, note="restored from its second copy")
         if key.startswith((keys.JOBS, keys.OPEN_JOBS)):
             ledger.refresh_open_copy(store, keys.last_name(key))
@@ -78,7 +80,7 @@ def _mend(store: Store, key: str) -> Fault:
 def _missing_pages(store: Store) -> Iterator[Fault]:
     def lost() -> set[str]:
         names = live_pages(store)[1]
-        copies = {key for it in names for key in (keys.PAGES + it, keys.spare(keys.PAGES + it))}
+        copies = {key for it in names for key in (keys.PAGES + it, keys.replica(keys.PAGES + it))}
         return copies - store.existing(copies)
 
     # One that an edit replaced during the first look is not missed at the second.

@@ -16,15 +16,15 @@ from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.erasures import Erased, erased_photos
-from viewcone.shared.catalogue.records import Trace
+from viewcone.shared.catalogue.records import Tombstone
 from viewcone.shared.catalogue.storage import at_one_revision, read_catalogue, sweep_pages
 from viewcone.shared.catalogue.tables import names_under
-from viewcone.shared.field import inbox, senders
-from viewcone.shared.jobs.traces import clear_jobs
+from viewcone.shared.feedback import inbox, senders
+from viewcone.shared.jobs.erasure import clear_jobs
 from viewcone.shared.store import keys
 from viewcone.shared.store.leases import wait_out_leases
 from viewcone.shared.store.mapped import purge_cache
-from viewcone.shared.store.mutable_record import refresh_spare
+from viewcone.shared.store.mutable_record import refresh_replica
 from viewcone.shared.store.parts import drop_photos
 from viewcone.shared.store.store import Store
 
@@ -32,8 +32,8 @@ from viewcone.shared.store.store import Store
 LONGEST_WRITE_S = 5
 
 
-def mark_erased(draft: Catalogue, traces: Mapping[str, Trace]) -> None:
-    for photo, trace in traces.items():
+def mark_erased(draft: Catalogue, tombstones: Mapping[str, Tombstone]) -> None:
+    for photo, tombstone in tombstones.items():
         draft.photos.pop(photo, None)
         draft.checks.pop(photo, None)
         draft.whole.pile.pop(photo, None)  # whoever filed it from their pile
@@ -41,23 +41,23 @@ def mark_erased(draft: Catalogue, traces: Mapping[str, Trace]) -> None:
         for key in list(names_under(draft.tree, indexes.files_holding(photo))):
             del draft.files[key]
         # Kept until the sweep has ended, so that the same request finds the photo again.
-        draft.departed[photo] = replace(trace, taken_by=None, photo=None)
-    draft.removed_photos -= set(traces)
-    draft.erased_photos |= set(traces)
+        draft.tombstones[photo] = replace(tombstone, taken_by=None, photo=None)
+    draft.removed_photos -= set(tombstones)
+    draft.erased_photos |= set(tombstones)
 
 
 def finish_erasures(store: Store) -> frozenset[str]:
     """Sweep away each photo that has a tombstone and may have left something, and return those."""
-    traces = at_one_revision(store := store.whole, _still_to_sweep)
-    photos = frozenset(traces)
+    tombstones = at_one_revision(store := store.whole, _still_to_sweep)
+    photos = frozenset(tombstones)
     if not photos:
         return photos
-    sources = filter(None, (trace.source for trace in traces.values()))
+    sources = filter(None, (tombstone.source for tombstone in tombstones.values()))
     _sweep(store, Erased(photos, frozenset(sources)))
 
     def conclude(draft: Catalogue) -> None:
         for photo in photos:
-            draft.departed.pop(photo, None)
+            draft.tombstones.pop(photo, None)
         draft.erasures += 1
 
     edit_catalogue(store, conclude)
@@ -66,12 +66,16 @@ def finish_erasures(store: Store) -> frozenset[str]:
     return photos
 
 
-def _still_to_sweep(catalogue: Catalogue) -> dict[str, Trace]:
-    return {id_: trace for id_ in catalogue.erased_photos if (trace := catalogue.departed.get(id_))}
+def _still_to_sweep(catalogue: Catalogue) -> dict[str, Tombstone]:
+    return {
+        id_: tombstone
+        for id_ in catalogue.erased_photos
+        if (tombstone := catalogue.tombstones.get(id_))
+    }
 
 
 def _sweep(store: Store, erased: Erased) -> None:
-    refresh_spare(store, keys.CATALOGUE)
+    refresh_replica(store, keys.CATALOGUE)
     sweep_pages(store)
     _delete_files(store, erased.photos)
     clear_jobs(store, erased)
@@ -91,8 +95,12 @@ def erase_leftovers(store: Store) -> list[str]:
 
 
 def _delete_files(store: Store, photos: Collection[str]) -> list[str]:
-    recipes = filter(keys.is_safe, store.backend.names(keys.PER_PHOTO))
-    folders = [keys.ORIGINALS, keys.DAMAGED, *(keys.per_photo(recipe, "") for recipe in recipes)]
+    kinds = filter(keys.is_safe, store.backend.names(keys.PER_PHOTO))
+    folders = [
+        keys.ORIGINALS,
+        keys.DAMAGED,
+        *(keys.per_photo(kind, "") for kind in kinds),
+    ]
     found = sorted(store.existing(folder + photo for folder in folders for photo in photos))
     for key in found:
         store.backend.delete(key)

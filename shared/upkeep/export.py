@@ -16,10 +16,10 @@ from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import Backend
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.leases import lease, reserving, wait_out_leases
 from viewcone.shared.store.mapped import purge_cache
-from viewcone.shared.store.mutable_record import refresh_spare
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.mutable_record import refresh_replica
 from viewcone.shared.store.store import Marker, Store, parse_record, record_bytes
 from viewcone.shared.upkeep.erasure import erase_leftovers
 from viewcone.shared.upkeep.transfer import CopyReport, Records, Transfer, mentioned_by, records_of
@@ -128,7 +128,7 @@ def _write_records(transfer: Transfer, records: Records, confirm: Callable[[], o
             if target.backend.put_if(key, records[key], held.version if held else None):
                 transfer.count(records[key])
                 break
-        refresh_spare(target, key)
+        refresh_replica(target, key)
 
 
 def _delete_surplus(transfer: Transfer, confirm: Callable[[], object]) -> None:
@@ -138,7 +138,7 @@ def _delete_surplus(transfer: Transfer, confirm: Callable[[], object]) -> None:
     unused = deque(
         key
         for key in [*sorted(transfer.surplus()), *export.keys_under(keys.INCOMING)]
-        if key.removeprefix(keys.SPARES) not in needed and not key.startswith(keys.WEIGHTS)
+        if key.removeprefix(keys.REPLICAS) not in needed and not key.startswith(keys.WEIGHTS)
     )
     transfer.report.deleted = len(unused)
     while unused:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.erasures import erased_photos
-from viewcone.shared.catalogue.records import Trace
+from viewcone.shared.catalogue.records import Tombstone
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.graph import in_build_order
@@ -16,10 +16,10 @@ from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.search import pile_photos, unfinished_job_ids
 from viewcone.shared.models.manifest import Manifest, load_manifest, manifest_key
 from viewcone.shared.models.registry import REGISTRY, Registry
-from viewcone.shared.models.snapshots import load_design
+from viewcone.shared.models.snapshots import load_spec
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import Entry
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.store import Store
 
 # No write takes this long, so such a file was left by a crash.
@@ -66,7 +66,7 @@ class InUse:
     def _keeps(self, photo: str) -> bool:
         holders = self.originals, self.catalogue.pile, self.catalogue.photos, self.catalogue.checks
         is_held = any(photo in holder for holder in holders)
-        if is_held or self.catalogue.departed.get(photo, Trace()).photo:
+        if is_held or self.catalogue.tombstones.get(photo, Tombstone()).photo:
             return True
         return photo in self.catalogue.photos  # an undo may have come between the two looks
 
@@ -78,15 +78,15 @@ class InUse:
     def _add_model(self, store: Store, manifest: Manifest) -> None:
         from viewcone.shared.pipelines.steps.model import model_step  # it loads numba
 
-        design = load_design(store, manifest.design)
+        spec = load_spec(store, manifest.spec)
         # Every step, and not just the model's parts: the next training goes on from them.
-        self.keys |= {step.key for step in in_build_order([model_step(design)])}
+        self.keys |= {step.key for step in in_build_order([model_step(spec)])}
         self.keys |= {
             manifest_key(manifest.id),
             *manifest.part_keys(),
-            *manifest.design.snapshot_keys(),
+            *manifest.spec.snapshot_keys(),
         }
-        self.features |= design.photos
+        self.features |= spec.photos
 
     def _add_job(self, store: Store, job: Job) -> None:
         if job.request:
@@ -108,5 +108,5 @@ class InUse:
             return self.uploading or self._keeps(photo)
         if entry.key.startswith(keys.PER_PHOTO):
             return photo in self.features or self._keeps(photo)
-        key = entry.key.removeprefix(keys.SPARES)
+        key = entry.key.removeprefix(keys.REPLICAS)
         return key in self.keys or (self.uploading and key.startswith(keys.SNAPSHOTS))

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import StoreFullError
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.store import Store
 
 # By setting, whether a value keeps more than the default does.

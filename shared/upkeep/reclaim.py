@@ -13,12 +13,12 @@ from viewcone.shared.catalogue.changes import forget_changes
 from viewcone.shared.catalogue.edits import edit_catalogue, migrate
 from viewcone.shared.catalogue.storage import read_catalogue, sweep_pages
 from viewcone.shared.catalogue.undo import let_go
-from viewcone.shared.field.expiry import expire_field
+from viewcone.shared.feedback.expiry import expire_field
 from viewcone.shared.jobs.expiry import expire_jobs
 from viewcone.shared.jobs.records import job_id_at
 from viewcone.shared.models.registry import REGISTRY, Registry
 from viewcone.shared.settings import Settings
-from viewcone.shared.store import keys, seal
+from viewcone.shared.store import checksum, keys
 from viewcone.shared.store.backend import Entry, StoreFullError
 from viewcone.shared.store.leases import lease, wait_out_leases
 from viewcone.shared.store.reserve import keep_reserve
@@ -35,9 +35,9 @@ RECLAIMABLE = (
     keys.PER_PHOTO,
     keys.PARTS,
     keys.MANIFESTS,
-    keys.spare(keys.MANIFESTS),
+    keys.replica(keys.MANIFESTS),
     keys.SNAPSHOTS,
-    keys.spare(keys.SNAPSHOTS),
+    keys.replica(keys.SNAPSHOTS),
     keys.INCOMING,
 )
 # Whoever comes to need one of these after all makes it again.
@@ -155,7 +155,7 @@ class _Reclaim:
         if self._scheduled:
             since = self._settings.undo_since
             kept |= {model for model in candidates if registry.models[model].trained_at > since}
-            kept |= {model for model in newest if registry.models[model].format < seal.FORMAT}
+            kept |= {model for model in newest if registry.models[model].format < checksum.FORMAT}
         pruned = Registry(
             models={model: entry for model, entry in registry.models.items() if model in kept},
             publications=[model for model in registry.publications if model in kept],

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.settings import Settings
-from viewcone.shared.store import keys, seal
+from viewcone.shared.store import checksum, keys
 from viewcone.shared.store.backend import StoreFullError
 from viewcone.shared.store.store import Store, parse_record, record_bytes
 from viewcone.shared.upkeep.promises import as_promised, make_promises
@@ -26,7 +26,7 @@ def take_turn(store: Store, settings: Settings) -> bool:
     if not settings.reclaim_hours or store.export_of or not store.is_upgraded():
         return False
     registry, stored = REGISTRY.read(store), store.backend.get(keys.LAST_RECLAIM)
-    if stored and seal.is_intact(keys.LAST_RECLAIM, stored.data):
+    if stored and checksum.is_intact(keys.LAST_RECLAIM, stored.data):
         last = parse_record(stored.data, LastReclaim)
         is_recent = abs(time.time() - last.began) < 3600 * settings.reclaim_hours  # clocks differ
         has_surplus = len(registry.models) > settings.keep_models + 1

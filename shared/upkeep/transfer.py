@@ -10,9 +10,9 @@ from viewcone.shared.errors import NotFoundError
 from viewcone.shared.models.manifest import load_manifest, manifest_key
 from viewcone.shared.models.registry import Registry
 from viewcone.shared.store import keys
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.mutable_record import read_or_restore
 from viewcone.shared.store.pages import pages_under
-from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, is_sound, parse_record
 from viewcone.shared.store.tree import PageGoneError
 from viewcone.shared.threads import in_threads
@@ -22,7 +22,7 @@ Records = dict[str, bytes]  # by key
 
 # These may change and keep their size, so they are compared. Any other key fixes its content, but
 # for what an erasure takes out.
-REWRITTEN = (keys.MANIFESTS, keys.spare(keys.MANIFESTS), keys.COUNTS)
+REWRITTEN = (keys.MANIFESTS, keys.replica(keys.MANIFESTS), keys.COUNTS)
 
 
 class CopyReport(BaseModel):
@@ -37,7 +37,7 @@ class Transfer:
         self.source, self.target, self._on_object = source, target, on_object
         self.report = CopyReport()
         self._held = _sizes(target)
-        self._offered: dict[str, int] = {}
+        self._incoming: dict[str, int] = {}
         self._unsound: set[str] = set()
 
     def copy_objects(self) -> Records:
@@ -55,7 +55,7 @@ class Transfer:
 
     def surplus(self) -> set[str]:
         """What the target has and the source no longer does."""
-        return self._held.keys() - self._offered.keys()
+        return self._held.keys() - self._incoming.keys()
 
     def count(self, data: bytes) -> None:
         self.report.objects += 1
@@ -68,13 +68,13 @@ class Transfer:
             records = records_of(self.source)
             with suppress(PageGoneError):
                 catalogue = draft_at(self.source, parse_record(records[keys.CATALOGUE], Head))
-                if not any(photo in catalogue.departed for photo in catalogue.erased_photos):
+                if not any(photo in catalogue.tombstones for photo in catalogue.erased_photos):
                     return records
 
     def _copy_new(self) -> None:
-        self._offered = _sizes(self.source)
-        rewritten = [key for key in self._offered if key.startswith(REWRITTEN)]
-        new = {key for key, _ in self._offered.items() - self._held.items()} - set(rewritten)
+        self._incoming = _sizes(self.source)
+        rewritten = [key for key in self._incoming if key.startswith(REWRITTEN)]
+        new = {key for key, _ in self._incoming.items() - self._held.items()} - set(rewritten)
         # A manifest that a check has given other parts must come after them.
         for wanted in (sorted(new), rewritten):
             for data in in_threads(self._copy, wanted):
@@ -101,7 +101,7 @@ def records_of(store: Store) -> Records:
     records = {}
     for key in keys.EVERY_RECORD:
         with suppress(NotFoundError):
-            records[key] = read_or_restore(store, key, keys.spare(key)).data
+            records[key] = read_or_restore(store, key, keys.replica(key)).data
     return records
 
 
@@ -118,7 +118,7 @@ def mentioned_by(records: Records, store: Store) -> set[str]:
             found.add(manifest_key(model))
             with suppress(LostObjectError):
                 manifest = load_manifest(store, model)
-                found.update(manifest.part_keys(), manifest.design.snapshot_keys())
+                found.update(manifest.part_keys(), manifest.spec.snapshot_keys())
     return found
 
 
@@ -128,5 +128,5 @@ def _sizes(store: Store) -> dict[str, int]:
     return {
         entry.key: entry.size
         for entry in entries
-        if entry.key.removeprefix(keys.SPARES) not in keys.EVERY_RECORD
+        if entry.key.removeprefix(keys.REPLICAS) not in keys.EVERY_RECORD
     }

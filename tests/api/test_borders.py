@@ -11,8 +11,8 @@ from tests.api.test_scopes import keys_of
 from tests.web.driving import speck
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.field import inbox, senders
-from viewcone.shared.field.answer_ids import Asked
+from viewcone.shared.feedback import inbox, senders
+from viewcone.shared.feedback.answer_ids import Asked
 
 numbers = count()
 
@@ -165,7 +165,7 @@ def test_one_scopes_visitors_do_not_crowd_out_anothers(served):
     store, settings = served.viewcone.store(), served.viewcone.settings
     settings = settings.model_copy(update={"inbox_mb": 3.5 * len(speck()) / 1e6})
     for city, per_mille in [("Quiet", 100), *[("Busy", 900)] * 5]:
-        link = senders.Link(*[hashes.photo_id(data := speck())] * 3)
+        link = senders.SentPhoto(*[hashes.photo_id(data := speck())] * 3)
         asked = Asked("", 0, "", "model", "", per_mille, 0)
         inbox.add_photo(store.within((f"city={city}",)), settings, data, link, asked, "")
     assert len(inbox.read_inbox(store.within(("city=Quiet",)))) == 1

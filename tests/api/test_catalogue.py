@@ -87,8 +87,8 @@ def test_landmarks_change_as_on_the_command_line(admin):
 
 def test_train_publish_and_roll_back(admin, view):
     first = admin.recognize(view)["model"]
-    spare = photos_of(admin, view.parent.name)[0]
-    admin.call("POST", "/v1/photos:remove", json={"photos": [spare["id"]]})
+    replica = photos_of(admin, view.parent.name)[0]
+    admin.call("POST", "/v1/photos:remove", json={"photos": [replica["id"]]})
     second = admin.run("/v1/models", json={"publish": False})["result"]["model"]
     assert admin.recognize(view)["model"] == first != second
     changes = admin.call("GET", f"/v1/models/{second}/comparison")["changes"]

@@ -6,7 +6,7 @@ import pytest
 
 from tests.api.serving import serving_a_copy
 from tests.web.driving import new_landmark, send_feedback, speck
-from viewcone.shared.field import inbox
+from viewcone.shared.feedback import inbox
 from viewcone.shared.store import keys
 
 

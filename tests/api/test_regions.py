@@ -21,7 +21,7 @@ def served(learnt_once, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def albums(town):
+def photos_by_landmark(town):
     return [sorted(folder.iterdir()) for folder in sorted(town.glob("train/[!_]*"))]
 
 
@@ -48,8 +48,8 @@ def answer_to(app, data, **fields):
     return app.call("POST", "/v1/recognize", files={"photo": ("a.jpg", data)}, data=fields)
 
 
-def test_a_part_applies_at_once_is_carried_and_can_be_corrected(served, albums):
-    admin, app, [photo, *others] = served.admin, served.admin.new_app(), albums[0]
+def test_a_part_applies_at_once_is_carried_and_can_be_corrected(served, photos_by_landmark):
+    admin, app, [photo, *others] = served.admin, served.admin.new_app(), photos_by_landmark[0]
     corners, pixels = np.float32(middle_of(photo)), np.asarray(Image.open(photo))
     box = ",".join(map(str, [*corners[0], *corners[2] - corners[0]]))
     fields = [f"--field={it}" for it in ("name:fr=Portail", "description=Oak.", "keyholder=Anna")]
@@ -67,7 +67,7 @@ def test_a_part_applies_at_once_is_carried_and_can_be_corrected(served, albums):
         assert np.abs(part["outline"] - true).max() < 0.02 * size.max()
     laid = np.array(admin.recognize(photo)["homography"]) @ [0.5, 0.5, 1]
     assert laid[:2] / laid[2] == pytest.approx(size / 2, abs=2)
-    assert app.recognize(albums[1][0])["parts"] == []
+    assert app.recognize(photos_by_landmark[1][0])["parts"] == []
 
     other = next(it for it in others if regions(admin, it))
     assert [(it["id"], it["name"]) for it in regions(admin, other)] == [(None, "Portal")]
@@ -80,8 +80,8 @@ def test_a_part_applies_at_once_is_carried_and_can_be_corrected(served, albums):
     assert regions(admin, other) == [] == app.recognize(photo)["parts"]
 
 
-def test_each_region_is_undone_by_itself_and_comes_back_with_its_photo(served, albums):
-    admin, photo = served.admin, albums[1][0]
+def test_each_region_is_undone_by_itself_and_comes_back_with_its_photo(served, photos_by_landmark):
+    admin, photo = served.admin, photos_by_landmark[1][0]
     (_, first), (second, _) = (
         draw(admin, photo, kind="ignore", outline=middle_of(photo, it)) for it in (0.1, 0.2)
     )
@@ -104,13 +104,15 @@ def test_each_region_is_undone_by_itself_and_comes_back_with_its_photo(served, a
         ([], "corners"),
     ],
 )
-def test_a_bad_outline_is_refused(served, albums, outline, cause):
+def test_a_bad_outline_is_refused(served, photos_by_landmark, outline, cause):
     body = {"kind": "blur", "outline": outline}
-    assert cause in served.admin.refusal("POST", path_of(albums[1][1]) + "/regions", 400, json=body)
+    assert cause in served.admin.refusal(
+        "POST", path_of(photos_by_landmark[1][1]) + "/regions", 400, json=body
+    )
 
 
-def test_no_picture_that_an_app_gets_has_what_is_blurred(served, albums):
-    admin, app, photo = served.admin, served.admin.new_app(offline=True), albums[2][0]
+def test_no_picture_that_an_app_gets_has_what_is_blurred(served, photos_by_landmark):
+    admin, app, photo = served.admin, served.admin.new_app(offline=True), photos_by_landmark[2][0]
     admin.call("PATCH", path_of(photo), json={"showable": True})
 
     def detail():
@@ -130,24 +132,27 @@ def test_no_picture_that_an_app_gets_has_what_is_blurred(served, albums):
     )
 
 
-def test_what_is_ignored_names_nothing_after_the_next_training(served, albums):
-    admin, photo = served.admin, albums[3][0]
+def test_what_is_ignored_names_nothing_after_the_next_training(served, photos_by_landmark):
+    admin, photo = served.admin, photos_by_landmark[3][0]
     assert admin.recognize(photo)["landmark"] == photo.parent.name
     admin.run("/v1/models")
-    for each in albums[3]:
+    for each in photos_by_landmark[3]:
         draw(admin, each, kind="ignore", outline=middle_of(each, 1))
     assert not admin.call("GET", "/v1/overview")["up_to_date"]
     admin.run("/v1/models")
     assert admin.call("GET", "/v1/overview")["up_to_date"]
     assert admin.recognize(photo)["landmark"] != photo.parent.name
-    assert admin.recognize(albums[0][0])["landmark"] == albums[0][0].parent.name
+    assert (
+        admin.recognize(photos_by_landmark[0][0])["landmark"]
+        == photos_by_landmark[0][0].parent.name
+    )
 
 
 def test_a_file_that_is_saved_again_keeps_its_regions_unless_it_was_cropped(
-    viewcone, albums, tmp_path
+    viewcone, photos_by_landmark, tmp_path
 ):
     (folder := tmp_path / "photos/Hall").mkdir(parents=True)
-    (picture := Image.open(albums[0][0])).save(file := folder / "a.jpg")
+    (picture := Image.open(photos_by_landmark[0][0])).save(file := folder / "a.jpg")
     viewcone.run("ingest", "--sync", folder.parent)
     viewcone.run("regions", "add", file, "--polygon", "5,5 60,5 30,50", "--blur")
     viewcone.run("photos", "credit", file, "--show")

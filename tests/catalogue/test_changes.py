@@ -49,7 +49,7 @@ def undo_change(draft, change):
 def contents(draft):
     labels = draft.labels()
     assert draft.labels_digest == reduce(xor, map(label_digest, labels, labels.values()), 0)
-    tables = draft.photos, draft.landmarks, draft.departed
+    tables = draft.photos, draft.landmarks, draft.tombstones
     return *map(dict, tables), set(draft.removed_photos), set(draft.dismissed)
 
 
@@ -97,8 +97,8 @@ def test_a_name_that_was_taken_since_refuses_the_undo(draft):
 def test_an_erasure_reaches_what_waits_and_time_takes_the_rest(draft):
     removal = make(draft, lambda it: landmark_edits.remove_landmark(it, "A"))
     make(draft, lambda it: photo_edits.remove_photos(it, ["B0"]))
-    mark_erased(draft, {"A0": draft.departed["A0"]})
-    del draft.departed["A0"]  # as its sweep does
+    mark_erased(draft, {"A0": draft.tombstones["A0"]})
+    del draft.tombstones["A0"]  # as its sweep does
     assert "secret-A0" not in str(list(draft.tree.scan()))
     assert undo_change(draft, removal).left_out == 1 and "A0" not in draft.photos
     forget_changes(draft, NOW)

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from viewcone.shared.catalogue.admission import Admission
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory
+from viewcone.shared.catalogue.incoming import FileMetadata, IncomingPhoto
+from viewcone.shared.catalogue.ingestion import Ingestion
 from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
-from viewcone.shared.catalogue.offers import Offer, Reading
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.store.tree import Tree
 
@@ -23,8 +23,12 @@ def rename(catalogue, size):
 
 
 def ingest(catalogue, size):
-    offers = [Offer(f"{it:032x}", f"{it}.jpg", "War Memorial", f"w{it}") for it in range(size)]
-    Admission(catalogue, "job", False).admit(offers, {it.photo: Reading() for it in offers})
+    incoming_photos = [
+        IncomingPhoto(f"{it:032x}", f"{it}.jpg", "War Memorial", f"w{it}") for it in range(size)
+    ]
+    Ingestion(catalogue, "job", False).admit(
+        incoming_photos, {it.photo: FileMetadata() for it in incoming_photos}
+    )
 
 
 @pytest.mark.parametrize("work", [add, rename, ingest])

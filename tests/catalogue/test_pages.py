@@ -10,12 +10,12 @@ from tests.product import Viewcone
 from tests.simulation.backends import Bucket
 from viewcone.coordinator.actions import photos
 from viewcone.shared import hashes
-from viewcone.shared.catalogue.admission import Admission
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.incoming import FileMetadata, IncomingPhoto
 from viewcone.shared.catalogue.indexes import surroundings_m
+from viewcone.shared.catalogue.ingestion import Ingestion
 from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landmarks
-from viewcone.shared.catalogue.offers import Offer, Reading
 from viewcone.shared.catalogue.photo_edits import Credit, credit_photos
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.search import search_landmarks, search_photos
@@ -24,19 +24,24 @@ from viewcone.shared.context.geodesy import destination, distances_and_bearings
 from viewcone.shared.context.place import Place
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.store import keys
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.store import Store, open_store
 from viewcone.shared.upkeep.check import check_store
 
 
 def filled(store, count):
-    offers = [
-        Offer(hashes.digest(number), f"/{number // 10}/IMG_{number}.jpg", f"Hall {number // 10}")
+    incoming_photos = [
+        IncomingPhoto(
+            hashes.digest(number), f"/{number // 10}/IMG_{number}.jpg", f"Hall {number // 10}"
+        )
         for number in range(count)
     ]
-    readings = {offer.photo: Reading() for offer in offers}
-    edit_catalogue(store, lambda draft: Admission(draft, "job", False).admit(offers, readings))
-    return [offer.photo for offer in offers]
+    metadata_by_photo = {incoming.photo: FileMetadata() for incoming in incoming_photos}
+    edit_catalogue(
+        store,
+        lambda draft: Ingestion(draft, "job", False).admit(incoming_photos, metadata_by_photo),
+    )
+    return [incoming.photo for incoming in incoming_photos]
 
 
 def stored_pages(store):
@@ -104,13 +109,13 @@ def test_a_page_is_restored_from_its_spare_or_reported():
     first, second, third, *_ = Store(bucket).keys_under(keys.PAGES)
     bucket.put(first, b"torn")
     bucket.delete(second)
-    bucket.delete(keys.spare(third))
+    bucket.delete(keys.replica(third))
     faults = [it for it in check_store(Store(bucket)).faults if keys.PAGES in it.key]
     assert [fault.mended for fault in faults] == [True] * 3
     assert list(read_catalogue(Store(bucket)).photos) == ids
 
     bucket.delete(first)
-    bucket.delete(keys.spare(first))
+    bucket.delete(keys.replica(first))
     assert first in [it.key for it in check_store(Store(bucket)).faults if not it.mended]
     with pytest.raises(LostObjectError):
         list(read_catalogue(Store(bucket)).tree.scan())

@@ -5,9 +5,9 @@ from PIL import Image
 
 from tests.conftest import TOWN_SIZE
 from viewcone.coordinator.demo.town import plan_town, write_town
-from viewcone.shared.config import DEFAULT, PRESETS, DecisionConfig, Method, Recipe
+from viewcone.shared.config import DEFAULT, PRESETS, DecisionConfig, Method, TrainingOptions
 from viewcone.shared.models.manifest import load_manifest, save_manifest
-from viewcone.shared.models.snapshots import load_design
+from viewcone.shared.models.snapshots import load_spec
 from viewcone.shared.store import keys
 
 FROZEN_STAGES = {"codebook", "topics"}
@@ -44,7 +44,7 @@ def test_new_landmarks_join_until_the_frozen_parts_are_outgrown(trained, tmp_pat
         write_town(folder, buildings, train=5, test=1, size=TOWN_SIZE)
         trained.run("ingest", folder / "train")
         store, model = trained.store(), trained.json("train")[0]["model"]
-        return load_design(store, load_manifest(store, model).design)
+        return load_spec(store, load_manifest(store, model).spec)
 
     newcomer, *later = plan_town(7)[4:]
     assert len(train_with([newcomer], tmp_path / "one").frozen.landmarks) == 4
@@ -52,7 +52,7 @@ def test_new_landmarks_join_until_the_frozen_parts_are_outgrown(trained, tmp_pat
     assert len(train_with(later, tmp_path / "more").frozen.landmarks) == 7
 
 
-@pytest.mark.parametrize("method", sorted({Recipe().method, Method.PAPER}))
+@pytest.mark.parametrize("method", sorted({TrainingOptions().method, Method.PAPER}))
 def test_the_smallest_catalogues_work(viewcone, town, tmp_path, method):
     blank = tmp_path / "blank.png"
     Image.new("L", (200, 150), 128).save(blank)

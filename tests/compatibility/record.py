@@ -12,7 +12,7 @@ from pathlib import Path
 from tests.product import Viewcone
 from viewcone import Recognizer
 from viewcone.coordinator.demo.town import plan_town, write_town
-from viewcone.shared.store.seal import FORMAT
+from viewcone.shared.store.checksum import FORMAT
 
 LISTS = ("landmarks", "photos", "models", "checks", "keys", "jobs")
 

@@ -14,8 +14,8 @@ from tests.product import Viewcone
 from viewcone.shared.catalogue.edits import migrate
 from viewcone.shared.catalogue.storage import live_pages, read_catalogue
 from viewcone.shared.store import keys, tree
+from viewcone.shared.store.checksum import FORMAT
 from viewcone.shared.store.folder import FolderBackend
-from viewcone.shared.store.seal import FORMAT
 from viewcone.shared.store.store import Store, backend_at
 
 FORMATS = [1, 2]
@@ -45,10 +45,10 @@ class Recorded:
 
     def formats(self):
         """Of the marker and the records. A release refuses any that is later than its own."""
-        sealed = (
+        checksummed = (
             self.backend.get(key).data for key in (keys.MARKER, keys.CATALOGUE, keys.REGISTRY)
         )
-        return {int(re.search(rb"format=(\d+)", data)[1]) for data in sealed}
+        return {int(re.search(rb"format=(\d+)", data)[1]) for data in checksummed}
 
     def check_lists(self):
         for name, then in self.expected["lists"].items():
@@ -112,8 +112,8 @@ def test_a_migration_may_be_killed_at_any_write(place, request, monkeypatch):
     old = Recorded(1, place, request)
     rows = list(read_catalogue(Store(old.backend)).tree.scan())
     for writes in count():
-        old.put_back([keys.MARKER, keys.CATALOGUE, keys.spare(keys.CATALOGUE), keys.REGISTRY])
-        for prefix in (keys.PAGES, keys.spare(keys.PAGES), "locks/"):
+        old.put_back([keys.MARKER, keys.CATALOGUE, keys.replica(keys.CATALOGUE), keys.REGISTRY])
+        for prefix in (keys.PAGES, keys.replica(keys.PAGES), "locks/"):
             old.backend.delete_under(prefix)
         has_ended = False
         with suppress(KilledError):

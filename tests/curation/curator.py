@@ -10,10 +10,10 @@ from viewcone.coordinator.actions.recognition import QueryOptions, submit_recogn
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import TrainingOptions
 from viewcone.shared.jobs import ledger, runner
 from viewcone.shared.photos.sources import file_source
-from viewcone.shared.store import seal
+from viewcone.shared.store import checksum
 
 
 def finish(store, job):
@@ -28,7 +28,7 @@ def ingest(store, *paths, landmark=None, restore=False):
 
 
 def train(store, **options):
-    return finish(store, submit_training(store, Recipe(), **options))
+    return finish(store, submit_training(store, TrainingOptions(), **options))
 
 
 def ask(store, paths, **options):
@@ -70,7 +70,7 @@ def smaller(picture):
 
 def readable(data):
     """Pages and features are compressed, and a search for a trace must see into them."""
-    return seal.expanded(data) if seal.is_intact("", data) else data
+    return checksum.expanded(data) if checksum.is_intact("", data) else data
 
 
 def contents(store):

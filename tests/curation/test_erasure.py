@@ -28,7 +28,7 @@ from viewcone.coordinator.actions.training import submit_training
 from viewcone.shared.catalogue import erasures
 from viewcone.shared.catalogue.photo_edits import Credit
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import TrainingOptions
 from viewcone.shared.errors import NotFoundError, UnavailableError
 from viewcone.shared.features.extractors import DEFAULT_EXTRACTOR
 from viewcone.shared.features.local import Features
@@ -74,8 +74,10 @@ def traces_of(store, path):
     }
 
 
-def found_in(objects, traces):
-    return {name for name, trace in traces.items() if any(trace in data for data in objects)}
+def found_in(objects, tombstones):
+    return {
+        name for name, tombstone in tombstones.items() if any(tombstone in data for data in objects)
+    }
 
 
 def in_memory():
@@ -86,10 +88,10 @@ def in_memory():
     return {id(it): it for it in [*arrays, *(it for it in everything if type(it) in (Tags, Node))]}
 
 
-def held_in_memory(traces, of_other_tests):
+def held_in_memory(tombstones, of_other_tests):
     held = [each for key, each in in_memory().items() if key not in of_other_tests]
     texts = [it.tobytes() if type(it) is np.ndarray else repr(it).encode() for it in held]
-    return found_in(texts, traces)
+    return found_in(texts, tombstones)
 
 
 def leave_traces_everywhere(store, path, tmp_path):
@@ -118,19 +120,19 @@ def test_nothing_is_left_in_any_object_or_cache(trained, town, tmp_path, monkeyp
     monkeypatch.setattr(erasure, "LONGEST_WRITE_S", 0.1)
     of_other_tests = in_memory()  # whose stores have the same photo, and do not erase it
     worker, path = trained.store(), known(town / "train")[0]
-    traces = traces_of(worker, path) | {"author": AUTHOR.encode()}
+    tombstones = traces_of(worker, path) | {"author": AUTHOR.encode()}
     waiting = leave_traces_everywhere(worker, path, tmp_path).id
     erasures.watch_erasures(worker)
-    assert found_in(contents(worker).values(), traces) == traces.keys()
-    assert {"signature", "latitude"} <= held_in_memory(traces, of_other_tests)
+    assert found_in(contents(worker).values(), tombstones) == tombstones.keys()
+    assert {"signature", "latitude"} <= held_in_memory(tombstones, of_other_tests)
 
     [report] = trained.json("photos", "erase", "--author", AUTHOR.upper())
 
     assert report["erased"] == [{"id": id_of(path), "photo": str(path)}]
-    assert found_in(contents(worker).values(), traces) == set()
+    assert found_in(contents(worker).values(), tombstones) == set()
     assert not [key for key in contents(worker) if id_of(path) in key]
     assert not any(id_of(path).encode() in data for data in parts_of(worker))
-    until(lambda: not held_in_memory(traces, of_other_tests), patience_s=20)
+    until(lambda: not held_in_memory(tombstones, of_other_tests), patience_s=20)
     assert (
         finish(worker, ledger.read_job(worker, waiting)).result.answers[0].error == "it was erased"
     )
@@ -148,12 +150,12 @@ def test_its_path_leaves_answers_and_the_failures_of_other_files(town_store, tow
     ask(town_store, [path, copy])
     assert str(path) in ingest(town_store, copy, landmark=other).result.failures[0].error
     town_store.backend.delete(keys.original(id_of(path)))
-    trained = finish(town_store, submit_training(town_store, Recipe(method="paper")))
+    trained = finish(town_store, submit_training(town_store, TrainingOptions(method="paper")))
     assert trained.result.failures[0].photo == str(path)
 
     erase_photos(town_store, Selection([id_of(path)]))
-    traces = {"path": str(path).encode(), "copy": copy.name.encode()}
-    assert found_in(contents(town_store).values(), traces) == set()
+    tombstones = {"path": str(path).encode(), "copy": copy.name.encode()}
+    assert found_in(contents(town_store).values(), tombstones) == set()
 
 
 def parts_of(store):
@@ -164,17 +166,17 @@ def test_an_idle_worker_empties_its_caches(redis_server, minio_server, trained, 
     cluster, path = Viewcone.on_servers(redis_server, minio_server), known(town / "train")[0]
     copy_store(trained.store().backend, backend_at("s3://viewcone", cluster.settings))
     store = cluster.store()
-    traces = traces_of(store, path)
+    tombstones = traces_of(store, path)
     with Worker(cluster, tmp_path / "worker", "--concurrency", 1) as worker:
         cluster.run("recognize", known(town / "test")[0])
         erase_photos(store, Selection([id_of(path)]))
         until(lambda: "caches emptied" in worker.log.read_text(), patience_s=30)
-    assert found_in(contents(store).values(), traces) == set()
+    assert found_in(contents(store).values(), tombstones) == set()
 
 
 def test_repeating_finishes_the_erasure_of_a_removed_photo(town_store, town, monkeypatch):
     path = known(town / "train")[0]
-    traces, by_author = traces_of(town_store, path), Selection(authors=[AUTHOR])
+    tombstones, by_author = traces_of(town_store, path), Selection(authors=[AUTHOR])
     photos.credit_photos(town_store, [id_of(path)], Credit(author=AUTHOR))
     photos.remove_photos(town_store, [id_of(path)])
 
@@ -184,11 +186,11 @@ def test_repeating_finishes_the_erasure_of_a_removed_photo(town_store, town, mon
     with monkeypatch.context() as patch, pytest.raises(UnavailableError):
         patch.setattr(erasure, "drop_photos", outage)
         erase_photos(town_store, by_author)
-    assert "signature" in found_in(contents(town_store).values(), traces)
+    assert "signature" in found_in(contents(town_store).values(), tombstones)
     assert ask(town_store, known(town / "test")[:1])[0].landmark == path.parent.name
 
     assert [each.id for each in erase_photos(town_store, by_author).erased] == [id_of(path)]
-    assert found_in(contents(town_store).values(), traces) == set()
+    assert found_in(contents(town_store).values(), tombstones) == set()
     with pytest.raises(NotFoundError, match="no photo by"):
         erase_photos(town_store, by_author)
 
@@ -206,19 +208,22 @@ def test_an_ingest_under_way_keeps_nothing_of_an_erased_photo(store, town):
 
 def test_a_training_under_way_goes_on_without_an_erased_photo(town_store, town):
     path = known(town / "train")[0]
-    traces, job = traces_of(town_store, path), submit_training(town_store, Recipe(seed=1))
+    tombstones, job = (
+        traces_of(town_store, path),
+        submit_training(town_store, TrainingOptions(seed=1)),
+    )
     for _ in range(2):  # up to the segments
         for key in runner.advance(town_store, job.id):
             runner.run_step(town_store, job.id, key)
     erase_photos(town_store, Selection([id_of(path)]))
     assert finish(town_store, job).result.photos == 19
-    assert found_in(contents(town_store).values(), traces) == set()
+    assert found_in(contents(town_store).values(), tombstones) == set()
 
 
 def test_a_training_whose_only_photo_is_erased_fails_and_hinders_no_reclaim(viewcone, town):
     store, path = viewcone.store(), known(town / "train")[0]
     ingest(store, path, landmark="Hall")
-    job = submit_training(store, Recipe())
+    job = submit_training(store, TrainingOptions())
     erase_photos(store, Selection([id_of(path)]))
     assert "no landmark has a usable photo" in finish(store, job).error
     viewcone.run("store", "reclaim")

@@ -12,13 +12,13 @@ from viewcone.coordinator.evaluation.trials import holdout_scores
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.records import Details, Landmark, Photo
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import TrainingOptions
 from viewcone.shared.curation import folds
 from viewcone.shared.curation.folds import split_catalogue
 from viewcone.shared.curation.outcomes import Outcome
 from viewcone.shared.errors import ConflictError
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.models.retraining import design_for
+from viewcone.shared.models.retraining import spec_for
 from viewcone.shared.photos.sources import file_source
 from viewcone.shared.pipelines.holdout import HoldoutResult
 
@@ -63,11 +63,13 @@ def test_a_holdout_scores_unseen_photos_and_leaves_models_alone(trained, monkeyp
     store = trained.store()
 
     def state():
-        return REGISTRY.read(store), design_for(store, read_catalogue(store), Recipe(), full=False)
+        return REGISTRY.read(store), spec_for(
+            store, read_catalogue(store), TrainingOptions(), full=False
+        )
 
     before, job = state(), submit_holdout(store)
-    [design], [fold] = job.request.designs(store), job.request.folds
-    assert design.frozen.labels().keys() == read_catalogue(store).photos.keys() - fold
+    [spec], [fold] = job.request.specs(store), job.request.folds
+    assert spec.frozen.labels().keys() == read_catalogue(store).photos.keys() - fold
     finish(store, job)
     [scores] = trained.json("jobs", "wait", job.id)
     assert scores["known"] == scores["first_right"] == len(fold) >= 4

@@ -20,7 +20,7 @@ from deploy.services import LOOPBACK
 from tests.deploy.home import PORTS, Home
 from tests.product import PATIENCE_S, kill_tree, until
 from tests.servers import require
-from viewcone.shared.jobs.kinds import QUEUES
+from viewcone.shared.plans.requests import QUEUES
 from viewcone.workers.app import ADVANCE, BUILD
 
 QUERY_POSITION = ("--lat", "12.345678", "--lon", "98.765432")

@@ -10,7 +10,7 @@ from deploy.check.deployment import services_in
 from deploy.services import LOOPBACK, REPOSITORY
 from tests.deploy.home import PORTS, SECRETS, Home
 from tests.servers import require
-from viewcone.shared.jobs.kinds import QUEUES
+from viewcone.shared.plans.requests import QUEUES
 
 
 def test_secrets_are_new_private_and_written_once(home, tmp_path_factory):

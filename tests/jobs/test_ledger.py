@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from viewcone.coordinator.actions.jobs import accept, identical_open_job
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import TrainingOptions
 from viewcone.shared.errors import ConflictError, NewerFormatError, NotFoundError
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.expiry import expire_jobs
@@ -13,7 +13,7 @@ from viewcone.shared.jobs.records import State, new_job_id
 from viewcone.shared.models.registry import REGISTRY, ModelEntry, register, roll_back
 from viewcone.shared.pipelines.recognize import Answers, RecognizeRequest
 from viewcone.shared.settings import Settings
-from viewcone.shared.store import keys, seal
+from viewcone.shared.store import checksum, keys
 
 REQUEST = RecognizeRequest(model="model", queries=[])
 
@@ -86,7 +86,12 @@ def test_a_slow_training_does_not_publish_over_a_newer_one(store):
     def entry(name, revision):
         asked = datetime.now(UTC) + timedelta(seconds=revision)
         return ModelEntry(
-            id=name, recipe=Recipe(), landmarks=1, photos=1, revision=revision, trained_at=asked
+            id=name,
+            training_options=TrainingOptions(),
+            landmarks=1,
+            photos=1,
+            revision=revision,
+            trained_at=asked,
         )
 
     assert register(store, entry("first", 1), publish=True)
@@ -99,7 +104,9 @@ def test_a_slow_training_does_not_publish_over_a_newer_one(store):
 
 
 def test_a_job_of_a_later_release_is_refused_and_left_alone(store, job):
-    later = seal.sealed(store.intact_bytes(keys.JOBS + job.id).replace(b"recognize", b"novel", 1))
+    later = checksum.checksummed(
+        store.intact_bytes(keys.JOBS + job.id).replace(b"recognize", b"novel", 1)
+    )
     store.backend.put(keys.JOBS + job.id, later)
     with pytest.raises(NewerFormatError, match="kind 'novel'"):
         ledger.read_job(store, job.id)

@@ -1,8 +1,8 @@
 from pydantic import BaseModel
 
 from viewcone.shared.graph import Step, stage
-from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.jobs.steps import missing_steps, ready_steps
+from viewcone.shared.plans.step_context import StepContext
+from viewcone.shared.plans.steps import missing_steps, ready_steps
 
 
 class Number(BaseModel):

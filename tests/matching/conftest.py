@@ -19,12 +19,12 @@ from viewcone.shared.recognizer.answers import Reference
 from viewcone.shared.recognizer.cascade import Cascade
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.decide import decide
-from viewcone.shared.recognizer.describe import Description
-from viewcone.shared.recognizer.design import Snapshot
+from viewcone.shared.recognizer.describe import ViewFeatures
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.metadata import FixedMetadata, LandmarkInfo
+from viewcone.shared.recognizer.numbering import build_numbering
 from viewcone.shared.recognizer.parts import GalleryParts
-from viewcone.shared.recognizer.roster import build_roster
+from viewcone.shared.recognizer.spec import Snapshot
 
 BUILDINGS, VIEWS = 4, 5
 EVERY = np.arange(BUILDINGS * VIEWS)
@@ -49,7 +49,7 @@ class Indexed:
         segments = [build_segment(ids, photos, len(vocabulary.words), 0) for ids in runs]
         filed = Snapshot.of({id_: f"{it:012x}" for id_, it in zip(photos, labels, strict=True)})
         parts = GalleryParts(vocabulary, segments)
-        return cls(pictures, Gallery(parts, build_roster(filed, runs), DEFAULT))
+        return cls(pictures, Gallery(parts, build_numbering(filed, runs), DEFAULT))
 
     @property
     def vocabulary(self):
@@ -57,18 +57,18 @@ class Indexed:
 
     @property
     def current(self):
-        roster = self.gallery.roster
+        numbering = self.gallery.numbering
         metadata = FixedMetadata(
-            landmarks={id_: LandmarkInfo(id_, id_) for id_ in roster.landmark_numbers},
-            references={it: Reference(id=it, source="") for it in map(roster.photo_id, EVERY)},
+            landmarks={id_: LandmarkInfo(id_, id_) for id_ in numbering.landmark_numbers},
+            references={it: Reference(id=it, source="") for it in map(numbering.photo_id, EVERY)},
         )
-        return CurrentLandmarks(roster, metadata)
+        return CurrentLandmarks(numbering, metadata)
 
     def query(self, picture):
         return self.gallery.prepare(SIFT.extract(picture))
 
     def look(self, picture, among=EVERY):
-        seen = Description(WHOLE, SIFT.extract(np.ascontiguousarray(picture)))
+        seen = ViewFeatures(WHOLE, SIFT.extract(np.ascontiguousarray(picture)))
         return Cascade(self.gallery).look(seen, among, self.current, EVERY[:0])[0]
 
     def named(self, picture, among=EVERY):

@@ -14,7 +14,7 @@ from tests.product import Viewcone
 from viewcone.coordinator.actions import photos
 from viewcone.coordinator.actions.audit import submit_audit
 from viewcone.coordinator.actions.erasure import Selection, erase_photos
-from viewcone.coordinator.actions.training import choose_recipe, submit_training
+from viewcone.coordinator.actions.training import choose_training_options, submit_training
 from viewcone.coordinator.demo.town import plan_town, write_town
 from viewcone.shared import hashes
 from viewcone.shared.catalogue import landmark_edits
@@ -101,7 +101,7 @@ def test_what_the_network_finds_needs_no_inverted_file(store, country, monkeypat
         "retrieval": RetrievalConfig(most_scanned=24, shortlist=12, most_compared=28)
     }
     monkeypatch.setitem(PRESETS, Method.DEFAULT, DEFAULT.model_copy(update=room_for_a_shortlist))
-    finish(store, submit_training(store, choose_recipe(store, deep=True), full=True))
+    finish(store, submit_training(store, choose_training_options(store, deep=True), full=True))
     searched, votes = [], Gallery.votes
     monkeypatch.setattr(Gallery, "votes", lambda *given: searched.append(1) or votes(*given))
     [answer] = ask(store, [view_of(country, TOWN[3])], use_context=False)

@@ -9,7 +9,7 @@ from PIL import Image
 
 from tests.product import Viewcone
 from viewcone.coordinator.demo.town import plan_town, write_town
-from viewcone.shared.config import DEFAULT, PRESETS, GlanceConfig, Method
+from viewcone.shared.config import DEFAULT, PRESETS, CoarseConfig, Method
 from viewcone.shared.features.sift import Sift
 from viewcone.shared.photos import views
 
@@ -86,8 +86,8 @@ def test_negatives_make_a_look_alike_unknown(viewcone, town, tmp_path, monkeypat
     (answer,) = viewcone.json("recognize", town / "test" / name)
     assert answer["landmark"] is None
 
-    # A glance has fewer features to match. In full detail, the misfiled photo matches very well.
-    in_full = {"glance": GlanceConfig(features=DEFAULT.features)}
+    # The coarse pass has few features. In full detail, the misfiled photo matches very well.
+    in_full = {"coarse": CoarseConfig(features=DEFAULT.features)}
     monkeypatch.setitem(PRESETS, Method.DEFAULT, DEFAULT.model_copy(update=in_full))
     viewcone.run("train", "--full")
     (answer,) = viewcone.json("recognize", town / "test" / name)

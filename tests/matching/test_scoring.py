@@ -29,7 +29,7 @@ def test_a_rival_claims_the_same_place_and_the_crowd_is_the_third_of_all_others(
     rivals[0, 1] = rivals[1, 0] = False
     signals = beside_rivals({"kernel": np.array([9.0, 8, 3, 2, 1])}, rivals)
     assert signals["rival kernel"].tolist() == [3, 3, 9, 9, 9]
-    assert signals["crowd kernel"].tolist() == [2, 2, 2, 3, 3]
+    assert signals["background kernel"].tolist() == [2, 2, 2, 3, 3]
 
 
 @pytest.mark.parametrize("name", DEFAULT.fitted.scorers)

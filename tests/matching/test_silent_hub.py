@@ -10,7 +10,7 @@ import pytest
 from safetensors.numpy import save
 
 from tests.product import Viewcone
-from viewcone.shared.features.weights import _TELLTALES
+from viewcone.shared.features.dinov2 import _TELLTALES
 
 PATIENCE_S = 1
 WEIGHTS = save({name: np.zeros(64, np.float32) for name in _TELLTALES})

@@ -2,17 +2,19 @@ from collections import Counter
 
 import numpy as np
 
-from viewcone.shared.config import Config, PhraseConfig, Recipe
+from viewcone.shared.config import Config, PhraseConfig, TrainingOptions
 from viewcone.shared.phrases.background import learn_background
 from viewcone.shared.phrases.encoding import encode, phrase_ids
 from viewcone.shared.phrases.words import PhotoWords
-from viewcone.shared.recognizer.design import Design, Snapshot
+from viewcone.shared.recognizer.spec import ModelSpec, Snapshot
 
 
 def sampled(labels):
     photos = Snapshot.of({f"{number:03}": label for number, label in enumerate(labels)})
     config = Config(phrases=PhraseConfig(sample_photos=11))
-    return Design(recipe=Recipe(), config=config, frozen=photos, current=photos).phrase_sample()
+    return ModelSpec(
+        training_options=TrainingOptions(), config=config, frozen=photos, current=photos
+    ).phrase_sample()
 
 
 def test_landmarks_take_turns_in_the_sample():

@@ -61,7 +61,7 @@ def _check_whole(store, which):
         needed = [manifest_key(model)]
         if store.has(needed[0]):
             manifest = load_manifest(store, model)
-            needed += [*manifest.part_keys(), *manifest.design.snapshot_keys()]
+            needed += [*manifest.part_keys(), *manifest.spec.snapshot_keys()]
         lost = set(needed) - store.existing(needed)
         assert not lost, f"{which} has lost part of a model: {lost}"
     if registry.published:

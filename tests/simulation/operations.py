@@ -22,12 +22,12 @@ from viewcone.shared.catalogue.changes import recorded
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.records import Change
 from viewcone.shared.catalogue.undo import undo as take_back
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import TrainingOptions
 from viewcone.shared.errors import Failure
-from viewcone.shared.field.answer_ids import Asked
-from viewcone.shared.field.counts import Tally
-from viewcone.shared.field.feedback import Feedback, take_feedback
-from viewcone.shared.field.inbox import read_inbox
+from viewcone.shared.feedback.answer_ids import Asked
+from viewcone.shared.feedback.counts import AnswerCounter
+from viewcone.shared.feedback.inbox import read_inbox
+from viewcone.shared.feedback.verdicts import Feedback, take_feedback
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.models import registry
@@ -221,7 +221,7 @@ def erase(world, store, span):
 
 def train(world, store, span):
     world.facts.maybe(span, ("published",), ANYTHING)
-    job = submit_training(store, Recipe(), full=world.random.random() < 0.7)
+    job = submit_training(store, TrainingOptions(), full=world.random.random() < 0.7)
     is_own = job.created_at.timestamp() >= span.start - 1e-6
     world.start(job)
     report = world.ended(job, span).result
@@ -273,7 +273,7 @@ def feedback(world, store, span):
     for photo in (each for each in world.photos if not each.is_synced):
         asked = Asked(new_job_id(), int(span.start), photo.id[:16], "model", "", 0, 0)
         sent = Feedback(False, photo=photo.data)
-        receipts = [take_feedback(store, CLUSTER, Tally(store), asked, sent) for _ in "12"]
+        receipts = [take_feedback(store, CLUSTER, AnswerCounter(store), asked, sent) for _ in "12"]
         assert [it.counted for it in receipts] == [True, False], "feedback did not count once"
 
 

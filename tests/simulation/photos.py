@@ -39,7 +39,7 @@ def _scene(seed):
 
 
 def album_picture(number, version):
-    """The album's pictures. Versions differ only in metadata."""
+    """The photo folder's pictures. Versions differ only in metadata."""
     notes, file = PngImagePlugin.PngInfo(), BytesIO()
     notes.add_text("Rating", str(version))
     _scene(20 + number).save(file, "PNG", pnginfo=notes)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 
-from tests.simulation import album, operations
+from tests.simulation import operations, photo_folder
 from tests.simulation.backends import Bucket, Weather
 from tests.simulation.invariants import check_world
 from tests.simulation.operations import OPERATIONS
@@ -38,7 +38,9 @@ SYNC_COMPANY = [*[operations.sync] * 3, operations.undo, operations.reclaim, ope
 class Simulation:
     def __init__(self, photos, among=()):
         """`among` names the only operations that people do, after a history of any."""
-        self._among = [getattr(operations, name, None) or getattr(album, name) for name in among]
+        self._among = [
+            getattr(operations, name, None) or getattr(photo_folder, name) for name in among
+        ]
         self._photos, self._histories = photos, {}
         self._unsynced = [photo for photo in photos if not photo.is_synced]
         self.world = None
@@ -71,9 +73,9 @@ class Simulation:
             kinds = BACKUPS
             export_store(world.bucket, world.backup)
         elif seed % 7 == 4:
-            kinds = album.COMPANY
-        if keeps_album := not set(kinds).isdisjoint(album.OPERATIONS):
-            album.begin(world, self._photos[0].path.parent / "album")
+            kinds = photo_folder.COMPANY
+        if keeps_album := not set(kinds).isdisjoint(photo_folder.OPERATIONS):
+            photo_folder.begin(world, self._photos[0].path.parent / "album")
         for person in range(choice([2, 3])):
             world.scheduler.spawn(self._person, f"person {person}", [choice(kinds) for _ in "1234"])
         world.scheduler.run()
@@ -82,7 +84,7 @@ class Simulation:
         for job_id in ledger.open_job_ids(Store(world.bucket)):
             world.work(job_id, after_crash=True)
         if keeps_album:
-            album.check(world)
+            photo_folder.check(world)
         check_world(world)
 
     def _history(self, number):

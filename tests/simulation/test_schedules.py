@@ -7,7 +7,7 @@ import pytest
 
 from tests.product import REPOSITORY
 
-ALBUM = ["tend", "tend", "tend", "credit", "erase_file"]
+PHOTO_FOLDER = ["tend", "tend", "tend", "credit", "erase_file"]
 LATE = ["--first", 230]  # the seeds before it find only another harm
 
 
@@ -27,10 +27,10 @@ def test_no_schedule_loses_or_keeps_what_it_should_not():
         ("leases", ["ingest", "undo", "reclaim"], "lost an original"),
         ("leases", ["train", "reclaim", *LATE], "models/"),
         ("receipts", ["ingest", "undo"], "was taken back"),
-        ("returns", ALBUM, "lost its credit"),
-        ("moves", ALBUM, "is not followed"),
-        ("stubs", ALBUM, "went though its file is there"),
-        ("pictures", ALBUM, "was erased, and is back"),
+        ("returns", PHOTO_FOLDER, "lost its credit"),
+        ("moves", PHOTO_FOLDER, "is not followed"),
+        ("stubs", PHOTO_FOLDER, "went though its file is there"),
+        ("pictures", PHOTO_FOLDER, "was erased, and is back"),
     ],
 )
 def test_without_a_rule_it_finds_the_harm_by_itself(rule, among, harm):

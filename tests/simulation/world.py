@@ -30,7 +30,7 @@ class World:
     has_begun_erasing: bool = False
     files: dict = field(default_factory=dict)  # the synced folder's photos, by path
     syncs_reading: int = 0
-    album: object = None  # see `album.py`
+    photo_folder: object = None  # see `photo_folder.py`
     trace: list = field(default_factory=list)
     _ends: dict = field(default_factory=dict)
 

@@ -11,9 +11,9 @@ from viewcone.shared.errors import BadInputError, UnavailableError
 from viewcone.shared.settings import Settings
 from viewcone.shared.store import keys
 from viewcone.shared.store.backend import LEASE_S
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.leases import lease
 from viewcone.shared.store.mutable_record import MutableRecord
-from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store, open_store
 
 
@@ -85,7 +85,7 @@ def test_writers_that_race_lose_no_change(store):
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(lambda name: add(Store(store.backend), record, name), names))
     assert sorted(record.read(store).by, key=int) == names
-    assert store.load(keys.spare(record.key), Count) == record.read(store)
+    assert store.load(keys.replica(record.key), Count) == record.read(store)
 
 
 @pytest.mark.parametrize("harm", [b"", b"garbage", None])
@@ -101,7 +101,7 @@ def test_a_damaged_or_missing_record_comes_back_from_its_spare(store, harm):
 
 def test_a_record_with_both_copies_damaged_is_never_taken_for_an_empty_one(store):
     record = MutableRecord("records/count", Count)
-    for key in (record.key, keys.spare(record.key)):
+    for key in (record.key, keys.replica(record.key)):
         store.backend.put(key, b"garbage")
     with pytest.raises(LostObjectError):
         add(store, record, "new")

@@ -8,10 +8,10 @@ from viewcone.shared import hashes
 from viewcone.shared.errors import NewerFormatError
 from viewcone.shared.index.rows import Rows
 from viewcone.shared.index.segment import IndexedPhoto, Segment, build_segment
-from viewcone.shared.store import keys, seal
+from viewcone.shared.store import checksum, keys
 from viewcone.shared.store.arrays import load_arrays, save_arrays
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.parts import drop_photos
-from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Marker, Store
 
 
@@ -52,11 +52,11 @@ def test_any_flipped_bit_or_cut_is_noticed(store):
     for key in ("part", "record"):
         data = store.intact_bytes(key)
         for position in range(len(data)):
-            assert not seal.is_intact(key, data[:position])
+            assert not checksum.is_intact(key, data[:position])
             for bit in range(8):
                 flipped = bytearray(data)
                 flipped[position] ^= 1 << bit
-                assert not seal.is_intact(key, bytes(flipped))
+                assert not checksum.is_intact(key, bytes(flipped))
 
 
 def test_a_damaged_original_is_kept_aside(store):
@@ -70,7 +70,7 @@ def test_a_damaged_original_is_kept_aside(store):
 
 def test_a_newer_store_is_refused_and_left_alone(store):
     present = store.intact_bytes(keys.MARKER)
-    newer = seal.sealed(present.replace(b"format=%d" % seal.FORMAT, b"format=99"))
+    newer = checksum.checksummed(present.replace(b"format=%d" % checksum.FORMAT, b"format=99"))
     store.backend.put(keys.MARKER, newer)
     with pytest.raises(NewerFormatError, match=r"format 99.*upgrade Viewcone"):
         Store(store.backend)

@@ -10,11 +10,11 @@ import pytest
 from tests.curation.curator import ask, known
 from tests.product import Viewcone
 from viewcone.shared import hashes
-from viewcone.shared.store import keys, seal
+from viewcone.shared.store import checksum, keys
 from viewcone.shared.store.arrays import save_arrays
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.mapped import map_arrays, purge_cache
 from viewcone.shared.store.parts import drop_photos
-from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.upkeep.check import check_store
 
 FIRST, SECOND, THIRD = (f"{keys.PARTS}rows/{hashes.digest(number)}" for number in range(3))
@@ -104,8 +104,8 @@ def test_a_damaged_copy_is_fetched_again_and_found_by_a_check(damage, bucket, ca
 
 def test_a_file_is_read_whole_once_a_week(store, cache, monkeypatch):
     save_arrays(store, FIRST, ROWS)
-    checked, is_intact, now = [], seal.is_intact, time.time()
-    monkeypatch.setattr(seal, "is_intact", lambda *it: checked.append(it[0]) or is_intact(*it))
+    checked, is_intact, now = [], checksum.is_intact, time.time()
+    monkeypatch.setattr(checksum, "is_intact", lambda *it: checked.append(it[0]) or is_intact(*it))
     for days in (0, 0, 7, 7):
         monkeypatch.setattr(time, "time", lambda days=days: now + days * 86400)
         map_arrays(store, FIRST, dict[str, Row])

@@ -14,7 +14,9 @@ ERASED = {"left out, as they were erased": 1}
 
 def is_in_store(viewcone, path):
     stored = contents(viewcone.store()).values()
-    return any(trace in data for data in stored for trace in (bytes(path), path.read_bytes()))
+    return any(
+        tombstone in data for data in stored for tombstone in (bytes(path), path.read_bytes())
+    )
 
 
 def test_it_stays_out_of_every_way_in(synced, folder, exiftool):

@@ -119,9 +119,9 @@ def test_erasure_takes_any_path_and_reaches_what_a_sync_keeps(synced, folder, pi
     stored = contents(synced.store())
     assert len(report["erased"]) == 3
     for each in report["erased"]:
-        traces = each["photo"].encode(), f'["{each["id"]}"]'.encode()
+        tombstones = each["photo"].encode(), f'["{each["id"]}"]'.encode()
         assert not any(each["id"] in key for key in stored)
-        assert not any(trace in data for data in stored.values() for trace in traces)
+        assert not any(tombstone in data for data in stored.values() for tombstone in tombstones)
 
 
 def test_what_a_sync_took_out_is_reclaimed_once_its_job_would_expire(synced, folder):

@@ -48,21 +48,21 @@ def test_only_what_is_new_is_copied_and_what_is_reclaimed_goes(trained, town, mi
     after = lasting(store)
     assert lasting(Store(backend_at("s3://backup", owner.settings))) == after
     changed = {key for key, _ in after.items() - before.items()}
-    assert report["objects"] == len(changed - set(map(keys.spare, keys.EVERY_RECORD)))
+    assert report["objects"] == len(changed - set(map(keys.replica, keys.EVERY_RECORD)))
     assert report["deleted"] == len(before.keys() - after.keys()) > 0
 
 
 def test_an_erasure_reaches_an_export_that_was_tried_out_and_checked(trained, backup, town):
     store, path = trained.store(), known(town / "train")[0]
-    traces = traces_of(store, path)
+    tombstones = traces_of(store, path)
     installed_on(backup).run("recognize", path)
     installed_on(backup).run("store", "check")
-    assert found_in(contents(Store(backup)).values(), traces) == traces.keys() - {"row"}
+    assert found_in(contents(Store(backup)).values(), tombstones) == tombstones.keys() - {"row"}
     erase_photos(store, Selection([id_of(path)]))
 
     trained.run("store", "export", backup.root)
 
-    assert found_in(contents(Store(backup)).values(), traces) == set()
+    assert found_in(contents(Store(backup)).values(), tombstones) == set()
     assert lasting(Store(backup)) == lasting(store)
 
 
@@ -80,7 +80,7 @@ class Failing:
 
 def test_an_update_that_is_cut_off_leaves_an_export_that_restores(trained, backup, town, tmp_path):
     store, erased, query = trained.store(), known(town / "train")[0], known(town / "test")[-1]
-    traces = traces_of(store, erased)
+    tombstones = traces_of(store, erased)
     erase_photos(store, Selection([id_of(erased)]))
     ingest(store, known(town / "test")[0], landmark=erased.parent.name)
     train(store)
@@ -102,7 +102,7 @@ def test_an_update_that_is_cut_off_leaves_an_export_that_restores(trained, backu
             restored = Store(place)
             assert ask(restored, [query])[0].landmark == query.parent.name
             if id_of(erased) in read_catalogue(restored).erased_photos:
-                assert found_in(contents(restored).values(), traces) == set()
+                assert found_in(contents(restored).values(), tombstones) == set()
     assert len(states) >= 2
     assert lasting(Store(backup)) == lasting(store)
 
@@ -159,7 +159,7 @@ def test_a_torn_catalogue_does_not_replace_a_whole_one(trained, backup, town):
     store, before = trained.store(), records_of(Store(backup))
     ingest(store, town / "test")
     new = set(store.keys_under(keys.PAGES)) - set(Store(backup).keys_under(keys.PAGES))
-    for key in (min(new), keys.spare(min(new))):
+    for key in (min(new), keys.replica(min(new))):
         store.backend.delete(key)
     assert "store check" in trained.run("store", "export", backup.root, status=1).stderr
     assert records_of(Store(backup)) == before

@@ -3,7 +3,7 @@ import pytest
 from tests.product import Viewcone
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.shared import hashes
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import TrainingOptions
 from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.store import keys
 from viewcone.shared.store.store import Marker
@@ -41,7 +41,7 @@ def test_check_mends_everything_but_an_original(trained, town, town_answers):
     before, store = contents(trained), trained.store()
     original = store.keys_under(keys.ORIGINALS)[0]
     dictionary = store.keys_under(f"{keys.PARTS}dictionary/")[0]
-    for key in (original, dictionary, keys.CATALOGUE, keys.spare(keys.REGISTRY)):
+    for key in (original, dictionary, keys.CATALOGUE, keys.replica(keys.REGISTRY)):
         store.backend.put(key, before[key][:-2])
     [report] = trained.json("store", "check", status=1)
     assert len(report["faults"]) == 4
@@ -73,7 +73,7 @@ def test_reclaim_frees_only_what_nothing_uses(trained, town):
 
 def test_reclaim_spares_open_jobs_and_uploads(trained):
     store, upload = trained.store(), keys.UPLOADS + new_job_id()
-    submit_training(store, Recipe(seed=1))
+    submit_training(store, TrainingOptions(seed=1))
     trained.run("landmarks", "remove", trained.json("landmarks")[0]["name"])
     store.save(upload, Marker(id="job"))
     store.backend.put(keys.original(hashes.photo_id(b"arriving")), b"arriving")

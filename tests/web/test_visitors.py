@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from benchmarks.accuracy.alterations import jpeg, opened, side_by_side
 from tests.api.serving import new_view, serving_a_copy
 from tests.web.driving import call_module, choose, control, fresh, press, saved, see
-from viewcone.shared.field.inbox import photo_bytes, waiting_photos
+from viewcone.shared.feedback.inbox import photo_bytes, waiting_photos
 from viewcone.shared.photos.declination import declination
 from viewcone.shared.photos.header import read_header
 

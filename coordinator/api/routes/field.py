@@ -12,10 +12,10 @@ from viewcone.coordinator.actions.keys import Role
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.editing import name_change
 from viewcone.coordinator.api.shapes import Body, Page, Paging
-from viewcone.shared.field.counts import KEPT_WEEKS
-from viewcone.shared.field.inbox import MOST_PHOTOS, read_inbox
-from viewcone.shared.field.replies import Decision, FieldReport, InboxItem, ReviewReport
-from viewcone.shared.field.report import WEEKS, field_report
+from viewcone.shared.feedback.counts import KEPT_WEEKS
+from viewcone.shared.feedback.inbox import MOST_PHOTOS, read_inbox
+from viewcone.shared.feedback.replies import Decision, FieldReport, InboxItem, ReviewReport
+from viewcone.shared.feedback.report import WEEKS, field_report
 
 for_curators = guarded_router("Field", Role.ADMIN, for_scopes=True)
 ROUTERS = (for_curators,)

@@ -18,9 +18,9 @@ from viewcone.coordinator.api.shapes import Page, Paging
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import NotFoundError
 from viewcone.shared.jobs import ledger
-from viewcone.shared.jobs.kinds import Result, class_of, every_kind
 from viewcone.shared.jobs.records import Job
 from viewcone.shared.jobs.search import job_ids_of_kind
+from viewcone.shared.pipelines.kinds import KINDS
 from viewcone.shared.pipelines.recognize import Answers
 from viewcone.shared.recognizer.answers import Answer
 
@@ -30,7 +30,7 @@ ROUTERS = for_apps, for_curators
 
 
 # Every kind's, so that the API's schema shows them.
-AnyResult: Any = reduce(or_, (class_of(kind, Result) for kind in every_kind()))
+AnyResult: Any = reduce(or_, (result for _, result in KINDS.values()))
 
 
 class JobDetail(JobView):

@@ -16,9 +16,9 @@ from viewcone.coordinator.api.routes.jobs import JobDetail, Starter
 from viewcone.coordinator.api.routes.photos import UPLOAD_LIMIT, Changed
 from viewcone.coordinator.api.shapes import Body
 from viewcone.shared.catalogue import pile
-from viewcone.shared.catalogue.admission import Admitted
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.edits import edit_catalogue
+from viewcone.shared.catalogue.ingestion import IngestCounts
 from viewcone.shared.catalogue.landmark_edits import add_landmark
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.jobs.records import new_job_id
@@ -107,7 +107,7 @@ def tick_piled(ticks: Ticks, server: TheServer) -> Changed:
     def edit(draft: Catalogue) -> Changed:
         waiting = pile.waiting_among(draft, ticks.photos)
         pile.revise(draft, waiting, is_ticked=ticks.ticked)
-        return Changed(photos=[piled.offer.photo for piled in waiting])
+        return Changed(photos=[piled.incoming.photo for piled in waiting])
 
     return edit_catalogue(server.store, edit)
 
@@ -119,16 +119,16 @@ def postpone_piled(chosen: PiledPhotos, server: TheServer) -> Changed:
 
     def edit(draft: Catalogue) -> Changed:
         pile.revise(draft, waiting := pile.waiting_among(draft, chosen.photos), group=last)
-        return Changed(photos=[piled.offer.photo for piled in waiting])
+        return Changed(photos=[piled.incoming.photo for piled in waiting])
 
     return edit_catalogue(server.store, edit)
 
 
 @for_curators.post("/v1/pile:file")
-def file_piled(filing: Filing, edit: Undoable) -> Admitted:
+def file_piled(filing: Filing, edit: Undoable) -> IngestCounts:
     """Add these photos to a landmark: all of them, or none."""
 
-    def file(draft: Catalogue) -> Admitted:
+    def file(draft: Catalogue) -> IngestCounts:
         def landmark() -> str | None:
             if filing.landmark is not None:
                 return landmark_id(draft, filing.landmark)
@@ -145,6 +145,6 @@ def discard_piled(chosen: PiledPhotos, edit: Undoable) -> Changed:
 
     def discard(draft: Catalogue) -> Changed:
         pile.revise(draft, waiting := pile.waiting_among(draft, chosen.photos), decided_by=edit.id)
-        return Changed(photos=[piled.offer.photo for piled in waiting])
+        return Changed(photos=[piled.incoming.photo for piled in waiting])
 
     return edit.run(discard)

@@ -39,7 +39,7 @@ from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.search import search_landmarks
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import StaleError
-from viewcone.shared.field.replies import Illustrated
+from viewcone.shared.feedback.replies import Illustrated
 from viewcone.shared.names import clean_name, counted
 from viewcone.shared.photos.tags import given_tags
 from viewcone.shared.recognizer.languages import given_languages

@@ -12,19 +12,19 @@ from viewcone.coordinator.actions.listings import (
     ModelView,
     model_views,
 )
-from viewcone.coordinator.actions.training import choose_recipe, submit_training
+from viewcone.coordinator.actions.training import choose_training_options, submit_training
 from viewcone.coordinator.api.access import TheServer, guarded_router
 from viewcone.coordinator.api.editing import IfMatch
 from viewcone.coordinator.api.routes.jobs import JobDetail, Starter
 from viewcone.coordinator.api.shapes import Body, Page, Paging
-from viewcone.shared.config import Method, Recipe
+from viewcone.shared.config import Method, TrainingOptions
 from viewcone.shared.models import registry
 from viewcone.shared.models.registry import REGISTRY
 
 for_admins = guarded_router("Models", Role.ADMIN)
 ROUTERS = (for_admins,)
 
-DEFAULTS = Recipe()
+DEFAULTS = TrainingOptions()
 PUBLISHED = "which model is published"
 
 
@@ -42,7 +42,7 @@ class Training(Body):
 def train_model(server: TheServer, started: Starter, training: Training | None = None) -> JobDetail:
     """Build a model of the catalogue as it is now. Queries go on meanwhile."""
     asked = training or Training()
-    choice = choose_recipe(server.store, asked.method, asked.seed, asked.deep)
+    choice = choose_training_options(server.store, asked.method, asked.seed, asked.deep)
     job = submit_training(server.store, choice, asked.full, asked.publish)
     return started(job)
 

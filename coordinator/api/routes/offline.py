@@ -18,7 +18,7 @@ from viewcone.coordinator.api.shapes import Body
 from viewcone.shared.catalogue.cache import cached_until_erasure
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import NotFoundError
-from viewcone.shared.field.answer_ids import ON_A_PHONE, Asked
+from viewcone.shared.feedback.answer_ids import ON_A_PHONE, Asked
 from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.models.registry import REGISTRY
 from viewcone.shared.recognizer.languages import given_languages

@@ -21,11 +21,11 @@ from viewcone.shared import hashes
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import Failure, NotFoundError, UnavailableError, UnreadablePhotoError
-from viewcone.shared.field.answer_ids import NO_SUCH_ANSWER, Asked, asked_in
-from viewcone.shared.field.copies import kept_copy
-from viewcone.shared.field.feedback import Feedback, Origin, take_feedback
-from viewcone.shared.field.replies import Description, Nearby, Receipt, Withdrawal
-from viewcone.shared.field.senders import sender_of
+from viewcone.shared.feedback.answer_ids import NO_SUCH_ANSWER, Asked, asked_in
+from viewcone.shared.feedback.copies import kept_copy
+from viewcone.shared.feedback.replies import Description, Nearby, Receipt, Withdrawal
+from viewcone.shared.feedback.senders import sender_of
+from viewcone.shared.feedback.verdicts import Feedback, Origin, take_feedback
 from viewcone.shared.photos.sources import Source
 from viewcone.shared.photos.tags import Tags, given_tags
 from viewcone.shared.recognizer.languages import given_languages

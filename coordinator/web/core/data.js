@@ -28,7 +28,7 @@ export async function settled() {
 /**
  * The reply to a GET. Through an outage it keeps what it has, and asks again.
  * @param {string | null | false} path
- * @returns {Reading<any>}
+ * @returns {Fetched<any>}
  */
 export function useGet(path) {
   const [state, setState] = useState({});

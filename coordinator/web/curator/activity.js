@@ -65,7 +65,7 @@ function size(bytes) {
 }
 
 function SpaceInUse() {
-  /** @type {Reading<Api["Space"]>} */
+  /** @type {Fetched<Api["Space"]>} */
   const { data } = useGet("v1/space");
   if (!data)
     return html`
@@ -83,7 +83,7 @@ function SpaceInUse() {
 }
 
 export function Jobs() {
-  /** @type {Reading<Page<Api["JobEntry"]>>} */
+  /** @type {Fetched<Page<Api["JobEntry"]>>} */
   const { data, error } = useList("v1/jobs", { kind: route.use().query.kind ?? BUT_QUERIES });
   if (!data) return pending(error);
   return html`
@@ -114,7 +114,7 @@ const pictured = ({ id, photo, thumbnail }) => ({
 });
 
 export function Changes() {
-  /** @type {Reading<Page<Api["ChangeView"]>>} */
+  /** @type {Fetched<Page<Api["ChangeView"]>>} */
   const { data, error } = useList("v1/changes");
   const now = overview.use();
   if (!data || !now) return pending(error);

@@ -83,7 +83,7 @@ const pairCard = (pair) =>
   );
 
 export function Audit() {
-  /** @type {Reading<Api["AuditView"]>} */
+  /** @type {Fetched<Api["AuditView"]>} */
   const { data, error } = useList("v1/audit");
   overview.use();
   const run = !isRunning("audit") && button("Run an audit", () => start("v1/audit"), "primary");

@@ -35,7 +35,7 @@ export const undoneInWords = ({ left_out }) =>
 
 /** @param {{ id: string, onOver: () => void }} props */
 function Outcome({ id, onOver }) {
-  /** @type {Reading<Api["ChangeView"]>} */
+  /** @type {Fetched<Api["ChangeView"]>} */
   const { data } = useGet(`v1/changes/${id}`);
   const [once, isBusy] = useOnce();
   useEffect(() => void (data?.undone && setTimeout(onOver, BRIEF_MS)), [data?.undone]);

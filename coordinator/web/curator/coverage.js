@@ -27,7 +27,7 @@ const row = ({ landmark, landmark_id, advice, latitude, longitude }) => html`
 const saveGpx = async () => download((await send("GET", "v1/coverage:gpx")).content, "survey.gpx");
 
 export function Coverage() {
-  /** @type {Reading<Page<Api["Errand"]>>} */
+  /** @type {Fetched<Page<Api["Errand"]>>} */
   const { data, error } = useList("v1/coverage");
   if (!data) return pending(error);
   const none = empty("check", "Nothing is known to be missing", "Sides need geotagged photos.");

@@ -46,7 +46,7 @@ const row = (report) => html`
 `;
 
 export function FieldReport() {
-  /** @type {Reading<Api["FieldReport"]>} */
+  /** @type {Fetched<Api["FieldReport"]>} */
   const { data, error } = useList("v1/field");
   if (!data) return pending(error);
   /** @type {Record<string, number>} */

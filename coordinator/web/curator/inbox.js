@@ -69,7 +69,7 @@ function Item({ item: { id, model, visitor, agrees, expires_at }, skip, onDecisi
 export function Inbox() {
   const [skipped, setSkipped] = useState(/** @type {string[]} */ ([]));
   const [shown, decided] = [useRef(""), useRef("")];
-  /** @type {Reading<Page<Api["InboxItem"]>>} */
+  /** @type {Fetched<Page<Api["InboxItem"]>>} */
   const { data, error } = useGet(`v1/inbox?limit=${Math.min(PAGE_SIZE + skipped.length, 1000)}`);
   if (!data) return pending(error);
   const due = data.items.filter(({ id }) => !skipped.includes(id));

@@ -112,7 +112,7 @@ const switchOffline = ({ id, name, offline }) =>
 
 /** @param {{ me: Api["Key"] }} props */
 export function Keys({ me }) {
-  /** @type {Reading<Page<Api["Key"]>>} */
+  /** @type {Fetched<Page<Api["Key"]>>} */
   const { data, error } = useList("v1/keys");
   if (!data) return pending(error);
   const none = empty(

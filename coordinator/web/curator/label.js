@@ -136,7 +136,7 @@ function Group({ group: { photos, is_one_place, landmark, landmark_id, ...group 
 }
 
 export function Label() {
-  /** @type {Reading<Api["PileView"]>} */
+  /** @type {Fetched<Api["PileView"]>} */
   const { data, error } = useGet(withQuery("v1/pile", { sort: route.use().query.sort }));
   overview.use();
   const isArriving = uploads.use().length > 0 || isRunning("label");

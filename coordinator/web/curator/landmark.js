@@ -17,7 +17,7 @@ import { undoably } from "./changes.js";
 import { PHOTO_CHOOSER } from "./files.js";
 import { TrainingNotice } from "./jobs.js";
 import { editLandmark, placer, positionText } from "./landmark-form.js";
-import { Album } from "./photos.js";
+import { PhotoGrid } from "./photos.js";
 import { picked, picker } from "./picker.js";
 import { Placing } from "./plan.js";
 import { chooseFields } from "./publishing.js";
@@ -75,7 +75,7 @@ function fieldsOf({ fields, private_fields }) {
 
 /** @param {{ id: string }} props */
 export function Landmark({ id }) {
-  /** @type {Reading<Api["LandmarkView"]>} */
+  /** @type {Fetched<Api["LandmarkView"]>} */
   const { data: landmark, error } = useGet(id !== NO_LANDMARK.id && `v1/landmarks/${id}`);
   const photos = useList("v1/photos", { landmark: id });
   const into = id === NO_LANDMARK.id ? NO_LANDMARK : landmark;
@@ -109,7 +109,7 @@ export function Landmark({ id }) {
     ${landmark && fieldsOf(landmark)}
     <${TrainingNotice} />
     <div class="atlas">
-      <${Album} list=${photos} landmark=${id} />
+      <${PhotoGrid} list=${photos} landmark=${id} />
       ${
         landmark &&
         html`

@@ -34,7 +34,7 @@ const tile = ({ id, cover, name, own_id, photos }) => html`
 `;
 
 export function Landmarks() {
-  /** @type {Reading<Page<Api["LandmarkView"]>>} */
+  /** @type {Fetched<Page<Api["LandmarkView"]>>} */
   const { data, error } = useList("v1/landmarks");
   const [now, isArriving] = [overview.use(), uploads.use().length > 0 || isRunning("ingest")];
   useDrops(addPhotos);

@@ -13,7 +13,7 @@ import { toast } from "../parts/toasts.js";
 import { adders, addPhotos } from "./adding.js";
 import { change } from "./changes.js";
 import { TrainingNotice, trainButton } from "./jobs.js";
-import { Album } from "./photos.js";
+import { PhotoGrid } from "./photos.js";
 import { overview } from "./pulse.js";
 
 /** @param {Api["ModelView"]} model */
@@ -65,7 +65,7 @@ const described = (model) => html`
 `;
 
 export function Models() {
-  /** @type {Reading<Page<Api["ModelView"]>>} */
+  /** @type {Fetched<Page<Api["ModelView"]>>} */
   const { data, error } = useList("v1/models");
   const now = overview.use();
   if (!data || !now) return pending(error);
@@ -129,7 +129,7 @@ const checkPhotos = (title, changes, total) =>
 
 /** @param {{ id: string }} props */
 export function Candidate({ id }) {
-  /** @type {Reading<Api["ModelReview"]>} */
+  /** @type {Fetched<Api["ModelReview"]>} */
   const { data, error } = useGet(`v1/models/${id}/comparison?limit=${PAGE_SIZE}`);
   overview.use();
   const back = backTo("Models", "#/models");
@@ -224,6 +224,6 @@ export function Checks() {
       "Photos that each new model is tried on, and that none learns from.",
       adders(add),
     )}
-    <${Album} list=${useList("v1/checks")} areChecks />
+    <${PhotoGrid} list=${useList("v1/checks")} areChecks />
   `;
 }

@@ -47,11 +47,11 @@ const credit = (photos) =>
 
 /**
  * @param {object} props
- * @param {Reading<Page<Api["PhotoView"]>>} props.list
+ * @param {Fetched<Page<Api["PhotoView"]>>} props.list
  * @param {string} [props.landmark] Without it, each photo says its own.
  * @param {boolean} [props.areChecks]
  */
-export function Album({ list: { data, error }, landmark, areChecks }) {
+export function PhotoGrid({ list: { data, error }, landmark, areChecks }) {
   const { search } = route.use().query;
   const path = areChecks ? "v1/checks" : "v1/photos";
   const { chosen, ticked, toggle, selectAll, clear } = useSelection(data, path, {
@@ -139,6 +139,6 @@ export function Photos() {
   return html`
     ${heading("Photos", list.data && counted(list.data.total, "photo"))}
     <${TrainingNotice} />
-    <${Album} list=${list} />
+    <${PhotoGrid} list=${list} />
   `;
 }

@@ -16,7 +16,7 @@ const SHOWN = 5;
 /** @param {Rules} props */
 function Picker({ label = "Landmark", except, allowsNew, allowsNone }) {
   const [text, setText] = useState("");
-  /** @type {Reading<Page<Api["LandmarkView"]>>} */
+  /** @type {Fetched<Page<Api["LandmarkView"]>>} */
   const { data, error } = useGet(withQuery("v1/landmarks", { search: text, limit: SHOWN }));
   const found = data?.items.filter(({ id }) => id !== except) ?? [];
   const name = text.trim();

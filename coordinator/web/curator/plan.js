@@ -131,7 +131,7 @@ export function planOf({ items: landmarks, total }) {
 export function Placing({ landmark, photos: { items: photos, total }, begin }) {
   const [moved, setMoved] = useState(/** @type {Position | null} */ (null));
   const save = useRef(/** @type {(to: Position) => unknown} */ (() => {}));
-  /** @type {Reading<Page<Api["Errand"]>>} */
+  /** @type {Fetched<Page<Api["Errand"]>>} */
   const { data: errands } = useGet(`v1/coverage?landmark=${landmark.id}`);
   const [own] = placed([landmark]);
   if (!own) return null;

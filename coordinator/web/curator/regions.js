@@ -187,7 +187,7 @@ export const proposeIfAble = (...asked) =>
 
 /** @param {{ id: string }} props */
 export function Regions({ id }) {
-  /** @type {[Reading<Api["PhotoView"]>, Reading<Api["Regions"]>]} */
+  /** @type {[Fetched<Api["PhotoView"]>, Fetched<Api["Regions"]>]} */
   const [{ data: photo }, { data, error }] = [useGet(`v1/photos/${id}`), useGet(pathOf(id))];
   const [corners, setCorners] = useState(/** @type {Corners} */ ([]));
   const [drag, setDrag] = useState(/** @type {Corners | null} */ (null));

@@ -1,6 +1,6 @@
 """The steps that label a pile.
 
-    readings ─► vocabulary ─► segments ─► links ─► groups ─► names
+    metadata ─► vocabulary ─► segments ─► links ─► groups ─► names
 
 They number the pile's photos in the order of their ids.
 """
@@ -14,17 +14,15 @@ import numpy as np
 from pydantic import BaseModel
 
 from viewcone.shared import hashes
+from viewcone.shared.catalogue.incoming import FileMetadata
 from viewcone.shared.catalogue.metadata import CatalogueMetadata
-from viewcone.shared.catalogue.offers import Reading
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.config import Recipe
+from viewcone.shared.config import TrainingOptions
 from viewcone.shared.context.geodesy import median_position
 from viewcone.shared.errors import Failure, UnreadablePhotoError, UnusablePhotoError
 from viewcone.shared.graph import Step
 from viewcone.shared.groups import Lazy, runs_of
 from viewcone.shared.index.segment import Segment
-from viewcone.shared.jobs.attempts import CrashesError
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.labelling.circumstances import Circumstances
 from viewcone.shared.labelling.graph import PileGraph
 from viewcone.shared.labelling.grouping import group_photos
@@ -39,14 +37,16 @@ from viewcone.shared.labelling.links import (
 from viewcone.shared.labelling.naming import Naming, by_answers, by_tags
 from viewcone.shared.labelling.pile import PilePhoto, Proposal
 from viewcone.shared.photos.tags import Tags
+from viewcone.shared.pipelines.steps.file_metadata import metadata_steps
 from viewcone.shared.pipelines.steps.loader import open_model
-from viewcone.shared.pipelines.steps.readings import reading_steps
-from viewcone.shared.recognizer.design import Design, Segmentation, Snapshot
+from viewcone.shared.plans.attempts import CrashesError
+from viewcone.shared.plans.step_context import StepContext
 from viewcone.shared.recognizer.gallery import Gallery
 from viewcone.shared.recognizer.method import Query
+from viewcone.shared.recognizer.numbering import build_numbering
 from viewcone.shared.recognizer.parts import GalleryParts
-from viewcone.shared.recognizer.roster import build_roster
 from viewcone.shared.recognizer.segmenting import cut_segments
+from viewcone.shared.recognizer.spec import ModelSpec, Segmentation, Snapshot
 from viewcone.shared.recognizer.training.features import BATCH, features_of
 from viewcone.shared.recognizer.training.gallery import gallery_steps
 from viewcone.shared.store import keys
@@ -67,7 +67,7 @@ class Labelling:
     def __init__(
         self,
         job_id: str,
-        recipe: Recipe,
+        training_options: TrainingOptions,
         model: str | None,
         pile: Sequence[PilePhoto],
         set_aside: Collection[str],
@@ -76,25 +76,30 @@ class Labelling:
         self._job_id, self._model, self._pile, self._scope = job_id, model, pile, scope
         self._given = {photo.id: photo.tags for photo in reversed(pile)}
         every = Snapshot.of(dict.fromkeys(self._given, THE_PILE))
-        self._readings = reading_steps(job_id, sorted(self._given))
+        self._metadata_steps = metadata_steps(job_id, sorted(self._given))
         self._ids = sorted(self._given.keys() - set_aside)
         self._stamp = hashes.digest(self._ids)
-        self.goals: list[Step[Any]] = [*self._readings]
+        self.goals: list[Step[Any]] = [*self._metadata_steps]
         self._names: list[Step[Groups]] = []
         if not self._ids:
             return
         segmentation = Segmentation(segments=cut_segments(every.labels()))
-        design = Design(recipe=recipe, frozen=every, current=every, segmentation=segmentation)
-        design = design.without(set(set_aside))
-        self._roster = build_roster(design.current, design.segments())
-        parts = gallery_steps(design, self._readings)
+        spec = ModelSpec(
+            training_options=training_options,
+            frozen=every,
+            current=every,
+            segmentation=segmentation,
+        )
+        spec = spec.without(set(set_aside))
+        self._numbering = build_numbering(spec.current, spec.segments())
+        parts = gallery_steps(spec, self._metadata_steps)
         [self._vocabulary], self._segments = parts["vocabulary"], parts["segments"]
         index = (self._vocabulary, *self._segments)
         self._links = [
             self._step("links", at, partial(self._match, it), dict[str, Links], index)
             for at, it in enumerate(runs_of(BATCH, range(len(self._ids))))
         ]
-        needs = (*self._readings, *index, *self._links)
+        needs = (*self._metadata_steps, *index, *self._links)
         self._groups = self._step("groups", 0, self._group, Groups, needs)
         count = min(-(-len(self._ids) // BATCH), MOST_NAMING_STEPS) if model else 0
         self._names = [
@@ -106,7 +111,7 @@ class Labelling:
         self.goals += [self._groups, *self._names]
 
     def outcome(self, context: StepContext) -> tuple[list[Proposal], list[Failure]]:
-        readings = self._read(context)
+        metadata_by_photo = self._read(context)
         last = self._names or ([self._groups] if self._ids else [])
         groups = [group for step in last for group in context.read(step).groups]
         metadata = CatalogueMetadata(read_catalogue(context.store.within(self._scope)))
@@ -117,7 +122,9 @@ class Labelling:
             basis = "model"
             if not (landmark := metadata.landmark(naming.landmark or "")):
                 tags = [
-                    self._given[it].over(readings[it].recorded) for it in group if it in readings
+                    self._given[it].over(metadata_by_photo[it].recorded)
+                    for it in group
+                    if it in metadata_by_photo
                 ]
                 naming, basis = _by_position(metadata, tags), "position"
                 landmark = metadata.landmark(naming.landmark or "")
@@ -129,9 +136,9 @@ class Labelling:
             Proposal(it.source, it.id, *found[it.id]) for it in self._pile if it.id in found
         ]
         failures = [
-            Failure(photo.source, readings[photo.id].error or "it could not be used")
+            Failure(photo.source, metadata_by_photo[photo.id].error or "it could not be used")
             for photo in self._pile
-            if photo.id in readings and photo.id not in found
+            if photo.id in metadata_by_photo and photo.id not in found
         ]
         return proposals, failures
 
@@ -152,7 +159,7 @@ class Labelling:
             lambda at: map_arrays(context.store, self._segments[at].key, Segment),
         )
         return Gallery(
-            GalleryParts(context.recall(self._vocabulary), segments), self._roster, CONFIG
+            GalleryParts(context.recall(self._vocabulary), segments), self._numbering, CONFIG
         )
 
     def _match(self, numbers: list[int], context: StepContext) -> dict[str, Links]:
@@ -165,9 +172,9 @@ class Labelling:
 
     def _group(self, context: StepContext) -> Groups:
         found = {id_: it for step in self._links for id_, it in context.read(step).items()}
-        readings, circumstances = self._read(context), [Circumstances()] * len(self._ids)
+        metadata_by_photo, circumstances = self._read(context), [Circumstances()] * len(self._ids)
         for number, id_ in enumerate(self._ids):
-            if id_ in found and (it := readings.get(id_)):
+            if id_ in found and (it := metadata_by_photo.get(id_)):
                 tags = self._given[id_].over(it.recorded)
                 circumstances[number] = Circumstances(tags, it.taken_at, it.camera)
         links = [found.get(id_, NO_LINKS) for id_ in self._ids]
@@ -180,8 +187,12 @@ class Labelling:
                 groups[group].append(id_)
         return Groups(groups=[(group, Naming()) for group in groups.values()])
 
-    def _read(self, context: StepContext) -> dict[str, Reading]:
-        return {id_: it for step in self._readings for id_, it in context.read(step).photos.items()}
+    def _read(self, context: StepContext) -> dict[str, FileMetadata]:
+        return {
+            id_: it
+            for step in self._metadata_steps
+            for id_, it in context.read(step).photos.items()
+        }
 
     def _ask(self, share: slice, context: StepContext) -> Groups:
         assert self._model

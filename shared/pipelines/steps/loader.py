@@ -9,21 +9,21 @@ from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.groups import Lazy
 from viewcone.shared.index.segment import Segment
 from viewcone.shared.index.vocabulary import Vocabulary
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.models import format_1
 from viewcone.shared.models.manifest import Manifest, load_manifest
 from viewcone.shared.models.networks import network_of
 from viewcone.shared.phrases.dictionary import Dictionary
 from viewcone.shared.phrases.words import Codebook
 from viewcone.shared.pipelines.steps.model import mended
+from viewcone.shared.plans.step_context import StepContext
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.model import Model
+from viewcone.shared.recognizer.numbering import Numbering
 from viewcone.shared.recognizer.parts import GalleryParts, Pack, PhraseParts
-from viewcone.shared.recognizer.roster import Roster
 from viewcone.shared.store import keys
+from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.mapped import map_arrays, outdated_mappings, purge_cache
 from viewcone.shared.store.scope import Scope
-from viewcone.shared.store.seal import LostObjectError
 from viewcone.shared.store.store import Store
 
 T = TypeVar("T")
@@ -58,7 +58,7 @@ class OpenModel:
         revision = read_catalogue(self._store).revision
         if not (current := self._current.get((revision, scope))):
             metadata = CatalogueMetadata(read_catalogue(self._store.within(scope)))
-            current = CurrentLandmarks(self._model.roster, metadata)
+            current = CurrentLandmarks(self._model.numbering, metadata)
             kept = [it for it in self._current.items() if it[0][0] == revision][1 - OPEN_SCOPES :]
             self._current = dict([*kept, ((revision, scope), current)])
         return current
@@ -85,7 +85,7 @@ def open_model(store: Store, model: str) -> OpenModel:
 
 
 def _model(store: Store, manifest: Manifest) -> Model:
-    config, weights = manifest.design.config, manifest.design.recipe.deep
+    config, weights = manifest.spec.config, manifest.spec.training_options.deep
     network = network_of(store, weights) if weights else None
     if "roster" in manifest.parts:
         return Model(manifest.id, config, *_mapped_parts(store, manifest), network)
@@ -96,14 +96,14 @@ def _model(store: Store, manifest: Manifest) -> Model:
 
 def _mapped_parts(
     store: Store, manifest: Manifest
-) -> tuple[Roster, PhraseParts, GalleryParts | None]:
+) -> tuple[Numbering, PhraseParts, GalleryParts | None]:
     def every(role: str, kind: type[T]) -> Lazy[T]:
         listed = manifest.parts[role]
         return Lazy(len(listed), lambda at: map_arrays(store, listed[at], kind))
 
-    [roster], [codebook] = every("roster", Roster), every("codebook", Codebook)
+    [numbering], [codebook] = every("roster", Numbering), every("codebook", Codebook)
     phrases = PhraseParts(codebook, every("dictionary", Dictionary)[0], every("classifiers", Pack))
     if "vocabulary" not in manifest.parts:
-        return roster, phrases, None
+        return numbering, phrases, None
     [vocabulary] = every("vocabulary", Vocabulary)
-    return roster, phrases, GalleryParts(vocabulary, every("segments", Segment))
+    return numbering, phrases, GalleryParts(vocabulary, every("segments", Segment))

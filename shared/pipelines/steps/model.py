@@ -9,22 +9,22 @@ from viewcone.shared import hashes
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import ConflictError, UnusablePhotoError
 from viewcone.shared.graph import Step, in_build_order
-from viewcone.shared.jobs.step_context import StepContext
-from viewcone.shared.jobs.steps import missing_steps
 from viewcone.shared.models.manifest import Manifest, manifest_key, save_manifest
-from viewcone.shared.models.snapshots import load_design, save_snapshot, stored_form
-from viewcone.shared.recognizer.design import Design
+from viewcone.shared.models.snapshots import load_spec, save_snapshot, stored_form
+from viewcone.shared.plans.step_context import StepContext
+from viewcone.shared.plans.steps import missing_steps
+from viewcone.shared.recognizer.spec import ModelSpec
 from viewcone.shared.recognizer.training.model import StepsByRole, steps_by_role
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.checksum import LostObjectError
 
 
-def model_step(design: Design) -> Step[Manifest]:
+def model_step(spec: ModelSpec) -> Step[Manifest]:
     """The step after which a model can be loaded. It stays out of the registry."""
-    by_role = steps_by_role(design)
+    by_role = steps_by_role(spec)
     parts = _keys_of(by_role)
-    stored, snapshots = stored_form(design)
+    stored, snapshots = stored_form(spec)
     id_ = hashes.digest(parts, stored.model_dump(include={"current", "config"}))[:12]
-    manifest = Manifest(id=id_, design=stored, parts=parts)
+    manifest = Manifest(id=id_, spec=stored, parts=parts)
     needs = [*_steps_of(by_role), *starmap(_snapshot_step, snapshots.items())]
 
     def build(context: StepContext) -> Manifest:
@@ -50,23 +50,23 @@ def mended(context: StepContext, manifest: Manifest) -> Manifest:
     """
     if context.store.existing(manifest.part_keys()) == set(manifest.part_keys()):
         return manifest
-    design = load_design(context.store, manifest.design)
+    spec = load_spec(context.store, manifest.spec)
     damaged: set[str] = set()
     while True:
-        by_role = steps_by_role(design)
+        by_role = steps_by_role(spec)
         try:
             for step in missing_steps(context.store, _steps_of(by_role)):
                 step.run(context)
-            return Manifest(id=manifest.id, design=manifest.design, parts=_keys_of(by_role))
+            return Manifest(id=manifest.id, spec=manifest.spec, parts=_keys_of(by_role))
         except (LostObjectError, UnusablePhotoError) as error:
             made = {step.key for step in in_build_order(_steps_of(by_role))} - damaged
             if isinstance(error, LostObjectError) and error.key in made:
                 damaged.add(error.key)
                 continue
             # A photo that has left the catalogue speaks for no landmark, and is not missed.
-            gone = design.photos - read_catalogue(context.store).labels().keys()
-            design = design.without(gone)
-            if not (gone and design.current.landmarks):
+            gone = spec.photos - read_catalogue(context.store).labels().keys()
+            spec = spec.without(gone)
+            if not (gone and spec.current.landmarks):
                 raise ConflictError(
                     f"model {manifest.id} has lost a part that cannot be made again: "
                     "run `viewcone train --full`"

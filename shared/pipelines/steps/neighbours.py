@@ -8,13 +8,13 @@ import numpy as np
 from viewcone.shared.curation.suspects import CrossCheck, Link
 from viewcone.shared.graph import Step, stage
 from viewcone.shared.groups import runs_of
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.models.manifest import Manifest
 from viewcone.shared.pipelines.steps.loader import open_model
+from viewcone.shared.plans.step_context import StepContext
 from viewcone.shared.recognizer.cross_matching import cross_match, verdicts
 from viewcone.shared.recognizer.current import CurrentLandmarks
-from viewcone.shared.recognizer.design import Snapshot
 from viewcone.shared.recognizer.model import Model
+from viewcone.shared.recognizer.spec import Snapshot
 from viewcone.shared.recognizer.training.features import BATCH, features_of
 from viewcone.shared.store import keys
 from viewcone.shared.tensors import ids_as_rows
@@ -43,7 +43,7 @@ class Neighbours:
 
 
 def neighbour_steps(model: Step[Manifest], photos: Snapshot) -> list[Step[dict[str, Neighbours]]]:
-    batches = runs_of(BATCH, list(photos.labels()))  # which is the roster's order
+    batches = runs_of(BATCH, list(photos.labels()))  # which is the order of their numbers
     return [neighbours(model, batch, BATCH * number) for number, batch in enumerate(batches)]
 
 
@@ -67,7 +67,7 @@ def neighbours(
             if each.landmark and each.is_visible
         }
         return Neighbours(
-            ids_as_rows([model.roster.photo_id(match.photo) for match in linked + things]),
+            ids_as_rows([model.numbering.photo_id(match.photo) for match in linked + things]),
             np.array([match.support for match in linked + things], np.float32),
             np.repeat([False, True], [len(linked), len(things)]),
             ids_as_rows(list(shown), size=6),

@@ -10,13 +10,13 @@ from viewcone.shared.curation.outcomes import Outcome, Outcomes
 from viewcone.shared.errors import ConflictError, UnreadablePhotoError
 from viewcone.shared.graph import Step
 from viewcone.shared.groups import runs_of
-from viewcone.shared.jobs.attempts import CrashesError
-from viewcone.shared.jobs.step_context import StepContext
 from viewcone.shared.models.manifest import Manifest
 from viewcone.shared.pipelines.steps.loader import open_model
+from viewcone.shared.plans.attempts import CrashesError
+from viewcone.shared.plans.step_context import StepContext
 from viewcone.shared.recognizer.method import Query
 from viewcone.shared.store import keys
-from viewcone.shared.store.seal import LostObjectError
+from viewcone.shared.store.checksum import LostObjectError
 
 BATCH = 16
 

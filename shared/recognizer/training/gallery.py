@@ -16,7 +16,7 @@ from viewcone.shared.index.rows import index_rows
 from viewcone.shared.index.segment import IndexedPhoto, Segment, build_segment
 from viewcone.shared.index.vocabulary import Vocabulary, learn_vocabulary
 from viewcone.shared.photos.regions import Polygon
-from viewcone.shared.recognizer.design import Design
+from viewcone.shared.recognizer.spec import ModelSpec
 from viewcone.shared.recognizer.training.features import (
     BATCH,
     Described,
@@ -27,23 +27,23 @@ from viewcone.shared.recognizer.training.workspace import Workspace
 
 
 def gallery_steps(
-    design: Design, extracting: Sequence[Step[Any]] = ()
+    spec: ModelSpec, extracting: Sequence[Step[Any]] = ()
 ) -> dict[str, list[Step[Any]]]:
     """`extracting` are the steps that store the photos' features, if no ingest has."""
-    config, weights = design.config, design.recipe.deep
-    sample = described(design.vocabulary_sample(), config.features)
+    config, weights = spec.config, spec.training_options.deep
+    sample = described(spec.vocabulary_sample(), config.features)
     sample.extracted.extend(extracting)
-    words = vocabulary(sample, config.vocabulary, design.recipe.seed)
+    words = vocabulary(sample, config.vocabulary, spec.training_options.seed)
     segments = [
         segment(
-            described(photos, config.features, design.current.masks),
+            described(photos, config.features, spec.current.masks),
             words,
             config.vocabulary,
             config.retrieval.listed_features,
             weights,
             [embedded(batch, weights) for batch in runs_of(BATCH, photos)] if weights else [],
         )
-        for photos in design.segments()
+        for photos in spec.segments()
     ]
     return {"vocabulary": [words], "segments": segments}
 

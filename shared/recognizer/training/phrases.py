@@ -19,8 +19,8 @@ from viewcone.shared.phrases.dictionary import Dictionary, build_dictionary
 from viewcone.shared.phrases.examples import at_most
 from viewcone.shared.phrases.selection import select_phrases
 from viewcone.shared.phrases.words import Codebook, PhotoWords, learn_words, photo_words
-from viewcone.shared.recognizer.design import Design
 from viewcone.shared.recognizer.parts import Pack, pack_of
+from viewcone.shared.recognizer.spec import ModelSpec
 from viewcone.shared.recognizer.training.features import Described, described
 from viewcone.shared.recognizer.training.workspace import Workspace
 
@@ -33,19 +33,19 @@ class SampledBackground:
     photo_ids: np.ndarray  # (photos, 32) uint8: the id of each of its rows, in ASCII
 
 
-def phrase_steps(design: Design) -> dict[str, list[Step[Any]]]:
-    seed, config, features = design.recipe.seed, design.config.phrases, design.config.features
-    labels = design.phrase_sample()
+def phrase_steps(spec: ModelSpec) -> dict[str, list[Step[Any]]]:
+    seed, config, features = spec.training_options.seed, spec.config.phrases, spec.config.features
+    labels = spec.phrase_sample()
     sample = described(list(labels), features)
     words = codebook(sample, config, seed)
     background = topics(sample, list(labels.values()), words, config, seed)
 
-    count = 1 << ((len(design.current.landmarks) - 1) // LANDMARKS_A_PACK).bit_length()
+    count = 1 << ((len(spec.current.landmarks) - 1) // LANDMARKS_A_PACK).bit_length()
     members: list[dict[str, Step[Classifier]]] = [{} for _ in range(count)]
-    for landmark, ids in design.current.landmarks.items():
-        ever_its_own = (*ids, *design.frozen.landmarks.get(landmark, []))
+    for landmark, ids in spec.current.landmarks.items():
+        ever_its_own = (*ids, *spec.frozen.landmarks.get(landmark, []))
         sampled = sorted(labels.keys() & ever_its_own)
-        own = described(at_most(config.max_photos, ids), features, design.current.masks)
+        own = described(at_most(config.max_photos, ids), features, spec.current.masks)
         step = classifier(own, sampled, words, background, config)
         members[pack_of(landmark, count)][landmark] = step
     packs = list(map(pack, members))

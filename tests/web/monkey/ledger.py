@@ -13,7 +13,7 @@ from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.storage import at_one_revision
 from viewcone.shared.catalogue.tables import names_under
 from viewcone.shared.errors import NotFoundError
-from viewcone.shared.field import inbox
+from viewcone.shared.feedback import inbox
 from viewcone.shared.store import keys
 
 ANYWHERE, OUT = "anywhere", "out"
@@ -128,6 +128,6 @@ class Ledger:
 
 
 def _filed(catalogue):
-    places = {it.offer.photo: "pile" for it in catalogue.pile.values() if not it.decided_by}
+    places = {it.incoming.photo: "pile" for it in catalogue.pile.values() if not it.decided_by}
     places |= {id_: catalogue.label_of(label) for id_, label in catalogue.labels().items()}
     return places | dict.fromkeys(catalogue.checks, "checks")

@@ -17,8 +17,8 @@ from tests.web.monkey.ledger import Intent, Ledger
 from tests.web.monkey.network import WEATHERS, Network
 from tests.web.monkey.tab import NAMES, OUTAGE, Tab
 from viewcone.shared import hashes
-from viewcone.shared.field import inbox, senders
-from viewcone.shared.field.answer_ids import Asked
+from viewcone.shared.feedback import inbox, senders
+from viewcone.shared.feedback.answer_ids import Asked
 
 PATIENCE_S = 90
 
@@ -69,7 +69,7 @@ class Run:
         [file] = self.new_files(1)
         label = self.chance.choice(self.admin.call("GET", "/v1/landmarks")["items"])["id"]
         self.ledger.open(Intent(None, "Sent", {file["name"].removesuffix(".jpg")}, "inbox"))
-        link = senders.Link(*[hashes.photo_id(file["buffer"])] * 3)
+        link = senders.SentPhoto(*[hashes.photo_id(file["buffer"])] * 3)
         asked, store = Asked("", 0, "", "model", label, 500, 0), self.ledger.store
         inbox.add_photo(store, self.viewcone.settings, file["buffer"], link, asked, label)
         return file["name"]
