@@ -1,1 +1,1 @@
-"""Speed on one photo set: against COLMAP, against the floor, and with a second worker."""
+"""Speed on one photo set: against COLMAP, and against the floor."""

@@ -2,8 +2,6 @@
 
 import argparse
 import multiprocessing
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -11,7 +9,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from benchmarks.speed.colmap import Colmap
@@ -20,18 +17,11 @@ from benchmarks.speed.phone import as_from_a_phone
 from benchmarks.timing import Row, ask, measured, photos_in, print_table, seconds, shown
 from tests.product import Viewcone, Worker
 from tests.servers import MinioServer, RedisServer
-from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
-from viewcone.coordinator.actions.jobs import run_to_end
-from viewcone.coordinator.actions.training import submit_training
 from viewcone.coordinator.service import Service
-from viewcone.shared.config import TrainingOptions
-from viewcone.shared.features.sift_keypoints import find_keypoints
-from viewcone.shared.photos.pixels import decode_grey
 from viewcone.shared.upkeep.export import copy_store
 from viewcone.workers.process import tune_task_processes
 
 WARM_UP_QUERIES = 5
-STARTS = 20
 PHONE_PHOTOS_APART = 7
 
 
@@ -67,15 +57,6 @@ def against_colmap(bench: Bench) -> Iterator[Row]:
         yield row(f"Recognise the test folder{title}", ours.seconds, theirs.seconds, "COLMAP", True)
         we = sum(Path(a["photo"]).parent.name == a["candidates"][0]["landmark"] for a in answers)
         yield "Top-1 in that run", f"{we / known:.1%}", f"COLMAP: {they / known:.1%}", ""
-
-
-def keypoints(bench: Bench) -> Iterator[Row]:
-    """OpenCV's detector is given the same threshold of contrast."""
-    cv2.setNumThreads(1)
-    theirs = cv2.SIFT.create(1500, contrastThreshold=0.02)
-    pictures = [decode_grey(photo.read_bytes(), 640) for photo in photos_in(bench.set / "test")]
-    times = [(seconds(find_keypoints, it, 1500), seconds(theirs.detect, it)) for it in pictures]
-    yield row("Finding keypoints, median", *np.median(times, axis=0), "OpenCV", faster=True)
 
 
 def warm_queries(bench: Bench) -> Iterator[Row]:
@@ -123,47 +104,7 @@ def warm_queries(bench: Bench) -> Iterator[Row]:
     yield row("Known photos through Redis and MinIO", remote, embedded, "embedded")
 
 
-def second_worker(bench: Bench) -> Iterator[Row]:
-    def ingest_and_train(workers: int) -> list[float]:
-        folder = bench.scratch / f"{workers}-workers"
-        with ExitStack() as stack:
-            servers = [stack.enter_context(kind(folder)) for kind in (RedisServer, MinioServer)]
-            cluster = Viewcone.on_servers(*servers)
-            for number in range(workers):
-                worker = Worker(cluster, folder / str(number), "--concurrency", 1)
-                stack.enter_context(worker).wait_until_ready()
-            service = stack.enter_context(Service(cluster.settings, create=True))
-            job = submit_ingest(service.store, find_delivery([bench.set / "train"], None))
-            ingest = seconds(run_to_end, service, job)
-            return [
-                ingest,
-                seconds(run_to_end, service, submit_training(service.store, TrainingOptions())),
-            ]
-
-    times = zip(("Ingest", "Training"), ingest_and_train(2), ingest_and_train(1), strict=True)
-    for job, two, one in times:
-        yield row(f"{job} on two one-process workers", two, one, "one", faster=True)
-
-
-def start_up(bench: Bench) -> Iterator[Row]:
-    def run(*line: object) -> None:
-        subprocess.run(line, check=True, capture_output=True, env=bench.embedded().environment)
-
-    viewcone = Path(sys.executable).with_name("viewcone")
-    times = [
-        (seconds(run, viewcone, "--help"), seconds(run, sys.executable, "-c", "pass"))
-        for _ in range(STARTS)
-    ]
-    yield row("`viewcone --help`", *np.median(times, axis=0), "Python's start")
-
-
-PARTS = {
-    "colmap": against_colmap,
-    "queries": warm_queries,
-    "keypoints": keypoints,
-    "workers": second_worker,
-    "help": start_up,
-}
+PARTS = {"colmap": against_colmap, "queries": warm_queries}
 
 
 def main() -> None:
