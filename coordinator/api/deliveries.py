@@ -22,6 +22,7 @@ from viewcone.shared.names import clean_name, printable
 from viewcone.shared.photos.folders import FoundPhotos, PhotoFile
 from viewcone.shared.photos.formats import SIGNATURE_BYTES
 from viewcone.shared.photos.layout import (
+    from_album,
     has_video_suffix,
     is_junk,
     is_photo,
@@ -30,6 +31,7 @@ from viewcone.shared.photos.layout import (
     live_videos,
 )
 from viewcone.shared.photos.sidecars import SidecarNames, is_sidecar
+from viewcone.shared.photos.video_header import is_brief
 
 LONGEST_PATH = 1000
 
@@ -92,9 +94,8 @@ def delivery_of(
 ) -> Iterator[Delivery]:
     with tempfile.TemporaryDirectory(prefix="viewcone-upload-") as folder:
         spool, loose, listed = _Spool(folder), FoundPhotos(), FoundPhotos()
-        files = {
-            spool.add(relative, upload): relative for relative, upload in _photos(form, videos)
-        }
+        files = _spooled_photos(form, spool, decoders, videos)
+        loose.passed_over = len(form.photos) - len(files)
         sidecars = _sidecars(form, files, spool)
         if form.table:
             options = TableOptions.typed(form.column, form.crs, form.encoding)
@@ -104,10 +105,9 @@ def delivery_of(
             unlisted = files.keys() - {file.path for file in listed.photos}
             loose.problems = [(path, "the table has no row for it") for path in sorted(unlisted)]
         else:
-            loose.photos = [_labelled(path, files[path], form) for path in files]
+            loose.extend(_labelled(files, form))
         if not files:
             raise BadInputError("none of the files is a photo")
-        loose.passed_over = len(form.photos) - len(files)
         for found in (loose, listed):
             found.photos = [
                 _with_fields(replace(file, sidecars=sidecars.get(file.path, ())), form)
@@ -128,21 +128,30 @@ def _listed(
     return parse_photo_table(table, spool.locate, landmark, options), spool.names
 
 
-def _photos(form: DeliveryForm, videos: bool) -> Iterator[tuple[PurePosixPath, UploadFile]]:
+def _spooled_photos(
+    form: DeliveryForm, spool: _Spool, decoders: DecoderPool, videos: bool
+) -> dict[Path, PurePosixPath]:
+    """Write the photos and videos to disk. Gives the path that each was uploaded under."""
     named = [(_relative(upload.filename or ""), upload) for upload in form.photos]
-    live = live_videos([relative for relative, _ in named])
+    files = {}
     for relative, upload in named:
         start = upload.file.read(SIGNATURE_BYTES)
         upload.file.seek(0)
         is_wanted = is_photo(relative, start) or (videos and is_video_file(relative, start))
-        if is_wanted and not is_junk(relative) and relative not in live:
-            yield relative, upload
+        if is_wanted and not is_junk(relative):
+            files[spool.add(relative, upload)] = relative
+    maybe_live = live_videos([relative for relative, _ in named])
+    return {
+        path: relative
+        for path, relative in files.items()
+        if not (relative in maybe_live and decoders.run(is_brief, path))
+    }
 
 
 def _sidecars(
     form: DeliveryForm, files: dict[Path, PurePosixPath], spool: _Spool
 ) -> dict[Path, tuple[Path, ...]]:
-    """Those that were uploaded beside each photo."""
+    """The sidecars that were uploaded beside each photo."""
     folders: dict[PurePosixPath, dict[str, Path]] = defaultdict(dict)
     for upload in form.photos:
         relative = _relative(upload.filename or "")
@@ -167,17 +176,25 @@ def _end_alike(first: PurePosixPath, second: PurePosixPath) -> bool:
     return first.parts[-shorter:] == second.parts[-shorter:]
 
 
-def _labelled(path: Path, relative: PurePosixPath, form: DeliveryForm) -> PhotoFile:
-    if form.landmark_id:
-        name = landmark_named(form.landmark) if form.landmark else None
-        return PhotoFile(path, name, landmark_own_id=clean_name(form.landmark_id))
-    if (landmark := form.landmark) is None and len(relative.parts) < 2:
-        raise BadInputError(
-            f"{relative} has no landmark: give the field `landmark`, "
-            f"or name the file like 'Town Hall/{relative}'"
-        )
-    name = landmark_named(landmark or relative.parts[0])
-    return PhotoFile(path, name)
+def _labelled(files: dict[Path, PurePosixPath], form: DeliveryForm) -> FoundPhotos:
+    """Each photo with the landmark that the form names, or else the one that its folder names."""
+    name = landmark_named(form.landmark) if form.landmark else None
+    if form.landmark or form.landmark_id:
+        own_id = clean_name(form.landmark_id) if form.landmark_id else None
+        return FoundPhotos([PhotoFile(path, name, landmark_own_id=own_id) for path in files])
+    found, non_albums = FoundPhotos(), []
+    for path, relative in files.items():
+        if len(relative.parts) < 2:
+            raise BadInputError(
+                f"{relative} has no landmark: give the field `landmark`, "
+                f"or name the file like 'Town Hall/{relative}'"
+            )
+        if in_album := from_album(relative):
+            found.photos.append(PhotoFile(path, landmark_named(in_album.parts[0])))
+        else:
+            non_albums.append(relative.parent.name)
+    found.pass_over_non_albums(non_albums)
+    return found
 
 
 def _with_fields(file: PhotoFile, form: DeliveryForm) -> PhotoFile:

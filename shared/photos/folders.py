@@ -31,10 +31,9 @@ from viewcone.shared.photos.layout import (
 )
 from viewcone.shared.photos.sidecars import SidecarFinder, read_sidecars
 from viewcone.shared.photos.tags import NO_TAGS, Tags
-from viewcone.shared.photos.video_header import stated_seconds
+from viewcone.shared.photos.video_header import is_brief
 
 _A_FOLDER = "a folder, not a photo"
-_LIVE_PHOTO_UNDER_S = 5  # most last three seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +68,15 @@ class FoundPhotos:
         self.passed_over += more.passed_over
         self.problems += more.problems
         self.notes += more.notes
+
+    def pass_over_non_albums(self, folders: list[str]) -> None:
+        """`folders` has the name of each such photo's folder."""
+        if folders:
+            self.passed_over += len(folders)
+            self.notes.append(
+                f"Passed over {counted(len(folders), 'photo')} in folders that are no albums: "
+                f"{printable(some_of(folders))}."
+            )
 
 
 def find_photos(paths: Iterable[Path]) -> FoundPhotos:
@@ -156,12 +164,7 @@ def _by_album(
             f"{ZIP_ENCODING}: {some_of(guessed)}. If letters look wrong, undo the ingest and give "
             "--encoding, such as cp850, cp866, gbk or shift_jis."
         )
-    if in_no_album:
-        found.passed_over += len(in_no_album)
-        found.notes.append(
-            f"Passed over {counted(len(in_no_album), 'photo')} in folders that are no albums: "
-            f"{printable(some_of(in_no_album))}."
-        )
+    found.pass_over_non_albums(in_no_album)
 
 
 def _photos_at(
@@ -227,7 +230,7 @@ def _without_live_videos(folder: Path, found: FoundPhotos) -> list[str]:
     live = {
         video.name
         for video in live_videos([PurePath(without_stub(name)) for name in names])
-        if (stated_seconds(folder / video) or 0) < _LIVE_PHOTO_UNDER_S
+        if is_brief(folder / video)
     }.intersection(names)
     found.passed_over += len(live)
     return [name for name in names if name not in live]

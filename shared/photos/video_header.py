@@ -13,6 +13,7 @@ from viewcone.shared.photos.files import open_file, read_start, status_of
 from viewcone.shared.photos.tags import NO_TAGS, Tags, given_tags
 
 MATROSKA_START = b"\x1a\x45\xdf\xa3"
+_LIVE_PHOTO_UNDER_S = 5  # most last three seconds
 _MOST_BOXES = 1000
 _MOST_TAG_BYTES = 2**20
 _ISO_6709 = re.compile(rb"([+-]\d{1,2}\.\d+)([+-]\d{1,3}\.\d+)")
@@ -30,6 +31,11 @@ def stated_seconds(path: Path) -> float | None:
             )
             return ticks / per_second or float("inf")
     return None
+
+
+def is_brief(path: Path) -> bool:
+    """Whether a video is as short as a Live Photo's. A damaged one counts as that."""
+    return (stated_seconds(path) or 0) < _LIVE_PHOTO_UNDER_S
 
 
 def video_tags(path: Path) -> Tags:

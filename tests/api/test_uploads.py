@@ -8,6 +8,7 @@ import pytest
 import requests
 
 from tests.api.serving import Served
+from tests.api.takeout import write_takeout
 from tests.inputs.bombs import FATAL
 from tests.product import frozen
 from viewcone.coordinator.inputs import readers
@@ -44,3 +45,15 @@ def test_a_parser_that_never_ends_is_stopped(monkeypatch):
     monkeypatch.setattr(readers, "most_seconds", lambda size_bytes: 1)
     with closing(readers.Readers()) as reader, pytest.raises(BadInputError, match="or 1 s"):
         reader.parse(re.match, b"(a*)*b", b"a" * 99)
+
+
+def test_a_takeout_and_its_videos_are_read_as_the_command_reads_them(admin, viewcone, tmp_path):
+    takeout = write_takeout(tmp_path, "Boathouse")
+    paths = sorted(takeout.rglob("*.*"))
+    files = [("photos", (str(it.relative_to(tmp_path)), it.read_bytes())) for it in paths]
+    uploaded = admin.call("POST", "/v1/photos:preview", files=files)
+    assert [it["landmark"] for it in uploaded["changes"]] == ["Boathouse"]
+    assert (uploaded["added"], uploaded["passed_over"]) == (3, 2)
+    on_disk = viewcone.json("ingest", takeout, "--dry-run")
+    for field in ("changes", "added", "passed_over", "notes"):
+        assert uploaded[field] == on_disk[field]

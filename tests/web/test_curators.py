@@ -8,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.api.serving import Client, serving_a_copy
+from tests.api.takeout import TAKEN, files_of, write_takeout
 from tests.product import REPOSITORY
 from tests.web.driving import (
     call_module,
@@ -161,6 +162,14 @@ def test_photos_go_to_the_landmark_on_show_and_can_be_added_after_removal(visit,
     go(page, "changes")
     expect(page.locator(".rows > li").first).to_contain_text("Added 1 photo to 7")
     expect(page.locator(".rows")).not_to_contain_text("image.jpg")
+
+
+def test_a_takeout_goes_in_by_album_and_without_its_live_videos(visit, admin, tmp_path):
+    page = visit(admin, at="landmarks")
+    page.locator("[webkitdirectory]").set_input_files(write_takeout(tmp_path, "Boathouse"))
+    press(page, "Add")
+    see(page, "no albums: Photos from 2019")
+    assert files_of(admin, "Boathouse") == TAKEN
 
 
 def test_a_photo_that_has_moved_loses_its_tick_and_no_stale_screen_destroys_it(visit, admin):

@@ -6,7 +6,7 @@ import { checkbox, choice, chooser, field } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 import { icon } from "../parts/icons.js";
 import { change } from "./changes.js";
-import { folderAt, grouped, guessDepth, PHOTO_CHOOSER, sortOut } from "./files.js";
+import { folderAt, grouped, guessDepth, PHOTO_CHOOSER, sortOut, takeoutDepth } from "./files.js";
 import { picked, picker } from "./picker.js";
 import { filedUnder, upload } from "./uploads.js";
 
@@ -40,6 +40,7 @@ function Folders({ photos }) {
         <div class="stack scrolling" key=${depth}>${rows}</div>
         <p class="muted">
           Each folder goes under the name in its box. Empty a box to leave it out.
+          ${photos.some(takeoutDepth) && "A Takeout's folders that are no albums go in only if you rename them."}
         </p>
       `,
     loose &&
@@ -62,17 +63,20 @@ async function parcelsOf(photos, answers) {
   // By its name alone, a new landmark could be taken for one that was once called that.
   const loose =
     chosen && !chosen.id ? await change("POST", "v1/landmarks", { body: chosen }) : chosen;
-  /** @type {Dropped[]} */
+  /** @type {import("./files.js").Photo[]} */
   const asGuessed = [];
-  /** @param {Dropped} entry */
-  const shortened = (entry) => ({ ...entry, path: entry.path.split("/").slice(depth).join("/") });
+  /** A Takeout's path stays whole, so that the server can tell its albums. @param {Dropped} entry */
+  const shortened = (entry) =>
+    takeoutDepth(entry) === depth
+      ? entry
+      : { ...entry, path: entry.path.split("/").slice(depth).join("/") };
   const corrected = foldersAt(photos, depth).flatMap(([name, held], index) => {
     if (!name) return { fields: filedUnder(loose), photos: held };
     const landmark = answers[index].trim();
     if (landmark !== name) return landmark ? { fields: { landmark }, photos: held } : [];
     // Their paths say it, so many folders can share a request.
     for (const photo of /** @type {import("./files.js").Photo[]} */ (held)) {
-      asGuessed.push(Object.assign(shortened(photo), { sidecars: photo.sidecars?.map(shortened) }));
+      asGuessed.push({ ...shortened(photo), companions: photo.companions?.map(shortened) });
     }
     return [];
   });

@@ -8,10 +8,16 @@ const PHOTO = /\.(avif|hei[cf]|hif|jfif|jpe?g?|mpo|png|tiff?|webp)$|(^|\/)[^./]+
 const VIDEO = /\.(3gp|avi|m4v|mkv|mov|mp4|webm)$/i;
 const RAW = /\.(3fr|arw|cr[23w]|dcr|dng|erf|iiq|kdc|mos|nef|nrw|orf|pef|raf|rw2|sr[2fw])$/i;
 const SIDECAR = /\.(xmp|json)$/i;
+const LIVE_ENDING = /(_hevc|\.heic|\.jpe?g)?\.(mov|mp4)$/i;
+// The server must know each of these too: see `shared/photos/other_programs.py`.
+const TAKEOUT = /^(takeout[^/]*\/)*google (ph|f)oto[^/\s]*\//i;
 
 export const PHOTO_CHOOSER = { multiple: true, accept: "image/*,video/*,.heic,.heif,.xmp" };
 
-/** @typedef {Dropped & { sidecars?: Dropped[] }} Photo */
+/**
+ * Its companions go in the same request: its sidecars, and a video that is named after it.
+ * @typedef {Dropped & { companions?: Dropped[] }} Photo
+ */
 
 /** @template T @param {T[]} things @param {(thing: T) => string} keyOf */
 export function grouped(things, keyOf) {
@@ -27,6 +33,10 @@ export function grouped(things, keyOf) {
 /** @param {Dropped} entry */
 const stemOf = ({ path }) => path.replace(/\.[^/]*$/, "");
 
+/** What a Live Photo's still and its video have in common. @param {Dropped} entry */
+const liveNameOf = ({ path }) =>
+  path.replace(LIVE_ENDING.test(path) ? LIVE_ENDING : /\.[^./]*$/, "").toLowerCase();
+
 /** @param {Dropped[]} dropped */
 export function sortOut(dropped) {
   const files = dropped.filter(({ path }) => !HIDDEN.test(path));
@@ -34,13 +44,19 @@ export function sortOut(dropped) {
     files.filter(({ path }) => SIDECAR.test(path)),
     stemOf,
   );
-  // A video by a photo's name is the moment around it.
-  const stills = new Set(files.filter(({ path }) => PHOTO.test(path)).map(stemOf));
+  // Only its length tells a Live Photo's video from one with a poster, and the server reads that.
+  const stills = new Set(files.filter(({ path }) => PHOTO.test(path)).map(liveNameOf));
+  const isPaired = (/** @type {Dropped} */ it) =>
+    LIVE_ENDING.test(it.path) && stills.has(liveNameOf(it));
+  const videos = grouped(files.filter(isPaired), liveNameOf);
   /** @type {Photo[]} */
   const photos = files
-    .filter((it) => PHOTO.test(it.path) || (VIDEO.test(it.path) && !stills.has(stemOf(it))))
-    .map((entry) => ({ ...entry, sidecars: sidecars.get(stemOf(entry)) }));
-  const taken = new Set(photos.flatMap((it) => [it, ...(it.sidecars ?? [])]).map((it) => it.path));
+    .filter((it) => PHOTO.test(it.path) || (VIDEO.test(it.path) && !isPaired(it)))
+    .map((entry) => ({
+      ...entry,
+      companions: [sidecars.get(stemOf(entry)) ?? [], videos.get(liveNameOf(entry)) ?? []].flat(),
+    }));
+  const taken = new Set(withCompanions(photos).map((it) => it.path));
   const left = files.filter(({ path }) => !taken.has(path));
   const raw = left.filter(({ path }) => RAW.test(path)).length;
   const skipped = [
@@ -61,11 +77,15 @@ export function sortOut(dropped) {
  */
 export const folderAt = ({ path }, depth) => path.split("/").slice(0, -1)[depth] ?? "";
 
+/** How many folders a Google Takeout puts above a photo's album, or 0. @param {Dropped} entry */
+export const takeoutDepth = ({ path }) => (TAKEOUT.exec(path)?.[0] ?? "").split("/").length - 1;
+
 /**
  * A lone folder that holds mostly folders is a collection, not a landmark.
  * @param {Dropped[]} photos
  */
 export function guessDepth(photos) {
+  if (photos.every(takeoutDepth)) return takeoutDepth(photos[0]);
   const isLone = photos.every((photo) => folderAt(photo, 0) === folderAt(photos[0], 0));
   return Number(isLone && photos.filter((photo) => folderAt(photo, 1)).length > photos.length / 2);
 }
@@ -79,7 +99,7 @@ export function batchesOf(photos) {
   const batches = [];
   let [files, bytes] = [Infinity, Infinity];
   for (const photo of photos) {
-    const own = withSidecars([photo]);
+    const own = withCompanions([photo]);
     if (files + own.length > BATCH.files || bytes + bytesOf(own) > BATCH.bytes) {
       batches.push([]);
       [files, bytes] = [0, 0];
@@ -91,7 +111,7 @@ export function batchesOf(photos) {
 }
 
 /** @param {Photo[]} photos */
-export const withSidecars = (photos) => [
+export const withCompanions = (photos) => [
   ...photos,
-  ...new Set(photos.flatMap((photo) => photo.sidecars ?? [])),
+  ...new Set(photos.flatMap((photo) => photo.companions ?? [])),
 ];

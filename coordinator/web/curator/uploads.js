@@ -8,7 +8,7 @@ import { ask, closeDialog } from "../parts/dialog.js";
 import { failedFiles } from "../parts/notices.js";
 import { toast } from "../parts/toasts.js";
 import { announce } from "./changes.js";
-import { batchesOf, withSidecars } from "./files.js";
+import { batchesOf, withCompanions } from "./files.js";
 import { look } from "./pulse.js";
 
 /** @typedef {{ fields: Attributes, photos: import("./files.js").Photo[] }} Parcel */
@@ -63,7 +63,7 @@ export async function upload(parcels, path = "v1/photos", skipped = "") {
     const options = { signal: stop.signal, patience: 300_000 };
     const started = [];
     for (const batch of batches) {
-      const body = formOf(batch.fields, withSidecars(batch.photos));
+      const body = formOf(batch.fields, withCompanions(batch.photos));
       const reply = insist("POST", path, { ...options, body });
       started.push(
         reply
@@ -102,7 +102,8 @@ function tell(outcomes, path, skipped) {
   const notes = reports
     .flatMap((report) => Object.entries(report.respected ?? {}))
     .map(([what, count]) => sentence(`${counted(count, "file")} ${what}`));
-  const paragraphs = [...notes, skipped].filter(Boolean).map(
+  const remarks = new Set(reports.flatMap((report) => report.notes ?? []));
+  const paragraphs = [...notes, ...remarks, skipped].filter(Boolean).map(
     (text) => html`
       <p>${text}</p>
     `,
