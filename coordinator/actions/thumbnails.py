@@ -20,6 +20,7 @@ class Thumbnail:
 
 
 def reduced(data: bytes, longest_side: int = LONGEST_SIDE, blurs: Sequence[Polygon] = ()) -> bytes:
+    """A small upright JPEG with these regions blurred, and none of the photo's metadata."""
     from viewcone.shared.photos.masks import blurred  # the server itself needs no decoder
     from viewcone.shared.photos.pixels import decode_colour, jpeg_of
 
@@ -27,7 +28,7 @@ def reduced(data: bytes, longest_side: int = LONGEST_SIDE, blurs: Sequence[Polyg
 
 
 def thumbnail_of(store: Store, photo: str) -> bytes:
-    """It is stored when first asked for."""
+    """A stored photo's thumbnail, which is made and stored when it is first asked for."""
 
     def derive(data: bytes) -> Thumbnail:
         return Thumbnail(np.frombuffer(reduced(data), np.uint8))

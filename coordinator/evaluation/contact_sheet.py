@@ -8,9 +8,9 @@ from html import escape
 from pathlib import PurePath
 
 from viewcone.coordinator.actions.audit import AuditView, EvidenceView, PairView, SuspectView
+from viewcone.coordinator.actions.thumbnails import reduced
 from viewcone.shared.errors import UnreadablePhotoError
 from viewcone.shared.names import counted
-from viewcone.shared.photos.pixels import thumbnail
 from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.store import Store
 from viewcone.shared.threads import in_threads
@@ -62,7 +62,7 @@ def figure(store: Store, photo: str, path: str, caption: str, role: str = "evide
     """`caption` is HTML. The file's name goes below it."""
     picture = ""
     with suppress(LostObjectError, UnreadablePhotoError):
-        jpeg = b64encode(thumbnail(store.original(photo), SIDE)).decode()
+        jpeg = b64encode(reduced(store.original(photo), SIDE)).decode()
         picture = f'<img src="data:image/jpeg;base64,{jpeg}" alt="">'
     caption = f"<figcaption>{caption}<br>{escape(PurePath(path).name)}</figcaption>"
     return f'<figure class="{role}" title="{escape(path)}">{picture}{caption}</figure>'

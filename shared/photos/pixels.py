@@ -46,11 +46,6 @@ def is_slow_to_decode(data: bytes) -> bool:
         return image.format in ("HEIF", "AVIF")
 
 
-def thumbnail(data: bytes, longest_side: int) -> bytes:
-    """An upright JPEG that carries none of the photo's metadata."""
-    return jpeg_of(decode_colour(data, longest_side))
-
-
 def jpeg_of(colour: np.ndarray) -> bytes:
     Image.fromarray(colour).save(jpeg := BytesIO(), "JPEG", quality=85)
     return jpeg.getvalue()

@@ -24,6 +24,7 @@ from viewcone.coordinator.actions.checks import add_checks
 from viewcone.coordinator.actions.erasure import Selection, erase_photos
 from viewcone.coordinator.actions.ingest import find_delivery, submit_ingest
 from viewcone.coordinator.actions.recognition import QueryOptions, submit_recognition
+from viewcone.coordinator.actions.thumbnails import reduced
 from viewcone.coordinator.actions.training import submit_training
 from viewcone.shared.catalogue import erasures
 from viewcone.shared.catalogue.photo_edits import Credit
@@ -36,7 +37,6 @@ from viewcone.shared.index.segment import Segment
 from viewcone.shared.jobs import ledger, runner
 from viewcone.shared.models.manifest import load_manifest
 from viewcone.shared.models.registry import REGISTRY
-from viewcone.shared.photos.pixels import thumbnail
 from viewcone.shared.photos.sources import file_source
 from viewcone.shared.photos.tags import Tags
 from viewcone.shared.store import keys
@@ -109,7 +109,7 @@ def leave_traces_everywhere(store, path, tmp_path):
     waiting = submit_recognition(store, [file_source(path)], QueryOptions(tags=tags))
     copy = altered(path, tmp_path / "copy.jpg", smaller)
     assert ask(store, [copy])[0].reference.author == AUTHOR
-    store.backend.put(keys.per_photo("thumbnail", photo), thumbnail(data, 200))
+    store.backend.put(keys.per_photo("thumbnail", photo), reduced(data, 200))
     store.backend.put(keys.DAMAGED + photo, data[:-1])
     store.backend.put(keys.INCOMING + keys.token(), data)
     return waiting

@@ -5,9 +5,10 @@ import pytest
 from PIL import Image, ImageOps
 from PIL.ExifTags import IFD, Base
 
+from viewcone.coordinator.actions.thumbnails import reduced
 from viewcone.shared.errors import UnreadablePhotoError
 from viewcone.shared.photos.header import read_header
-from viewcone.shared.photos.pixels import decode_colour, decode_grey, thumbnail
+from viewcone.shared.photos.pixels import decode_colour, decode_grey
 
 FORMATS = ["JPEG", "HEIF", "AVIF", "WEBP", "PNG", "TIFF"]
 # How a camera's sensor holds an upright scene, for each EXIF orientation.
@@ -176,7 +177,7 @@ def test_a_heic_with_a_preview_is_upright_at_any_size(scene, saved):
 
 def test_a_thumbnail_is_upright_and_carries_no_metadata(scene, saved):
     tags = {Base.Orientation: 6, Base.Artist: "secret", IFD.GPSInfo: {1: "N", 2: (1.0, 2.0, 3.0)}}
-    small = thumbnail(saved(scene, tags=tags, comment=b"secret", xmp=b"secret"), 48)
+    small = reduced(saved(scene, tags=tags, comment=b"secret", xmp=b"secret"), 48)
     image = Image.open(BytesIO(small))
     assert (image.format, image.size) == ("JPEG", (32, 48))
     assert [segment for segment, _ in image.applist] == ["APP0"]
