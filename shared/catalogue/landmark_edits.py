@@ -89,17 +89,22 @@ def renamed(landmark: Landmark, name: str) -> Landmark:
 
 
 def described(landmark: Landmark, fields: Mapping[str, str]) -> Landmark:
-    given = {clean_name(name): value for name, value in fields.items()}
+    return replace(landmark, fields=merged_fields(landmark.fields, fields))
+
+
+def merged_fields(known: dict[str, str], changes: Mapping[str, str]) -> dict[str, str]:
+    """A landmark's or a part's fields after these changes. An empty value deletes its field."""
+    given = {clean_name(name): value for name, value in changes.items()}
     for name, value in given.items():
-        if name.casefold() in ("name:", "description:") and value and name not in landmark.fields:
+        if name.casefold() in ("name:", "description:") and value and name not in known:
             raise BadInputError(f"the field '{name}' needs its language, as in {name}fr")
     # Scopes go by a field's name in any case, so `City` must not come to stand beside `city`.
-    spellings = {name.casefold(): name for name in landmark.fields if name not in given}
-    merged = landmark.fields | {
-        name if name in landmark.fields else spellings.get(name.casefold(), name): value
+    spellings = {name.casefold(): name for name in known if name not in given}
+    merged = known | {
+        name if name in known else spellings.get(name.casefold(), name): value
         for name, value in given.items()
     }
-    return replace(landmark, fields={name: value for name, value in merged.items() if value})
+    return {name: value for name, value in merged.items() if value}
 
 
 def usable_name(name: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from viewcone.shared import hashes
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.landmark_edits import merged_fields
 from viewcone.shared.catalogue.records import Photo
 from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError
 from viewcone.shared.names import clean_name, printable
@@ -51,8 +52,7 @@ def describe_part(
     others = {it.name.casefold() for it in _parts(draft, photo) if it.name != region.name}
     if name.casefold() in others:
         raise ConflictError(f"the landmark already has a part '{name}'")
-    merged = region.fields | {clean_name(field): text for field, text in fields.items()}
-    merged = {field: text for field, text in merged.items() if text}
+    merged = merged_fields(region.fields, fields)
     _change_part(draft, photo, region.name, lambda it: [replace(it, name=name, fields=merged)])
     return replace(region, name=name, fields=merged)
 

@@ -161,3 +161,12 @@ def test_a_file_that_is_saved_again_keeps_its_regions_unless_it_was_cropped(
         viewcone.run("ingest", "--sync", folder.parent)
         assert len(viewcone.json("regions", "list", file)) == is_kept
         assert viewcone.json("photos")[0]["showable"] == is_kept
+
+
+def test_a_parts_fields_are_checked_as_a_landmarks_are(admin, photos_by_landmark):
+    photo, fields = photos_by_landmark[2][0], {"description": "Oak."}
+    part, _ = draw(admin, photo, kind="part", name="Gate", outline=middle_of(photo), fields=fields)
+    path = f"{path_of(photo)}/regions/{part['id']}"
+    changed = admin.call("PATCH", path, json={"fields": {"Description": "Elm."}})
+    assert changed["fields"] == {"description": "Elm."}
+    assert "its language" in admin.refusal("PATCH", path, 400, json={"fields": {"name:": "Port"}})
