@@ -19,6 +19,8 @@ from viewcone.shared.store.tree import Tree
 
 V = TypeVar("V")
 
+LEFT_SCOPE = "some of that has left this key's scope"
+
 
 def members_of(tree: Tree, scope: Scope) -> frozenset[str]:
     """The ids of its landmarks, live or not. This reads every landmark."""
@@ -98,7 +100,7 @@ class _HiddenError(OutOfScopeError, KeyError):
     """To a look-up it is not there. Work that cannot do without it is refused."""
 
     def __str__(self) -> str:
-        return "some of that has left this key's scope"
+        return LEFT_SCOPE
 
 
 class _Narrowed(ArrivalTable[V]):

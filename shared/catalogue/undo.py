@@ -18,7 +18,7 @@ from viewcone.shared.catalogue.records import (
     Photo,
     Tombstone,
 )
-from viewcone.shared.catalogue.scoped import ScopedCatalogue, members_of
+from viewcone.shared.catalogue.scoped import LEFT_SCOPE, ScopedCatalogue, members_of
 from viewcone.shared.catalogue.tables import names_under
 from viewcone.shared.errors import ConflictError, OutOfScopeError
 from viewcone.shared.names import sort_key
@@ -117,7 +117,7 @@ def _require_in_scope(draft: Catalogue, id_: str) -> None:
         ]
 
     if draft.scope and marks(draft) != marks(draft.whole):
-        raise OutOfScopeError("some of that has left this key's scope")
+        raise OutOfScopeError(LEFT_SCOPE)
 
 
 def _as_seen_by(draft: Catalogue, change: Change | None) -> Catalogue:
