@@ -2,13 +2,18 @@
 
 import hashlib
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import onnx
 import pytest
 
 from tests.api.serving import Client, serving_a_copy
+from tests.product import PATIENCE_S
 from tests.web.driving import new_landmark, speck
+from viewcone.coordinator.api.routes import offline
 from viewcone.shared.features.runtime import open_session
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.pixels import decode_colour
@@ -137,6 +142,25 @@ def test_an_update_keeps_the_network_and_an_erasure_reaches_the_next_pack(served
     admin.call("POST", "/v1/photos:erase", json={"photos": [photo["id"]]})
     app.refusal("GET", f"/v1/pack/{files['references']}", 404)
     assert app.send("GET", f"/v1/pack/{files['network']}").status_code == 200
+
+
+def test_scopes_build_side_by_side_and_each_index_is_made_once(trained_once):
+    both_building, store = threading.Barrier(2), trained_once.store()
+
+    def indexes_made(scope):
+        server, pack = Mock(store=store.within((scope,))), Mock()
+
+        def build(*arguments):
+            both_building.wait(PATIENCE_S)
+            return pack
+
+        server.whole_decoders.within().deliver = build
+        for languages in [(), ("fr",), ()]:
+            offline._current(server).index_json(1, languages)
+        return pack.index.call_count
+
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(indexes_made, ["city=North", "city=South"])) == [2, 2]
 
 
 def counts(admin):

@@ -2,14 +2,17 @@
 
 import threading
 import time
-from typing import Annotated
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Annotated, NamedTuple
 
 from fastapi import Request, Response
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from viewcone.coordinator.actions.keys import Key, Role
-from viewcone.coordinator.actions.packs import Pack, PackIndex, build_pack
+from viewcone.coordinator.actions.packs import PackIndex, build_pack
 from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.caching import NOT_MODIFIED, revalidated
 from viewcone.coordinator.api.decoder_pool import DecoderPool
@@ -26,18 +29,25 @@ from viewcone.shared.store.scope import Scope
 from viewcone.shared.store.store import Store
 
 KEPT_PACKS = 8
+KEPT_INDEXES = 16  # of each pack, for different languages and strictnesses
 
 
-def _require_leave(server: Server, key: Key) -> None:
+def _require_offline_key(server: Server, key: Key) -> None:
     if not (key.offline or (key.role is Role.ADMIN and not key.only)):
         raise HTTPException(403, "this key may not take a pack: see `viewcone keys offline`")
 
 
-for_packs = guarded_router("Offline", Role.APP, gate=_require_leave)
+for_packs = guarded_router("Offline", Role.APP, gate=_require_offline_key)
 for_feedback = guarded_router("Offline", Role.APP, gate=Server.allow_feedback)
 ROUTERS = for_packs, for_feedback
 
-_building = threading.Lock()
+# A group of visitors' phones all ask at once, and should share one build.
+_build_locks: dict[Scope, threading.Lock] = defaultdict(threading.Lock)
+
+
+class _ServedPack(NamedTuple):
+    contents: Mapping[str, bytes]  # by hash
+    index_json: Callable[[float, tuple[str, ...]], bytes]  # for a strictness and languages
 
 
 class PhonesAnswer(Body):
@@ -57,9 +67,9 @@ class AnswerId(BaseModel):
 @for_packs.get("/v1/pack", response_model=PackIndex, responses=NOT_MODIFIED)
 def read_pack(request: Request, server: TheServer, caller: Caller, language: str = "") -> Response:
     """The index of the published model's pack, for this key's scope and strictness."""
-    pack, strictness = _current(server), server.strictness_for(caller)
-    index = pack.index(read_catalogue(server.store), strictness, given_languages(language))
-    return revalidated(request, index.model_dump_json().encode(), "application/json")
+    languages = tuple(given_languages(language))
+    index = _current(server).index_json(server.strictness_for(caller), languages)
+    return revalidated(request, index, "application/json")
 
 
 @for_packs.get("/v1/pack/{sha256}", response_class=Response)
@@ -80,13 +90,23 @@ def add_answer(answer: PhonesAnswer, server: TheServer, caller: Caller) -> Answe
     return AnswerId(id=server.signer.id_of(asked, caller.id))
 
 
-def _current(server: Server) -> Pack:
+def _current(server: Server) -> _ServedPack:
     store = server.store
     model, revision = REGISTRY.read(store).find(None).id, read_catalogue(store).revision
-    with _building:  # a coach party's phones all ask at once
+    with _build_locks[store.scope]:
         return _built(store, server.whole_decoders, store.scope, model, revision)
 
 
 @cached_until_erasure(KEPT_PACKS)
-def _built(store: Store, decoders: DecoderPool, scope: Scope, model: str, revision: int) -> Pack:
-    return decoders.within(scope).deliver(build_pack, model)
+def _built(
+    store: Store, decoders: DecoderPool, scope: Scope, model: str, revision: int
+) -> _ServedPack:
+    pack = decoders.within(scope).deliver(build_pack, model)
+
+    # The indexes are dropped with their pack, so none can list files that are no longer served.
+    @lru_cache(KEPT_INDEXES)
+    def index_json(strictness: float, languages: tuple[str, ...]) -> bytes:
+        index = pack.index(read_catalogue(store.within(scope)), strictness, languages)
+        return index.model_dump_json().encode()
+
+    return _ServedPack(pack.contents, index_json)
