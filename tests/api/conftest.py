@@ -1,14 +1,10 @@
 import pytest
 
-from tests.api.serving import new_view, serving_a_copy
+from tests.api.fixtures import server_fixture
+from tests.api.serving import new_view
 
-
-@pytest.fixture(scope="session")
-def served(trained_once, tmp_path_factory):
-    """One server on a copy of the trained town. Tests leave its four landmarks as they were."""
-    with serving_a_copy(trained_once, tmp_path_factory.mktemp("served")) as server:
-        yield server
-        assert "Traceback" not in server.log.read_text()
+# One server on a copy of the trained town. Tests leave its four landmarks as they were.
+served = server_fixture("trained_once", scope="session")
 
 
 @pytest.fixture

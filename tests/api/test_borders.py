@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 from PIL import Image
 
-from tests.api.serving import serving_a_copy
+from tests.api.fixtures import server_fixture
 from tests.api.test_scopes import keys_of
 from tests.web.driving import speck
 from viewcone.shared import hashes
@@ -17,11 +17,7 @@ from viewcone.shared.feedback.answer_ids import Asked
 numbers = count()
 
 
-@pytest.fixture(scope="module")
-def served(trained_once, tmp_path_factory):
-    with serving_a_copy(trained_once, tmp_path_factory.mktemp("borders")) as server:
-        yield server
-        assert "Traceback" not in server.log.read_text()
+served = server_fixture("trained_once")
 
 
 @pytest.fixture

@@ -4,16 +4,12 @@ import time
 
 import pytest
 
-from tests.api.serving import serving_a_copy
+from tests.api.fixtures import server_fixture
 from tests.web.driving import new_landmark, send_feedback, speck
 from viewcone.shared.feedback import inbox
 from viewcone.shared.store import keys
 
-
-@pytest.fixture(scope="module")
-def served(trained_once, tmp_path_factory):
-    with serving_a_copy(trained_once, tmp_path_factory.mktemp("decisions")) as server:
-        yield server
+served = server_fixture("trained_once")
 
 
 def mentions(store, text):

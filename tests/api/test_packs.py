@@ -10,7 +10,8 @@ import numpy as np
 import onnx
 import pytest
 
-from tests.api.serving import Client, serving_a_copy
+from tests.api.fixtures import server_fixture
+from tests.api.serving import Client
 from tests.product import PATIENCE_S
 from tests.web.driving import new_landmark, speck
 from viewcone.coordinator.api.routes import offline
@@ -21,11 +22,7 @@ from viewcone.shared.photos.pixels import decode_colour
 NOWHERE = [np.nan] * 4
 
 
-@pytest.fixture(scope="module")
-def served(learnt_once, tmp_path_factory):
-    with serving_a_copy(learnt_once, tmp_path_factory.mktemp("packs")) as server:
-        yield server
-        assert "Traceback" not in server.log.read_text()
+served = server_fixture("learnt_once")
 
 
 @pytest.fixture(scope="module")

@@ -2,9 +2,7 @@
 
 from base64 import b64encode
 
-import pytest
-
-from tests.api.serving import serving_a_copy
+from tests.api.fixtures import server_fixture
 
 # A private translation would else stand in for the name or the description.
 PRIVATE = {"Keyholder": "secret-1", "note:fr": "secret-2", "description:fr": "secret-3"}
@@ -13,10 +11,7 @@ PUBLIC = {"Website": "example.org", "description": "Old", "description:sv": "Gam
 PUBLIC |= {"name:sv": "Tornet", "contact": "Town hall"}
 
 
-@pytest.fixture(scope="module")
-def served(learnt_once, tmp_path_factory):
-    with serving_a_copy(learnt_once, tmp_path_factory.mktemp("fields")) as server:
-        yield server
+served = server_fixture("learnt_once")
 
 
 def everything(client, landmark, view, stranger, job, language):

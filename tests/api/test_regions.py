@@ -7,17 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.api.serving import serving_a_copy
+from tests.api.fixtures import server_fixture
 from tests.web.driving import saved
 from viewcone.coordinator.actions.regions import box_corners
 from viewcone.shared import hashes
 
-
-@pytest.fixture(scope="module")
-def served(learnt_once, tmp_path_factory):
-    with serving_a_copy(learnt_once, tmp_path_factory.mktemp("regions")) as server:
-        yield server
-        assert "Traceback" not in server.log.read_text()
+served = server_fixture("learnt_once")
 
 
 @pytest.fixture(scope="module")
