@@ -4,6 +4,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.servers import require
 from tests.web.driving import PATIENCE_MS, SIZES
 
+pytest.register_assert_rewrite("tests.web.curator_screens")
+
 
 @pytest.fixture(scope="module")
 def browser():

@@ -101,3 +101,8 @@ def send_feedback(app, photo, **fields):
     answer = app.recognize(photo)
     files = {"photo": (photo.name, photo.read_bytes())}
     app.call("POST", f"/v1/answers/{answer['id']}/feedback", files=files, data=fields)
+
+
+def photos_of(admin, landmark):
+    found = admin.call("GET", "/v1/photos", params={"landmark": landmark})["items"]
+    return [photo["id"] for photo in found]
