@@ -31,12 +31,16 @@ class Errand(BaseModel):
     landmark: str
     landmark_id: str
     lack: Lack
-    advice: str = Field(description="In English words.")
+    advice: str = Field(description="What is missing, in English.")
     sides: list[str] = Field(description="The directions, from the landmark, that lack photos.")
-    bearing: float | None = Field(description="From the landmark to the middle of those.")
+    bearing: float | None = Field(
+        description="The bearing from the landmark to the middle of `sides`."
+    )
     latitude: float | None = Field(description="Where to stand, or else where the landmark is.")
     longitude: float | None
-    worth: float = Field(description="The share of its views at stake, times 1 + its failures.")
+    worth: float = Field(
+        description="The share of the landmark's views that is missing, times 1 + its failures."
+    )
 
 
 def errands_of(store: Store, landmark: str | None = None) -> list[Errand]:

@@ -32,10 +32,16 @@ class Key(BaseModel):
     only: str | None = Field(
         default=None, description="FIELD=VALUE. No other landmarks exist for this key."
     )
-    strictness: float | None = Field(default=None, description="Null: VIEWCONE_STRICTNESS.")
-    offline: bool = Field(default=False, description="Whether it may take a pack to a phone.")
-    per_minute: int | None = Field(default=None, description="Its requests. Null: no limit.")
-    per_address: int | None = Field(default=None, description="Of those, from any one client.")
+    strictness: float | None = Field(
+        default=None, description="If it is null, VIEWCONE_STRICTNESS applies."
+    )
+    offline: bool = Field(default=False, description="Whether it may download an offline pack.")
+    per_minute: int | None = Field(
+        default=None, description="How many requests a minute it may make. Null means no limit."
+    )
+    per_address: int | None = Field(
+        default=None, description="How many of those may come from one address."
+    )
     created_at: datetime | None = Field(default=None, description="When it was made.")
 
     @property

@@ -23,12 +23,12 @@ _OVERHANG = 0.02  # a hand that draws to the edge goes a little beyond it
 
 
 class RegionView(BaseModel):
-    id: str | None = Field(description="Null for a part that was carried here, or a proposal.")
+    id: str | None = Field(description="Null for a proposal, or a part that the model found here.")
     kind: Kind
     name: str
     fields: dict[str, str]
     outline: list[tuple[float, float]] = Field(
-        description="[x, y] corners in the upright photo's pixels. None: the part is not here."
+        description="[x, y] corners in the upright photo's pixels. Empty if the part is not here."
     )
 
     @classmethod
@@ -41,9 +41,13 @@ class RegionView(BaseModel):
 class Regions(BaseModel):
     width: int
     height: int
-    items: list[RegionView] = Field(description="What is drawn, and then what was carried here.")
+    items: list[RegionView] = Field(
+        description="The regions drawn here, and then the parts that the model found."
+    )
     parts: list[str] = Field(description="The names of all its landmark's parts.")
-    is_learnt: bool = Field(description="Until the published model has it, its parts name nothing.")
+    is_learnt: bool = Field(
+        description="Whether the published model has this photo. Until then, its parts are unused."
+    )
 
 
 def size_of(store: Store, photo: str) -> Size:

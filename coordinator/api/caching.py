@@ -8,7 +8,9 @@ from fastapi import Request, Response
 # A proxy that compresses a reply makes its tag weak, or appends the coding's name to it.
 _ENTITY_TAG = re.compile(r'\s*(?:W/)?"?(.*?)(?:-(?:gzip|zstd|br|deflate))?"?\s*')
 
-NOT_MODIFIED: dict[int | str, dict] = {304: {"description": "`If-None-Match` has its `ETag`"}}
+NOT_MODIFIED: dict[int | str, dict] = {
+    304: {"description": "The reply is the same as the one whose `ETag` is in `If-None-Match`"}
+}
 
 
 def tags_in(header: str) -> set[str]:

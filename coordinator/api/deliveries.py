@@ -38,19 +38,27 @@ LONGEST_PATH = 1000
 
 class DeliveryForm(TagFields):
     photos: list[UploadFile]
-    """Each file's name is its path, `<landmark>/<photo>`, unless `landmark` or `table` says."""
+    """Photos, videos and their sidecars.
+
+    Each file's name is its path, `<landmark>/<photo>`, unless `landmark` or `table` names the
+    landmark. In a Google Takeout, each album names a landmark.
+    """
     landmark: str | None = None
-    """File every photo under this landmark, or `_unknown`."""
+    """The name of the landmark to file every photo under, or `_unknown`."""
     landmark_id: str | None = None
-    """Its id or own id, which beats `landmark` as a name may be shared or changed."""
+    """That landmark's id or own id. It overrides `landmark`, as names can be shared or changed."""
     table: UploadFile | None = None
     """A table of the uploaded photos, as `viewcone ingest` reads it."""
     column: list[str] = []
-    """COLUMN=HEADING, such as `path=Datei`."""
+    """COLUMN=HEADING, such as `path=Datei`, for a heading of `table` that is not recognised."""
     crs: str | None = None
+    """The coordinate system of the positions in `table`, such as `EPSG:3006`."""
     encoding: str | None = None
+    """The text encoding of `table`, such as `cp1252`."""
     author: str | None = None
+    """The author of each photo for which `table` names none."""
     licence: str | None = None
+    """The licence of each photo for which `table` names none."""
     showable: bool | None = None
     """Whether apps may see these photos."""
 

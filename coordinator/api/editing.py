@@ -18,7 +18,8 @@ T = TypeVar("T")
 @dataclass
 class _Precondition:
     if_match: Annotated[
-        str | None, Header(description="The version that you saw. Any other gives 412.")
+        str | None,
+        Header(description="The version that you saw. If it has changed, the reply is 412."),
     ] = None
 
     def require(self, version: str | None, what: str) -> None:

@@ -15,7 +15,12 @@ V = TypeVar("V")
 
 
 Only = Annotated[
-    str | None, Query(description="FIELD=VALUE: only the landmarks that have it, within the key's.")
+    str | None,
+    Query(description="FIELD=VALUE. Only the key's landmarks that have this value are considered."),
+]
+Languages = Annotated[
+    str,
+    Query(description="The languages that are wanted, best first, such as `fr` or `pt-BR, es`."),
 ]
 Strictness = Annotated[float, Field(ge=0, le=100)]
 
@@ -27,14 +32,18 @@ class Body(BaseModel):
 
 class TagFields(Body):
     latitude: float | None = None
-    """Degrees, WGS 84. These fields beat the photo's own tags."""
+    """In degrees, WGS 84. A position or heading given here overrides the photo's own tags."""
     longitude: float | None = None
+    """In degrees, WGS 84."""
     accuracy: float | None = None
     """The position's reported error, in metres."""
     heading: float | None = None
-    """Degrees clockwise from true north. -1 is for not known, as on iOS."""
+    """The camera's direction, in degrees clockwise from true north. -1 means unknown, as on iOS."""
     magnetic: bool = False
-    """The heading is from magnetic north, as a browser's is. It is turned by the position."""
+    """Whether `heading` is from magnetic north, as a browser's is.
+
+    The server then turns it to true north, if a position is given too.
+    """
 
     def tags(self) -> Tags:
         tags = given_tags(self.latitude, self.longitude, self.accuracy, self.heading)
@@ -44,10 +53,10 @@ class TagFields(Body):
 
 
 class Page(BaseModel, Generic[V]):
-    items: list[V] = Field(description="This page's.")
-    total: int = Field(description="On all pages.")
+    items: list[V] = Field(description="The items on this page.")
+    total: int = Field(description="The number of items on all pages.")
     next_offset: int | None = Field(
-        description="The `offset` of the next page. Null: there is none."
+        description="The `offset` of the next page. It is null on the last page."
     )
 
 
@@ -67,8 +76,8 @@ class Window:
 
 
 async def _window(
-    offset: Annotated[int, Query(ge=0, description="The last page's `next_offset`.")] = 0,
-    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    offset: Annotated[int, Query(ge=0, description="The previous page's `next_offset`.")] = 0,
+    limit: Annotated[int, Query(ge=1, le=1000, description="The most items on a page.")] = 100,
 ) -> Window:
     return Window(offset, limit)
 

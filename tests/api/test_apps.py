@@ -190,3 +190,4 @@ def test_every_field_of_an_apps_replies_is_described(admin):
             wanted += [it for it in shapes if f'/{it}"' in json.dumps(shape) and it not in wanted]
     assert {"Candidate", "Reference", "ContextReport"} < set(wanted)
     assert all(it.get("description") for it in shapes["JobDetail"]["properties"].values())
+    assert all(it.get("description") for it in operations)

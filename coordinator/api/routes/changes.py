@@ -22,13 +22,16 @@ ROUTERS = (for_curators,)
 
 @for_curators.get("/v1/overview")
 def read_overview(server: TheServer) -> Overview:
-    """Counts, running jobs, and whether a training is due. `version` changes with them."""
+    """Get the catalogue's counts, the running jobs, and whether a training is due.
+
+    `version` changes whenever the catalogue, the models or the list of running jobs does.
+    """
     return overview_of(server.store, server.service.settings)
 
 
 @for_curators.get("/v1/changes")
 def list_changes(server: TheServer, window: Paging) -> Page[ChangeView]:
-    """The ingests and curators' decisions of the last VIEWCONE_JOB_DAYS, newest first."""
+    """List the ingests and curators' decisions of the last VIEWCONE_JOB_DAYS, newest first."""
     catalogue = read_catalogue(server.store)
     kept, since = catalogue.changes.values(), server.service.settings.undo_since
     expired = bisect_left(kept, since, key=lambda change: change.made_at)
@@ -37,14 +40,21 @@ def list_changes(server: TheServer, window: Paging) -> Page[ChangeView]:
 
 @for_curators.get("/v1/changes/{change_id}")
 def read_change(change_id: str, server: TheServer) -> ChangeView:
-    """The reply that made it has its id in the header `Change-Id`. An ingest's is its job's."""
+    """Get one change.
+
+    The reply that made a change gives its id in the header `Change-Id`. An ingest's change has the
+    id of its job.
+    """
     catalogue, since = read_catalogue(server.store), server.service.settings.undo_since
     return change_views(server.store, catalogue, [find_change(catalogue, change_id, since)])[0]
 
 
 @for_curators.post("/v1/changes/{change_id}/undo")
 def undo_change(change_id: str, server: TheServer) -> ChangeView:
-    """What was changed again since stays as it is. Repeating this does nothing."""
+    """Undo a change.
+
+    Whatever has been changed again since then stays as it is. Repeating the request does nothing.
+    """
 
     def edit(draft: Catalogue) -> None:
         change = find_change(draft, change_id, server.service.settings.undo_since)

@@ -33,12 +33,16 @@ ROUTERS = for_curators, for_admins, for_uploads
 
 class Verdict(Body):
     id: str
-    """A suspect's or a pair's."""
+    """The id of a suspect photo or of a pair of landmarks, from `GET /v1/audit`."""
     action: fixes.Action
+    """A photo can be moved or removed, a pair can be merged, and either can be dismissed."""
     to: str | None = None
     """The landmark that a photo moves to, or the one of a pair that stays."""
     filed_under: str | None = None
-    """The id of the photo's landmark, or `_unknown`, as you saw it. Any other gives 412."""
+    """The id of the landmark, or `_unknown`, that you saw the photo under.
+
+    If it has been moved since, the reply is 412 and nothing is done.
+    """
 
 
 class Fixes(Body):
@@ -47,33 +51,45 @@ class Fixes(Body):
 
 class Erasure(Body):
     photos: tuple[str, ...] = ()
-    """Ids, own ids or source paths."""
+    """The photos' ids, own ids or source paths."""
     authors: tuple[str, ...] = ()
+    """Every photo by these authors is erased too."""
     filed_under: dict[str, str] = {}
-    """By photo id, the landmark's id (or `_unknown`) that you saw. Any other gives 412."""
+    """Maps a photo's id to the id of the landmark, or `_unknown`, that you saw it under.
+
+    If a photo has been moved since, the reply is 412 and nothing is done.
+    """
     dry_run: bool = False
+    """List what would be erased, and erase nothing."""
 
 
 class Holdout(Body):
     model: str | None = None
-    """Train as this model was trained: by default, the published one."""
+    """The id of the model whose training options are used. The default is the published model."""
     keep_shoots: bool = True
+    """Hold out the photos of one shoot together.
+
+    Splitting them shows weak landmarks, but does not estimate how visitors will fare.
+    """
 
 
 @for_curators.post("/v1/audit", status_code=202)
 def start_audit(server: TheServer, started: Starter) -> JobDetail:
-    """Look for reference photos that are misfiled, and landmarks that are one."""
+    """Start a job that looks for misfiled reference photos, and for landmarks that are the same."""
     return started(audit.submit_audit(server.store))
 
 
 @for_curators.get("/v1/audit")
 def read_audit(
     server: TheServer,
-    dismissed: bool = False,
+    dismissed: Annotated[bool, Query(description="Also list dismissed findings.")] = False,
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int | None, Query(ge=1)] = None,
 ) -> audit.AuditView:
-    """What still stands of the latest audit."""
+    """Get the findings of the latest audit that have not been dealt with yet.
+
+    Pairs of landmarks come before suspect photos, and `offset` and `limit` count both.
+    """
     job = audit.latest_audit(server.store)
     if not job or not isinstance(job.result, AuditResult):
         raise NotFoundError("there has been no audit yet: POST /v1/audit starts one")
@@ -82,7 +98,7 @@ def read_audit(
 
 @for_curators.post("/v1/audit:apply")
 def apply_fixes(asked: Fixes, edit: Undoable) -> fixes.FixReport:
-    """Accept or dismiss an audit's suspects: all of these, or none."""
+    """Accept or dismiss an audit's findings. If one of the fixes fails, none is applied."""
     given = [fixes.Fix(fix.id, fix.action, fix.to) for fix in asked.fixes]
     findings = [fix.id.removeprefix(audit.PAIR) for fix in given]
     seen = {fix.id: fix.filed_under for fix in asked.fixes if fix.filed_under}
@@ -96,7 +112,7 @@ def apply_fixes(asked: Fixes, edit: Undoable) -> fixes.FixReport:
 
 @for_curators.post("/v1/photos:erase", name="erase_photos")
 def erase(erasure: Erasure, server: TheServer) -> ErasureReport:
-    """Erase photos for good, from every model too."""
+    """Erase photos for good, from every model too. This cannot be undone."""
     is_unmoved = partial(require_filed_under, seen=erasure.filed_under, or_removed=False)
     selection = Selection(erasure.photos, erasure.authors, precondition=is_unmoved)
     return server.decoders.act(erase_photos, selection, erasure.dry_run)
@@ -104,7 +120,7 @@ def erase(erasure: Erasure, server: TheServer) -> ErasureReport:
 
 @for_admins.post("/v1/jobs/{job_id}/undo", name="undo_ingest")
 def undo(job_id: str, server: TheServer) -> UndoReport:
-    """Take an ingest back. `last` stands for the latest."""
+    """Undo an ingest by its job's id. The id `last` stands for the latest ingest."""
     return undo_ingest(server.store, job_id)
 
 
@@ -112,14 +128,17 @@ def undo(job_id: str, server: TheServer) -> UndoReport:
 def add_checks(
     form: Annotated[DeliveryForm, Form(media_type="multipart/form-data")], server: TheServer
 ) -> checks.ChecksReport:
-    """Add labelled photos that each new model is tried on before it is published."""
+    """Add labelled photos to the check set.
+
+    Each new model is tried on them before it is published.
+    """
     with delivery_of(form, server.decoders) as delivery:
         return server.decoders.deliver(checks.add_checks, delivery)
 
 
 @for_admins.get("/v1/checks")
 def list_checks(server: TheServer, window: Paging) -> Page[PhotoView]:
-    """The check set."""
+    """List the photos of the check set."""
     catalogue = read_catalogue(server.store)
     return window.of(catalogue.checks.values(), lambda page: photo_views(catalogue, page))
 
@@ -138,6 +157,9 @@ def remove_checks(chosen: Chosen, edit: Undoable) -> dict[str, int]:
 
 @for_admins.post("/v1/holdout", status_code=202)
 def start_holdout(server: TheServer, started: Starter, holdout: Holdout | None = None) -> JobDetail:
-    """Estimate a model's accuracy with no test set. The result has each photo's outcome."""
+    """Start a job that estimates a model's accuracy by holding out reference photos.
+
+    It needs no test set. Its result has each photo's outcome.
+    """
     job = submit_holdout(server.store, **dict(holdout or Holdout()))
     return started(job)

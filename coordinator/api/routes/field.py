@@ -23,14 +23,16 @@ ROUTERS = (for_curators,)
 
 class Review(Body):
     photos: Annotated[list[str], Field(min_length=1, max_length=MOST_PHOTOS)]
+    """The ids of photos in the inbox."""
     decision: Decision
+    """What the photos become. A negative is a photo of no landmark."""
     landmark: str | None = None
-    """For a reference or a check, instead of the one that the visitor gave."""
+    """The landmark to file a reference or a check under, instead of the one the visitor gave."""
 
 
 @for_curators.get("/v1/inbox")
 def list_inbox(server: TheServer, window: Paging) -> Page[InboxItem]:
-    """Visitors' photos that wait for review, most useful first."""
+    """List the visitors' photos that wait for review, most useful first."""
     return window.of(read_inbox(server.store), list)
 
 
@@ -40,7 +42,7 @@ def list_inbox(server: TheServer, window: Paging) -> Page[InboxItem]:
     responses={200: {"content": {"image/jpeg": {}}}},
 )
 async def read_inbox_thumbnail(photo_id: str, server: TheServer) -> Response:
-    """A waiting photo, reduced and with no EXIF."""
+    """Get a photo in the inbox as a small JPEG with no metadata."""
     make, limiter = server.decoders.inbox_thumbnail, server.decoder_threads
     jpeg = await to_thread.run_sync(make, photo_id, limiter=limiter)
     return Response(jpeg, media_type="image/jpeg")
@@ -48,9 +50,10 @@ async def read_inbox_thumbnail(photo_id: str, server: TheServer) -> Response:
 
 @for_curators.post("/v1/inbox:review")
 def review_inbox(review: Review, server: TheServer, response: Response) -> ReviewReport:
-    """Accept photos as references, checks or negatives, or reject them. None becomes showable.
+    """Accept visitors' photos as references, checks or negatives, or reject them.
 
-    For ten minutes, an undo puts them back in the inbox. A rejected photo is then deleted.
+    Accepting a photo does not let apps see it. For ten minutes, an undo puts the photos back in the
+    inbox. After that, a rejected photo is deleted.
     """
     report = server.decoders.act(review_photos, review.photos, review.decision, review.landmark)
     name_change(response, report.change)
@@ -59,22 +62,30 @@ def review_inbox(review: Review, server: TheServer, response: Response) -> Revie
 
 @for_curators.get("/v1/field")
 def read_field_report(
-    server: TheServer, window: Paging, weeks: Annotated[int, Query(ge=1, le=KEPT_WEEKS)] = WEEKS
+    server: TheServer,
+    window: Paging,
+    weeks: Annotated[
+        int, Query(ge=1, le=KEPT_WEEKS, description="How many weeks the report covers.")
+    ] = WEEKS,
 ) -> FieldReport:
-    """How each landmark has fared with visitors, those most in need first."""
+    """Get how each landmark has fared with visitors. Those that most need attention come first."""
     server.tally.save()
     report = field_report(server.store, weeks)
     return report.model_copy(update=dict(window.of(report.items, list)))
 
 
 @for_curators.get("/v1/coverage")
-def list_coverage(server: TheServer, window: Paging, landmark: str | None = None) -> Page[Errand]:
-    """What to photograph next, in order of worth."""
+def list_coverage(
+    server: TheServer,
+    window: Paging,
+    landmark: Annotated[str | None, Query(description="List only this landmark's gaps.")] = None,
+) -> Page[Errand]:
+    """List what to photograph next, most useful first."""
     server.tally.save()
     return window.of(errands_of(server.store, landmark), list)
 
 
 @for_curators.get("/v1/coverage:gpx", response_class=Response)
 def export_coverage(server: TheServer) -> Response:
-    """The same, as waypoints for a map app."""
+    """Download what to photograph next as GPX waypoints, for a map app."""
     return Response(as_gpx(errands_of(server.store)), media_type="application/gpx+xml")

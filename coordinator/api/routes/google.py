@@ -38,7 +38,10 @@ async def annotate_images(
     screen: Screen,
     only: Only = None,
 ) -> protocol.BatchAnnotateImagesResponse:
-    """Google Cloud Vision's `LANDMARK_DETECTION`. "Unknown" is an empty list."""
+    """Recognise photos as Google Cloud Vision's `LANDMARK_DETECTION` does.
+
+    A photo that is not recognised gets an empty list of annotations.
+    """
     responses = [AnnotateImageResponse(error=ONLY_LANDMARKS) for _ in batch.requests]
     scope = await server.watchdog.run(screen.narrowing, only) if only else ()
     options = partial(QueryOptions, strictness=server.strictness_for(caller), scope=scope)

@@ -65,7 +65,10 @@ Starter = Annotated[Callable[[Job], JobDetail], Depends(_starter)]
 
 @for_apps.get("/v1/jobs/{job_id}")
 def read_job(job_id: str, server: TheServer, caller: Caller, screen: Screen) -> JobDetail:
-    """A job's state, its progress by stage and its result. An app's key sees only its own."""
+    """Get a job's state, its progress by stage and its result.
+
+    An app's key sees only the jobs that it started.
+    """
     job = ledger.read_job(server.store, job_id)
     if caller.role is not Role.ADMIN and job.owner != caller.id:
         raise NotFoundError(f"there is no job '{job_id}'; it may have expired")
@@ -85,11 +88,15 @@ def read_job(job_id: str, server: TheServer, caller: Caller, screen: Screen) -> 
 
 @for_curators.get("/v1/jobs")
 def list_jobs(
-    server: TheServer, window: Paging, kind: Annotated[list[str] | None, Query()] = None
+    server: TheServer,
+    window: Paging,
+    kind: Annotated[
+        list[str] | None, Query(description="List only jobs of these kinds, such as `train`.")
+    ] = None,
 ) -> Page[JobEntry]:
-    """Newest first, and only those of each `kind` if any is given.
+    """List jobs, newest first.
 
-    Queries that were answered at once leave no job.
+    A query that was answered within its request leaves no job.
     """
     store, catalogue = server.store, read_catalogue(server.store)
 
@@ -103,7 +110,7 @@ def list_jobs(
 
 @for_curators.post("/v1/jobs/{job_id}/cancel")
 def cancel_job(job_id: str, server: TheServer) -> JobView:
-    """It changes nothing, and its finished steps are kept for later jobs."""
+    """Cancel a job. It then changes nothing, and its finished steps are kept for later jobs."""
     return job_view(server.store, ledger.cancel_job(server.store, job_id))
 
 

@@ -16,49 +16,57 @@ ROUTERS = for_apps, for_admins
 
 class KeyRequest(Body):
     name: str
+    """Who or what the key is for. No two keys can have the same name."""
     role: Role = Role.APP
+    """An administrator's key can change the catalogue, and an app's key cannot."""
     per_minute: Annotated[int, Field(ge=1, le=10**9)] = keys.REQUESTS_PER_MINUTE
-    """The requests a minute that an app's key may make."""
+    """How many requests a minute an app's key may make."""
     per_address: Annotated[int, Field(ge=1, le=10**9)] | None = None
-    """Of those, from one client's address: by default a sixth, and at least 300."""
+    """How many of those may come from one address. The default is a sixth, and at least 300."""
     only: str | None = None
     """FIELD=VALUE, such as `city=Stockholm`. No other landmarks then exist for this key."""
     strictness: Strictness | None = None
-    """Instead of VIEWCONE_STRICTNESS."""
+    """The strictness of this key's queries, instead of VIEWCONE_STRICTNESS."""
     offline: bool = False
-    """Whether it may take a pack, which holds what was learnt from private photos too."""
+    """Whether the key may download an offline pack.
+
+    A pack also holds what was learnt from photos that apps may not see.
+    """
 
 
 class KeyChange(Body):
     offline: bool
-    """Whether it may take a pack."""
+    """Whether the key may download an offline pack."""
 
 
 @for_apps.get("/v1/me")
 async def read_own_key(caller: Caller) -> Key:
-    """The name, role and scope of the key that asks."""
+    """Get the name, role and scope of the key that makes this request."""
     return caller
 
 
 @for_admins.get("/v1/keys")
 def list_keys(server: TheServer, window: Paging) -> Page[Key]:
-    """The keys in the store. VIEWCONE_API_KEY is not among them."""
+    """List the keys in the store. VIEWCONE_API_KEY is not among them."""
     return window.of(keys.list_keys(server.store), list)
 
 
 @for_admins.post("/v1/keys", status_code=201)
 def add_key(asked: KeyRequest, server: TheServer) -> NewKey:
-    """Make a key. Its secret is in this reply only."""
+    """Make a key. Its secret is given in this reply, and never again."""
     return keys.add_key(server.store, **dict(asked))
 
 
 @for_admins.patch("/v1/keys/{key_id}")
 def change_key(key_id: str, change: KeyChange, server: TheServer) -> Key:
-    """The key's links and QR codes go on working."""
+    """Allow or forbid offline packs for a key, given by its id or name.
+
+    Its secret stays the same, so its links and QR codes go on working.
+    """
     return keys.allow_offline(server.store, key_id, change.offline)
 
 
 @for_admins.delete("/v1/keys/{key_id}")
 def revoke_key(key_id: str, server: TheServer) -> Key:
-    """Every server refuses it from its next request on."""
+    """Revoke a key, given by its id or name. Every server refuses it from its next request on."""
     return keys.revoke_key(server.store, key_id)

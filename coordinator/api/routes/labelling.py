@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from fastapi import Form, UploadFile
+from fastapi import Form, Query, UploadFile
 from pydantic import Field, model_validator
 
 from viewcone.coordinator.actions import pile as actions
@@ -37,23 +37,27 @@ class PileForm(Body):
 
 class LabelForm(PileForm):
     deep: bool | None = None
-    """With or without learned features. Left out: as a training would."""
+    """Whether to use learned features. If this is left out, it is decided as for a training."""
 
 
 class PiledPhotos(Body):
     photos: Annotated[list[str], Field(min_length=1)]
-    """Their ids. Those that no longer wait in the pile are passed over."""
+    """The photos' ids. Those that no longer wait in the pile are passed over."""
 
 
 class Ticks(PiledPhotos):
     ticked: bool
+    """Whether these photos are marked as belonging to their group."""
 
 
 class Filing(PiledPhotos):
     landmark: str | None = None
-    """One that the catalogue has, or `_unknown`."""
+    """The id, own id or name of a landmark in the catalogue, or `_unknown`."""
     new_landmark: str | None = None
-    """The name of one to add, even if another was once called that."""
+    """Instead of `landmark`, the name of a landmark to add.
+
+    It is added even if another landmark once had that name.
+    """
 
     @model_validator(mode="after")
     def _has_one_landmark(self) -> Self:
@@ -68,9 +72,10 @@ def label_photos(
     server: TheServer,
     started: Starter,
 ) -> JobDetail:
-    """Group photos by place, and propose a landmark for each. The catalogue does not change.
+    """Start a job that groups photos by place, and proposes a landmark for each group.
 
-    Then send each group to `POST /v1/photos` with its `landmark`. Its features are not made again.
+    The catalogue does not change. To add a group, send its photos to `POST /v1/photos` with their
+    `landmark`. Their features are not computed again.
     """
     given = DeliveryForm(photos=form.photos, landmark=UNKNOWN_FOLDER)
     with delivery_of(given, server.decoders, videos=False) as it:
@@ -82,7 +87,10 @@ def label_photos(
 def add_to_pile(
     form: Annotated[PileForm, Form(media_type="multipart/form-data")], server: TheServer
 ) -> actions.PileReport:
-    """Add photos to the pile, in as many requests as you like. Then have them grouped."""
+    """Add photos to the pile, where they wait to be labelled.
+
+    Send as many requests as you like, and then call `POST /v1/pile:group`.
+    """
     given = DeliveryForm(photos=form.photos, landmark=UNKNOWN_FOLDER)
     with delivery_of(given, server.decoders) as delivery:
         return server.decoders.deliver(actions.add_to_pile, delivery)
@@ -90,19 +98,24 @@ def add_to_pile(
 
 @for_curators.post("/v1/pile:group", status_code=202)
 def group_pile(server: TheServer, started: Starter) -> JobDetail:
-    """Group the photos that came since this was last done, and propose landmarks for them."""
+    """Start a job that groups the pile's ungrouped photos, and proposes landmarks for them."""
     return started(submit_grouping(server.store))
 
 
 @for_curators.get("/v1/pile")
-def read_pile(server: TheServer, sort: actions.PileOrder = "position") -> actions.PileView:
-    """The group whose turn it is, and how much else waits."""
+def read_pile(
+    server: TheServer,
+    sort: Annotated[
+        actions.PileOrder, Query(description="The order of the group's photos.")
+    ] = "position",
+) -> actions.PileView:
+    """Get the pile's next group, and the numbers of groups and ungrouped photos that wait."""
     return actions.pile_view(read_catalogue(server.store), sort)
 
 
 @for_curators.post("/v1/pile:tick")
 def tick_piled(ticks: Ticks, server: TheServer) -> Changed:
-    """Keep which photos are ticked, for whoever goes on with their group."""
+    """Save which photos of a group are ticked, so that anyone can go on with that group later."""
 
     def edit(draft: Catalogue) -> Changed:
         waiting = pile.waiting_among(draft, ticks.photos)
@@ -114,7 +127,7 @@ def tick_piled(ticks: Ticks, server: TheServer) -> Changed:
 
 @for_curators.post("/v1/pile:postpone")
 def postpone_piled(chosen: PiledPhotos, server: TheServer) -> Changed:
-    """Make these photos the last group."""
+    """Move these photos into a group of their own at the end of the pile."""
     last = new_job_id()
 
     def edit(draft: Catalogue) -> Changed:
@@ -126,7 +139,7 @@ def postpone_piled(chosen: PiledPhotos, server: TheServer) -> Changed:
 
 @for_curators.post("/v1/pile:file")
 def file_piled(filing: Filing, edit: Undoable) -> IngestCounts:
-    """Add these photos to a landmark: all of them, or none."""
+    """Add photos from the pile to a landmark. If one of them fails, none is added."""
 
     def file(draft: Catalogue) -> IngestCounts:
         def landmark() -> str | None:
@@ -141,7 +154,7 @@ def file_piled(filing: Filing, edit: Undoable) -> IngestCounts:
 
 @for_curators.post("/v1/pile:discard")
 def discard_piled(chosen: PiledPhotos, edit: Undoable) -> Changed:
-    """Leave these photos out. They are deleted once that can no longer be undone."""
+    """Drop photos from the pile. They are deleted once that can no longer be undone."""
 
     def discard(draft: Catalogue) -> Changed:
         pile.revise(draft, waiting := pile.waiting_among(draft, chosen.photos), decided_by=edit.id)

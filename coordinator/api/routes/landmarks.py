@@ -1,4 +1,4 @@
-"""Listing and changing landmarks. A landmark goes by its id, its own id or its name."""
+"""Listing and changing landmarks. A path gives a landmark by its id, its own id or its name."""
 
 from dataclasses import replace
 from typing import Annotated, Literal
@@ -22,7 +22,7 @@ from viewcone.coordinator.api.deliveries import table_in
 from viewcone.coordinator.api.editing import IfMatch, Undoable, tag
 from viewcone.coordinator.api.limits import MIB
 from viewcone.coordinator.api.privacy import Screen
-from viewcone.coordinator.api.shapes import Body, Only, Page, Paging, Window
+from viewcone.coordinator.api.shapes import Body, Languages, Only, Page, Paging, Window
 from viewcone.coordinator.inputs.cells import tags_in
 from viewcone.coordinator.inputs.landmark_export import landmarks_as_csv, landmarks_as_geojson
 from viewcone.coordinator.inputs.landmark_table import parse_landmarks
@@ -63,12 +63,15 @@ EXPORTS = {
 class LandmarkPatch(Body):
     name: str | None = None
     own_id: str | None = None
-    """An empty text takes it away."""
+    """The landmark's id in your own systems. An empty text removes it."""
     latitude: float | None = None
-    """With `longitude`. Null for both lets its photos' tags decide again."""
+    """In degrees, WGS 84, and given with `longitude`.
+
+    If both are null, the position comes from the tags of the landmark's photos again.
+    """
     longitude: float | None = None
     position: str | None = None
-    """Instead of those two, as a table's cell may have it, such as 59°19′47″N 18°4′7″E."""
+    """The position as text, such as 59°19′47″N 18°4′7″E, instead of `latitude` and `longitude`."""
     fields: dict[str, str] = {}
     """Free fields. Apps see those that are published. An empty value deletes its field."""
 
@@ -83,16 +86,17 @@ class TableForm(BaseModel):
 
 class Merger(Body):
     into: str
+    """The id, own id or name of the landmark that stays."""
 
 
 class PlainLanguage(Body):
     language: str
-    """A tag such as `sv`, or empty. A landmark's field `default_language` beats it."""
+    """A language tag such as `sv`, or empty. A landmark's field `default_language` overrides it."""
 
 
 class FieldNames(Body):
     fields: Annotated[list[str], Field(min_length=1)]
-    """Case does not matter."""
+    """The names of free fields. Case does not matter."""
 
 
 @for_apps.get(
@@ -106,16 +110,17 @@ def list_landmarks(
     caller: Caller,
     screen: Screen,
     window: Paging,
-    search: str = "",
+    search: Annotated[
+        str, Query(description="Each word must be part of the name, or begin a word of the own id.")
+    ] = "",
     sort: LandmarkOrder = "name",
-    language: str = "",
+    language: Languages = "",
     only: Only = None,
 ) -> Page[LandmarkView] | Response:
-    """By name, or by their number of photos.
+    """List landmarks, by name or by their number of photos.
 
-    Each word of `search` must be a part of the name, or begin a word of the own id.
-    An app's key gets what is published, in its `language`, with a showable `picture` of each.
-    Its `ETag` stays for as long as that does, so `If-None-Match` asks whether anything has changed.
+    An app's key gets only the published fields, and a `picture` that apps may see. Its reply has an
+    `ETag`, so `If-None-Match` asks whether anything has changed.
     """
     store = server.store.within(screen.narrowing(only))
     if caller.role is Role.ADMIN:
@@ -133,9 +138,9 @@ def read_landmark(
     server: TheServer,
     caller: Caller,
     response: Response,
-    language: str = "",
+    language: Languages = "",
 ) -> LandmarkView | Illustrated:
-    """By its id, its own id or its name. An app's key gets only what is published."""
+    """Get a landmark by its id, own id or name. An app's key gets only the published fields."""
     catalogue = read_catalogue(server.store)
     found = LandmarkDirectory(catalogue).find(landmark)
     if caller.role is not Role.ADMIN:
@@ -147,7 +152,7 @@ def read_landmark(
 
 @for_curators.post("/v1/landmarks", status_code=201)
 def add_landmark(new: NewLandmark, server: TheServer, response: Response) -> LandmarkView:
-    """It has no photos yet. It may take the name of one that was removed."""
+    """Add a landmark with no photos. It may take the name of one that was removed."""
 
     def edit(draft: Catalogue) -> Landmark:
         return _patched(draft, LandmarkDirectory(draft).add(edits.usable_name(new.name), None), new)
@@ -159,7 +164,11 @@ def add_landmark(new: NewLandmark, server: TheServer, response: Response) -> Lan
 def change_landmark(
     landmark: str, patch: LandmarkPatch, server: TheServer, seen: IfMatch, response: Response
 ) -> LandmarkView:
-    """Change what is given: all of it, or nothing. Answers change at once."""
+    """Change a landmark's name, own id, position or fields.
+
+    What is left out stays as it is. If one change fails, none is made. Answers show the changes at
+    once, with no training.
+    """
     changed = edit_catalogue(
         server.store, lambda draft: _patched(draft, _as_seen(draft, landmark, seen), patch)
     )
@@ -168,7 +177,7 @@ def change_landmark(
 
 @for_curators.post("/v1/landmarks/{landmark:path}/merge")
 def merge_landmark(landmark: str, merger: Merger, seen: IfMatch, edit: Undoable) -> LandmarkView:
-    """Make it and its photos part of another."""
+    """Merge a landmark into another, which gets its photos."""
 
     def merge(draft: Catalogue) -> Landmark:
         _as_seen(draft, landmark, seen)
@@ -179,12 +188,17 @@ def merge_landmark(landmark: str, merger: Merger, seen: IfMatch, edit: Undoable)
 
 @for_curators.delete("/v1/landmarks/{landmark:path}")
 def remove_landmark(
-    landmark: str, seen: IfMatch, edit: Undoable, photos: int | None = None
+    landmark: str,
+    seen: IfMatch,
+    edit: Undoable,
+    photos: Annotated[
+        int | None,
+        Query(
+            description="How many photos you saw. If it now has more or fewer, the reply is 412."
+        ),
+    ] = None,
 ) -> LandmarkView:
-    """Remove it and its photos. No model will name it again.
-
-    `photos` is how many you saw. Any other number gives 412.
-    """
+    """Remove a landmark and its photos. No model will name it again."""
 
     def remove(draft: Catalogue) -> Landmark:
         found = _as_seen(draft, landmark, seen)
@@ -201,15 +215,19 @@ def remove_landmark(
 def import_landmarks(
     form: Annotated[TableForm, Form(media_type="multipart/form-data")],
     server: TheServer,
-    dry_run: bool = False,
-    column: Annotated[list[str] | None, Query()] = None,
-    crs: str | None = None,
-    encoding: str | None = None,
+    dry_run: Annotated[bool, Query(description="List the changes, and store nothing.")] = False,
+    column: Annotated[
+        list[str] | None,
+        Query(description="COLUMN=HEADING, such as `name=Titel`, for an unrecognised heading."),
+    ] = None,
+    crs: Annotated[
+        str | None, Query(description="The positions' coordinate system, such as `EPSG:3006`.")
+    ] = None,
+    encoding: Annotated[
+        str | None, Query(description="The file's text encoding, such as `cp1252`.")
+    ] = None,
 ) -> ImportReport:
-    """Add or update landmarks from CSV, a workbook, GeoJSON, KML or GPX, and list the changes.
-
-    With `dry_run`, nothing is stored. Each `column` is COLUMN=HEADING, such as `name=Titel`.
-    """
+    """Add or update landmarks from CSV, a workbook, GeoJSON, KML or GPX, and list the changes."""
     options = TableOptions.typed(column, crs, encoding)
     listed = server.decoders.parse(parse_landmarks, table_in(form.table), options)
     return import_list(server.store, listed, dry_run)
@@ -217,40 +235,44 @@ def import_landmarks(
 
 @for_curators.get("/v1/landmarks:export", response_class=Response)
 def export_landmarks(server: TheServer, format: Literal["csv", "geojson"] = "csv") -> Response:
-    """All landmarks, as a table that can be imported again."""
+    """Download all landmarks as a table that can be imported again."""
     write, media_type = EXPORTS[format]
     return Response(write(landmark_rows(read_catalogue(server.store))), media_type=media_type)
 
 
 @for_curators.get("/v1/landmarks:fields")
 def list_fields(server: TheServer, window: Paging) -> Page[publishing.FieldUse]:
-    """Every free field that a landmark has, and whether apps see it."""
+    """List every free field that any landmark has, and whether apps see it."""
     return window.of(publishing.field_uses(read_catalogue(server.store)), list)
 
 
 @for_admins.post("/v1/landmarks:publish")
 def publish_fields(given: FieldNames, server: TheServer) -> FieldNames:
-    """Let apps see these fields, of every landmark."""
+    """Let apps see these fields of every landmark."""
     edit_catalogue(server.store, lambda draft: publishing.publish_fields(draft, given.fields))
     return given
 
 
 @for_admins.post("/v1/landmarks:unpublish")
 def unpublish_fields(given: FieldNames, server: TheServer) -> FieldNames:
-    """Keep these fields and their translations from apps, in stored answers too."""
+    """Hide these fields and their translations from apps, also in answers that are stored."""
     edit_catalogue(server.store, lambda draft: publishing.unpublish_fields(draft, given.fields))
     return given
 
 
 @for_curators.get("/v1/landmarks:language")
 def read_plain_language(server: TheServer) -> PlainLanguage:
-    """The language of the landmarks' names, and of the fields that name no language."""
+    """Get the language of the landmarks' names, and of the fields that name no language."""
     return PlainLanguage(language=publishing.plain_language(read_catalogue(server.store)) or "")
 
 
 @for_admins.put("/v1/landmarks:language")
 def set_plain_language(given: PlainLanguage, server: TheServer) -> PlainLanguage:
-    """A visitor who prefers this language then gets the plain names, and not a second choice."""
+    """Set the language of the landmarks' names, and of the fields that name no language.
+
+    A visitor who prefers this language then gets those texts, and not a translation into their
+    second choice.
+    """
     edit_catalogue(server.store, lambda draft: publishing.set_plain_language(draft, given.language))
     return read_plain_language(server)
 

@@ -17,7 +17,7 @@ from viewcone.coordinator.api.access import Caller, TheServer, guarded_router
 from viewcone.coordinator.api.caching import NOT_MODIFIED, revalidated
 from viewcone.coordinator.api.decoder_pool import DecoderPool
 from viewcone.coordinator.api.server import Server
-from viewcone.coordinator.api.shapes import Body
+from viewcone.coordinator.api.shapes import Body, Languages
 from viewcone.shared.catalogue.cache import cached_until_erasure
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.errors import NotFoundError
@@ -52,21 +52,24 @@ class _ServedPack(NamedTuple):
 
 class PhonesAnswer(Body):
     model: Annotated[str, Field(pattern=r"^[0-9a-f]{1,64}$")]
-    """From `pack.json`."""
+    """The `model` of the pack's index, `pack.json`."""
     landmark_id: str
-    """The landmark with the highest score, named or not."""
+    """The id of the landmark with the highest score, whether or not the phone named it."""
     score: Annotated[float, Field(ge=0, le=1)]
+    """That landmark's score."""
     named: bool
     """False if the phone said "unknown"."""
 
 
 class AnswerId(BaseModel):
-    id: str = Field(description="What feedback refers to. Store it before you send any.")
+    id: str = Field(description="Feedback refers to this id. Store it before you send any.")
 
 
 @for_packs.get("/v1/pack", response_model=PackIndex, responses=NOT_MODIFIED)
-def read_pack(request: Request, server: TheServer, caller: Caller, language: str = "") -> Response:
-    """The index of the published model's pack, for this key's scope and strictness."""
+def read_pack(
+    request: Request, server: TheServer, caller: Caller, language: Languages = ""
+) -> Response:
+    """Get the index of the published model's offline pack, for this key's scope and strictness."""
     languages = tuple(given_languages(language))
     index = _current(server).index_json(server.strictness_for(caller), languages)
     return revalidated(request, index, "application/json")
@@ -74,7 +77,10 @@ def read_pack(request: Request, server: TheServer, caller: Caller, language: str
 
 @for_packs.get("/v1/pack/{sha256}", response_class=Response)
 def read_pack_file(sha256: str, server: TheServer) -> Response:
-    """One of the index's `files`. A 404 means that the pack has changed: read the index again."""
+    """Download one of the `files` that the pack's index lists.
+
+    A 404 means that the pack has changed, so read the index again.
+    """
     if not (content := _current(server).contents.get(sha256)):
         raise NotFoundError("the pack has no such file, or has changed: read its index again")
     return Response(content, media_type="application/octet-stream")
@@ -82,7 +88,10 @@ def read_pack_file(sha256: str, server: TheServer) -> Response:
 
 @for_feedback.post("/v1/answers")
 def add_answer(answer: PhonesAnswer, server: TheServer, caller: Caller) -> AnswerId:
-    """Get an id for an answer that a pack gave. Nothing is counted until it has feedback."""
+    """Get an id for an answer that a phone gave from its pack, so that it can take feedback.
+
+    The field report does not count the answer until it has feedback.
+    """
     if answer.landmark_id not in read_catalogue(server.store).landmarks:
         raise NotFoundError("no landmark has that id")
     opinion = answer.model, answer.landmark_id, round(1000 * answer.score), int(answer.named)

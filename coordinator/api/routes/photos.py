@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from anyio import to_thread
-from fastapi import Form, Request, Response, UploadFile
+from fastapi import Form, Query, Request, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from viewcone.coordinator.actions import photos
@@ -43,16 +43,19 @@ ROUTERS = for_uploads, for_queries, for_curators, for_apps
 
 class IngestForm(DeliveryForm):
     restore: bool = False
-    """Bring back what was removed or moved since."""
+    """Bring back photos that a curator has removed, and move back those that one has moved."""
 
 
 class Chosen(Body):
     photos: Annotated[list[str], Field(min_length=1)]
-    """Ids, own ids or source paths."""
+    """The photos' ids, own ids or source paths."""
     skip_missing: bool = False
-    """Pass over those that are not there, rather than refuse all."""
+    """Pass over photos that are not found, rather than refuse the whole request."""
     filed_under: dict[str, str] = {}
-    """By photo id, the landmark's id (or `_unknown`) that you saw. Any other gives 412."""
+    """Maps a photo's id to the id of the landmark, or `_unknown`, that you saw it under.
+
+    If a photo has been moved since, the reply is 412 and nothing is done.
+    """
 
     def ids_in(self, catalogue: Catalogue) -> list[str]:
         require_filed_under(catalogue, self.filed_under)
@@ -62,14 +65,16 @@ class Chosen(Body):
 
 class Move(Chosen):
     to: str
-    """A landmark, or `_unknown`."""
+    """A landmark's id, own id or name, or `_unknown`."""
 
 
 class CreditFields(Body):
     author: str | None = None
     """An empty text clears it."""
     licence: str | None = None
+    """An empty text clears it."""
     showable: bool | None = None
+    """Whether apps may see the photo."""
 
     def credit(self) -> Credit:
         return Credit(self.author, self.licence, self.showable)
@@ -81,6 +86,7 @@ class Crediting(Chosen, CreditFields):
 
 class PhotoPatch(CreditFields):
     own_id: str | None = None
+    """The photo's id in your own systems."""
 
 
 class Changed(BaseModel):
@@ -97,7 +103,10 @@ Ingest = Annotated[IngestForm, Form(media_type="multipart/form-data")]
 
 @for_uploads.post("/v1/photos", status_code=202)
 def ingest_photos(form: Ingest, server: TheServer, started: Starter) -> JobDetail:
-    """Add reference photos. A photo is known by its content, so sending it again is harmless."""
+    """Start a job that adds reference photos.
+
+    A photo is known by its content, so sending it again is harmless.
+    """
     with delivery_of(form, server.decoders) as delivery:
         job = server.decoders.deliver(submit_ingest, delivery, form.restore)
         return started(job)
@@ -105,14 +114,14 @@ def ingest_photos(form: Ingest, server: TheServer, started: Starter) -> JobDetai
 
 @for_uploads.post("/v1/photos:preview")
 def preview_photos(form: Ingest, server: TheServer) -> IngestPreview:
-    """What adding these photos would do. Nothing is stored."""
+    """Report what `POST /v1/photos` would do with this form. Nothing is stored."""
     with delivery_of(form, server.decoders) as delivery:
         return server.decoders.deliver(preview_ingest, delivery, form.restore)
 
 
 @for_uploads.post("/v1/photos:inspect")
 def inspect_photo(form: OnePhoto, server: TheServer) -> Header:
-    """What is read from a photo. Nothing is stored."""
+    """Report the size, position and other tags that are read from a photo. Nothing is stored."""
     return server.decoders.run(read_header, form.photo.file.read())
 
 
@@ -120,14 +129,17 @@ def inspect_photo(form: OnePhoto, server: TheServer) -> Header:
 def list_photos(
     server: TheServer,
     window: Paging,
-    landmark: str | None = None,
-    search: str = "",
+    landmark: Annotated[
+        str | None, Query(description="List only the photos of this landmark, or of `_unknown`.")
+    ] = None,
+    search: Annotated[
+        str, Query(description="Looks for parts of the file's name, the own id and the author.")
+    ] = "",
     sort: PhotoOrder = "oldest",
 ) -> Page[PhotoView]:
-    """All reference photos, or one landmark's, or those of `_unknown`.
+    """List reference photos.
 
-    `search` looks for parts of the file's name, the own id and the author.
-    Sorting by `name` or time `taken` needs a landmark or a search.
+    Sorting by `name` or by the time `taken` needs a `landmark` or a `search`.
     """
     if sort in ("name", "taken") and landmark is None and not search.strip():
         raise BadInputError(f"only a landmark's photos, or a search's, can be sorted by {sort}")
@@ -138,7 +150,7 @@ def list_photos(
 
 @for_curators.get("/v1/photos/{photo_id}")
 def read_photo(photo_id: str, server: TheServer, response: Response) -> PhotoView:
-    """By its id or its own id."""
+    """Get a reference photo's details by its id or its own id."""
     catalogue = read_catalogue(server.store)
     [view] = photo_views(catalogue, [find_photo(catalogue, photo_id)])
     tag(response, view.version)
@@ -149,7 +161,10 @@ def read_photo(photo_id: str, server: TheServer, response: Response) -> PhotoVie
 def change_photo(
     photo_id: str, patch: PhotoPatch, server: TheServer, seen: IfMatch, response: Response
 ) -> PhotoView:
-    """Change what is given: all of it, or nothing."""
+    """Change a photo's author, licence or own id, or whether apps may see it.
+
+    What is left out stays as it is. If one change fails, none is made.
+    """
 
     def edit(draft: Catalogue) -> str:
         photo = find_photo(draft, photo_id)
@@ -183,7 +198,7 @@ def credit_photos(given: Crediting, server: TheServer) -> Changed:
 
 @for_curators.post("/v1/photos:remove")
 def remove_photos(chosen: Chosen, edit: Undoable) -> Changed:
-    """Take photos out of the catalogue. A repeated ingest leaves them out."""
+    """Take photos out of the catalogue. A later ingest of the same files leaves them out."""
 
     def remove(draft: Catalogue) -> Changed:
         photo_edits.remove_photos(draft, ids := chosen.ids_in(draft))
@@ -200,9 +215,10 @@ def remove_photos(chosen: Chosen, edit: Undoable) -> Changed:
 async def read_thumbnail(
     photo_id: str, request: Request, server: TheServer, caller: Caller
 ) -> Response:
-    """A reference photo, reduced and with no EXIF. An app gets showable ones, with their blurs.
+    """Get a reference photo as a small JPEG with no metadata.
 
-    A showable one may be cached, and is checked at each use. An `<img>` can give `?key=`.
+    An app's key gets only showable photos, with their blurs applied. A showable photo may be
+    cached, but must be revalidated at each use. An `<img>` can give its key as `?key=`.
     """
     limiter = server.decoder_threads
     jpeg, is_showable = await to_thread.run_sync(
@@ -222,9 +238,10 @@ async def read_thumbnail(
     responses={200: {"content": {"image/jpeg": {}}}},
 )
 async def draw_photo(form: OnePhoto, server: TheServer) -> Response:
-    """A photo as a small upright JPEG, for a browser that cannot show it. Nothing is stored.
+    """Convert a photo to a small upright JPEG, for a browser that cannot show its format.
 
-    The header `Photo-Size` has the WIDTHxHEIGHT in which an answer's outline is given.
+    Nothing is stored. The header `Photo-Size` gives the photo's full size as WIDTHxHEIGHT, and an
+    answer's outline is in those pixels.
     """
     draw, limiter = server.decoders.draw, server.decoder_threads
     with server.queries.place():

@@ -30,17 +30,32 @@ class QueryForm(TagFields):
     photo: UploadFile
     """JPEG, PNG, WebP, HEIC, AVIF or TIFF."""
     context: bool = True
-    """False ignores position and heading, the photo's own too."""
+    """If this is false, position and heading are ignored, even the photo's own."""
     language: str | None = None
-    """Such as `fr` or `pt-BR, es`: names and fields come from `name:fr` and the like."""
+    """The languages that are wanted, best first, such as `fr` or `pt-BR, es`.
+
+    Names and fields then come from `name:fr` and the like.
+    """
     only: str | None = None
-    """FIELD=VALUE. Only landmarks that have it can be named, and only those of the key's scope."""
+    """FIELD=VALUE, such as `city=Stockholm`.
+
+    Only the landmarks that have this value, and that lie within the key's scope, are considered.
+    """
     strictness: Strictness | None = None
-    """A factor on the odds that a name needs, instead of the key's. Higher names fewer photos."""
+    """A factor on the odds that a landmark needs to be named.
+
+    A higher one names fewer photos. The default is the key's.
+    """
     model: str | None = None
-    """A model's id, instead of the published one. Only for the administrator."""
+    """The id of a model to use instead of the published one.
+
+    It needs an administrator's key with no scope.
+    """
     session: Annotated[str, Field(max_length=64)] | None = None
-    """The same random text for each frame of a live view. The field report counts them as one."""
+    """A random text that is the same for every frame of a live view.
+
+    The field report counts those frames as one query.
+    """
     wait: Annotated[float, Field(ge=0, le=120)] = 30
     """Seconds to wait for the answer. After that, the reply is a job to poll."""
 
@@ -57,7 +72,7 @@ async def recognize(
     caller: Caller,
     screen: Screen,
 ) -> Answer | Response:
-    """Name the landmark in a photo. `landmark` is null for "unknown"."""
+    """Name the landmark in a photo. The answer's `landmark` is null if it is not recognised."""
     if form.model and (caller.role is not Role.ADMIN or caller.only):
         raise HTTPException(403, "this key can only use the published model")
     name = printable((form.photo.filename or "photo")[:MAX_NAME_CHARACTERS])

@@ -22,18 +22,22 @@ ROUTERS = (for_curators,)
 
 class NewRegion(Body):
     kind: Kind
+    """Answers name a `part`, training leaves out an `ignore`, and apps see a `blur` blurred."""
     outline: Annotated[list[tuple[float, float]], Field(max_length=regions.MOST_CORNERS)]
-    """[x, y] corners in the upright photo's pixels. With none, a part is not in this photo."""
+    """The corners as [x, y], in the upright photo's pixels.
+
+    An empty list says that the part cannot be seen in this photo.
+    """
     name: str = ""
-    """A part's. One that the landmark already has is the same part, drawn here too."""
+    """A part's name. If the landmark already has a part of that name, this is the same part."""
     fields: dict[str, str] = {}
-    """A part's, such as `description` or `name:fr`."""
+    """A part's free fields, such as `description` or `name:fr`."""
 
 
 class PartChange(Body):
     name: str | None = None
     fields: dict[str, str] = {}
-    """An empty text deletes its field."""
+    """Free fields, such as `description` or `name:fr`. An empty text deletes its field."""
 
 
 class Proposals(BaseModel):
@@ -42,19 +46,25 @@ class Proposals(BaseModel):
 
 @for_curators.get("/v1/photos/{photo_id}/regions")
 def list_regions(photo_id: str, server: TheServer) -> Regions:
-    """What is drawn on it, and the parts that the published model carries to it."""
+    """List the regions drawn on a photo, and the parts that the published model finds in it."""
     return server.decoders.deliver(regions.regions_of, photo_id)
 
 
 @for_curators.get("/v1/photos/{photo_id}/regions:propose")
 def propose_blurs(photo_id: str, server: TheServer) -> Proposals:
-    """Boxes round what looks like people and vehicles. It misses some, so look at the photo."""
+    """Propose boxes to blur round what looks like people and vehicles.
+
+    Nothing is stored. Some are missed, so look at the photo too.
+    """
     return Proposals(items=server.decoders.deliver(regions.proposed_blurs, photo_id))
 
 
 @for_curators.post("/v1/photos/{photo_id}/regions", status_code=201)
 def add_region(photo_id: str, new: NewRegion, server: TheServer, edit: Undoable) -> RegionView:
-    """A part and a blur apply at once. Ignoring applies from the next training."""
+    """Draw a region on a photo.
+
+    A part or a blur applies at once, and an ignored region applies from the next training.
+    """
     size = _size(server, photo_id)
     drawn = new.kind, regions.in_shares(new.outline, size), new.name, new.fields
     return RegionView.of(
@@ -76,7 +86,7 @@ def change_part(
 
 @for_curators.delete("/v1/photos/{photo_id}/regions/{region_id}")
 def remove_region(photo_id: str, region_id: str, server: TheServer, edit: Undoable) -> RegionView:
-    """A part goes once it is drawn on no photo."""
+    """Remove a region from a photo. A part ceases to exist once it is drawn on no photo."""
     size = _size(server, photo_id)
     return RegionView.of(
         edit.run(lambda draft: edits.remove_region(draft, find_photo(draft, photo_id), region_id)),

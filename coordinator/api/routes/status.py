@@ -26,13 +26,17 @@ class Health(BaseModel):
 
 @for_anyone.get("/healthz")
 async def check_health() -> Health:
-    """The process is alive."""
+    """Check that the server's process is alive."""
     return Health()
 
 
 @for_anyone.get("/readyz", responses={503: {"model": ErrorReply}})
 async def check_readiness(server: TheServer) -> Health:
-    """The store and the broker answer, a worker takes queries, and a published model loads."""
+    """Check that a query would be answered now.
+
+    The reply is 503 unless the store and the broker answer, a worker takes queries, and the
+    published model, if there is one, can be loaded.
+    """
     if cause := await server.readiness.obstacle():
         raise HTTPException(503, cause)
     return Health()
@@ -40,20 +44,20 @@ async def check_readiness(server: TheServer) -> Health:
 
 @for_admins.get("/metrics", response_class=Response)
 def read_metrics(server: TheServer) -> Response:
-    """Queue depth, latency, the published model and the field report, for Prometheus."""
+    """Get queue depth, latency, the published model's age and the field report, for Prometheus."""
     server.tally.save()
     return Response(server.metrics.exposition(server.store), media_type=CONTENT_TYPE_LATEST)
 
 
 @for_admins.get("/v1/space")
 def read_space(server: TheServer) -> Space:
-    """The bytes that the store holds, by kind, and those that its disk has left."""
+    """Get the bytes that the store holds, by kind, and the bytes that its disk has left."""
     return server.space.read()
 
 
 @for_apps.get("/openapi.json", response_model=dict[str, Any])
 def describe_api(request: Request) -> Response:
-    """This API as an OpenAPI document. `x-role` is the key that each operation needs."""
+    """Get this API as an OpenAPI document. Each operation's `x-role` is the role that it needs."""
     document = request.app.openapi()
     document["components"]["securitySchemes"] = SECURITY_SCHEMES
     # A generated client gets its types' names from these, and pydantic's are like `Page_Key_`.

@@ -39,15 +39,19 @@ PATIENCE_S = 30
 
 class Surroundings(Body):
     latitude: float
-    """Degrees, WGS 84."""
+    """In degrees, WGS 84."""
     longitude: float
     radius: Annotated[float, Field(gt=0, le=50_000)] = 5000
     """In metres."""
     limit: Annotated[int, Field(ge=1, le=100)] = 20
+    """The most landmarks to list."""
     language: str | None = None
-    """Such as `fr` or `pt-BR, es`."""
+    """The languages that are wanted, best first, such as `fr` or `pt-BR, es`."""
     only: str | None = None
-    """FIELD=VALUE: only the landmarks that have it."""
+    """FIELD=VALUE, such as `city=Stockholm`.
+
+    Only the landmarks that have this value, and that lie within the key's scope, are considered.
+    """
 
 
 class NearbyList(BaseModel):
@@ -68,7 +72,10 @@ class FeedbackForm(TagFields):
 
 @for_apps.post("/v1/landmarks:nearby")
 def list_nearby(asked: Surroundings, server: TheServer, screen: Screen) -> NearbyList:
-    """Nearest first, with or without photos. It is a POST so that no proxy logs the position."""
+    """List the landmarks around a position, nearest first, whether or not they have photos.
+
+    This is a POST so that no proxy logs the position.
+    """
     position = asked.latitude, asked.longitude
     given_tags(*position)
     languages, catalogue = (
@@ -90,7 +97,10 @@ async def give_feedback(
     server: TheServer,
     caller: Caller,
 ) -> Receipt:
-    """Say whether an answer was right. Only the key that asked may, and it counts once."""
+    """Say whether an answer was right.
+
+    Only the key that got the answer may do so, and each answer counts once.
+    """
     asked, tags = server.signer.read(answer_id, caller.id), form.tags()
     tally = server.tally if caller.role is Role.APP else None
     take = partial(take_feedback, server.store, server.service.settings, tally, asked)
@@ -116,7 +126,7 @@ async def give_feedback(
 async def erase_answer(answer_id: str, server: TheServer, caller: Caller) -> Withdrawal:
     """Erase what was kept of an answer, even a photo that a curator has accepted.
 
-    Only the key that asked may, at any time. If it is cut short, repeat it.
+    Only the key that got the answer may do so, at any time. If the request is cut short, repeat it.
     """
     asked, store = server.signer.verified(answer_id, caller.id), server.store
     photos = await server.watchdog.run(
