@@ -41,7 +41,7 @@ _LONGEST_PAGE = 1000
 
 
 class Client:
-    """Threads may share one. `timeout` is the most seconds for an answer, retries included."""
+    """Threads may share a client. `timeout` is the most seconds for a call, retries included."""
 
     def __init__(self, url: str, key: str, timeout: float = 120) -> None:
         if not (key.isascii() and key.strip().isprintable()):
@@ -65,7 +65,7 @@ class Client:
         strictness: float | None = None,
         only: str | None = None,
     ) -> Answer:
-        """Given tags beat the photo's own, and `context=False` ignores both."""
+        """The tags given here override the photo's own, and `context=False` ignores both."""
         deadline, source = time.monotonic() + self._timeout, source_of(photo)
         tags = given_tags(latitude, longitude, accuracy, heading).over(source.tags)
         given = {
@@ -91,7 +91,7 @@ class Client:
     def landmarks(
         self, *, language: str | None = None, only: str | None = None
     ) -> list[Illustrated]:
-        """All that this key sees, by name. `only` is FIELD=VALUE."""
+        """Every landmark that this key sees, sorted by name. `only` is FIELD=VALUE."""
         found, offset = [], 0
         while offset is not None:
             asked = _form(language=language, only=only, offset=offset, limit=_LONGEST_PAGE)
@@ -101,7 +101,7 @@ class Client:
         return found
 
     def landmark(self, reference: str, *, language: str | None = None) -> Illustrated:
-        """By its id, its own id or its name."""
+        """Get a landmark by its id, its own id or its name."""
         path = f"/v1/landmarks/{quote(reference, safe='')}"
         return Illustrated(**self._call("GET", path, fields=_form(language=language)))
 
@@ -115,7 +115,7 @@ class Client:
         language: str | None = None,
         only: str | None = None,
     ) -> list[Nearby]:
-        """Nearest first. The radius is in metres."""
+        """The landmarks around a position, nearest first. The radius is in metres."""
         asked = _form(
             latitude=latitude,
             longitude=longitude,
@@ -140,7 +140,7 @@ class Client:
         accuracy: float | None = None,
         heading: float | None = None,
     ) -> Receipt:
-        """`landmark` is what the photo really shows.
+        """Say whether an answer was right. `landmark` is what the photo really shows.
 
         The server keeps `photo` for a curator, with no metadata but the position given here.
         """
@@ -157,7 +157,10 @@ class Client:
         self._call("DELETE", _path_of(answer_id))
 
     def inbox(self) -> list[InboxItem]:
-        """Most useful first. This and the following need an administrator's key."""
+        """The visitors' photos that wait for review, most useful first.
+
+        This method and those below it need an administrator's key.
+        """
         page = self._call("GET", "/v1/inbox", fields=_form(limit=_LONGEST_PAGE))
         return [InboxItem(**it) for it in page["items"]]
 
@@ -172,7 +175,7 @@ class Client:
         return ReviewReport(**self._call("POST", "/v1/inbox:review", json=asked))
 
     def field_report(self, *, weeks: int | None = None, offset: int = 0) -> FieldReport:
-        """Up to 1,000 landmarks, those most in need first."""
+        """How up to 1,000 landmarks have fared with visitors, those most in need first."""
         asked = _form(weeks=weeks, offset=offset, limit=_LONGEST_PAGE)
         return FieldReport(**self._call("GET", "/v1/field", fields=asked))
 

@@ -15,7 +15,10 @@ _opened: ContextVar[list["Service"]] = ContextVar("opened")
 
 class Service:
     def __init__(self, settings: Settings | None = None, create: bool = False) -> None:
-        """`create` is for what gives a store its first content. Else a mistyped name fails."""
+        """Only a caller that gives a store its first content passes `create`.
+
+        For all others a missing store is an error, so that a mistyped name is noticed.
+        """
         self.settings = settings or read_settings()
         self.store = open_store(self.settings, create)
         _opened.get([]).append(self)
@@ -39,7 +42,7 @@ class Service:
 
 @contextmanager
 def services_opened() -> Iterator[list[Service]]:
-    """A list that fills with those that are opened meanwhile."""
+    """Gives a list, to which every `Service` that is made within the block adds itself."""
     token = _opened.set([])
     try:
         yield _opened.get()

@@ -50,10 +50,8 @@ def _outcome(catalogue: Catalogue, job: Job) -> str | None:
             made = "nothing had changed, so the published model stays" if result.is_same else made
             return ". ".join(filter(None, [made, result.warning]))
         case AuditResult():
-            found, left = (
-                len(result.suspects) + len(result.pairs),
-                audit_view(catalogue, result).total,
-            )
+            found = result.suspects or result.pairs
+            left = audit_view(catalogue, result).total
             return f"{counted(left, 'finding')} left to look at" if found else "no findings"
         case LabelResult():
             return some_of(it.landmark or "no proposal" for it in result.proposals) or None

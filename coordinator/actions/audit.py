@@ -69,19 +69,17 @@ class AuditView(BaseModel):
     total: int  # pairs and suspects
 
     def part(self, offset: int, limit: int | None) -> "AuditView":
-        """The pairs count first."""
+        """One page of the findings, in which the pairs come before the suspects."""
         findings = [*self.pairs, *self.suspects][offset:][:limit]
         pairs = [each for each in findings if isinstance(each, PairView)]
         return self.model_copy(update={"pairs": pairs, "suspects": findings[len(pairs) :]})
 
 
 def submit_audit(store: Store) -> Job:
-    """It needs no published model and changes none. The next training reuses its work."""
+    """An audit needs no published model and changes none. The next training reuses its work."""
     used = (entry.training_options for entry in REGISTRY.read(store).earlier_models())
-    training_options = next(
-        (each for each in used if each.method is Method.DEFAULT), TrainingOptions()
-    )
-    spec = at_one_revision(store, lambda it: spec_for(store, it, training_options, full=False))
+    options = next((each for each in used if each.method is Method.DEFAULT), TrainingOptions())
+    spec = at_one_revision(store, lambda it: spec_for(store, it, options, full=False))
     summary = counted(len(spec.current.labels()), "photo")
     with submitting(store) as submit:
         return submit(AuditRequest(spec=save_spec(store, spec)), summary)

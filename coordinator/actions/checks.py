@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from viewcone.coordinator.actions.changes import make_change, new_change
-from viewcone.coordinator.actions.ingest import Delivery, read_delivery, uploading
+from viewcone.coordinator.actions.deliveries import Delivery
+from viewcone.coordinator.actions.ingest import read_delivery, uploading
 from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.directory import LandmarkDirectory, find_checks
 from viewcone.shared.catalogue.edits import edit_catalogue
@@ -40,12 +41,12 @@ def add_checks(
     store: Store, delivery: Delivery, on_file: OnProgress = lambda: None
 ) -> ChecksReport:
     change = new_change()
-    with uploading(store, change.id, on_file) as (keep, on_incoming):
+    with uploading(store, change.id, on_file) as (keep, file_done):
         catalogue = read_catalogue(store)
-        request, metadata_by_photo = read_delivery(catalogue, delivery, True, on_incoming, keep)
+        request, metadata = read_delivery(catalogue, delivery, True, file_done, keep)
 
         def edit(draft: Catalogue) -> ChecksReport:
-            report = admit_checks(draft, request.incoming_photos, metadata_by_photo, change.id)
+            report = admit_checks(draft, request.incoming_photos, metadata, change.id)
             report.failures[:0] = request.failures
             return report
 
@@ -86,21 +87,17 @@ def check_changes(catalogue: Catalogue, changes: Sequence[OutcomeChange]) -> lis
 def admit_checks(
     draft: Catalogue,
     incoming_photos: Sequence[IncomingPhoto],
-    metadata_by_photo: dict[str, FileMetadata],
+    metadata: dict[str, FileMetadata],
     change: str,
 ) -> ChecksReport:
     directory, report = LandmarkDirectory(draft), ChecksReport()
-    prints = {
-        id_: file_metadata.fingerprint
-        for id_, file_metadata in metadata_by_photo.items()
-        if file_metadata.fingerprint
-    }
+    prints = {id_: it.fingerprint for id_, it in metadata.items() if it.fingerprint}
     twins = near_duplicates(list(prints.values()), list(draft.photos.values()))
     references = dict(zip(prints, twins, strict=True))
     for incoming in incoming_photos:
         try:
             file_metadata = _usable_metadata(
-                draft, incoming, metadata_by_photo, references.get(incoming.photo, [])
+                draft, incoming, metadata, references.get(incoming.photo, [])
             )
             details = with_incoming(Details(landmark=_landmark(directory, incoming)), incoming)
         except (BadInputError, NotFoundError) as error:
@@ -125,18 +122,18 @@ def admit_checks(
 def _usable_metadata(
     draft: Catalogue,
     incoming: IncomingPhoto,
-    metadata_by_photo: dict[str, FileMetadata],
+    metadata: dict[str, FileMetadata],
     twins: Sequence[Photo],
 ) -> FileMetadata:
     if is_erased(draft, incoming):
         raise BadInputError("it was erased")
-    if incoming.photo in draft.photos or incoming.photo not in metadata_by_photo:
+    if incoming.photo in draft.photos or incoming.photo not in metadata:
         raise BadInputError("it is a reference photo, and models are trained on it")
     if twins:
         raise BadInputError(f"it is a near-copy of the reference photo {twins[0].source}")
-    if error := metadata_by_photo[incoming.photo].error:
+    if error := metadata[incoming.photo].error:
         raise BadInputError(error)
-    return metadata_by_photo[incoming.photo]
+    return metadata[incoming.photo]
 
 
 def _landmark(directory: LandmarkDirectory, incoming: IncomingPhoto) -> str | None:

@@ -44,7 +44,7 @@ class Errand(BaseModel):
 
 
 def errands_of(store: Store, landmark: str | None = None) -> list[Errand]:
-    """It reads the record of every photo of these landmarks."""
+    """The gaps of one landmark, or of all. This reads the record of each of their photos."""
     catalogue, audit, errands = read_catalogue(store), latest_audit(store), []
     lone = set(audit.result.lone) if audit and isinstance(audit.result, AuditResult) else set()
     fared = {report.landmark_id: report for report in field_report(store, WEEKS).items}
@@ -60,7 +60,7 @@ def errands_of(store: Store, landmark: str | None = None) -> list[Errand]:
 
 
 def as_gpx(errands: Sequence[Errand]) -> bytes:
-    """A waypoint for each that has a position, numbered by worth."""
+    """A waypoint for each errand that has a position, numbered in the order given."""
     gpx = Element(
         "gpx", xmlns="http://www.topografix.com/GPX/1/1", version="1.1", creator="Viewcone"
     )

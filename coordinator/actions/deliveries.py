@@ -52,7 +52,10 @@ def stamp_of(file: PhotoFile) -> str | None:
 
 
 def sidecar_of(file: PhotoFile) -> Sidecar:
-    """A frame's id is a hash of its bytes, so its video's position goes beside it."""
+    """What a file's sidecars say, with the position that a video records of itself.
+
+    That position is not written into the frames, as a frame's id is the hash of its bytes.
+    """
     sidecar = read_sidecars(file.path, file.sidecars)
     if has_video_suffix(file.path) and (recorded := video_tags(file.path)).position:
         return replace(sidecar, tags=sidecar.tags.over(recorded))

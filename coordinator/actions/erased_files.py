@@ -23,7 +23,10 @@ from viewcone.shared.store.store import Store
 
 
 def is_edit_of_erased(catalogue: Catalogue, incoming: IncomingPhoto, path: Path) -> bool:
-    """Earlier releases kept only an erased file's hash, which exiftool's backup of it still has."""
+    """Whether exiftool's backup beside this file is an erased file with the same picture.
+
+    Earlier releases recorded only the hash of an erased file, and not that of its picture.
+    """
     backup = path.with_name(path.name + BACKUP_ENDING)
     if not file_problem(backup) and incoming.photo not in catalogue.photos:
         with suppress(UnreadablePhotoError):
@@ -35,23 +38,15 @@ def is_edit_of_erased(catalogue: Catalogue, incoming: IncomingPhoto, path: Path)
 
 def arriving_photos(store: Store) -> list[IncomingPhoto]:
     requests = (job.request for job in ledger.read_jobs(store, unfinished_job_ids(store)))
-    return [
-        incoming
-        for it in requests
-        if isinstance(it, IngestRequest)
-        for incoming in it.incoming_photos
-    ]
+    ingests = (it for it in requests if isinstance(it, IngestRequest))
+    return [incoming for it in ingests for incoming in it.incoming_photos]
 
 
 def erase_arriving(store: Store, incoming_photos: Iterable[IncomingPhoto]) -> None:
-    """For files that were on their way in when their picture was erased."""
+    """Erase the files that were on their way in when their picture was erased."""
     catalogue = read_catalogue(store)
     pictures = set(catalogue.erased_pictures)
-    late = [
-        incoming
-        for incoming in incoming_photos
-        if incoming.picture in pictures and not incoming.is_blank
-    ]
+    late = [it for it in incoming_photos if it.picture in pictures and not it.is_blank]
 
     def mark(draft: Catalogue) -> None:
         unmarked = (incoming for incoming in late if incoming.photo not in draft.erased_photos)

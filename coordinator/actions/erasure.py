@@ -55,24 +55,24 @@ class ErasureReport(BaseModel):
 
 def erase_photos(store: Store, selection: Selection, dry_run: bool = False) -> ErasureReport:
     """Returns once nothing of the photos is left. Repeating it finishes one that was cut short."""
-    # Likenesses are taken first, and held in memory only: afterwards there is nothing to compare.
+    # Appearances are taken first, and held in memory only: afterwards there is nothing to compare.
     given, pictures, before = {}, {}, read_catalogue(store)
     for data in selection.files:
         photo = hashes.photo_id(data)
-        given[photo], pictures[photo] = _likeness(store, photo, data), picture_id(data)
-    given |= {copy: _likeness(store, copy) for copy in senders.kept_copies(store, given)}
+        given[photo], pictures[photo] = _appearance(store, photo, data), picture_id(data)
+    given |= {copy: _appearance(store, copy) for copy in senders.kept_copies(store, given)}
     # A file that the catalogue does not know stands for what it was before its tags changed.
     holders = before.photos, before.checks, before.removed_photos, before.erased_photos
-    strange = {id_: it for id_, it in pictures.items() if not any(id_ in each for each in holders)}
-    chosen = [*given, *_same_pictures(store, strange, given)]
+    unknown = {id_: it for id_, it in pictures.items() if not any(id_ in each for each in holders)}
+    chosen = [*given, *_same_pictures(store, unknown, given)]
     tombstones = _selected(_known_tombstones(store, selection, chosen), selection, chosen)
-    found = [given[photo] if photo in given else _likeness(store, photo) for photo in tombstones]
+    found = [given[photo] if photo in given else _appearance(store, photo) for photo in tombstones]
     appearances = list(filter(None, found))
     every = (
         pictures.get(id_) or it.picture or _picture(store, id_) for id_, it in tombstones.items()
     )
     shown = set(filter(None, every))
-    staying = {photo.id for photo in _showing(before, shown - set(strange.values()))}
+    staying = {photo.id for photo in _showing(before, shown - set(unknown.values()))}
 
     def mark(draft: Catalogue) -> None:
         if selection.precondition:
@@ -99,10 +99,13 @@ def erase_photos(store: Store, selection: Selection, dry_run: bool = False) -> E
 
 
 def _same_pictures(
-    store: Store, pictures: Mapping[str, str], likenesses: Mapping[str, Appearance | None]
+    store: Store, pictures: Mapping[str, str], by_photo: Mapping[str, Appearance | None]
 ) -> list[str]:
-    """Found by their looks, as an earlier release did not record a photo's picture."""
-    if not (appearances := list(filter(None, map(likenesses.get, pictures)))):
+    """The reference photos that have one of these pictures.
+
+    They are found by appearance, as an earlier release did not record the hash of a picture.
+    """
+    if not (appearances := list(filter(None, map(by_photo.get, pictures)))):
         return []
     alike, wanted = near_copies(store, read_catalogue(store), appearances), set(pictures.values())
     return [it.id for it in alike if (it.picture or _picture(store, it.id)) in wanted]
@@ -113,7 +116,10 @@ def _showing(catalogue: Catalogue, pictures: Iterable[str]) -> list[Photo]:
 
 
 def _unseen_copies(draft: Catalogue, pictures: set[str], seen: set[str]) -> dict[str, Tombstone]:
-    """The same pictures where nobody could choose them: taken out, or come in meanwhile."""
+    """Other files with these pictures, which the caller had no chance to choose.
+
+    They were taken out of the catalogue, wait in the pile, or came in during the erasure.
+    """
     taken_out = {id_: it for id_, it in draft.tombstones.starting("") if it.picture in pictures}
     incoming_photos = (
         it.incoming for it in draft.pile.values() if it.incoming.photo not in draft.whole.photos
@@ -164,7 +170,7 @@ def _known_tombstones(
     known = arriving | erased | tombstones | {it.id: Tombstone.of(it) for it in in_use}
     if not store.scope:
         return known
-    # A file that was offered, or was once here, may be another scope's photo.
+    # A file that is on its way in, or was once here, may be another scope's photo.
     own = {it.id for it in in_use}
     own |= {
         id_
@@ -211,7 +217,7 @@ def _selected(
     return {photo: known.get(photo, Tombstone()) for photo in photos}
 
 
-def _likeness(store: Store, photo: str, data: bytes | None = None) -> Appearance | None:
+def _appearance(store: Store, photo: str, data: bytes | None = None) -> Appearance | None:
     with suppress(NotFoundError):
         data = data or photo_bytes(store, photo)
     with suppress(LostObjectError, UnreadablePhotoError):

@@ -14,7 +14,7 @@ from viewcone.shared.store.store import Store
 
 
 def withdraw_answer(store: Store, sender: str, asked: Asked | None) -> list[str]:
-    """Delete its job, its feedback and its waiting photos. Returns all its photos, waiting or not.
+    """Delete an answer's job, feedback and waiting photos, and return the ids of all its photos.
 
     `asked` is None if the id's signature no longer holds, as after a restore.
     """
@@ -32,7 +32,7 @@ def withdraw_answer(store: Store, sender: str, asked: Asked | None) -> list[str]
 
 
 def erase_accepted(store: Store, photos: Sequence[str]) -> None:
-    """Those of `withdraw_answer`'s that a curator has taken in, or is taking in just now."""
+    """Erase those of a withdrawn answer's photos that a curator has accepted or is accepting."""
     catalogue = read_catalogue(store := store.whole)
     known = [it for it in photos if inbox.is_on_record(catalogue, it)]
     arriving = (store.backend.get(keys.original(it)) for it in photos if it not in known)
@@ -42,13 +42,17 @@ def erase_accepted(store: Store, photos: Sequence[str]) -> None:
 
 
 def forget_withdrawn(store: Store, photos: Sequence[str]) -> None:
-    """Last, so that an erasure that was cut short can be repeated."""
+    """Forget who sent these photos. This comes last, so that an erasure can be repeated."""
     senders.forget_senders(store, photos)
     inbox.remove_photos(store, photos)  # a copy that was being written meanwhile
 
 
 def _sent_before_format_3(store: Store, asked: Asked) -> list[str]:
-    """Such a photo is the file that was asked about. A later answer has no claim on it."""
+    """The photos that an earlier release kept for this answer, with no record of their sender.
+
+    Each is the very file that was asked about. One that was kept before the answer was given
+    belongs to another answer.
+    """
     if not asked.photo:
         return []
     found = inbox.unstripped_photos(store, since=asked.at)

@@ -27,14 +27,14 @@ def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = T
     """It trains as `model` was trained: by default the published one, if there is one."""
     registry = REGISTRY.read(store)
     if model or registry.published:
-        training_options = registry.find(model).training_options
+        options = registry.find(model).training_options
     else:
-        training_options, _, warning = choose_training_options(store)
+        options, _, warning = choose_training_options(store)
         if warning:
             log.warning("%s", warning)
     photos, split = at_one_revision(
         store,
-        lambda it: (photos_to_learn(it), split_catalogue(it, training_options.seed, keep_shoots)),
+        lambda it: (photos_to_learn(it), split_catalogue(it, options.seed, keep_shoots)),
     )
     if len(split.inseparable) == len(photos.landmarks):
         way_out = " --split-shoots still shows weak landmarks." if keep_shoots else ""
@@ -42,10 +42,10 @@ def submit_holdout(store: Store, model: str | None = None, keep_shoots: bool = T
             "nothing can be held out, as each landmark's photos are one shoot or near-duplicates, "
             f"so this catalogue has no estimate of its accuracy. {SECOND_VISIT}{way_out}"
         )
-    summary = f"{counted(sum(map(len, split.folds)), 'photo')} held out, {training_options.label}"
+    summary = f"{counted(sum(map(len, split.folds)), 'photo')} held out, {options.label}"
     with submitting(store) as submit:
         request = HoldoutRequest(
-            training_options=training_options,
+            training_options=options,
             photos=save_snapshot(store, photos),
             folds=split.folds,
             inseparable=split.inseparable,

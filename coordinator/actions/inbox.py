@@ -52,7 +52,7 @@ def _decide(
 
 
 def stripped(store: Store, items: Sequence[InboxItem]) -> list[InboxItem]:
-    """So that no photo leaves the inbox with the metadata that an earlier release kept."""
+    """These items without the metadata that an earlier release kept. That changes their ids."""
     ids = [inbox.strip_photo(store, item.id) for item in items]
     return inbox.find_items(store, ids) if ids != [item.id for item in items] else list(items)
 
@@ -66,24 +66,18 @@ def _accept(
 ) -> ReviewReport:
     from viewcone.shared.pipelines.steps.file_metadata import metadata_of  # it loads OpenCV
 
-    metadata_by_photo: dict[str, FileMetadata] = {}
+    metadata: dict[str, FileMetadata] = {}
 
     def edit(draft: Catalogue) -> ReviewReport:
-        incoming_photos = [
+        incoming = [
             IncomingPhoto(item.id, SOURCE + item.id, None, _label(draft, item, decision, landmark))
             for item in items
         ]
         if decision == "check":
-            failures, filed = (
-                admit_checks(draft, incoming_photos, metadata_by_photo, change.id).failures,
-                draft.checks,
-            )
+            failures = admit_checks(draft, incoming, metadata, change.id).failures
+            filed = draft.checks
         else:
-            failures = (
-                Ingestion(draft, change.id, False)
-                .admit(incoming_photos, metadata_by_photo)
-                .failures
-            )
+            failures = Ingestion(draft, change.id, False).admit(incoming, metadata).failures
             filed = draft.photos
         errors = {item.id: "it was taken out meanwhile" for item in items if item.id not in filed}
         errors |= {each.photo.removeprefix(SOURCE): each.error for each in failures}
@@ -100,7 +94,7 @@ def _accept(
     with uploading(store, change.id, lambda: None) as (keep, _):
         for item in items:
             data = inbox.photo_bytes(store, item.id)
-            metadata_by_photo[item.id] = metadata_of(data)
+            metadata[item.id] = metadata_of(data)
             keep(item.id, data)
         # A visitor who erases a photo from here on finds it stored, and leaves a tombstone.
         inbox.find_items(store, [item.id for item in items])

@@ -101,16 +101,13 @@ def submit_ingest(
 ) -> Job:
     """Upload what the store lacks, then accept the job."""
     job_id = new_job_id()
-    with uploading(store, job_id, on_file) as (keep, on_incoming):
-        request = ingest_request(read_catalogue(store), delivery, restore, keep, on_incoming)
+    with uploading(store, job_id, on_file) as (keep, file_done):
+        request = ingest_request(read_catalogue(store), delivery, restore, keep, file_done)
         if request.sync and request.sync.objection and not delivery.force:
             raise ConflictError(request.sync.objection)
-        summary = counted(
-            len(request.incoming_photos) + len(request.failures) + request.unchanged, "file"
-        )
-        if named := some_of(
-            incoming.landmark for incoming in request.incoming_photos if incoming.landmark
-        ):
+        files = len(request.incoming_photos) + len(request.failures) + request.unchanged
+        summary = counted(files, "file")
+        if named := some_of(it.landmark for it in request.incoming_photos if it.landmark):
             summary += f" for {named}"
         try:
             return identical_open_job(store, request) or accept(store, request, summary, job_id)
@@ -121,7 +118,10 @@ def submit_ingest(
 
 
 def misplaced_landmarks(store: Store, delivery: Delivery) -> list[str]:
-    """Once it is ingested: a list that came first had no photos to be checked against."""
+    """Warnings about the delivery's landmarks that lie far from their photos.
+
+    This is checked after the ingest, as a list that was imported first had no photos to go by.
+    """
 
     def check(catalogue: Catalogue) -> list[str]:
         directory, landmarks = LandmarkDirectory(catalogue), {}
@@ -142,14 +142,14 @@ def preview_ingest(
 ) -> IngestPreview:
     """What this ingest would do. Every new file is decoded, and nothing is stored."""
     catalogue = read_catalogue(store) if store else Catalogue()
-    request, metadata_by_photo = read_delivery(catalogue, delivery, restore, on_file)
+    request, metadata = read_delivery(catalogue, delivery, restore, on_file)
 
     def preview(draft: Catalogue) -> IngestPreview:
         before = draft.fork()
-        report = request.admit(draft, new_job_id(), metadata_by_photo)
+        report = request.admit(draft, new_job_id(), metadata)
         vacated = request.sync.vacated if request.sync else {}
-        offered = request.named_photos()
-        pairs = ((before.photos.get(photo), draft.photos.get(photo)) for photo in offered)
+        named = request.named_photos()
+        pairs = ((before.photos.get(photo), draft.photos.get(photo)) for photo in named)
         touched = {it.landmark for pair in pairs if pair[0] != pair[1] for it in pair if it}
         changes = [
             LandmarkChange(
@@ -180,19 +180,17 @@ def read_delivery(
     keep: Keep = lambda photo, data: None,
 ) -> tuple[IngestRequest, dict[str, FileMetadata]]:
     """Read new photos here and now, and hand `keep` those that can be read."""
-    from viewcone.shared.pipelines.steps.file_metadata import (
-        metadata_of,  # a plain ingest need not wait for OpenCV
-    )
+    from viewcone.shared.pipelines.steps.file_metadata import metadata_of  # it loads OpenCV
 
-    metadata_by_photo: dict[str, FileMetadata] = {}
+    metadata: dict[str, FileMetadata] = {}
 
     def read(photo: str, data: bytes) -> None:
         if photo not in catalogue.photos:
-            metadata_by_photo[photo] = metadata_of(data)
-            if not metadata_by_photo[photo].error:
+            metadata[photo] = metadata_of(data)
+            if not metadata[photo].error:
                 keep(photo, data)
 
-    return ingest_request(catalogue, delivery, restore, read, on_file), metadata_by_photo
+    return ingest_request(catalogue, delivery, restore, read, on_file), metadata
 
 
 def ingest_request(
@@ -236,22 +234,18 @@ def ingest_request(
     survey = Survey(catalogue, delivery, restore) if delivery.synced else None
     files = [(file, False) for file in survey.to_read] if survey else delivery.files()
     problems = delivery.tables.problems + delivery.folders.problems
-    incoming_photos, failures = (
-        [],
-        [Failure(delivery.name_of(path), cause) for path, cause in problems],
-    )
+    failures = [Failure(delivery.name_of(path), cause) for path, cause in problems]
+    incoming_photos: list[IncomingPhoto] = []
     for outcome in in_threads(incoming_photos_of, files):
         on_file()
         if isinstance(outcome, Failure):
             failures.append(outcome)
         else:
             incoming_photos += outcome
-    offered = dict.fromkeys(
-        incoming.photo for incoming in incoming_photos if not is_barred(incoming)
-    )
+    allowed = dict.fromkeys(it.photo for it in incoming_photos if not is_barred(it))
     return IngestRequest(
         incoming_photos=incoming_photos,
-        new_photos=[id_ for id_ in offered if id_ not in catalogue.photos],
+        new_photos=[id_ for id_ in allowed if id_ not in catalogue.photos],
         restore=restore,
         passed_over=delivery.folders.passed_over,
         failures=failures,
@@ -283,14 +277,14 @@ def uploading(store: Store, job_id: str, on_file: OnProgress) -> Iterator[tuple[
 
     Gives the function that stores a photo, and one to call after each file.
     """
-    files, offered = count(1), list[str]()
+    files, stored = count(1), list[str]()
 
     def keep(photo: str, data: bytes) -> None:
-        offered.append(photo)
+        stored.append(photo)
         if not store.has(keys.original(photo)):
             store.backend.put(keys.original(photo), data)
 
-    def on_incoming() -> None:
+    def file_done() -> None:
         if next(files) % RENEW_MARK_EVERY == 0:
             renew()
         on_file()
@@ -298,7 +292,7 @@ def uploading(store: Store, job_id: str, on_file: OnProgress) -> Iterator[tuple[
     migrate(store)
     with reserving(store, job_id) as renew:
         try:
-            yield keep, on_incoming
+            yield keep, file_done
         finally:
             with suppress(UnavailableError):  # the job may be accepted by now
-                erase_late_arrivals(store, job_id, offered)
+                erase_late_arrivals(store, job_id, stored)

@@ -47,7 +47,10 @@ def accept(
 
 @contextmanager
 def submitting(store: Store) -> Iterator[Callable[[Request, str], Job]]:
-    """For a request that refers to snapshots: store them, then give this it and its summary."""
+    """Gives a function that accepts a request with its summary.
+
+    Snapshots that are stored within the block are safe from `reclaim` until the job names them.
+    """
     migrate(store)
     with reserving(store, job_id := new_job_id()):
         yield (
@@ -58,7 +61,7 @@ def submitting(store: Store) -> Iterator[Callable[[Request, str], Job]]:
 
 
 def identical_open_job(store: Store, request: Request) -> Job | None:
-    """An open job that was asked the same, as one is whose command was killed."""
+    """An open job with the same request, such as one whose command was killed."""
     jobs, request = ledger.read_jobs(store, ledger.open_job_ids(store)), _within(store, request)
     return next((job for job in jobs if not job.has_ended and job.request == request), None)
 

@@ -44,9 +44,9 @@ def submit_labelling(
     on_file: OnProgress = lambda: None,
 ) -> Job:
     """The photos and their features stay in the store for an ingest, until the job expires."""
-    training_options, note = _training_options_for(store, len(found.photos), deep)
+    options, note = _options_for(store, len(found.photos), deep)
     job_id, catalogue = new_job_id(), read_catalogue(store)
-    with uploading(store, job_id, on_file) as (keep, on_incoming):
+    with uploading(store, job_id, on_file) as (keep, file_done):
 
         def upload(file: PhotoFile) -> PilePhoto | Failure | None:
             try:
@@ -63,14 +63,14 @@ def submit_labelling(
         pile, failures = [], [Failure(name_of(path), cause) for path, cause in found.problems]
         paths = defaultdict(list)
         for outcome in in_threads(upload, found.photos):
-            on_incoming()
+            file_done()
             if isinstance(outcome, PilePhoto):
                 pile.append(outcome)
                 paths[outcome.id].append(outcome.source)
             elif outcome:
                 failures.append(outcome)
         request = LabelRequest(
-            pile=pile, training_options=training_options, model=_judge(store), failures=failures
+            pile=pile, training_options=options, model=_proposing_model(store), failures=failures
         )
         summary = counted(len(pile), "photo") + note
         return identical_open_job(store, request) or accept(
@@ -79,13 +79,13 @@ def submit_labelling(
 
 
 def submit_grouping(store: Store) -> Job:
-    """Of the photos in the catalogue's pile that are in no group yet."""
+    """Accept a job that groups the pile's photos that are in no group yet."""
     if not (waiting := list(members_of(read_catalogue(store), UNGROUPED))):
         raise ConflictError("no photo in the pile waits to be grouped")
-    training_options, note = _training_options_for(store, len(waiting), None)
+    options, note = _options_for(store, len(waiting), None)
     pile = [PilePhoto(it.incoming.photo, it.incoming.source, tags_of(it)) for it in waiting]
     request = LabelRequest(
-        pile=pile, training_options=training_options, model=_judge(store), is_kept=True
+        pile=pile, training_options=options, model=_proposing_model(store), is_kept=True
     )
     summary, paths = counted(len(pile), "photo") + note, {it.id: [it.source] for it in pile}
     job = identical_open_job(store, request) or accept(store, request, summary, paths=paths)
@@ -93,22 +93,23 @@ def submit_grouping(store: Store) -> Job:
     return job
 
 
-def _training_options_for(
-    store: Store, photos: int, deep: bool | None
-) -> tuple[TrainingOptions, str]:
-    """With what a summary should add."""
+def _options_for(store: Store, photos: int, deep: bool | None) -> tuple[TrainingOptions, str]:
+    """The options for grouping this many photos, and a text to add to the job's summary."""
     if photos > MOST_PHOTOS:
         raise BadInputError(
             f"a pile may have {MOST_PHOTOS:,} photos: label it district by district"
         )
-    training_options, _, warning = choose_training_options(store, deep=deep, needs_photos=False)
+    options, _, warning = choose_training_options(store, deep=deep, needs_photos=False)
     if warning:
         log.warning("%s", warning)
-    return training_options, f", {training_options.label}" if warning else ""
+    return options, f", {options.label}" if warning else ""
 
 
-def _judge(store: Store) -> str | None:
-    """The published model, unless it is one of the papers', which name every photo."""
+def _proposing_model(store: Store) -> str | None:
+    """The id of the model that proposes names for groups, which is the published one.
+
+    The papers' models are not used, as they never say "unknown".
+    """
     registry = REGISTRY.read(store)
     if registry.published and registry.find(None).training_options.method is not Method.DEFAULT:
         log.warning('The published model never says "unknown", so it names no group.')

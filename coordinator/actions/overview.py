@@ -36,7 +36,7 @@ def overview_of(store: Store, settings: Settings) -> Overview:
     jobs = ledger.read_jobs(store, ledger.open_job_ids(store))
     running = [job for job in jobs if not job.has_ended and job.kind != "recognize"]
     catalogue, registry = read_catalogue(store), REGISTRY.read(store)
-    if store.scope:  # a model is of every scope
+    if store.scope:  # models cover every scope, so a scoped key is shown none
         registry = Registry()
     models = model_views(registry)
 

@@ -93,7 +93,7 @@ class Pack:
 
 
 def build_pack(store: Store, model: str) -> Pack:
-    """Of the store's scope."""
+    """Build a pack of the landmarks in the store's scope."""
     from viewcone.shared.features.weights import PINNED
     from viewcone.shared.models.networks import pinned_network
     from viewcone.shared.packs.building import build_graph
@@ -125,7 +125,7 @@ def build_pack(store: Store, model: str) -> Pack:
 
 
 def require_pack_folder(folder: Path) -> None:
-    """It may hold an earlier pack, or what is left of one."""
+    """Refuse a folder that holds anything but an earlier pack, or what is left of one."""
     if folder.exists() and not folder.is_dir():
         raise BadInputError(f"{folder} is a file: give a folder")
     for path in folder.iterdir() if folder.exists() else ():
@@ -137,7 +137,7 @@ def require_pack_folder(folder: Path) -> None:
 
 
 def write_pack(pack: Pack, index: PackIndex, folder: Path) -> None:
-    """A folder that has an index holds a whole pack, and nothing of an earlier one."""
+    """The index is written last, so a folder that has one holds a whole pack and no other."""
     folder.mkdir(parents=True, exist_ok=True)
     contents = {file.name: pack.contents[file.sha256] for file in pack.files}
     contents[INDEX] = json.dumps(index.model_dump(), ensure_ascii=False, indent=1).encode()

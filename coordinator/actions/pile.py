@@ -59,16 +59,14 @@ class PileView(BaseModel):
 
 
 def add_to_pile(store: Store, delivery: Delivery) -> PileReport:
-    with uploading(store, new_job_id(), lambda: None) as (keep, on_incoming):
-        request, metadata_by_photo = read_delivery(
-            read_catalogue(store), delivery, True, on_incoming, keep
-        )
+    with uploading(store, new_job_id(), lambda: None) as (keep, file_done):
+        request, metadata = read_delivery(read_catalogue(store), delivery, True, file_done, keep)
 
         def edit(draft: Catalogue) -> PileReport:
             report = PileReport(failures=request.failures)
             for incoming in request.incoming_photos:
                 try:
-                    is_new = _put_in_pile(draft, incoming, metadata_by_photo.get(incoming.photo))
+                    is_new = _put_in_pile(draft, incoming, metadata.get(incoming.photo))
                 except BadInputError as error:
                     report.failures.append(Failure(incoming.source, str(error)))
                 else:
@@ -92,13 +90,16 @@ def pile_view(catalogue: Catalogue, order: PileOrder) -> PileView:
 def file_piled(
     draft: Catalogue, change: str, photos: Sequence[str], landmark: Callable[[], str | None]
 ) -> IngestCounts:
-    """`landmark` gives an id, and is not asked if all these photos have been decided on."""
+    """File photos from the pile under the landmark whose id `landmark` returns.
+
+    It may add a landmark, so it is called only if some photo is left to file.
+    """
     waiting = pile.waiting_among(draft, photos)
     new = [piled for piled in waiting if piled.incoming.photo not in draft.photos]
     label = landmark() if new else None
     incoming_photos = [replace(piled.incoming, landmark_own_id=label) for piled in new]
-    metadata_by_photo = {piled.incoming.photo: piled.file_metadata for piled in new}
-    report = Ingestion(draft, change, restore=True).admit(incoming_photos, metadata_by_photo)
+    metadata = {piled.incoming.photo: piled.file_metadata for piled in new}
+    report = Ingestion(draft, change, restore=True).admit(incoming_photos, metadata)
     for failure in report.failures:
         raise BadInputError(f"nothing was added, because of {failure.photo}: {failure.error}")
     pile.revise(draft, waiting, decided_by=change)
@@ -114,12 +115,10 @@ def _put_in_pile(
     draft: Catalogue, incoming: IncomingPhoto, file_metadata: FileMetadata | None
 ) -> bool:
     draft.require_in_scope(photo := incoming.photo)
-    if (
-        error := "it was erased"
-        if is_erased(draft, incoming)
-        else file_metadata and file_metadata.error
-    ):
-        raise BadInputError(error)
+    if is_erased(draft, incoming):
+        raise BadInputError("it was erased")
+    if file_metadata and file_metadata.error:
+        raise BadInputError(file_metadata.error)
     is_in = photo in draft.photos or photo in draft.checks or pile.waiting_among(draft, [photo])
     if is_in or not file_metadata:
         return False

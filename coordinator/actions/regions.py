@@ -111,7 +111,7 @@ def proposed_blurs(store: Store, reference: str) -> list[RegionView]:
 
 
 def _carried_to(store: Store, photo: Photo) -> tuple[dict[str, Polygon], bool]:
-    """By the published model, and whether that has learnt the photo under its landmark."""
+    """The parts that the published model finds in a photo, and whether it has learnt the photo."""
     from viewcone.shared.pipelines.steps.loader import open_model
     from viewcone.shared.recognizer.current import CurrentLandmarks
     from viewcone.shared.recognizer.model import Model

@@ -15,7 +15,7 @@ KINDS = {
     "features": (keys.PER_PHOTO,),
     "models": (keys.PARTS, keys.WEIGHTS, keys.MANIFESTS, keys.SNAPSHOTS),
 }
-# Measuring lists the whole store, so a figure stands for this many times as long as it took.
+# Measuring lists the whole store, so a result is kept this many times as long as that took.
 LIFETIME = 20
 
 

@@ -25,7 +25,7 @@ LARGE_SHARE, FEW_PHOTOS = 1 / 3, 2
 
 
 class Survey:
-    """What can be told of the synced folders with no file read."""
+    """What can be told about the synced folders without reading any file."""
 
     def __init__(self, catalogue: Catalogue, delivery: Delivery, restore: bool = False) -> None:
         self._catalogue, self._delivery, self._presence = catalogue, delivery, Presence()
@@ -59,7 +59,7 @@ class Survey:
         return bool(self.to_read or self._forgotten or not is_whole)
 
     def sync(self, incoming_photos: Sequence[IncomingPhoto], failures: Sequence[Failure]) -> Sync:
-        """Once `to_read` has been read."""
+        """The changes to make, given what came of reading the files in `to_read`."""
         read = self._listed - {source_name(failure.photo) for failure in failures}
         kept = self._kept | {
             it.photo for it in incoming_photos if self._is_from(it.photo, it.source)
@@ -71,7 +71,7 @@ class Survey:
             and (_is_among(photo.source, read) or self._presence.is_gone(photo.source))
         }
         moves = Moves(self._has_left)
-        for incoming in (incoming for incoming in incoming_photos if not incoming.is_blank):
+        for incoming in (it for it in incoming_photos if not it.is_blank):
             for photo in self._earlier_photos(incoming):
                 if photo.id in vacated or self._has_come_from_outside(photo):
                     vacated[photo.id] = photo.source
@@ -79,11 +79,11 @@ class Survey:
         former = [it for it in moves.origins_of(self._folders) if self._has_moved_here(it, moves)]
         vacated |= {id_: photo.source for id_, photo in self._photos_in(former).items()}
 
-        offered = {incoming.photo for incoming in incoming_photos}
+        arriving = {incoming.photo for incoming in incoming_photos}
         lost, carried = [], {}
         for id_, source in vacated.items():
             there = [it for it in moves.places_of(source) if not self._presence.is_gone(it)]
-            if id_ in offered or source in moves or source in read:
+            if id_ in arriving or source in moves or source in read:
                 continue
             if not there:
                 lost.append(source)
@@ -106,7 +106,7 @@ class Survey:
         return dict(row for it in folders for row in files.starting(indexes.file_prefix(it)))
 
     def _earlier_photos(self, incoming: IncomingPhoto) -> Sequence[Photo]:
-        """Its own photo, or else those that differ from it only in metadata."""
+        """The catalogue's record of this photo, or else of those that differ only in metadata."""
         if photo := self._catalogue.photos.get(incoming.photo):
             return [photo]
         return self._catalogue.photos.under(indexes.showing(incoming.picture or ""))
@@ -151,7 +151,7 @@ class Survey:
         return photo is not None and _is_among(photo.source, {source})
 
     def _are_settled(self, photo_ids: Sequence[str], file: PhotoFile) -> bool:
-        """Whether offering them again would change nothing."""
+        """Whether ingesting these photos again would change nothing."""
         catalogue = self._catalogue
         for id_ in photo_ids:
             if id_ in self._photos:

@@ -37,7 +37,7 @@ def choose_training_options(
     source: str | None = None,
     needs_photos: bool = True,
 ) -> ChosenOptions:
-    """With `deep` left open, it goes on as the catalogue did, or else takes learned features."""
+    """If `deep` is None, learned features are used unless an earlier training declined them."""
     from viewcone.shared.models.networks import require_stored, stored_weights  # loads OpenCV
 
     plain = TrainingOptions(method=method, seed=seed)
@@ -58,11 +58,8 @@ def choose_training_options(
         require_photos(read_catalogue(store))  # a download is not worth it otherwise
     store.upgrade()
     store.go_live()
-    used = [
-        it.training_options.deep
-        for it in (earlier if deep else earlier[:1])
-        if it.training_options.deep
-    ]
+    precedents = (it.training_options for it in (earlier if deep else earlier[:1]))
+    used = [options.deep for options in precedents if options.deep]
     kept = used[0] if used and not source else None
     try:
         weights = (
@@ -79,23 +76,17 @@ def choose_training_options(
 
 def submit_training(
     store: Store,
-    training_options: TrainingOptions | ChosenOptions,
+    choice: TrainingOptions | ChosenOptions,
     full: bool = False,
     publish: bool = True,
 ) -> Job:
-    training_options, no_deep, warning = (
-        training_options
-        if isinstance(training_options, ChosenOptions)
-        else ChosenOptions(training_options)
+    options, no_deep, warning = (
+        choice if isinstance(choice, ChosenOptions) else ChosenOptions(choice)
     )
-    catalogue, spec = at_one_revision(
-        store, lambda it: (it, spec_for(store, it, training_options, full))
-    )
+    catalogue, spec = at_one_revision(store, lambda it: (it, spec_for(store, it, options, full)))
     checks, published = sorted(read_catalogue(store).checks), REGISTRY.read(store).published
     extent = "in full" if spec.frozen == spec.current else "changes only"
-    summary = (
-        f"{counted(len(spec.current.landmarks), 'landmark')}, {training_options.label}, {extent}"
-    )
+    summary = f"{counted(len(spec.current.landmarks), 'landmark')}, {options.label}, {extent}"
     with submitting(store) as submit:
         request = TrainRequest(
             spec=save_spec(store, spec),

@@ -31,7 +31,7 @@ def undo_ingest(store: Store, reference: str) -> UndoReport:
 
 
 def _last_ingest(store: Store, catalogue: Catalogue) -> str:
-    """The one started last, even if it changed nothing, was cancelled or is undone already."""
+    """The ingest that began last, even if it changed nothing, was cancelled or is undone."""
     recorded = max(catalogue.last_ingest or "", latest_undoable(catalogue) or "")
     newer = [job for job in job_ids_of_kind(store, "ingest") if job > recorded]
     return newer[0] if newer else recorded or LAST

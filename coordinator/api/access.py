@@ -30,9 +30,9 @@ def guarded_router(
     gate: Callable[[Server, Key], None] | None = None,
     for_scopes: bool = False,
 ) -> APIRouter:
-    """Routes for keys of this role or above. `gate` may refuse a request too.
+    """A router for keys of this role or above. `gate` may also refuse a request, by raising.
 
-    An administrator's route is taken to touch everyone, unless it is `for_scopes`.
+    An administrator's route is closed to scoped keys, unless it is `for_scopes`.
     """
     for_scopes = for_scopes or role is Role.APP
 

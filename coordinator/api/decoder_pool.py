@@ -1,4 +1,4 @@
-"""Looking into photos and uploads on a server's behalf. Its own process parses none of them."""
+"""The processes that decode photos and parse uploads, so that the server's own never does."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -45,7 +45,7 @@ class DecoderPool:
         return self.act(thumbnail_of, photo)
 
     def inbox_thumbnail(self, photo: str) -> bytes:
-        """Never stored, so that it cannot outlast its photo."""
+        """This thumbnail is never stored, so that it cannot outlast its photo."""
         return self.act(_make_inbox_thumbnail, photo)
 
     def draw(self, data: bytes) -> tuple[bytes, Header]:
@@ -59,7 +59,7 @@ class DecoderPool:
         return self._photos.run(function, *arguments)
 
     def deliver(self, action: Callable[..., T], *arguments: object) -> T:
-        """Like `act`, for an action that reads a delivery's photos and sidecars."""
+        """Like `act`, for a slow action, such as reading an upload or building a pack."""
         return self._uploads.run(_on_store, self._service.settings, self._scope, action, *arguments)
 
     def parse(self, parser: Callable[..., T], table: bytes, *arguments: object) -> T:

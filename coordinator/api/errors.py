@@ -72,7 +72,7 @@ def handle_errors(app: FastAPI) -> None:
 
 async def _reply(request: Request, error: Exception) -> JSONResponse:
     code, message, headers = _described(request, error)
-    # The causes of these name the server's folders and hosts.
+    # Such an error's message may name the server's folders and hosts.
     if code >= 500 and isinstance(error, ViewconeError) and not _is_admin(request):
         log.warning("%s", message)
         message = "the server cannot answer now; its log says why"

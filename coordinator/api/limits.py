@@ -19,16 +19,18 @@ MIB = 2**20
 # All bodies in hand together, so that many large uploads at once cannot exhaust memory or disk.
 MOST_BYTES_IN_HAND = 512 * MIB
 STALLED_AFTER_S = 60
-# Parsed, a tiny JSON value takes up thirty times its bytes. Base64 has no commas.
+# Once parsed, a tiny JSON value takes thirty times its bytes, so values are counted by their
+# commas. A photo in Base64 has none.
 MOST_COMMAS = 100_000
 
 
 class Allowances:
-    """Each caller's token bucket holds one minute's requests. A full one is forgotten."""
+    """A token bucket for each caller, which holds a minute's requests and is dropped when full."""
 
     def __init__(self, rule: str) -> None:
-        self._rule = rule  # with a gap for the number
-        self._left: OrderedDict[str, tuple[float, float]] = OrderedDict()  # and as of when
+        self._rule = rule  # a message, with {} for the limit
+        # By caller, the requests that are left and the time at which that was counted.
+        self._left: OrderedDict[str, tuple[float, float]] = OrderedDict()
 
     def spend(self, caller: str, per_minute: int | None) -> None:
         now = time.monotonic()
@@ -45,7 +47,10 @@ class Allowances:
 
 
 def client_of(request: Request) -> str:
-    """Its address, as a trusted proxy tells it. An IPv6 client has a whole network to pick from."""
+    """The client's address, as a trusted proxy tells it.
+
+    An IPv6 client counts as its whole /64 network, as it can pick any address in that.
+    """
     host = request.client.host if request.client else ""
     with suppress(ValueError):
         address = IPv6Address(host)
@@ -96,7 +101,10 @@ class Intake:
 
 
 def _unpacker(request: Request) -> Callable[[bytes, int, bool], bytes]:
-    """From a piece of the body to at most so many bytes. Google's Java client sends gzip."""
+    """A function that unpacks a piece of the body into at most `most` bytes.
+
+    Google's Java client sends its bodies in gzip.
+    """
     encoding = request.headers.get("content-encoding", "").strip().lower()
     if encoding in ("", "identity"):
         return lambda piece, most, is_last: piece

@@ -26,7 +26,7 @@ from viewcone.shared.store.store import Store
 
 LATENCY_BUCKETS_S = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 RECENT_ANSWERS = 1000
-REPORTED_LANDMARKS = 200  # those most in need: each is some twenty time series
+REPORTED_LANDMARKS = 200  # only those most in need, as each makes some twenty time series
 
 
 class Metrics:
@@ -68,7 +68,7 @@ class Metrics:
 
 @dataclass
 class StoreMetrics:
-    """The same on every server of a store."""
+    """The metrics that are read from the store, and so are the same on all of its servers."""
 
     store: Store
 

@@ -34,7 +34,10 @@ class _Screen:
         return replace(landmark, fields=published_fields(catalogue, landmark))
 
     def narrowing(self, only: str | None) -> Scope:
-        """An app must not find out what a private field holds by trying values."""
+        """The scope that `only` asks for.
+
+        An app may not narrow by a private field, or it could find out the values by trying them.
+        """
         store, scope = self.server.store, scope_of(only)
         for field in scope_fields(scope) if self.caller.role is Role.APP else ():
             scoping = {it.casefold() for key in list_keys(store) for it in scope_fields(key.scope)}
@@ -67,7 +70,10 @@ Screen = Annotated[_Screen, Depends(_screen)]
 
 
 def _name(landmark: Landmark, given: str) -> str:
-    """An answer's name may be a translation, and so a field."""
+    """The name that an answer gave, if it is a former name or a published translation.
+
+    Otherwise it may be a translation that has since been unpublished, so the plain name is used.
+    """
     texts = (text for name, text in landmark.fields.items() if name.lower().startswith("name:"))
     known = {*landmark.former_names, *(" ".join(text.split()) for text in texts)}
     return given if given in known else landmark.name

@@ -40,7 +40,7 @@ from viewcone.shared.store.checksum import LostObjectError
 
 log = logging.getLogger(__name__)
 
-# The engine tells of most endings. One listing of the open jobs finds the others.
+# The engine reports the end of most jobs. The open jobs are listed this often to find the rest.
 LOOK_INTERVAL_S = 0.5
 LONGEST_RETRY_S = 30
 
@@ -69,11 +69,11 @@ class QueryQueue:
         service: Service,
         metrics: Metrics,
         watchdog: StoreWatchdog,
-        tally: AnswerCounter,
+        counter: AnswerCounter,
         signer: Signer,
     ) -> None:
         self._service, self._store, self._metrics = service, service.store, metrics
-        self._watchdog, self._tally, self._signer = watchdog, tally, signer
+        self._watchdog, self._counter, self._signer = watchdog, counter, signer
         self._open: dict[str, Ticket] = {}
         # Queries that nobody waits for, but which an outage has kept in the store.
         self._unwanted: set[str] = set()
@@ -94,7 +94,7 @@ class QueryQueue:
 
     @contextmanager
     def place(self) -> Iterator[None]:
-        """For an app's photo that waits for a process, and is no query."""
+        """Take up a place in the queue for an app's photo that is decoded but not recognised."""
         self.require_room(1)
         self._without_job += 1
         try:
@@ -109,9 +109,9 @@ class QueryQueue:
         caller: Key | None,
         session: str | None = None,
     ) -> AsyncIterator[list[Ticket]]:
-        """Start a job for each photo. Nothing is left of those that are not handed over.
+        """Start a job for each photo. Afterwards, delete the jobs that were not handed over.
 
-        With no caller they are the server's own, which are neither kept nor counted.
+        With no caller, the queries are the server's own, and are neither kept nor counted.
         """
         self.require_room(len(photos))
         tickets: list[Ticket] = []
@@ -134,7 +134,7 @@ class QueryQueue:
                         await self._forget(ticket.job.id)
 
     async def wait(self, request: Request, tickets: Sequence[Ticket], patience_s: float) -> None:
-        """Until all have ended or the time is up. Raises if the caller hangs up first."""
+        """Wait until all have ended or the time is up. Raises if the caller hangs up first."""
 
         async def all_ended() -> None:
             for ticket in tickets:
@@ -221,7 +221,7 @@ class QueryQueue:
         job, session = ticket.job, ticket.session and (caller.id, ticket.session)
         self._metrics.count_answer(answer.landmark is None, self._latencies_s[-1])
         if caller.role is Role.APP:  # a curator who tries things out is no visitor
-            self._tally.count_answer(job.created_at.timestamp(), answer, caller.scope, session)
+            self._counter.count_answer(job.created_at.timestamp(), answer, caller.scope, session)
         if folder := self._service.settings.keep_queries:
             await asyncio.to_thread(keep_answer, folder, job, self._signer.with_id(answer, job))
 

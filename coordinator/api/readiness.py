@@ -61,7 +61,10 @@ class Readiness:
         return model
 
     def _send_canary(self, model: str) -> None:
-        """Only the processes that answer can tell: they may have to mend the model first."""
+        """Find out whether the model loads, by sending a query.
+
+        Only the processes that answer can tell, as they may be able to mend a damaged model.
+        """
         with suppress(ViewconeError):
             job = submit_recognition(self._store, [CANARY], QueryOptions(model=model))
             job = run_to_end(self._service, job)

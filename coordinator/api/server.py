@@ -50,18 +50,18 @@ class Server:
         self._by_key = Allowances("this key may make {:,} requests a minute")
         self._by_address = Allowances("one address may make {:,} requests a minute with this key")
         self._of_feedback = Allowances("this key may make {:,} feedback requests a minute")
-        self.signer, self.tally = Signer(self.store), AnswerCounter(self.store)
+        self.signer, self.counter = Signer(self.store), AnswerCounter(self.store)
         self.watchdog = StoreWatchdog(self.store)
         self.replays = Replays()
         self.space = SpaceGauge(self.store)
         self.readiness = Readiness(service, self.watchdog)
-        self.queries = QueryQueue(service, self.metrics, self.watchdog, self.tally, self.signer)
+        self.queries = QueryQueue(service, self.metrics, self.watchdog, self.counter, self.signer)
         self.decoders = self.whole_decoders = DecoderPool(service)
         # Threads of their own, or a page full of new thumbnails would take those of the queries.
         self.decoder_threads = CapacityLimiter(4)
 
     def within(self, scope: Scope) -> "Server":
-        """As a scoped key's routes get it."""
+        """This server as a scoped key's routes get it, with its store limited to the scope."""
         view = copy(self)
         view.store, view.decoders = self.store.within(scope), self.decoders.within(scope)
         return view
@@ -105,13 +105,13 @@ class Server:
             for duty in duties:
                 duty.cancel()
             with suppress(ViewconeError):
-                await self.watchdog.run(self.tally.save)
+                await self.watchdog.run(self.counter.save)
             self.decoders.close()
             reclaimer.close()
             engine.close()
 
     def _keep_in_step(self) -> None:
-        self.tally.save()
+        self.counter.save()
         self.signer.refresh()  # another server may have replaced a damaged secret
 
     async def _keep_house(self, engine: LocalEngine) -> None:

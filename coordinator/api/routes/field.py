@@ -69,7 +69,7 @@ def read_field_report(
     ] = WEEKS,
 ) -> FieldReport:
     """Get how each landmark has fared with visitors. Those that most need attention come first."""
-    server.tally.save()
+    server.counter.save()
     report = field_report(server.store, weeks)
     return report.model_copy(update=dict(window.of(report.items, list)))
 
@@ -81,7 +81,7 @@ def list_coverage(
     landmark: Annotated[str | None, Query(description="List only this landmark's gaps.")] = None,
 ) -> Page[Errand]:
     """List what to photograph next, most useful first."""
-    server.tally.save()
+    server.counter.save()
     return window.of(errands_of(server.store, landmark), list)
 
 

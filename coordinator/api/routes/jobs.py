@@ -29,7 +29,7 @@ for_curators = guarded_router("Jobs", Role.ADMIN, for_scopes=True)
 ROUTERS = for_apps, for_curators
 
 
-# Every kind's, so that the API's schema shows them.
+# The union of every kind's result, so that the API's schema shows them.
 AnyResult: Any = reduce(or_, (result for _, result in KINDS.values()))
 
 
@@ -44,7 +44,7 @@ class JobDetail(JobView):
 
 
 def location_of(job: Job, request: Request) -> str:
-    """From the request's own address, which a proxy may have put under any path."""
+    """A job's address, relative to the request's, as a proxy may serve the API under any path."""
     return posixpath.relpath(f"/v1/jobs/{job.id}", posixpath.dirname(request.url.path))
 
 

@@ -256,10 +256,8 @@ def _thumbnail(server: Server, caller: Key, photo_id: str) -> tuple[bytes, bool]
     is_showable = bool(photo and photo.details.showable)
     if not (is_showable or (caller.role is Role.ADMIN and stored_source(catalogue, photo_id))):
         raise NotFoundError(f"there is no photo '{photo_id}' to show")
-    jpeg, blurs = (
-        server.decoders.thumbnail(photo_id),
-        photo.details.outlines("blur") if photo else [],
-    )
+    jpeg = server.decoders.thumbnail(photo_id)
+    blurs = photo.details.outlines("blur") if photo else []
     if blurs and caller.role is not Role.ADMIN:
         jpeg = server.decoders.run(reduced, jpeg, LONGEST_SIDE, blurs)
     return jpeg, is_showable

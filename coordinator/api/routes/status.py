@@ -45,7 +45,7 @@ async def check_readiness(server: TheServer) -> Health:
 @for_admins.get("/metrics", response_class=Response)
 def read_metrics(server: TheServer) -> Response:
     """Get queue depth, latency, the published model's age and the field report, for Prometheus."""
-    server.tally.save()
+    server.counter.save()
     return Response(server.metrics.exposition(server.store), media_type=CONTENT_TYPE_LATEST)
 
 

@@ -78,10 +78,8 @@ def list_nearby(asked: Surroundings, server: TheServer, screen: Screen) -> Nearb
     """
     position = asked.latitude, asked.longitude
     given_tags(*position)
-    languages, catalogue = (
-        given_languages(asked.language),
-        read_catalogue(server.store.within(screen.narrowing(asked.only))),
-    )
+    languages = given_languages(asked.language)
+    catalogue = read_catalogue(server.store.within(screen.narrowing(asked.only)))
 
     def described(landmark: Landmark) -> Description:
         return describe(catalogue, screen.landmark(catalogue, landmark), languages)
@@ -102,8 +100,8 @@ async def give_feedback(
     Only the key that got the answer may do so, and each answer counts once.
     """
     asked, tags = server.signer.read(answer_id, caller.id), form.tags()
-    tally = server.tally if caller.role is Role.APP else None
-    take = partial(take_feedback, server.store, server.service.settings, tally, asked)
+    counter = server.counter if caller.role is Role.APP else None
+    take = partial(take_feedback, server.store, server.service.settings, counter, asked)
     verdict = Feedback(form.right, form.landmark)
     if not (form.photo and form.photo.size):
         return await server.watchdog.run(take, verdict)
@@ -150,7 +148,10 @@ def _copy_of(server: Server, photo: UploadFile, tags: Tags) -> tuple[str, bytes]
 
 
 async def _recognised(server: Server, request: Request, caller: Key, photo: bytes) -> Asked:
-    """Else a visitor could send any picture under an answer that agrees with them."""
+    """Recognise a photo that differs from the one that was asked about.
+
+    Otherwise a visitor could send any picture under an answer that agrees with them.
+    """
     options = QueryOptions(strictness=server.strictness_for(caller), scope=caller.scope)
     async with server.queries.holding([(Source("photo", lambda: photo), options)], None) as [it]:
         await server.queries.wait(request, [it], PATIENCE_S)
