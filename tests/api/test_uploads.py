@@ -54,6 +54,6 @@ def test_a_takeout_and_its_videos_are_read_as_the_command_reads_them(admin, view
     uploaded = admin.call("POST", "/v1/photos:preview", files=files)
     assert [it["landmark"] for it in uploaded["changes"]] == ["Boathouse"]
     assert (uploaded["added"], uploaded["passed_over"]) == (3, 2)
-    on_disk = viewcone.json("ingest", takeout, "--dry-run")
+    [on_disk] = viewcone.json("ingest", takeout, "--dry-run")
     for field in ("changes", "added", "passed_over", "notes"):
         assert uploaded[field] == on_disk[field]
