@@ -101,8 +101,8 @@ def proposed_blurs(store: Store, reference: str) -> list[RegionView]:
     from viewcone.shared.scoring.movers import LONGEST_SIDE, boxes_of_movers
 
     photo = find_photo(read_catalogue(store), reference)
-    kinds = (entry.kind for entry in REGISTRY.read(store).models.values())
-    if not any(kind.deep and kind.deep.digest == PINNED.digest for kind in kinds):
+    used = (entry.training_options for entry in REGISTRY.read(store).models.values())
+    if not any(it.deep and it.deep.digest == PINNED.digest for it in used):
         raise ConflictError("people and vehicles are found by the network: train a model with it")
     colour = decode_colour(store.original(photo.id), LONGEST_SIDE)
     boxes = boxes_of_movers(colour, network_of(store, PINNED), photo.details.outlines("blur"))
