@@ -31,16 +31,20 @@ class Errand(BaseModel):
     landmark: str
     landmark_id: str
     lack: Lack
-    advice: str = Field(description="In English words.")
+    advice: str = Field(description="What is missing, in English.")
     sides: list[str] = Field(description="The directions, from the landmark, that lack photos.")
-    bearing: float | None = Field(description="From the landmark to the middle of those.")
+    bearing: float | None = Field(
+        description="The bearing from the landmark to the middle of `sides`."
+    )
     latitude: float | None = Field(description="Where to stand, or else where the landmark is.")
     longitude: float | None
-    worth: float = Field(description="The share of its views at stake, times 1 + its failures.")
+    worth: float = Field(
+        description="The share of the landmark's views that is missing, times 1 + its failures."
+    )
 
 
 def errands_of(store: Store, landmark: str | None = None) -> list[Errand]:
-    """It reads the record of every photo of these landmarks."""
+    """The gaps of one landmark, or of all. This reads the record of each of their photos."""
     catalogue, audit, errands = read_catalogue(store), latest_audit(store), []
     lone = set(audit.result.lone) if audit and isinstance(audit.result, AuditResult) else set()
     fared = {report.landmark_id: report for report in field_report(store, WEEKS).items}
@@ -56,7 +60,7 @@ def errands_of(store: Store, landmark: str | None = None) -> list[Errand]:
 
 
 def as_gpx(errands: Sequence[Errand]) -> bytes:
-    """A waypoint for each that has a position, numbered by worth."""
+    """A waypoint for each errand that has a position, numbered in the order given."""
     gpx = Element(
         "gpx", xmlns="http://www.topografix.com/GPX/1/1", version="1.1", creator="Viewcone"
     )

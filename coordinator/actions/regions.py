@@ -23,12 +23,12 @@ _OVERHANG = 0.02  # a hand that draws to the edge goes a little beyond it
 
 
 class RegionView(BaseModel):
-    id: str | None = Field(description="Null for a part that was carried here, or a proposal.")
+    id: str | None = Field(description="Null for a proposal, or a part that the model found here.")
     kind: Kind
     name: str
     fields: dict[str, str]
     outline: list[tuple[float, float]] = Field(
-        description="[x, y] corners in the upright photo's pixels. None: the part is not here."
+        description="[x, y] corners in the upright photo's pixels. Empty if the part is not here."
     )
 
     @classmethod
@@ -41,9 +41,13 @@ class RegionView(BaseModel):
 class Regions(BaseModel):
     width: int
     height: int
-    items: list[RegionView] = Field(description="What is drawn, and then what was carried here.")
+    items: list[RegionView] = Field(
+        description="The regions drawn here, and then the parts that the model found."
+    )
     parts: list[str] = Field(description="The names of all its landmark's parts.")
-    is_learnt: bool = Field(description="Until the published model has it, its parts name nothing.")
+    is_learnt: bool = Field(
+        description="Whether the published model has this photo. Until then, its parts are unused."
+    )
 
 
 def size_of(store: Store, photo: str) -> Size:
@@ -97,8 +101,8 @@ def proposed_blurs(store: Store, reference: str) -> list[RegionView]:
     from viewcone.shared.scoring.movers import LONGEST_SIDE, boxes_of_movers
 
     photo = find_photo(read_catalogue(store), reference)
-    kinds = (entry.kind for entry in REGISTRY.read(store).models.values())
-    if not any(kind.deep and kind.deep.digest == PINNED.digest for kind in kinds):
+    used = (entry.training_options for entry in REGISTRY.read(store).models.values())
+    if not any(it.deep and it.deep.digest == PINNED.digest for it in used):
         raise ConflictError("people and vehicles are found by the network: train a model with it")
     colour = decode_colour(store.original(photo.id), LONGEST_SIDE)
     boxes = boxes_of_movers(colour, network_of(store, PINNED), photo.details.outlines("blur"))
@@ -107,7 +111,7 @@ def proposed_blurs(store: Store, reference: str) -> list[RegionView]:
 
 
 def _carried_to(store: Store, photo: Photo) -> tuple[dict[str, Polygon], bool]:
-    """By the published model, and whether that has learnt the photo under its landmark."""
+    """The parts that the published model finds in a photo, and whether it has learnt the photo."""
     from viewcone.shared.pipelines.steps.loader import open_model
     from viewcone.shared.recognizer.current import CurrentLandmarks
     from viewcone.shared.recognizer.model import Model

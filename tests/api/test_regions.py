@@ -7,17 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.api.serving import serving_a_copy
+from tests.api.fixtures import server_fixture
 from tests.web.driving import saved
 from viewcone.coordinator.actions.regions import box_corners
 from viewcone.shared import hashes
 
-
-@pytest.fixture(scope="module")
-def served(learnt_once, tmp_path_factory):
-    with serving_a_copy(learnt_once, tmp_path_factory.mktemp("regions")) as server:
-        yield server
-        assert "Traceback" not in server.log.read_text()
+served = server_fixture("learnt_once")
 
 
 @pytest.fixture(scope="module")
@@ -161,3 +156,12 @@ def test_a_file_that_is_saved_again_keeps_its_regions_unless_it_was_cropped(
         viewcone.run("ingest", "--sync", folder.parent)
         assert len(viewcone.json("regions", "list", file)) == is_kept
         assert viewcone.json("photos")[0]["showable"] == is_kept
+
+
+def test_a_parts_fields_are_checked_as_a_landmarks_are(admin, photos_by_landmark):
+    photo, fields = photos_by_landmark[2][0], {"description": "Oak."}
+    part, _ = draw(admin, photo, kind="part", name="Gate", outline=middle_of(photo), fields=fields)
+    path = f"{path_of(photo)}/regions/{part['id']}"
+    changed = admin.call("PATCH", path, json={"fields": {"Description": "Elm."}})
+    assert changed["fields"] == {"description": "Elm."}
+    assert "its language" in admin.refusal("PATCH", path, 400, json={"fields": {"name:": "Port"}})

@@ -29,7 +29,7 @@ for_curators = guarded_router("Jobs", Role.ADMIN, for_scopes=True)
 ROUTERS = for_apps, for_curators
 
 
-# Every kind's, so that the API's schema shows them.
+# The union of every kind's result, so that the API's schema shows them.
 AnyResult: Any = reduce(or_, (result for _, result in KINDS.values()))
 
 
@@ -44,7 +44,7 @@ class JobDetail(JobView):
 
 
 def location_of(job: Job, request: Request) -> str:
-    """From the request's own address, which a proxy may have put under any path."""
+    """A job's address, relative to the request's, as a proxy may serve the API under any path."""
     return posixpath.relpath(f"/v1/jobs/{job.id}", posixpath.dirname(request.url.path))
 
 
@@ -65,7 +65,10 @@ Starter = Annotated[Callable[[Job], JobDetail], Depends(_starter)]
 
 @for_apps.get("/v1/jobs/{job_id}")
 def read_job(job_id: str, server: TheServer, caller: Caller, screen: Screen) -> JobDetail:
-    """A job's state, its progress by stage and its result. An app's key sees only its own."""
+    """Get a job's state, its progress by stage and its result.
+
+    An app's key sees only the jobs that it started.
+    """
     job = ledger.read_job(server.store, job_id)
     if caller.role is not Role.ADMIN and job.owner != caller.id:
         raise NotFoundError(f"there is no job '{job_id}'; it may have expired")
@@ -85,11 +88,15 @@ def read_job(job_id: str, server: TheServer, caller: Caller, screen: Screen) -> 
 
 @for_curators.get("/v1/jobs")
 def list_jobs(
-    server: TheServer, window: Paging, kind: Annotated[list[str] | None, Query()] = None
+    server: TheServer,
+    window: Paging,
+    kind: Annotated[
+        list[str] | None, Query(description="List only jobs of these kinds, such as `train`.")
+    ] = None,
 ) -> Page[JobEntry]:
-    """Newest first, and only those of each `kind` if any is given.
+    """List jobs, newest first.
 
-    Queries that were answered at once leave no job.
+    A query that was answered within its request leaves no job.
     """
     store, catalogue = server.store, read_catalogue(server.store)
 
@@ -103,7 +110,7 @@ def list_jobs(
 
 @for_curators.post("/v1/jobs/{job_id}/cancel")
 def cancel_job(job_id: str, server: TheServer) -> JobView:
-    """It changes nothing, and its finished steps are kept for later jobs."""
+    """Cancel a job. It then changes nothing, and its finished steps are kept for later jobs."""
     return job_view(server.store, ledger.cancel_job(server.store, job_id))
 
 
