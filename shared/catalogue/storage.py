@@ -1,4 +1,10 @@
-"""The catalogue in a store: a small record, which holds the root of a tree of pages."""
+"""The catalogue in a store: one small record, the head, which holds the root of a tree of pages.
+
+An edit (`edits.py`) stores its new pages, replaces the head by a conditional write, and deletes the
+pages that it replaced. Readers take no lock, so a page may be deleted under one. `read_catalogue`
+then goes on in the newer tree, and `at_one_revision` starts again. If the head has not changed,
+the page is lost. `store/tree.py` states the invariants, and why this is not a database library.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -43,7 +49,7 @@ MOST_SCOPES_KEPT = 1000
 
 
 def read_catalogue(store: Store) -> Catalogue:
-    """For reading only. Where an edit has since cleared a page away, it goes on in the new tree."""
+    """A catalogue for reading only. Two reads from it may see different revisions."""
     head = HEAD.read(store)
 
     def latest(gone: PageGoneError) -> Node:
@@ -56,7 +62,7 @@ def read_catalogue(store: Store) -> Catalogue:
 
 
 def at_one_revision(store: Store, read: Callable[[Catalogue], T]) -> T:
-    """For what must not mix two revisions: it begins again instead. `read` may change its copy."""
+    """Run `read` on a private copy of one revision, and again if an edit deletes a page of it."""
     return _on_one_head(store, lambda head: read(draft_at(store, head)))
 
 
@@ -72,6 +78,7 @@ def pages_of(store: Store, head: Head) -> PageSource:
 
 
 def require_replaced(store: Store, head: Head, gone: PageGoneError) -> None:
+    """A missing page is a loss, unless an edit has replaced this head since."""
     if HEAD.read(store).revision == head.revision:
         raise LostObjectError(str(gone)) from None
 
@@ -93,7 +100,7 @@ def sweep_pages(store: Store) -> list[Entry]:
     # An edit may still be on its way to the next revision.
     dead = {name for name in names if revision_of(name) <= revision}
     if dead:
-        refresh_replica(store, keys.CATALOGUE)  # an older one would need them
+        refresh_replica(store, keys.CATALOGUE)  # an older head's replica would need these pages
         delete_pages(store, sorted(dead))
     return [entry for entry in stored if keys.last_name(entry.key) in dead]
 

@@ -1,7 +1,9 @@
 """The catalogue's tree in the store: each node but the root is an immutable page, in two copies.
 
-A page is named after the revision that it was written for, and no name is used twice. So a page
-that the tree of that revision or a later one lacks is of no more use, and anyone may delete it.
+A page is named `<revision>-<random>-<number>`, after the revision that it was written for, and no
+name is used twice. A tree takes pages only from the revision before it. So once the tree of that
+revision or a later one lacks a page, no tree will need it again, and anyone may delete it without
+a lease. `tree.py` states the invariants.
 """
 
 from collections.abc import Iterable, Iterator
@@ -22,7 +24,8 @@ CACHED_PAGES = 2048  # about 40 MB
 
 def page_reader(store: Store) -> PageSource:
     """Reads pages, and remembers them."""
-    store = copy(store)  # so that a cache by store can hold this, and still let the store go
+    # The result is kept in a weak dictionary by store, so it must not refer to that very object.
+    store = copy(store)
 
     @lru_cache(CACHED_PAGES)
     def load(name: str) -> Node:
@@ -37,7 +40,10 @@ def page_reader(store: Store) -> PageSource:
 
 
 def save_pages(store: Store, root: Node, revision: int, written: list[PageRef]) -> Node:
-    """Store the nodes below `root` that are only in memory, and return the root that names them."""
+    """Store the nodes below `root` that are only in memory, and return the root that names them.
+
+    Each page is added to `written` before it is stored, so that a failed edit can discard it.
+    """
     prefix, pending = f"{revision}-{keys.token()[:8]}-", list[tuple[str, Node]]()
 
     def naming(node: Node, least: str) -> Node:
@@ -69,7 +75,7 @@ def is_saved(root: Node) -> bool:
 
 
 def pages_under(node: Node, load: PageSource) -> Iterator[str]:
-    """Leaves are named without being read."""
+    """The names of all stored pages below this node. Only branches are read."""
     for child, _ in node.values if node.height else ():
         if isinstance(child, str):
             yield child
@@ -78,6 +84,7 @@ def pages_under(node: Node, load: PageSource) -> Iterator[str]:
 
 
 def discard_pages(store: Store, present: Tree, pages: Iterable[PageRef]) -> None:
+    """Delete those of these pages that the present tree does not hold."""
     delete_pages(store, [page.name for page in pages if not present.holds(page)])
 
 

@@ -1,7 +1,34 @@
 """An ordered map as a copy-on-write B-tree: a change copies only the path to its key.
 
-Branches count the rows below them, so a list's length and its n-th row take one descent.
-Nodes are never merged. One goes when it is empty.
+This file works in memory. `pages.py` stores the nodes, and `catalogue/storage.py` the root.
+
+Invariants, which `tests/store/test_tree.py` checks after every edit:
+
+1. Rows lie in leaves, in the order of their keys. All leaves are at the same depth.
+2. A branch's child `i` holds the keys from `keys[i]` to just before `keys[i + 1]`. `keys[0]` means
+   nothing, as the first child's range starts where the branch's own does.
+3. A branch records how many rows lie under each child, so `rank` and `key_at` take one descent.
+4. Only the root can be empty. Nodes are never merged, and one is dropped with its last row.
+5. A tree changes only the nodes that it has copied since its last `fork`. All others are shared
+   with other trees and with the page cache.
+6. A stored page never changes, and its name is never used again.
+7. While a page is in the tree, its range of keys can only grow. So any key that was ever in that
+   range still leads to it, and `holds` needs one descent.
+8. Once an edit has discarded its `replaced` pages, the store has the new tree's pages and no
+   others. So a deleted value is gone. All or part of its key may stay in a branch, which is why
+   `catalogue/indexes.py` puts only hashes of a photo's texts in keys.
+
+Why not SQLite or LMDB:
+
+- A store may be an S3 bucket that machines with no common disk share. Both libraries write into
+  a local file under a file lock, and S3 offers only whole objects and conditional writes. Each
+  edit would upload the whole database, and each reader download it. Here an edit writes a few
+  small pages, and commits by one conditional write of the root.
+- Any process may be paused, so none may hold a lock that others need. Here a reader takes no lock
+  and leaves no mark. If a page is deleted under it, it goes on from the newer root.
+- An erasure must leave no bytes behind. Those libraries keep old values in free pages or a log,
+  for as long as any reader is open and, unless the file is scrubbed, longer.
+- An export of a store in use copies only the pages that it lacks, and then the root.
 """
 
 from bisect import bisect_left, bisect_right
@@ -11,7 +38,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
-# A node is split beyond this many bytes of JSON.
+# A node that a change leaves with more bytes of JSON than this is halved. It is no hard limit.
 LEAF_BYTES, BRANCH_BYTES = 6000, 2500
 _CHILD_BYTES = 30
 # Sorts after every character of a key.
@@ -21,8 +48,8 @@ LAST = "\U0010ffff"
 @dataclass(slots=True)
 class Node:
     height: int  # 0 for a leaf
-    keys: list[str]  # a branch has the least key of each child's range, but for the first
-    # A leaf's are JSON values. A branch's are [child, rows], with a Node or a stored page's name.
+    keys: list[str]  # in a branch, where each child's range starts
+    # In a leaf, JSON values. In a branch, [child, rows], where a child is a Node or a page's name.
     values: list[Any]
 
     def rows(self) -> int:
@@ -31,7 +58,7 @@ class Node:
 
 class PageRef(NamedTuple):
     name: str
-    key: str  # one in its range, by which any later tree can be asked whether it holds the page
+    key: str  # any key in the page's range, by which `Tree.holds` finds it in a later tree
 
 
 class PageGoneError(Exception):
@@ -42,7 +69,10 @@ PageSource = Callable[[str], Node]
 
 
 class Tree:
-    """`latest` lets a reader go on in a newer tree once its own is gone."""
+    """`load` reads a page by name. `latest` gives a newer root once a page has been deleted.
+
+    Without `latest`, a deleted page raises `PageGoneError`, so two revisions are never mixed.
+    """
 
     def __init__(
         self,
@@ -51,9 +81,9 @@ class Tree:
         latest: Callable[[PageGoneError], Node] | None = None,
     ) -> None:
         self.root, self._load, self._latest = root, load, latest
-        self.replaced: list[PageRef] = []
-        self._sizes: dict[int, int] = {}  # of the nodes that are this tree's to change, by identity
-        self._own: list[Node] = []  # so that no identity is used again
+        self.replaced: list[PageRef] = []  # the stored pages that `put` has copied
+        self._sizes: dict[int, int] = {}  # bytes of each node that this tree may change, by `id`
+        self._own: list[Node] = []  # keeps those nodes alive, or Python would reuse their ids
 
     def fork(self) -> "Tree":
         """A tree whose changes and this one's do not reach each other."""
@@ -122,7 +152,11 @@ class Tree:
         return any(branch.values[at][0] == page.name for branch, at in path)
 
     def _descend(self, key: str, lowest: int = 0) -> tuple[Node, str, list[tuple[Node, int]]]:
-        """The key's node of this height, where the next leaf's range begins, and the way there."""
+        """Walk down to the key's node of height `lowest`.
+
+        Returns that node, the key at which the next leaf's range starts, and each branch on the
+        way with the index of the child that the key belongs to.
+        """
         while True:
             node, following, path = self.root, LAST, []
             try:
@@ -147,6 +181,7 @@ class Tree:
         self.root = self._latest(gone)
 
     def _owned(self, node: Node) -> Node:
+        """The node itself if this tree may change it, or else a copy that it may."""
         if id(node) not in self._sizes:
             node = Node(node.height, list(node.keys), list(node.values))
             self._sizes[id(node)] = _node_bytes(node)
@@ -168,7 +203,7 @@ class Tree:
             del child.keys[half:], child.values[half:]
             self._sizes[id(child)] = _node_bytes(child)
             least = right.keys[0]
-            if not child.height:
+            if not child.height:  # the shortest key that parts the two leaves keeps branches small
                 prefixes = (least[:length] for length in range(1, len(least) + 1))
                 least = next(prefix for prefix in prefixes if prefix > child.keys[-1])
             branch.keys.insert(at + 1, least)
