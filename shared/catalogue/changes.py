@@ -5,7 +5,7 @@ marks. Its own row says what it did, and holds nothing of a photo but ids. So an
 takes a photo's record away, reaches every change.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import chain
@@ -13,6 +13,8 @@ from typing import TypeVar
 
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.directory import LandmarkDirectory
+from viewcone.shared.catalogue.landmark_edits import name_rivals, own_id_rivals
 from viewcone.shared.catalogue.records import Change, Correction, Landmark, Photo
 from viewcone.shared.catalogue.tables import RecordTable, names_under
 from viewcone.shared.errors import NotFoundError
@@ -49,6 +51,7 @@ def recorded(
             (replace(before, place=None), replace(draft.landmarks[id_], place=None))
             for id_, before in landmarks.items()
         ),
+        namesakes=tuple(sorted(_namesakes(draft, landmarks))),
         dismissed=tuple(each for each in standing if each in draft.dismissed),
         of_checks=bool(withdrawn_checks),
         scope=draft.scope,
@@ -88,6 +91,17 @@ def moved_by(change: str, photo: Photo, before: str | None, after: str | None) -
     ends = (replace(photo.details, landmark=landmark) for landmark in (before, after))
     move = Correction(change, next(ends), next(ends), photo.filed_under, by_hand=True)
     return replace(photo, corrections=(*photo.corrections, move))
+
+
+def _namesakes(draft: Catalogue, earlier: Mapping[str, Landmark]) -> set[str]:
+    """See `Change.namesakes`. `earlier` has the changed landmarks as they were."""
+    directory, found = LandmarkDirectory(draft), set[str]()
+    for ended in (it for it in earlier.values() if not draft.landmarks[it.id].is_live):
+        found.update(rival.id for rival in name_rivals(directory, ended))
+        # The survivor of a merge may have taken the own id only now.
+        owners = (earlier.get(it.id, it) for it in own_id_rivals(directory, ended))
+        found.update(owner.id for owner in owners if owner.own_id == ended.own_id)
+    return found
 
 
 def _mark(draft: Catalogue, change: str, before: Photo) -> None:

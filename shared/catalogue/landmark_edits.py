@@ -1,6 +1,6 @@
 """Changes to landmarks. Each mutates the draft that `edit_catalogue` gives it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from viewcone.shared.catalogue.catalogue import Catalogue
@@ -24,19 +24,34 @@ def rename_landmark(draft: Catalogue, reference: str, name: str) -> Landmark:
     return directory.put(landmark)
 
 
-def require_own_name(directory: LandmarkDirectory, landmark: Landmark) -> None:
-    rivals = directory.called_only if landmark.own_id else directory.called
-    for other in rivals(landmark.name):
-        if other.is_live and other.name == landmark.name and other.id != landmark.id:
+def name_rivals(directory: LandmarkDirectory, landmark: Landmark) -> list[Landmark]:
+    """The other live landmarks of its name, unless both have an own id to tell them apart."""
+    called = directory.called_only if landmark.own_id else directory.called
+    others = (it for it in called(landmark.name) if it.is_live and it.id != landmark.id)
+    return [other for other in others if other.name == landmark.name]
+
+
+def own_id_rivals(directory: LandmarkDirectory, landmark: Landmark) -> list[Landmark]:
+    owners = directory.owners(landmark.own_id) if landmark.own_id else []
+    return [other for other in owners if other.is_live and other.id != landmark.id]
+
+
+def require_own_name(
+    directory: LandmarkDirectory, landmark: Landmark, tolerated: Collection[str] = ()
+) -> None:
+    for other in name_rivals(directory, landmark):
+        if other.id not in tolerated:
             raise ConflictError(
                 f"there is already a landmark '{other.name}': merge the two, "
                 "or give both an own id so that they can share the name"
             )
 
 
-def require_own_id(directory: LandmarkDirectory, landmark: Landmark) -> None:
-    for other in directory.owners(landmark.own_id) if landmark.own_id else ():
-        if other.is_live and other.id != landmark.id:
+def require_own_id(
+    directory: LandmarkDirectory, landmark: Landmark, tolerated: Collection[str] = ()
+) -> None:
+    for other in own_id_rivals(directory, landmark):
+        if other.id not in tolerated:
             raise BadInputError(f"the id '{landmark.own_id}' already belongs to '{other.name}'")
 
 

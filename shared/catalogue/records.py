@@ -159,6 +159,9 @@ class Change:
     summary: str = ""
     shown: tuple[str, ...] = ()  # a few of its photos
     landmarks: tuple[tuple[Landmark, Landmark], ...] = ()  # each before and after
+    # Landmarks that already shared a name or own id with one that it removed or merged, as those
+    # of different scopes may. They do not stand in the way of its undo.
+    namesakes: tuple[str, ...] = ()
     dismissed: tuple[str, ...] = ()
     photos: int = 0  # how many references and checks it touched
     of_checks: bool = False  # the photos that it took out were checks

@@ -1,12 +1,13 @@
 """Taking one change back, by its marks. What was done since stays as it is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 
 from pydantic import BaseModel
 
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.changes import moved_by
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.landmark_edits import renamed, require_own_id, require_own_name
 from viewcone.shared.catalogue.photo_edits import remove_photos, with_free_id, withdraw_photos
@@ -77,8 +78,8 @@ def undo(draft: Catalogue, id_: str) -> UndoReport:
     touched = list(draft.photos.under(indexes.photos_of_change(id_)))
     reverted = [_reverted(draft, it, change) for it in touched if (change := _mark_of(it, id_))]
     draft.photos.update((photo.id, photo) for photo in reverted)
-    peers = _as_seen_by(draft, listed)
-    restored = sum(_bring_back(draft, peers, tombstone, listed) for tombstone in taken_out)
+    peers, merges = _as_seen_by(draft, listed), _standing_merges(draft) if taken_out else {}
+    restored = sum(_bring_back(draft, peers, it, listed, merges) for it in taken_out)
     _reopen_decisions(draft, id_)
 
     landmarks = list(draft.landmarks.under(indexes.landmarks_of_change(id_)))
@@ -135,8 +136,8 @@ def _revive_landmarks(draft: Catalogue, change: Change) -> None:
         if after.merged_into and (joined := draft.landmarks[after.merged_into]).removed:
             raise _removed_since(joined)
         if not after.is_live:
-            require_own_name(directory, draft.landmarks[before.id])
-            require_own_id(directory, draft.landmarks[before.id])
+            require_own_name(directory, draft.landmarks[before.id], change.namesakes)
+            require_own_id(directory, draft.landmarks[before.id], change.namesakes)
 
 
 def _unended(now: Landmark, before: Landmark, after: Landmark) -> Landmark:
@@ -170,7 +171,11 @@ def _still_stands(draft: Catalogue, id_: str | None) -> bool:
 
 
 def _bring_back(
-    draft: Catalogue, peers: Catalogue, tombstone: Tombstone, change: Change | None
+    draft: Catalogue,
+    peers: Catalogue,
+    tombstone: Tombstone,
+    change: Change | None,
+    merges: Mapping[str, str],
 ) -> bool:
     if not (photo := tombstone.photo) or photo.id in draft.erased_photos:
         return False
@@ -178,6 +183,7 @@ def _bring_back(
         del draft.tombstones[photo.id]
         draft.checks[photo.id] = photo
         return True
+    photo = _with_missed_merges(draft, photo, merges)
     if not (home := draft.successor(photo.landmark)) and photo.landmark:
         if not change or change.is_ingest:
             return False
@@ -195,6 +201,25 @@ def _bring_back(
     )
     draft.photos[photo.id] = replace(photo, details=details, corrections=corrections)
     return True
+
+
+def _standing_merges(draft: Catalogue) -> dict[str, str]:
+    """For each merged landmark, the id of its merge, while that can be undone."""
+    changes = (change for change in draft.whole.changes.values() if not change.undone)
+    return {after.id: it.id for it in changes for _, after in it.landmarks if after.merged_into}
+
+
+def _with_missed_merges(draft: Catalogue, photo: Photo, merges: Mapping[str, str]) -> Photo:
+    """The photo as it would be had it been in while merges were made and undone."""
+    while photo.landmark and (survivor := draft.whole.landmarks[photo.landmark].merged_into):
+        if merge := merges.get(photo.landmark):  # its undo finds the photo by this mark
+            photo = moved_by(merge, photo, photo.landmark, survivor)
+        photo = replace(photo, details=replace(photo.details, landmark=survivor))
+    for mark in reversed(photo.corrections):
+        change = draft.whole.changes.get(mark.job)
+        if change and change.undone and any(after.merged_into for _, after in change.landmarks):
+            photo = _reverted(draft, photo, mark)
+    return photo
 
 
 def _reopen_decisions(draft: Catalogue, id_: str) -> None:

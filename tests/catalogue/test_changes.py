@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import reduce
+from itertools import permutations
 from operator import xor
 
 import pytest
@@ -92,6 +93,44 @@ def test_a_name_that_was_taken_since_refuses_the_undo(draft):
     LandmarkDirectory(draft).add("A", None)
     with pytest.raises(ConflictError, match="already a landmark 'A'"):
         undo_change(draft, removal)
+
+
+@pytest.mark.parametrize("own_id", [None, "id-B"])
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_a_namesake_that_was_there_before_does_not_refuse_the_undo(draft, own_id, is_merged):
+    # As two scopes may have made them.
+    twin = LandmarkDirectory(draft).add("B" if own_id else "A", own_id)
+    before = contents(draft)
+    if is_merged:
+        other = draft.photos["B0" if own_id else "A0"].landmark
+        change = make(draft, lambda it: landmark_edits.merge_landmarks(it, twin.id, other))
+    else:
+        change = make(draft, lambda it: landmark_edits.remove_landmark(it, twin.id))
+    undo_change(draft, change)
+    assert contents(draft) == before
+
+
+def test_a_survivor_that_took_the_name_since_refuses_the_undo_of_a_merge(draft):
+    merge = make(draft, lambda it: landmark_edits.merge_landmarks(it, "B", "A"))
+    landmark_edits.rename_landmark(draft, "A", "B")
+    with pytest.raises(ConflictError, match="already a landmark 'B'"):
+        undo_change(draft, merge)
+
+
+@pytest.mark.parametrize("removed_at", range(3))
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_merges_and_a_removal_are_undone_in_any_order(draft, removed_at, order):
+    before = draft.labels()
+    edits = [
+        lambda it: landmark_edits.merge_landmarks(it, "A", "C"),
+        lambda it: landmark_edits.merge_landmarks(it, "C", "E"),
+    ]
+    edits.insert(removed_at, lambda it: photo_edits.remove_photos(it, ["A0"]))
+    changes = [make(draft, edit) for edit in edits]
+    for at in order:
+        undo_change(draft, changes[at])
+    assert draft.labels() == before
+    assert not any(photo.corrections for photo in draft.photos.values())
 
 
 def test_an_erasure_reaches_what_waits_and_time_takes_the_rest(draft):
