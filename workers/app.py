@@ -12,7 +12,7 @@ from viewcone.workers.broker import SOCKET_OPTIONS, SOCKET_TIMEOUT_S, Broker
 PROTOCOL = 2
 ADVANCE, BUILD, PROBE = "viewcone.advance", "viewcone.build", "viewcone.probe"
 
-# Celery lets these beat whatever it is given, and they may be meant for another program.
+# These CELERY_ variables override the app's own settings, and may be meant for another program.
 OVERRIDES = ("BROKER_URL", "BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND", "LOADER")
 
 

@@ -16,7 +16,7 @@ class Engine(Protocol):
         """Get an accepted job going, and return at once. Starting it twice is harmless."""
 
     def hearing_of_ends(self, listener: Callable[[str], object]) -> AbstractContextManager[None]:
-        """Tell the ids of jobs as they end, on another thread. It may miss some: look as well."""
+        """Call `listener` on another thread as each job ends. It may miss some, so poll as well."""
 
     def is_served(self, queue: Queue) -> bool:
         """Whether a worker takes from this queue. Raises `UnavailableError` in an outage."""

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from viewcone.workers.timers import RENEWALS, repeating
 
 LOOK_INTERVAL_S = 0.1
-# A holder that is about to finish is not worth a word.
+# A wait that is shorter than this is not reported.
 QUIET_S = 0.5
 
 
@@ -47,5 +47,5 @@ class JobLock:
 
 
 def _without_links(path: str, flags: int) -> int:
-    """Any account may write to the folder."""
+    """Any account may write to the temporary folder, and so could plant a link there."""
     return os.open(path, flags | os.O_NOFOLLOW, 0o600)

@@ -21,7 +21,7 @@ from viewcone.workers.pool import Pool, PoolClosedError
 from viewcone.workers.process import tune_task_processes
 
 OUTAGE_PAUSE_S = 1.0
-# Counted attempts end a crashing step long before this. Past it, no process can even start.
+# `plans/attempts.py` ends a crashing step long before this, so it means that no process can start.
 MOST_CRASHES = 100
 HELD_ELSEWHERE = "another process has it in hand. If that one stops or stalls, this one takes over"
 
@@ -45,7 +45,7 @@ class LocalEngine:
     def warm_up(self, model: str) -> None:
         """Start the query processes and load this model, so that no query waits for either."""
         for slot in reversed(self._pools[True].slots):
-            # A query will meet the same trouble, and has someone to tell.
+            # The first query will meet the same error, and report it to its caller.
             with suppress(PoolClosedError, BrokenProcessPool, ViewconeError):
                 slot.run(_load_model, self._settings, model)
 

@@ -17,7 +17,7 @@ from viewcone.workers.process import exit_with_parent, tune_task_processes
 
 T = TypeVar("T")
 
-# A process takes over a second to start: more than so few steps of a retraining take in turn.
+# A wave of at most this many steps starts no new process, which would take longer than they do.
 SMALL_WAVE = 2
 _FOR_JOBS = "workers.local", "shared.jobs.runner", "shared.pipelines.steps.loader"
 

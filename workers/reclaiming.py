@@ -16,7 +16,7 @@ LOOK_INTERVAL_S = 10
 
 
 class Reclaimer:
-    """Each reclaim has a process of its own, which takes its listing of the store with it."""
+    """Each reclaim runs in a new process, whose exit frees its listing of the whole store."""
 
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings, self._store, self._slot = settings, store, Slot()

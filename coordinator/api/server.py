@@ -23,7 +23,7 @@ from viewcone.coordinator.service import Service
 from viewcone.shared.errors import ViewconeError
 from viewcone.shared.feedback.answer_ids import Signer
 from viewcone.shared.feedback.counts import AnswerCounter
-from viewcone.shared.feedback.expiry import expire_field
+from viewcone.shared.feedback.expiry import expire_feedback
 from viewcone.shared.feedback.inbox import delete_reviewed
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.expiry import cap_answers
@@ -92,7 +92,7 @@ class Server:
             asyncio.create_task(_repeat(partial(delete_reviewed, self.store), CAP_INTERVAL_S)),
             asyncio.create_task(self.queries.watch()),
             asyncio.create_task(_repeat(self._keep_in_step, SAVE_INTERVAL_S)),
-            asyncio.create_task(_repeat(partial(expire_field, self.store), EXPIRY_INTERVAL_S)),
+            asyncio.create_task(_repeat(partial(expire_feedback, self.store), EXPIRY_INTERVAL_S)),
         ]
         if isinstance(engine := self.service.engine, LocalEngine):
             for job in ledger.read_jobs(self.store, ledger.open_job_ids(self.store)):

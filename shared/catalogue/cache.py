@@ -13,7 +13,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Loader = Callable[Concatenate[Store, P], T]
 
-# A value that others have displaced for this long goes, as a model does after a switch.
+# A value that is unused for this long goes when another is asked for, as an old model should.
 UNUSED_S = 60
 
 

@@ -47,10 +47,8 @@ class Catalogue:
         self.files = RecordTable(tree, "file", FileRecord, indexes.file_rows)
         # Photos, and pairs of landmarks, that audits no longer list.
         self.dismissed = IdSet(tree, "dismissed")
-        self.changes, self.undone_ingests = (
-            RecordTable(tree, "change", Change),
-            IdSet(tree, "undone"),
-        )
+        self.changes = RecordTable(tree, "change", Change)
+        self.undone_ingests = IdSet(tree, "undone")
         self.pile = RecordTable(tree, "pile", Piled, indexes.piled_rows)
         # Photos that are hidden in the inbox, each with the change that can still bring it back.
         self.reviewed = RecordTable(tree, "reviewed", str, indexes.review_rows)
@@ -60,7 +58,7 @@ class Catalogue:
 
     @property
     def whole(self) -> "Catalogue":
-        """With what lies outside the scope. Landmarks and photos are not edited through it."""
+        """The catalogue with no scope. A scoped edit must not change landmarks or photos in it."""
         return self
 
     def fork(self) -> "Catalogue":
@@ -71,7 +69,7 @@ class Catalogue:
         return Landmark(id_, name, own_id, added_by=job)
 
     def is_elsewhere(self, photo: str) -> bool:
-        """Whether it is held outside the scope."""
+        """Whether the catalogue holds this photo outside the scope."""
         return False
 
     def require_in_scope(self, photo: str) -> None:
@@ -79,7 +77,7 @@ class Catalogue:
             raise OutOfScopeError("this key cannot add that photo")
 
     def live_landmarks(self) -> Sequence[Landmark]:
-        """By name."""
+        """Those that are neither removed nor merged, in the order of their names."""
         return self.landmarks.under(indexes.BY_NAME)
 
     def unplaced_ids(self) -> Sequence[str]:
@@ -123,7 +121,7 @@ class Catalogue:
         return {photo.id: photo.details.mask for photo in self.photos.under(indexes.MASKED)}
 
     def parts_of(self, landmark_id: str | None) -> list[tuple[str, Region]]:
-        """Each with the photo that it is drawn on."""
+        """The landmark's named regions, each with the id of the photo that it is drawn on."""
         photos = self.photos.under(indexes.with_parts(landmark_id)) if landmark_id else ()
         return [(photo.id, it) for photo in photos for it in photo.details.regions if it.name]
 
@@ -140,7 +138,7 @@ class Catalogue:
         return grouped
 
     def has_left(self, photo_id: str) -> bool:
-        """Of a photo that was a reference once. These tables are small, so this seldom reads."""
+        """Whether a former reference is one no longer. These tables are small, and stay cached."""
         return any(photo_id in out for out in (self.tombstones, self.erased_photos, self.checks))
 
     def restorable(self) -> list[str]:
@@ -148,7 +146,7 @@ class Catalogue:
         return [tombstone.photo.id for tombstone in self.tombstones.values() if tombstone.photo]
 
     def stored_photos(self) -> list[str]:
-        """All whose originals it needs."""
+        """The ids of all photos whose originals must stay in the store."""
         return [*self.labels(), *self.checks, *self.pile, *self.restorable()]
 
     def landmarks_around(self, position: Position, margin_m: float) -> list[Landmark]:
@@ -169,7 +167,7 @@ class Catalogue:
         ]
 
     def update_places(self) -> None:
-        """Of the landmarks whose photos or given position this draft has changed."""
+        """Place anew each landmark whose photos or given position this draft has changed."""
         for landmark in [self.landmarks[id_] for id_ in sorted(filter(None, self._moved))]:
             summaries = Listing(
                 self.tree, indexes.landmark_photos(landmark.id), lambda _, it: it[1:]

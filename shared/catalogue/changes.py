@@ -88,6 +88,7 @@ def forget_changes(draft: Catalogue, before: datetime) -> None:
 
 
 def moved_by(change: str, photo: Photo, before: str | None, after: str | None) -> Photo:
+    """The photo with the mark of a move between these landmarks."""
     ends = (replace(photo.details, landmark=landmark) for landmark in (before, after))
     move = Correction(change, next(ends), next(ends), photo.filed_under, by_hand=True)
     return replace(photo, corrections=(*photo.corrections, move))
@@ -117,7 +118,7 @@ def _mark(draft: Catalogue, change: str, before: Photo) -> None:
 
 
 def _earlier(table: RecordTable[R]) -> dict[str, R]:
-    """Fills, as the table's records change, with each as it was."""
+    """A dict that from now on collects the earlier form of each record that changes."""
     records: dict[str, R] = {}
     notify = table.on_change
 
@@ -131,7 +132,7 @@ def _earlier(table: RecordTable[R]) -> dict[str, R]:
 
 
 def _described(draft: Catalogue, change: Change) -> Change:
-    """With its summary and pictures, which are read from its marks."""
+    """The change with its summary and pictures, which are read from its marks."""
     added, moved, changed = list[Photo](), list[Photo](), list[Photo]()
     for photo in draft.photos.under(indexes.photos_of_change(change.id)):
         before = next((it.before for it in photo.corrections if it.job == change.id), None)

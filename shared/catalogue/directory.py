@@ -16,7 +16,7 @@ from viewcone.shared.names import clean_name, words_of
 SHORTEST_PHOTO_ID = 8
 MOST_COMPARED = 500  # names, for a hint at a mistyped one
 
-# For each catalogue in hand, by name, the ids of at least the landmarks that have no own id.
+# The cache of `called_only`: by catalogue and name, ids that include all those with no own id.
 _bare_ids: WeakKeyDictionary[Catalogue, dict[str, set[str]]] = WeakKeyDictionary()
 
 
@@ -74,12 +74,12 @@ class LandmarkDirectory:
         return landmark
 
     def called(self, name: str) -> list[Landmark]:
-        """Live or not, and now or formerly."""
+        """The landmarks, live or not, that have this name or once had it."""
         found = self._catalogue.landmarks.under(indexes.landmark_name(name))
         return [each for each in found if name in (each.name, *each.former_names)]
 
     def called_only(self, name: str) -> list[Landmark]:
-        """Those of `called` with no own id. A name's thousands of others are read only once."""
+        """Those of `called` that have no own id. It is cached, as thousands may share a name."""
         known = _bare_ids_of(self._catalogue)
         if name not in known:
             known[name] = {each.id for each in self.called(name)}

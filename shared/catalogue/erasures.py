@@ -24,6 +24,8 @@ _erased: weakref.WeakKeyDictionary[Store, frozenset[str]] = weakref.WeakKeyDicti
 
 @dataclass(frozen=True)
 class Erased:
+    """The ids and paths that an erasure takes out of jobs' requests and results."""
+
     photos: frozenset[str]
     paths: frozenset[str] = frozenset()
     # For a record that does not say which photo a path is, and whose paths may be relative.
@@ -41,10 +43,10 @@ class Erased:
 
 
 def erased_photos(store: Store) -> frozenset[str]:
-    """Every tombstone. They are read again only when there are more, as none ever goes."""
-    tombstones = read_catalogue(store := store.whole).erased_photos
-    if len(known := _erased.get(store, frozenset())) != len(tombstones):
-        known = _erased[store] = frozenset(tombstones)
+    """The ids of all erased photos. The set only grows, so it is read again only when it has."""
+    stored = read_catalogue(store := store.whole).erased_photos
+    if len(known := _erased.get(store, frozenset())) != len(stored):
+        known = _erased[store] = frozenset(stored)
     return known
 
 
@@ -62,7 +64,7 @@ def watch_erasures(store: Store, seen: int = 0) -> None:
 
 
 def erasures_in(store: Store) -> int | None:
-    """None in an outage. Reading also drops the catalogue's pages from before an erasure."""
+    """How many have ended, or None in an outage. This also drops pages cached before the last."""
     with suppress(ViewconeError):
         return read_catalogue(store).erasures
     return None

@@ -1,4 +1,4 @@
-"""What an ingest has to say of a photo: from around its file, and from within."""
+"""A photo on its way in: what its folder or table says of it, and what its own file says."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -36,7 +36,7 @@ class IncomingPhoto:
 
     @property
     def is_blank(self) -> bool:
-        """Of an erased photo, nothing is stored but its hashes."""
+        """Whether it was erased, and so reduced to its hashes."""
         return self.source == ERASED_PATH
 
     @property
@@ -63,8 +63,8 @@ class Piled:
 
     incoming: IncomingPhoto
     file_metadata: FileMetadata
-    scope: str = ""  # the id of the one that it was added within
-    group: str = UNGROUPED  # groups take their turns in the order of these ids
+    scope: str = ""  # the id of the scope that it was added within
+    group: str = UNGROUPED  # groups are shown in the order of these ids
     is_one_place: bool = False  # False for photos that match no other
     # The landmark that is proposed.
     landmark: str | None = None

@@ -18,11 +18,13 @@ from viewcone.shared.context.place import Place
 from viewcone.shared.names import sort_key, words_of
 from viewcone.shared.photos.regions import Polygon
 
+# These prefixes are stored, so they keep their names even where the code has other words.
 BY_NAME, BY_LANDMARK, UNPLACED, PILED = "order/", "album/", "unplaced/", "piled/"
 MASKED = "masked/"
-MARKS = "ingest/"  # by change, of any kind
+MARKS = "ingest/"  # the marks of every change, and not only of ingests
 NEGATIVES = "-"
-LABELS = "album"  # beside the landmarks' photos, whose pages the same edits write
+# The row of `labels_digest`. It sorts beside `BY_LANDMARK`, whose pages the same edits write.
+LABELS = "album"
 # A landmark lies in the finest grid whose cells are as large as its surroundings.
 CELL_SIDES_M = (500, 4_000, 64_000)
 _METRES_A_DEGREE = 110_500  # of latitude, at the least

@@ -32,7 +32,7 @@ from viewcone.shared.errors import BadInputError, Failure
 from viewcone.shared.names import UNKNOWN_FOLDER, sort_key
 from viewcone.shared.photos.layout import folder_names
 
-_UNMOVED_BITS = 4  # of a fingerprint's 144
+_SAME_FRAMING_BITS = 4  # of a fingerprint's 144
 
 
 class IngestCounts(BaseModel):
@@ -56,7 +56,7 @@ class Ingestion:
     def __init__(
         self, draft: Catalogue, job: str, restore: bool, earlier: Mapping[str, Photo] = {}
     ) -> None:
-        """`earlier` has the record that a photo carries on, where a sync follows its file."""
+        """`earlier` has, for each file that a sync has followed, the record that it inherits."""
         self._draft, self._job, self._restore, self._earlier = draft, job, restore, earlier
         self._directory = LandmarkDirectory(draft)
         self._returning: dict[str, Photo] = {}
@@ -70,9 +70,8 @@ class Ingestion:
         copies: dict[str, list[IncomingPhoto]] = defaultdict(list)
         for incoming in incoming_photos:
             copies[incoming.photo].append(incoming)
-            if (
-                incoming.is_blank and incoming.picture
-            ):  # an earlier release kept only its file's hash
+            # An earlier release kept only the hash of an erased photo's file.
+            if incoming.is_blank and incoming.picture:
                 self._draft.erased_pictures.add(incoming.picture)
         self._expect_returns([same_photo[0] for same_photo in copies.values()], metadata_by_photo)
         report = IngestCounts()
@@ -120,14 +119,13 @@ class Ingestion:
         if file_metadata and file_metadata.error:
             raise BadInputError(file_metadata.error)
         self._require_one_label(same_photo)
-        if (
-            owner := photo_with_own_id(self._draft, incoming.own_id)
-        ) and owner.id != incoming.photo:
+        owner = photo_with_own_id(self._draft, incoming.own_id)
+        if owner and owner.id != incoming.photo:
             raise BadInputError(f"its id '{incoming.own_id}' already belongs to photo {owner.id}")
         if known and known.id in self._earlier:
-            photo = self._noted(known, self._followed(known, incoming))
+            photo = self._with_mark(known, self._followed(known, incoming))
         elif known:
-            photo = self._noted(known, self._corrected(known, incoming))
+            photo = self._with_mark(known, self._corrected(known, incoming))
         elif file_metadata:
             photo = self._new(incoming, file_metadata)
         else:
@@ -196,7 +194,7 @@ class Ingestion:
     ) -> Photo:
         """A new version of a file, or a file that is back, with all that its photo had."""
         details = with_free_id(self._draft, earlier.details)
-        if details.regions and photo.id != earlier.id and not _lies_alike(photo, earlier):
+        if details.regions and photo.id != earlier.id and not _has_same_framing(photo, earlier):
             # What was blurred may now be anywhere in it.
             is_safe = details.showable and not details.outlines("blur")
             details = replace(details, regions=(), showable=is_safe)
@@ -207,8 +205,8 @@ class Ingestion:
             filed_under=earlier.filed_under,
             has_returned=self._draft.tombstones.get(earlier.id, Tombstone()).taken_by != self._job,
         )
-        # Outside a sync, another label than it came with is a person's word.
-        is_relabelled = photo.id not in self._earlier and not self._came_so(photo, incoming)
+        # Outside a sync, a label other than the original one was chosen by a person, and wins.
+        is_relabelled = not (photo.id in self._earlier or self._is_original_label(photo, incoming))
         photo = self._followed(photo, incoming, file_metadata)
         home = None if is_relabelled else home_of(self._draft, self._job, photo.landmark)
         if is_relabelled or (photo.landmark and not home):
@@ -225,10 +223,8 @@ class Ingestion:
         self, photo: Photo, incoming: IncomingPhoto, file_metadata: FileMetadata | None = None
     ) -> Photo:
         """A file that moves to another folder takes its label, unless a person has given one."""
-        details, filed_under = (
-            with_file(photo.details, incoming.sidecar, file_metadata),
-            photo.filed_under,
-        )
+        details = with_file(photo.details, incoming.sidecar, file_metadata)
+        filed_under = photo.filed_under
         if self._restore or self._has_changed_folder(photo, incoming):
             is_overruled = photo.landmark != self._present_id(filed_under) and not self._restore
             filed_under = self._landmark_for(incoming)
@@ -239,7 +235,7 @@ class Ingestion:
         return replace(photo, source=incoming.source, details=details, filed_under=filed_under)
 
     def _has_changed_folder(self, photo: Photo, incoming: IncomingPhoto) -> bool:
-        """Not where a table's row gave the label, and the file has moved along with its folder."""
+        """False if a table's row gave the label, and the file only moved along with its folder."""
         if dirname(incoming.source) == dirname(photo.source):
             return False
         folders = folder_names(photo.source)
@@ -249,7 +245,11 @@ class Ingestion:
 
     def _corrected(self, photo: Photo, incoming: IncomingPhoto) -> Photo:
         details, meaning = with_incoming(photo.details, incoming), self._meaning(incoming)
-        if meaning != photo.landmark and self._came_so(photo, incoming) and not self._restore:
+        if (
+            meaning != photo.landmark
+            and self._is_original_label(photo, incoming)
+            and not self._restore
+        ):
             self._note_kept(photo)
         elif meaning == photo.landmark or incoming.from_table or self._restore:
             details = replace(details, landmark=self._landmark_for(incoming))
@@ -266,7 +266,7 @@ class Ingestion:
         label = self._draft.label_of(photo.landmark)
         self._respected[f"kept under '{label}', where they were moved"] += 1
 
-    def _noted(self, before: Photo, after: Photo) -> Photo:
+    def _with_mark(self, before: Photo, after: Photo) -> Photo:
         if after == before:
             return after
         source = None if after.source == before.source else before.source
@@ -284,7 +284,7 @@ class Ingestion:
             ):
                 self._draft.files[key] = FileRecord(stamp, tuple(it.photo for it in held))
 
-    def _came_so(self, photo: Photo, incoming: IncomingPhoto) -> bool:
+    def _is_original_label(self, photo: Photo, incoming: IncomingPhoto) -> bool:
         """Whether this is the label that the photo came with, whatever it means today."""
         first = self._draft.landmarks.get(photo.filed_under or "")
         if first and not incoming.landmark_own_id and incoming.landmark in first.former_names:
@@ -337,8 +337,9 @@ class Ingestion:
         report.already_in += copies - added - bool(changes)
 
 
-def _lies_alike(photo: Photo, earlier: Photo) -> bool:
+def _has_same_framing(photo: Photo, earlier: Photo) -> bool:
     """Whether a file was saved again with no crop or turn."""
     if not (photo.fingerprint and earlier.fingerprint):
         return False
-    return (int(photo.fingerprint, 16) ^ int(earlier.fingerprint, 16)).bit_count() <= _UNMOVED_BITS
+    differing = int(photo.fingerprint, 16) ^ int(earlier.fingerprint, 16)
+    return differing.bit_count() <= _SAME_FRAMING_BITS

@@ -14,7 +14,7 @@ from viewcone.shared.store.tree import LAST
 
 
 def group_ids(catalogue: Catalogue) -> Iterator[str]:
-    """In their turn."""
+    """In the order in which a curator is shown the groups."""
     start = indexes.pile_group(UNGROUPED) + LAST
     while row := next(catalogue.tree.scan(start, indexes.PILED + LAST), None):
         _, group, photo = row[0].split("/")

@@ -17,7 +17,7 @@ from viewcone.shared.recognizer.languages import (
     translation_of,
 )
 
-AT_FIRST = IN_ANY_LANGUAGE | {"website", "wikipedia", "wikidata", "opening_hours"}
+PUBLISHED_BY_DEFAULT = IN_ANY_LANGUAGE | {"website", "wikipedia", "wikidata", "opening_hours"}
 
 _CHOICES = "published/"  # by a field's name without its case: true or false
 # Before format 3 there was no such row, and apps saw every field.
@@ -39,7 +39,7 @@ def is_published(catalogue: Catalogue, field: str) -> bool:
         return choice
     if (plain := _translates(field)) in IN_ANY_LANGUAGE:
         return is_published(catalogue, plain)
-    return field in AT_FIRST or not catalogue.tree.get(_SETTLED)
+    return field in PUBLISHED_BY_DEFAULT or not catalogue.tree.get(_SETTLED)
 
 
 def published_fields(catalogue: Catalogue, landmark: Landmark) -> dict[str, str]:
@@ -60,7 +60,7 @@ def field_uses(catalogue: Catalogue) -> list[FieldUse]:
 
 
 def plain_language(catalogue: Catalogue, landmark: Landmark | None = None) -> str | None:
-    """That of its name and of its fields that name none: its own, or else the catalogue's."""
+    """The language of untagged names and fields: the landmark's own, or else the catalogue's."""
     own = tags_among([landmark.fields.get(LANGUAGE_FIELD, "")]) if landmark else []
     return own[0] if own else catalogue.tree.get(_LANGUAGE)
 
@@ -84,10 +84,10 @@ def publish_fields(draft: Catalogue, fields: Sequence[str]) -> None:
 
 
 def unpublish_fields(draft: Catalogue, fields: Sequence[str]) -> None:
-    """With their translations. A mistyped name is refused, as the field would stay in view."""
+    """Hide fields and their translations. A mistyped name is refused, as it would hide nothing."""
     names = list(map(clean_name, fields))
     unchosen = (it for it in names if draft.tree.get(_CHOICES + it.casefold()) is None)
-    if doubtful := [name for name in unchosen if name.casefold() not in AT_FIRST]:
+    if doubtful := [name for name in unchosen if name.casefold() not in PUBLISHED_BY_DEFAULT]:
         _require_held(draft, doubtful)
     for name in map(str.casefold, names):
         draft.tree.put(_CHOICES + name, False)

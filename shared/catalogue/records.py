@@ -60,7 +60,7 @@ class Details:
     showable: bool = False
     # Its sidecars' tags, and the credit that came with the file.
     from_file: Sidecar = NO_SIDECAR
-    # These are no part of a photo's version.
+    # A photo's version is a hash of this `repr`, which leaves these two out.
     regions: tuple[Region, ...] = field(default=(), repr=False)
     source_page: str | None = field(default=None, repr=False)  # the address that credit links to
 
@@ -82,10 +82,9 @@ class Correction:
     after: Details
     filed_under: str | None = None  # as it was before
     source: str | None = None  # as it was before, if the file has moved
-    by_hand: bool = False  # it was no ingest, so this goes with its row in the list of changes
-    removal: "Tombstone | None" = (
-        None  # of a photo that had been removed, while that could be undone
-    )
+    by_hand: bool = False  # not by an ingest, so the mark expires along with its change
+    # If an ingest restored a photo whose removal could still be undone, the tombstone that it had.
+    removal: "Tombstone | None" = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +114,12 @@ class Photo:
 
 @dataclass(frozen=True, slots=True)
 class Tombstone:
-    """What people may call a photo by, once it is out of the catalogue."""
+    """What the catalogue keeps of a photo that is out. It has two jobs.
+
+    It holds the names by which an erasure or a sync finds the photo. `Tombstone.of` gives those
+    of a live photo too, so that one search covers both: only one in `Catalogue.tombstones` means
+    that its photo is out. And it holds what an undo, or the file's return, needs to restore it.
+    """
 
     source: str | None = None
     own_id: str | None = None
@@ -129,14 +133,15 @@ class Tombstone:
     # Once that record has gone, what the photo gets back if its file returns.
     details: Details | None = None
     filed_under: str | None = None
-    landmark: str | None = None  # its last, which says whose it is to erase
+    landmark: str | None = None  # the last that it was under, which says which scope may erase it
 
     @classmethod
     def of(cls, photo: Photo) -> Self:
         names = photo.source, photo.details.own_id, photo.details.author, photo.fingerprint
         return cls(*names, picture=photo.picture, landmark=photo.landmark)
 
-    def awaiting(self, photo: Photo) -> Self:
+    def awaiting_return(self, photo: Photo) -> Self:
+        """No undo can restore the photo any more, but its file's return brings its details back."""
         return replace(self, photo=None, details=photo.details, filed_under=photo.filed_under)
 
 
@@ -155,7 +160,7 @@ class Change:
     id: str
     made_at: datetime
     is_ingest: bool = False
-    scope: tuple[str, ...] = ()  # the one that it was made within
+    scope: tuple[str, ...] = ()  # the scope that it was made within
     summary: str = ""
     shown: tuple[str, ...] = ()  # a few of its photos
     landmarks: tuple[tuple[Landmark, Landmark], ...] = ()  # each before and after

@@ -44,7 +44,7 @@ def add_region(
 def describe_part(
     draft: Catalogue, photo: Photo, region_id: str, name: str | None, fields: Mapping[str, str]
 ) -> Region:
-    """In all of the landmark's photos. An empty value deletes its field."""
+    """Rename or describe a part in all its landmark's photos. An empty value deletes its field."""
     if (region := find_region(photo, region_id)).kind != "part":
         raise BadInputError("only a part has a name and fields")
     name = region.name if name is None else clean_name(name)
@@ -58,7 +58,7 @@ def describe_part(
 
 
 def remove_region(draft: Catalogue, photo: Photo, region_id: str) -> Region:
-    """With a part's last outline go the notes of where it is not."""
+    """Removing a part's last outline also removes the notes that other photos do not show it."""
     region = find_region(photo, region_id)
     _put(draft, photo, [it for it in photo.details.regions if it != region])
     if region.name and not any(it.outline for it in _parts(draft, photo) if it.name == region.name):

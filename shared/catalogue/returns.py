@@ -19,7 +19,7 @@ def last_version(draft: Catalogue, photo_id: str) -> str:
 
 
 def last_record(draft: Catalogue, photo_id: str) -> Photo | None:
-    """Of a photo whose file went, or of the last version that its file was saved as."""
+    """The record that a returning photo inherits: its file's last version's, or else its own."""
     own = _record(draft, photo_id)
     return own and (_record(draft, last_version(draft, photo_id)) or own)
 
@@ -30,7 +30,7 @@ def may_go_in(draft: Catalogue, incoming: IncomingPhoto) -> bool:
 
 
 def is_erased(catalogue: Catalogue, incoming: IncomingPhoto) -> bool:
-    """A copy that was in before the erasure stays, as it was listed then and not chosen."""
+    """By its id or its pixels. A copy that was already in stays: the erasure left it on purpose."""
     if incoming.is_blank or incoming.photo in catalogue.erased_photos:
         return True
     is_in = any(incoming.photo in it for it in (catalogue.photos, catalogue.checks, catalogue.pile))
@@ -40,7 +40,7 @@ def is_erased(catalogue: Catalogue, incoming: IncomingPhoto) -> bool:
 def reopen_folders(
     draft: Catalogue, job: str, returns: Iterable[tuple[IncomingPhoto, Photo]]
 ) -> None:
-    """Before anything is filed, or a new file beside these would start its landmark afresh."""
+    """Revive returning files' landmarks first, or a new file beside them would add a namesake."""
     for incoming, record in returns:
         landmark = draft.landmarks.get(record.landmark or "")
         if landmark and incoming.landmark in (landmark.name, *landmark.former_names):

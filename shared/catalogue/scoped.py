@@ -95,14 +95,14 @@ class ScopedCatalogue(Catalogue):
 
 
 class _HiddenError(OutOfScopeError, KeyError):
-    """To a look-up it is not there. Work that cannot do without it is refused."""
+    """A hidden record. As a `KeyError` it makes `get` return None, and otherwise it refuses."""
 
     def __str__(self) -> str:
         return "some of that has left this key's scope"
 
 
 class _Narrowed(ArrivalTable[V]):
-    """A table's visible records. The others cannot be written, nor can a record become one."""
+    """A table's visible records. A write may neither change a hidden record nor hide one."""
 
     def __init__(
         self,
@@ -110,7 +110,7 @@ class _Narrowed(ArrivalTable[V]):
         is_visible: Callable[[V], bool],
         addresses: Callable[[], list[str]] | None = None,
     ) -> None:
-        """`addresses` lists them sooner than a look at every record would."""
+        """`addresses` lists the visible records faster than testing every record would."""
         self._table, self._is_visible, self._addresses = table, is_visible, addresses
         notify, self.on_change = table.on_change, lambda before, after: None
 

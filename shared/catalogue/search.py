@@ -54,7 +54,7 @@ def search_photos(
 
 
 def photos_by(catalogue: Catalogue, author: str) -> Sequence[Photo]:
-    """At least all of this author's."""
+    """All of this author's photos, and perhaps others, which the caller must filter out."""
     listed = (catalogue.photos.under(indexes.photo_word(word)) for word in words_of(author))
     return min(listed, key=len, default=catalogue.photos.values())
 

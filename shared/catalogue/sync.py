@@ -36,7 +36,7 @@ from viewcone.shared.photos.layout import folder_names
 
 @dataclass(frozen=True)
 class Sync:
-    """What a look at the folders found, beside the files that are offered."""
+    """What a look at the folders found, besides the incoming photos."""
 
     # The photos whose files are gone or hold something else, each with the path that it had.
     vacated: dict[str, str]
@@ -66,7 +66,7 @@ def follow_folders(
 ) -> dict[str, Photo]:
     """Take out what is gone, and follow renamed folders.
 
-    Returns, for each offered photo that carries on a record of the folders, that record.
+    Returns, by id, the record that each incoming photo inherits from its file's past, if any.
     """
     vacated = {
         id_: photo
@@ -105,10 +105,10 @@ def follow_folders(
         id_: it.photo for id_, it in new_versions(tombstones, new, metadata_by_photo).items()
     }
     paired = set(successors.values())
-    strangers = [it for it in new if it.photo not in paired]
-    overtaken = _overtaken(draft, sync, incoming_photos, strangers, gone)
+    unpaired = [it for it in new if it.photo not in paired]
+    overtaken = _overtaken(draft, sync, incoming_photos, unpaired, gone)
     later = new_versions(
-        {id_: Tombstone.of(it) for id_, it in overtaken.items()}, strangers, metadata_by_photo
+        {id_: Tombstone.of(it) for id_, it in overtaken.items()}, unpaired, metadata_by_photo
     )
     for id_, incoming in later.items():
         gone[id_], successors[id_] = overtaken[id_], incoming.photo
@@ -216,11 +216,12 @@ def _returning(
         if (id_ in records and id_ not in taken)
         or (id_ in draft.removed_photos and tombstone.replaced_by not in draft.removed_photos)
     }
-    strangers = [incoming for incoming in new if incoming.photo not in returning]
-    for id_, incoming in new_versions(absent, strangers, metadata_by_photo, strictly=True).items():
+    unpaired = [incoming for incoming in new if incoming.photo not in returning]
+    for id_, incoming in new_versions(absent, unpaired, metadata_by_photo, strictly=True).items():
         if id_ in records:
             returning[incoming.photo] = records[id_]
-            tombstone = absent[id_].awaiting(records[id_])  # no undo is to bring this version back
+            # No undo is to bring this version back.
+            tombstone = absent[id_].awaiting_return(records[id_])
             draft.tombstones[id_] = replace(tombstone, taken_by=None, replaced_by=incoming.photo)
         else:
             _remove_version(draft, id_, incoming)

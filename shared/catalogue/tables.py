@@ -16,7 +16,7 @@ _adapter: Any = cache(TypeAdapter)
 
 
 class Listing(Sequence[V]):
-    """The rows whose keys start alike, each as `view` makes it of its key's rest and its value."""
+    """The rows under a prefix. `view` makes an item from the rest of a row's key and its value."""
 
     def __init__(self, tree: Tree, prefix: str, view: Callable[[str, Any], V]) -> None:
         self._tree, self._prefix, self._view = tree, prefix, view
@@ -76,7 +76,10 @@ class IdSet(MutableSet[str]):
 
 
 class RecordTable(MutableMapping[str, V]):
-    """Records by id. `index` gives the other rows that stand for as long as a record does."""
+    """Records by id. `index` gives a record's index rows, which are written and deleted with it.
+
+    A record lies at `<name>/<address>`. Here its address is its id.
+    """
 
     def __init__(
         self, tree: Tree, name: str, kind: type[V], index: Callable[[str, V], Rows] = lambda *_: {}
@@ -109,7 +112,7 @@ class RecordTable(MutableMapping[str, V]):
         return Listing(self._tree, f"{self._name}/", lambda _, value: decode(value))
 
     def starting(self, prefix: str) -> Sequence[tuple[str, V]]:
-        """The ids that start so, with their records."""
+        """The ids that start with this prefix, each with its record."""
         decode, start = self._adapter.validate_python, f"{self._name}/{prefix}"
         return Listing(self._tree, start, lambda rest, value: (prefix + rest, decode(value)))
 
@@ -118,7 +121,7 @@ class RecordTable(MutableMapping[str, V]):
         return None if value is None else self._adapter.validate_python(value)
 
     def under(self, prefix: str) -> Sequence[V]:
-        """The records whose addresses end the keys of an index."""
+        """The records that the index rows under this prefix point to, by their keys' last part."""
 
         # A reader that has moved on to a later tree may find one gone.
         def record(rest: str, _: Any) -> Any:
@@ -146,7 +149,10 @@ class RecordTable(MutableMapping[str, V]):
 
 
 class ArrivalTable(RecordTable[V]):
-    """Keeps its records in the order in which they came, so that what came together lies so."""
+    """Records in the order of their arrival, so that one ingest's photos share a few pages.
+
+    A record's address is a serial number, which the row `<name>#<id>` holds.
+    """
 
     _last: int | None = None
 

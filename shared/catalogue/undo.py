@@ -58,7 +58,7 @@ def latest_undoable(catalogue: Catalogue) -> str | None:
 
 
 def undo(draft: Catalogue, id_: str) -> UndoReport:
-    """An ingest need not be in the list of changes any more."""
+    """Take a change back. An ingest can be undone even after it has left the list of changes."""
     _require_in_scope(draft, id_)
     listed = draft.changes.get(id_)
     if not listed or listed.is_ingest:
@@ -100,11 +100,11 @@ def undo(draft: Catalogue, id_: str) -> UndoReport:
     )
 
 
-def let_go(draft: Catalogue, before_job: str) -> None:
+def release_taken_out(draft: Catalogue, before_job: str) -> None:
     """Give up undoing what syncs before this job took out, so that it can be reclaimed."""
     for tombstone in list(draft.tombstones.values()):
         if tombstone.photo and tombstone.taken_by and tombstone.taken_by < before_job:
-            draft.tombstones[tombstone.photo.id] = tombstone.awaiting(tombstone.photo)
+            draft.tombstones[tombstone.photo.id] = tombstone.awaiting_return(tombstone.photo)
 
 
 def _require_in_scope(draft: Catalogue, id_: str) -> None:
@@ -130,7 +130,7 @@ def _as_seen_by(draft: Catalogue, change: Change | None) -> Catalogue:
 
 def _revive_landmarks(draft: Catalogue, change: Change) -> None:
     for before, after in change.landmarks:
-        draft.landmarks[before.id] = _unended(draft.landmarks[before.id], before, after)
+        draft.landmarks[before.id] = _landmark_reverted(draft.landmarks[before.id], before, after)
     directory = LandmarkDirectory(_as_seen_by(draft, change))
     for before, after in change.landmarks:
         if after.merged_into and (joined := draft.landmarks[after.merged_into]).removed:
@@ -140,7 +140,7 @@ def _revive_landmarks(draft: Catalogue, change: Change) -> None:
             require_own_id(directory, draft.landmarks[before.id], change.namesakes)
 
 
-def _unended(now: Landmark, before: Landmark, after: Landmark) -> Landmark:
+def _landmark_reverted(now: Landmark, before: Landmark, after: Landmark) -> Landmark:
     kept = {name: text for name, text in now.fields.items() if text != after.fields.get(name)}
     fields = {name: text for name, text in before.fields.items() if name in now.fields} | kept
     earlier = {it: getattr(before, it) for it in _UNDONE if getattr(now, it) == getattr(after, it)}
@@ -148,7 +148,7 @@ def _unended(now: Landmark, before: Landmark, after: Landmark) -> Landmark:
 
 
 def _withdraw(draft: Catalogue, id_: str) -> int:
-    """Take out what it added."""
+    """Take out the photos that this change added, and count them."""
     added = [it for it in draft.photos.under(indexes.photos_of_change(id_)) if it.added_by == id_]
     # What had been removed before goes back to that. Any later ingest may add the rest again.
     restored = {photo.id for photo in added if _mark_of(photo, id_)}
@@ -159,7 +159,7 @@ def _withdraw(draft: Catalogue, id_: str) -> int:
         if removal and _still_stands(draft, removal.taken_by):
             draft.tombstones[photo.id] = removal
         elif photo.has_returned:
-            draft.tombstones[photo.id] = draft.tombstones[photo.id].awaiting(photo)
+            draft.tombstones[photo.id] = draft.tombstones[photo.id].awaiting_return(photo)
     checks = list(draft.checks.under(indexes.checks_of_change(id_)))
     for photo in checks:
         draft.tombstones[photo.id] = Tombstone.of(draft.checks.pop(photo.id))
@@ -223,7 +223,7 @@ def _with_missed_merges(draft: Catalogue, photo: Photo, merges: Mapping[str, str
 
 
 def _reopen_decisions(draft: Catalogue, id_: str) -> None:
-    """Its photos wait again, in the inbox or the pile."""
+    """Put the photos that this change decided on back in the inbox or the pile."""
     for photo in list(names_under(draft.tree, indexes.reviews_of_change(id_))):
         del draft.reviewed[photo]
     for photo in list(names_under(draft.tree, indexes.piled_of_change(id_))):

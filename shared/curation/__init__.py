@@ -1,1 +1,1 @@
-"""Keeping a catalogue trustworthy: audits, trials of models, and erasure."""
+"""Keeping a catalogue trustworthy: audits, coverage, near-copies and trials of models."""

@@ -155,7 +155,7 @@ def _best(links: Sequence[Link]) -> tuple[Link, ...]:
 
 
 def _best_of_each(links: Sequence[Link], labels: Labels) -> tuple[Link, ...]:
-    """A landmark's best, and the best of those first."""
+    """The strongest link to each landmark, strongest first."""
     strongest: dict[str | None, Link] = {}
     for link in sorted(links, key=lambda link: (-link.support, link.photo)):
         strongest.setdefault(labels[link.photo], link)
@@ -177,7 +177,10 @@ def _far_away(catalogue: Catalogue) -> Iterator[tuple[float, Photo]]:
 
 
 def _isolated(labels: Labels, links: Links) -> list[Suspect]:
-    """Shown beside typical photos of their landmarks. Being alone says most where few are."""
+    """Photos that match no other, first those of landmarks where that is rare.
+
+    Each one's evidence is typical photos of its landmark.
+    """
     ties: Counter[str] = Counter()
     for photo, matches in links.items():
         for link in matches:
@@ -198,7 +201,7 @@ def _isolated(labels: Labels, links: Links) -> list[Suspect]:
 
 
 def _out_of_place(catalogue: Catalogue, alone: Sequence[Suspect]) -> list[Suspect]:
-    """Where many are alone they are just other sides, which removing them would lose."""
+    """Leave out landmarks with many unmatched photos: those are other sides, and worth keeping."""
     counts = Counter(each.landmark for each in alone)
     odd = {it for it in counts if counts[it] <= max(ODD_SHARE * len(catalogue.photo_ids_of(it)), 1)}
     return [each for each in alone if each.landmark in odd]

@@ -77,7 +77,7 @@ def _sides(position: Position, photos: Sequence[Photo], lone: Collection[str]) -
 
 
 def _runs(ring: Sequence[bool]) -> Iterator[list[int]]:
-    """Of neighbours, each at most as wide as one photo can serve."""
+    """Runs of neighbouring true places in a ring, each at most as wide as one photo can serve."""
     start, run = ring.index(False) if False in ring else 0, list[int]()
     for side in ((start + step) % len(ring) for step in range(len(ring))):
         if run and (not ring[side] or len(run) == 3):

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 # Two sound models differ on a few photos. Each rule below asks for more than that.
 SIGNIFICANCE = 0.05
-LEAST_LOSS = 0.01  # of a large check set, in which a trifle can be significant
-RUINOUS_LOSS = 0.25  # of a small one, in which nothing can
+LEAST_LOSS = 0.01  # in a large check set, even a trifling loss can be significant
+RUINOUS_LOSS = 0.25  # in a small one, even this loss may not be
 LOST_LANDMARK_PHOTOS = 3
 
 

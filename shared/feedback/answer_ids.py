@@ -81,7 +81,7 @@ class Signer:
         return self._signed(".".join(map(str, asked)), key_id)
 
     def verified(self, answer_id: str, key_id: str) -> Asked | None:
-        """However old it is."""
+        """What the id holds, however old it is, or None if it was not signed for this key."""
         text = answer_id.rpartition(".")[0]
         is_signed = answer_id.isascii() and hmac.compare_digest(
             answer_id, self._signed(text, key_id)
@@ -89,7 +89,7 @@ class Signer:
         return _ASKED.validate_python(text.split(".")) if is_signed else None
 
     def read(self, answer_id: str, key_id: str) -> Asked:
-        """For feedback."""
+        """Like `verified`, but it raises unless the answer still takes feedback."""
         if not (asked := self.verified(answer_id, key_id)):
             raise NotFoundError(NO_SUCH_ANSWER)
         if asked.has_expired:

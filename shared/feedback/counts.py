@@ -38,7 +38,7 @@ def all_within(scope: Scope) -> str:
 
 
 def week_of(seconds: float) -> date:
-    """Its Monday."""
+    """The Monday of this time's week, in UTC."""
     day = datetime.fromtimestamp(seconds, UTC).date()
     return day - timedelta(days=day.weekday())
 
@@ -95,7 +95,7 @@ class AnswerCounter:
             self._forget_closed_weeks()
 
     def _forget_closed_weeks(self) -> None:
-        """Those whose answers no longer take feedback."""
+        """Drop from memory the weeks whose answers no longer take feedback."""
         closed = datetime.now(UTC).date() - timedelta(days=LIFETIME_DAYS + 14)
         with self._counting:
             for session in [k for k, (at, _) in self._sessions.items() if week_of(at) < closed]:

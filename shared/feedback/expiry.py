@@ -13,7 +13,7 @@ from viewcone.shared.store import keys
 from viewcone.shared.store.store import Store
 
 
-def expire_field(store: Store) -> None:
+def expire_feedback(store: Store) -> None:
     inbox.expire_inbox(store)
     _expire_links(store)
     now = time.time()

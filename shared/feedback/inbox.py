@@ -48,7 +48,7 @@ class Note(NamedTuple):
     is_named: int
     label: str  # the visitor's: a landmark's id, NO_LANDMARK, or empty if they gave none
     is_stripped: int = 0  # before format 3, a file was kept as it was sent
-    scope: str = ""  # the id of its sender's
+    scope: str = ""  # the id of its sender's scope
 
 
 _NOTE = TypeAdapter(Note)
@@ -57,7 +57,7 @@ _NOTE = TypeAdapter(Note)
 def add_photo(
     store: Store, settings: Settings, data: bytes, link: senders.SentPhoto, seen: Asked, label: str
 ) -> bool:
-    """Say whether it now waits. In a full inbox, the least useful make room."""
+    """Returns whether the photo is now in the inbox. A full inbox drops its least useful photos."""
     photo, now, room = link.photo, time.time(), settings.inbox_mb * 1e6
     scope, store = scope_id(store.scope), store.whole  # all scopes share the room
     if len(data) > room or _is_settled(read_catalogue(store), photo, link.sent):
@@ -115,7 +115,10 @@ def remove_photos(store: Store, photos: Iterable[str]) -> None:
 
 
 def delete_reviewed(store: Store, at_once: str | None = None) -> None:
-    """Those whose time is up, or of one change `at_once`. An undo is ruled out before they go."""
+    """Delete the reviewed photos whose time for an undo is up, and those of the change `at_once`.
+
+    They are first parted from their change, so that no undo brings back a photo that is gone.
+    """
     due = job_id_at(datetime.fromtimestamp(time.time() - UNDO_S, UTC))
 
     def overdue(catalogue: Catalogue) -> list[str]:
@@ -146,7 +149,7 @@ def expire_inbox(store: Store) -> None:
 
 
 def unstripped_photos(store: Store, since: int = 0) -> list[str]:
-    """Those that an earlier release left, with their metadata."""
+    """The photos that an earlier release kept as they were sent, metadata and all."""
     notes = ((_photo_of(entry), _note_of(entry)) for entry in store.entries(keys.INBOX))
     return sorted({photo for photo, it in notes if not it.is_stripped and it.received >= since})
 
@@ -261,7 +264,7 @@ def _is_waiting(catalogue: Catalogue, entry: Entry) -> bool:
 
 
 def _is_in_scope(catalogue: Catalogue, note: Note) -> bool:
-    """It is of the landmark that the visitor or else the answer named, or else of its sender."""
+    """A photo's scope is that of the landmark that the visitor or answer named, or its sender's."""
     named = note.label.removeprefix(NO_LANDMARK) or (note.candidate if note.is_named else "")
     is_own = catalogue.successor(named) if named else note.scope == scope_id(catalogue.scope)
     return not catalogue.scope or bool(is_own)

@@ -1,4 +1,4 @@
-"""What the server says of the field, as the Python client reads it too."""
+"""The server's replies about landmarks, feedback and the inbox. The Python client reads them."""
 
 from datetime import date, datetime
 from typing import Literal

@@ -43,21 +43,19 @@ class Mark(BaseModel):
     """That an answer has had its feedback. It says neither what that was, nor of which photo."""
 
     digest: str  # empty once the answer is erased
-    writer: str  # by which a write whose reply was lost knows itself
+    writer: str  # a token, by which a writer whose reply was lost recognises its own write
     photo_kept: bool = False
 
 
 def take_feedback(
     store: Store, settings: Settings, tally: AnswerCounter | None, asked: Asked, feedback: Feedback
 ) -> Receipt:
-    """The same feedback may come again, and bring the photo then. Another is refused."""
+    """The same feedback may come again, perhaps now with the photo. A different one is refused."""
     catalogue = read_catalogue(store)
     named = asked.candidate if asked.is_named else NO_LANDMARK
     label = _label(catalogue, named, feedback)
-    key, mine = (
-        keys.FEEDBACK + asked.job,
-        Mark(digest=hashes.digest(asked, label), writer=keys.token()),
-    )
+    key = keys.FEEDBACK + asked.job
+    mine = Mark(digest=hashes.digest(asked, label), writer=keys.token())
     mark = _first_mark(store, key, mine)
     if not mark.digest:
         raise ConflictError(_ERASED)

@@ -1,1 +1,1 @@
-"""A job is a build: a record in the store, and a graph of steps that each write one key."""
+"""The job engine: it keeps jobs' records, and builds the steps of their `plans` until they end."""

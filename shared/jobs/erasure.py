@@ -1,4 +1,7 @@
-"""What jobs hold of a photo: its path and tags, its bytes as a query, its place in an answer."""
+"""Taking erased photos out of jobs: their paths and tags, their bytes, and answers that show them.
+
+This is one part of the sweep in `upkeep/erasure.py`.
+"""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,7 +18,7 @@ from viewcone.shared.store.store import Store
 
 
 def clear_jobs(store: Store, erased: Erased) -> None:
-    # An open job does again the work that is deleted here, now without the photos.
+    # An open job builds again what is deleted here, this time without the photos.
     for key in store.keys_under(keys.JOB_WORK):
         is_query = f"/{ledger.QUERY_PHOTOS}" in key
         if keys.last_name(key) in erased.photos if is_query else _mentions(store, key, erased):
@@ -26,7 +29,7 @@ def clear_jobs(store: Store, erased: Erased) -> None:
 
 
 def erase_late_arrivals(store: Store, job_id: str, photos: Iterable[str]) -> None:
-    """For photos that were erased while they were uploaded, too early for the sweep."""
+    """Clear those of a job's photos that were erased during their upload, which no sweep saw."""
     if erased := erased_photos(store).intersection(photos):
         for photo in erased:
             store.backend.delete(keys.original(photo))

@@ -69,9 +69,8 @@ def change_job(
     while True:
         before, version, _ = seen or look_up(store, job_id)
         after = edit(before)
-        if after is before or store.backend.put_if(
-            keys.JOBS + job_id, record_bytes(after), version
-        ):
+        key = keys.JOBS + job_id
+        if after is before or store.backend.put_if(key, record_bytes(after), version):
             return after
         seen = None
 

@@ -69,7 +69,7 @@ def advance(
             progress.note_missing(store, job_id, (step.stage for step in missing))
         if missing:
             return [step.key for step in ready_steps(missing)]
-        with _consequences(store, job.seen, job.plan):
+        with _handling_failure(store, job.seen, job.plan):
             if _conclude(store, job, after_crash, announce).has_ended:
                 break
     _remembered.pop((store.id, job_id), None)
@@ -81,7 +81,7 @@ def run_step(store: Store, job_id: str, key: str, after_crash: bool = False) -> 
     if not job or key not in job.plan.steps or store.has(key):
         return
     step, context = job.plan.steps[key], StepContext(store, job_id, after_crash)
-    with _consequences(store, job.seen, job.plan):
+    with _handling_failure(store, job.seen, job.plan):
         with nullcontext() if step.decodes_photos else context.attempt(key):
             step.run(context)
         progress.note_step(store, job_id, step.stage)
@@ -141,13 +141,13 @@ def _planned(store: Store, job_id: str) -> OpenJob | None:
     if job.has_ended or not job.request:
         ledger.tidy(store, job)
         return None
-    with _consequences(store, seen, None):
+    with _handling_failure(store, seen, None):
         return OpenJob(seen, job.request.plan(store, job.id, job.created_at))
     return None
 
 
 @contextmanager
-def _consequences(store: Store, seen: RecordVersion[Job], plan: Plan | None) -> Iterator[None]:
+def _handling_failure(store: Store, seen: RecordVersion[Job], plan: Plan | None) -> Iterator[None]:
     """Turn what went wrong into a change in the store, from which the job then goes on or ends."""
     job_id = seen.record.id
     try:

@@ -8,13 +8,13 @@ from viewcone.shared.store.store import Store
 
 
 def unfinished_job_ids(store: Store) -> list[str]:
-    """Those that may still have a request: open, failed and cancelled ones."""
+    """The jobs that may still have a request: open, failed and cancelled ones."""
     ids = {*ledger.open_job_ids(store), *ledger.job_ids(store)}
     return sorted(ids - read_summaries(store).keys(), reverse=True)
 
 
 def job_ids_of_kind(store: Store, *kinds: str) -> list[str]:
-    """With no kind, of any."""
+    """The jobs of these kinds, or all jobs if no kind is given."""
     ids = _of_kinds(store, kinds) if kinds else ledger.job_ids(store)
     return [job.id for job in ledger.read_jobs(store, ids)] if store.scope else ids
 
@@ -27,7 +27,7 @@ def _of_kinds(store: Store, kinds: Collection[str]) -> list[str]:
 
 
 def job_ids_mentioning(store: Store, photos: Collection[str]) -> list[str]:
-    """And perhaps a few more. A job whose open copy is still there counts."""
+    """All jobs that may mention these photos, and every job that still has an open copy."""
     open_ids, summaries = ledger.open_job_ids(store), read_summaries(store)
     clean = {job_id for job_id, each in summaries.items() if not each.may_mention(photos)}
     return sorted({*open_ids, *(set(ledger.job_ids(store)) - clean)}, reverse=True)

@@ -44,10 +44,8 @@ def read_parts(
         return {id_: it for key in parts[role] for id_, it in load_arrays(store, key, kind).items()}
 
     vocabulary = load_arrays(store, parts["vocabulary"][0], Vocabulary)
-    rows, embeddings = (
-        by_photo("rows", dict[str, Rows]),
-        by_photo("embeddings", dict[str, Embedding]),
-    )
+    rows = by_photo("rows", dict[str, Rows])
+    embeddings = by_photo("embeddings", dict[str, Embedding])
 
     def segment(ids: list[str]) -> Segment:
         indexed = {it: IndexedPhoto(rows.pop(it), embeddings.get(it)) for it in ids if it in rows}

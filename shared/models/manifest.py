@@ -33,6 +33,6 @@ def load_manifest(store: Store, model: str) -> Manifest:
 
 
 def save_manifest(store: Store, manifest: Manifest) -> None:
-    # Parts can be built again from their manifest, but a manifest from nothing.
+    # It has a replica because, unlike the parts that it lists, it cannot be built again.
     for key in (keys.replica(manifest_key(manifest.id)), manifest_key(manifest.id)):
         store.save(key, manifest)

@@ -26,7 +26,7 @@ class ModelEntry(WithStoredNames):
     overruled: bool = False  # it was held back, and a person published it
     # Learned features were turned down, so later trainings go without them too.
     no_deep: bool = False
-    # The store's when it was first trained. Formats 1 and 2 did not record this.
+    # The store's format when it was first trained. Formats 1 and 2 did not record this.
     format: int = 2
 
 
@@ -78,9 +78,8 @@ def register(store: Store, entry: ModelEntry, publish: bool, commit: Commit | No
     """
 
     def edit(registry: Registry) -> tuple[Registry, None]:
-        known = registry.models.get(entry.id) or entry.model_copy(
-            update={"format": checksum.FORMAT}
-        )
+        fresh = entry.model_copy(update={"format": checksum.FORMAT})
+        known = registry.models.get(entry.id, fresh)
         latest = max(known, entry, key=_age).model_copy(update={"format": known.format})
         if entry.id == registry.published:
             latest = latest.model_copy(update={"held_back": False, "overruled": known.overruled})

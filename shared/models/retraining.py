@@ -33,10 +33,8 @@ def spec_for(
     store: Store, catalogue: Catalogue, training_options: TrainingOptions, full: bool
 ) -> ModelSpec:
     current, erased = photos_to_learn(catalogue), set(catalogue.erased_photos)
-    spec, segments = (
-        ModelSpec(training_options=training_options, frozen=current, current=current),
-        [],
-    )
+    spec = ModelSpec(training_options=training_options, frozen=current, current=current)
+    segments = []
     earlier = None if full else _earlier(store, training_options)
     # An erased photo should leave no trace, not even in an average.
     if (
@@ -45,10 +43,8 @@ def spec_for(
         and erased.isdisjoint(earlier.phrase_sample())
     ):
         is_stale = _is_stale(earlier, spec) or not erased.isdisjoint(earlier.vocabulary_sample())
-        spec.frozen, spec.vocabulary = (
-            earlier.frozen,
-            current if is_stale else earlier.vocabulary,
-        )
+        spec.frozen = earlier.frozen
+        spec.vocabulary = current if is_stale else earlier.vocabulary
         if not is_stale and earlier.segmentation and earlier.training_options == training_options:
             segments = earlier.segmentation.segments
 
@@ -73,12 +69,10 @@ def _is_stale(earlier: ModelSpec, afresh: ModelSpec) -> bool:
 
 
 def _earlier(store: Store, training_options: TrainingOptions) -> ModelSpec | None:
-    """That of the model last published with this method and seed, else of the newest."""
+    """The spec of the model last published with this method and seed, or else of the newest."""
+    wanted = training_options.method, training_options.seed
     for entry in REGISTRY.read(store).earlier_models():
-        if (entry.training_options.method, entry.training_options.seed) == (
-            training_options.method,
-            training_options.seed,
-        ):
+        if (entry.training_options.method, entry.training_options.seed) == wanted:
             try:
                 return load_spec(store, load_manifest(store, entry.id).spec)
             except LostObjectError:

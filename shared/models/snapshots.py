@@ -1,4 +1,4 @@
-"""Designs as jobs and manifests hold them: with each long list of photos stored apart, by hash."""
+"""A `ModelSpec` as jobs and manifests hold it: each long list of photos lies apart, by its hash."""
 
 from typing import TypeVar
 
@@ -42,7 +42,7 @@ def snapshot_key(snapshot: BaseModel) -> str:
 
 
 def stored_form(spec: ModelSpec) -> tuple[StoredSpec, dict[str, BaseModel]]:
-    """With the snapshots that it refers to, by key."""
+    """The spec as it is stored, and by key the snapshots that it refers to."""
     lists = {name: each for name, each in spec if isinstance(each, Snapshot | Segmentation)}
     named = {name: snapshot_key(each) for name, each in lists.items()}
     stored = StoredSpec.model_validate(
@@ -72,15 +72,14 @@ def load_snapshot(store: Store, stored: StoredSnapshot) -> Snapshot:
 
 
 def load_spec(store: Store, stored: StoredSpec) -> ModelSpec:
+    segmentation = _load(store, stored.segmentation, Segmentation) if stored.segmentation else None
     return ModelSpec(
         training_options=stored.training_options,
         config=stored.config,
         frozen=load_snapshot(store, stored.frozen),
         current=load_snapshot(store, stored.current),
         vocabulary=load_snapshot(store, stored.vocabulary) if stored.vocabulary else None,
-        segmentation=_load(store, stored.segmentation, Segmentation)
-        if stored.segmentation
-        else None,
+        segmentation=segmentation,
     )
 
 

@@ -33,7 +33,7 @@ class IngestRequest(Request):
     queue = "ingest"
     kind: Literal["ingest"] = "ingest"
     incoming_photos: list[IncomingPhoto]
-    # The offered photos that the catalogue lacked. Only these are read.
+    # The incoming photos that the catalogue lacked. Only these are read.
     new_photos: list[str]
     restore: bool = False
     passed_over: int = 0  # files that are not photos
@@ -83,9 +83,8 @@ class IngestRequest(Request):
         return {incoming.photo for incoming in self.incoming_photos}
 
     def named_photos(self) -> set[str]:
-        return {incoming.photo for incoming in self.incoming_photos}.union(
-            self.sync.vacated if self.sync else ()
-        )
+        vacated = self.sync.vacated if self.sync else ()
+        return {*vacated, *(incoming.photo for incoming in self.incoming_photos)}
 
     def paths_of(self, photos: Collection[str]) -> set[str]:
         return {incoming.source for incoming in self.incoming_photos if incoming.photo in photos}
@@ -104,8 +103,5 @@ class IngestRequest(Request):
         if sync := self.sync:
             vacated, carried = map(without_erased, (sync.vacated, sync.carried))
             sync = replace(sync, vacated=vacated, carried=carried)
-        return (
-            super()
-            .cleared(erased)
-            .model_copy(update={"incoming_photos": incoming_photos, "sync": sync})
-        )
+        changes = {"incoming_photos": incoming_photos, "sync": sync}
+        return super().cleared(erased).model_copy(update=changes)

@@ -122,7 +122,7 @@ class TrainRequest(ModelRequest):
 
 
 def _published_segments(store: Store) -> set[str]:
-    """They are most of a large model, and were read when they were new."""
+    """These are not checked again: they are most of a large model, and were checked when new."""
     with suppress(LostObjectError):
         if published := REGISTRY.read(store).published:
             return set(load_manifest(store, published).parts.get("segments", []))

@@ -1,1 +1,4 @@
-"""What a job is made of: a request that gives a plan, and the context in which its steps run."""
+"""The contract between the job engine (`jobs`) and the kinds of job (`pipelines`).
+
+A request gives a plan of steps, which run in a context and each write one key.
+"""

@@ -11,7 +11,7 @@ from viewcone.shared.store import keys
 from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.store import Store
 
-# Counted after the first crash. An innocent photo is hardly in hand at three kills running.
+# Attempts are counted only after a first crash. A harmless photo is unlikely to meet three more.
 MOST_ATTEMPTS = 3
 
 

@@ -32,7 +32,7 @@ class Result(BaseModel):
 
     @abstractmethod
     def cleared(self, erased: Erased) -> Self:
-        """With nothing left of these photos."""
+        """A copy with nothing left of these photos."""
 
     @property
     def error(self) -> str | None:
@@ -79,10 +79,10 @@ class Request(WithStoredNames):
 
     @abstractmethod
     def plan(self, store: Store, job_id: str, asked_at: datetime) -> Plan:
-        """Always the same, in any process. Reclaim spares its steps."""
+        """It must give the same steps in any process. Reclaim keeps what they have built."""
 
     def needed_photos(self, store: Store) -> Collection[str]:
-        """Reclaim spares these too."""
+        """Reclaim keeps these while the job is unfinished, as it does the two below."""
         return ()
 
     def needed_models(self) -> Collection[str]:
@@ -100,5 +100,5 @@ class Request(WithStoredNames):
         return set()
 
     def cleared(self, erased: Erased) -> Self:
-        """With nothing left of these photos but their ids."""
+        """A copy with nothing left of these photos but their ids."""
         return self.model_copy(update={"failures": list(map(erased.failure, self.failures))})

@@ -32,9 +32,9 @@ RECALLED_PARTS = 8
 class StepContext:
     store: Store
     job_id: str
-    # This work was interrupted before, perhaps by its own doing.
+    # An earlier try at this work was cut short, perhaps because it crashed its process.
     after_crash: bool = False
-    # While a job concludes: what its one change to the catalogue or the registry is made under.
+    # Only while a job concludes. It ensures that the catalogue or the registry is changed once.
     commit: Commit | None = None
 
     def attempt(self, subject: str) -> AbstractContextManager[None]:
@@ -47,7 +47,7 @@ class StepContext:
         return erased_photos(self.store)
 
     def unerased(self, photos: Iterable[str]) -> list[str]:
-        """For a part that holds each photo apart: an erased photo is simply not in it."""
+        """These photos without the erased ones, for a part that holds each photo separately."""
         erased = self.erased()
         return [photo for photo in photos if photo not in erased]
 
@@ -55,7 +55,8 @@ class StepContext:
         erased_before = self.erased()
         part = build(self)
         save_part(self.store, key, part)
-        # An erasure marks its photos and then sweeps. Looking after the write, one of us sees it.
+        # An erasure marks its photos and then sweeps. So either its sweep finds this part, or this
+        # check finds its marks.
         if (erased := self.erased()) == erased_before:
             return
         if key.startswith((keys.SAMPLES, keys.JOB_WORK)):

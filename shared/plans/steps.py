@@ -8,7 +8,7 @@ from viewcone.shared.store.store import Store
 
 
 def missing_steps(store: Store, goals: Sequence[Step[Any]]) -> list[Step[Any]]:
-    """What is still to build, in order. What a finished step once needed is not missed."""
+    """The steps still to build, in order. The inputs of a finished step need not exist."""
     seen: set[str] = set()
     missing: set[str] = set()
     wanted = list(goals)

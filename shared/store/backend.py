@@ -37,12 +37,12 @@ class Backend(Protocol):
         """Whatever lies just under `prefix`, folders too. Nothing if there is no such place."""
 
     def prepare(self) -> None:
-        """Make the folder or bucket for a new store, for its owner's eyes only."""
+        """Make the folder or bucket for a new store, readable only by its owner."""
 
     def get(self, key: str) -> Versioned | None: ...
 
     def get_range(self, key: str, start: int, size: int) -> bytes:
-        """As much of these bytes as there is."""
+        """Fewer than `size` bytes where the object ends sooner, and none if it is missing."""
 
     def version(self, key: str) -> str | None:
         """A token that changes whenever the object does, or None if there is no object."""

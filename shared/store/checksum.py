@@ -10,6 +10,7 @@ from viewcone.shared.errors import NewerFormatError, ViewconeError
 
 FORMAT = 3
 BLANK = f"viewcone crc32=00000000 format={FORMAT}"
+# "seal" is the name under which every format stores it.
 _HEADER = re.compile(rb'"seal":"viewcone crc32=([0-9a-f]{8}) format=(\d+)"')
 _HEADER_REACH = 128
 _ZSTD = b'{"zstd":1,"seal":"%b"}' % BLANK.encode()

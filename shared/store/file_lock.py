@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 @contextmanager
 def turn(lock_file: Path, patience_s: float, look_interval_s: float = 0.05) -> Iterator[None]:
-    """Once its patience is over it goes on without the lock, whose holder may be paused."""
+    """Hold the lock, or after `patience_s` go on without it, as its holder may be paused."""
     lock = FileLock(lock_file)
     with suppress(Timeout):
         lock.acquire(patience_s, look_interval_s)

@@ -24,8 +24,8 @@ PARTS = "parts/"  # what training builds, by stage and a hash of its inputs
 # These parts hold a histogram of each sampled photo, but no rows. No model needs them to answer.
 SAMPLES = f"{PARTS}topics/"
 SEGMENTS = f"{PARTS}segments/"
-# The many parts that are known to hold nothing of any one photo. An erasure looks in all others.
-BLENDED = tuple(f"{PARTS}{stage}/" for stage in ("features", "phrases", "classifiers"))
+# These parts hold nothing of any one photo, so an erasure skips them. It looks in all others.
+AGGREGATES = tuple(f"{PARTS}{stage}/" for stage in ("features", "phrases", "classifiers"))
 WEIGHTS = "weights/"  # of networks, by digest
 MANIFESTS = "models/"
 SNAPSHOTS = "snapshots/"  # lists of photos that jobs and models refer to, by hash

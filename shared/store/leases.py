@@ -35,7 +35,7 @@ def lease(store: Store) -> Iterator[Entry]:
 def reserving(store: Store, job_id: str) -> Iterator[Callable[[], None]]:
     """Keep from reclaim the photos and snapshots that no record mentions yet.
 
-    Gives what renews the mark, which otherwise expires some hours after its process has died.
+    Yields a function that renews the mark. A mark that is not renewed expires after some hours.
     """
 
     def mark() -> None:

@@ -28,11 +28,11 @@ T = TypeVar("T")
 
 # A smaller part is simply read.
 LEAST_MAPPED_BYTES = 256 << 10
-# For another process that is fetching, and may be frozen.
+# How long to wait for another process that is fetching a part, and may be frozen.
 PATIENCE_S = 30
 _LOCK, _PURGED = ".lock", ".purged"
 
-# This process's, each with its file and the state in which that was found intact.
+# This process's mappings, each with its file's path and the state in which that was found intact.
 _mappings: WeakKeyDictionary[mmap.mmap, tuple[str, str]] = WeakKeyDictionary()
 _outdated = 0
 
@@ -67,7 +67,7 @@ def check_cache(store: Store) -> Iterator[tuple[str, Path]]:
 
 
 def purge_cache(store: Store, erasures: int) -> None:
-    """Delete what the store has changed or deleted, unless that was done since this erasure."""
+    """Once for each erasure, delete the cached parts that the store has changed or deleted."""
     if not erasures:
         return
     folder = _folder_of(store)
@@ -90,14 +90,15 @@ def _contents(store: Store, key: str) -> bytes | mmap.mmap | None:
     is_cached = not isinstance(backend, FolderBackend) and os.path.exists(entry)  # noqa: PTH110
     data = None
     if is_cached or backend.get_range(key, LEAST_MAPPED_BYTES, 1):
-        with suppress(OSError):  # no room for a cache, or no leave to write one
+        with suppress(OSError):  # no room for a cache, or no permission to write one
             if isinstance(backend, FolderBackend):
                 data = _mapped(key, backend.path(key))
             else:
                 data = _from_cache(store, key, entry)
     if data is None:
         return store.intact_bytes(key)
-    # An erasure rewrites a part and then purges the caches. Looking last, one of us sees it.
+    # An erasure rewrites a part and then purges the caches. So either its purge finds this copy,
+    # or this check finds the new version.
     if backend.version(key) == version:
         return data
     with suppress(OSError):
@@ -143,7 +144,7 @@ def _mapped(key: str, path: str) -> mmap.mmap | None:
 
 
 def _make_room(size: int) -> None:
-    """Files that were not mapped lately go first, the oldest of them first. None in use goes."""
+    """Evict cached parts that no process has mapped: first those not used lately, oldest first."""
     settings, entries = read_settings(), []
     for path in settings.cache.glob(f"{'[0-9a-f]' * 16}/*+*@*"):
         with suppress(FileNotFoundError):

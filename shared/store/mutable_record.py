@@ -16,7 +16,7 @@ R = TypeVar("R", bound=BaseModel)
 T = TypeVar("T")
 
 
-# A record keeps the receipts of this many changes, by which each knows that it has been made.
+# A record keeps the receipts of its latest changes, so that a retried change is not made twice.
 RECEIPTS = 256
 
 
@@ -76,7 +76,7 @@ class MutableRecord(Generic[R]):
             data = record_bytes(after, [*before.receipts, receipt][-RECEIPTS:])
             if not store.backend.put_if(self.key, data, before.version):
                 before = self._current(store)
-                # A write whose reply was lost, and that was sent again, fails on itself.
+                # A write that succeeded but lost its reply is sent again, and then looks refused.
                 if receipt not in before.receipts:
                     continue
             refresh_replica(store, self.key)

@@ -64,9 +64,8 @@ class S3Backend:
     def get_range(self, key: str, start: int, size: int) -> bytes:
         with self._reaching("NoSuchKey", "InvalidRange"):
             # To the client, a size of 0 means all the rest.
-            return self._client.get_object(self._bucket, self._name(key), start, size or 1).data[
-                :size
-            ]
+            response = self._client.get_object(self._bucket, self._name(key), start, size or 1)
+            return response.data[:size]
         return b""
 
     def version(self, key: str) -> str | None:

@@ -21,7 +21,7 @@ def kept_on_this_machine(name: str, version: str, kind: type[T], make: Callable[
         if checksum.is_intact(name, data := path.read_bytes()):
             return unflattened(kind, tensors_in(data))
     value, staged = make(), path.with_name(keys.token())
-    with suppress(OSError):  # no room for a cache, or no leave to write one
+    with suppress(OSError):  # no room for a cache, or no permission to write one
         path.parents[1].mkdir(PRIVATE, parents=True, exist_ok=True)
         path.parent.mkdir(exist_ok=True)
         for other in set(path.parent.iterdir()) - {path}:

@@ -80,7 +80,7 @@ class Store:
         return _ScopedStore(self.whole, (*self.scope, *scope)) if scope else self
 
     def go_live(self) -> None:
-        """An export that is served or changed is a store of its own, which no export may update."""
+        """Make an export a store of its own, so that no later export overwrites changes to it."""
         if self.export_of:
             log.warning("This export is now a store of its own: no later export will update it.")
             self.save(keys.MARKER, Marker(id=self.id))
@@ -166,31 +166,33 @@ class Store:
         backend = self.backend
         while True:
             # Looked for first: the marker comes before whatever else a new store is given.
-            stranger = suitability.first_stranger(backend)
-            stored = backend.get(keys.MARKER) if stranger else None
+            occupant = suitability.first_occupant(backend)
+            stored = backend.get(keys.MARKER) if occupant else None
             if stored and checksum.is_intact(keys.MARKER, stored.data):
                 return stored.data
-            has_lost_its_marker = stored or (stranger and self.has(keys.CATALOGUE))
-            if stranger and not has_lost_its_marker:
+            has_lost_its_marker = stored or (occupant and self.has(keys.CATALOGUE))
+            if occupant and not has_lost_its_marker:
                 raise BadInputError(
-                    f"{backend.location} is not a store, and not empty, as it holds '{stranger}': "
+                    f"{backend.location} is not a store, and not empty, as it holds '{occupant}': "
                     "name a store, or a new place for one"
                 )
-            if not stranger and not create:
+            if not occupant and not create:
                 raise NoStoreError(
                     f"there is no store at {backend.location}: check the name, "
                     "or run `viewcone ingest` to start one"
                 )
-            if not stranger:
+            if not occupant:
                 backend.prepare()
             suitability.require_conditional_writes(backend)
             marker = record_bytes(
-                Marker(id=keys.token(), export_of=None if stranger else export_of)
+                Marker(id=keys.token(), export_of=None if occupant else export_of)
             )
             backend.put_if(keys.MARKER, marker, stored.version if stored else None)
 
 
 class _ScopedStore(Store):
+    """It shares the whole store's `__dict__`, and so all its state but these two slots."""
+
     __slots__ = "_whole", "scope"
 
     def __init__(self, whole: Store, scope: Scope) -> None:
@@ -215,9 +217,8 @@ def open_store(settings: Settings, create: bool = True) -> Store:
 
 def backend_at(location: str, settings: Settings) -> Backend:
     if location.startswith("s3://"):
-        from viewcone.shared.store.s3 import (
-            S3Backend,  # a folder store need not wait for this import
-        )
+        # Imported here, so that a store in a folder need not wait for it.
+        from viewcone.shared.store.s3 import S3Backend
 
         return S3Backend(location, settings)
     if "://" in location:

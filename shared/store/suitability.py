@@ -16,7 +16,7 @@ LITTER = {
 }
 
 
-def first_stranger(backend: Backend) -> str | None:
+def first_occupant(backend: Backend) -> str | None:
     """The name of something that stands in the way of a new store."""
     for name in backend.names(""):
         if f"{name}/" == keys.INCOMING:  # another process may be making this very store

@@ -18,7 +18,7 @@ FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.005, 0.1
 
 @contextmanager
 def write_lock(store: Store, key: str) -> Iterator[Callable[[], None]]:
-    """Gives what an overtaken writer calls, to ask for twice the time that it has taken so far."""
+    """Yields a function for a writer who must retry: it claims twice the time taken so far."""
     seen, since, pause_s = None, 0.0, FIRST_PAUSE_S
     while True:
         if (held := store.backend.get(key)) != seen:

@@ -1,1 +1,1 @@
-"""Looking after a store as a whole: checking, reclaiming space and copying."""
+"""Looking after a store as a whole: erasing, checking, reclaiming space and copying."""

@@ -1,9 +1,9 @@
-"""Erasing photos: a tombstone in the catalogue first, then a sweep of the whole store.
+"""Erasing photos: first their ids join `Catalogue.erased_photos`, then the whole store is swept.
 
-The tombstone stops all use of a photo at once. The sweep may be cut short: until one has ended,
-the next takes the photo up again. Other code has three rules to keep:
+The id stays for good, and stops all use of the photo at once. The photo's tombstone stays until a
+sweep has ended, so the next sweep takes up one that was cut short. Other code keeps three rules:
 
-- A step writes through its `StepContext`, which looks for tombstones after each write.
+- A step writes through its `StepContext`, which looks for new erasures after each write.
 - A request or a result that says anything of a photo takes it out in its `cleared`.
 - A process keeps what it loads only through `cached_until_erasure`, and `map_arrays` on disk.
 """
@@ -47,7 +47,7 @@ def mark_erased(draft: Catalogue, tombstones: Mapping[str, Tombstone]) -> None:
 
 
 def finish_erasures(store: Store) -> frozenset[str]:
-    """Sweep away each photo that has a tombstone and may have left something, and return those."""
+    """Sweep away each erased photo that still has a tombstone, and return their ids."""
     tombstones = at_one_revision(store := store.whole, _still_to_sweep)
     photos = frozenset(tombstones)
     if not photos:
@@ -113,7 +113,9 @@ def _parts_with_photos(store: Store) -> list[str]:
     stages = [
         f"{keys.PARTS}{name}/" for name in store.backend.names(keys.PARTS) if keys.is_safe(name)
     ]
-    return [key for it in sorted(stages) if it not in keys.BLENDED for key in store.keys_under(it)]
+    return [
+        key for it in sorted(stages) if it not in keys.AGGREGATES for key in store.keys_under(it)
+    ]
 
 
 def _clear_parts(store: Store, photos: Collection[str]) -> None:

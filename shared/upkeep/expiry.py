@@ -7,6 +7,6 @@ from viewcone.shared.upkeep.schedule import bring_forward
 
 
 def expire(store: Store, settings: Settings) -> None:
-    """Old jobs. The photos of a labelling's pile that were never ingested soon follow it."""
+    """Delete old jobs. A labelling job leaves unused photos, so it brings reclaim forward."""
     if "label" in expire_jobs(store, settings):
         bring_forward(store)

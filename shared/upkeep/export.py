@@ -96,7 +96,7 @@ def _with_catalogue(backend: Backend) -> Store:
 
 
 def _take_turn(export: Store, origin: Store) -> Callable[[], object]:
-    """Shut out any earlier exporter. Gives what raises once this one is shut out in its turn."""
+    """Shut out earlier exporters. Returns a check that raises once a later one has taken over."""
     place, mine = export.backend.location, keys.token()
 
     def marker() -> tuple[Marker, str]:
@@ -121,7 +121,8 @@ def _take_turn(export: Store, origin: Store) -> Callable[[], object]:
 
 def _write_records(transfer: Transfer, records: Records, confirm: Callable[[], object]) -> None:
     target = transfer.target
-    # A first catalogue says that the copy is whole. A later one must know new models' landmarks.
+    # In a first copy the catalogue goes last, as it says that the copy is whole. In an update it
+    # goes first, as it must know the landmarks of the registry's new models.
     for key in reversed(records) if target.has(keys.CATALOGUE) else records:
         while not (held := target.backend.get(key)) or held.data != records[key]:
             confirm()  # after the read, so that whatever follows makes the write fail

@@ -1,7 +1,7 @@
-"""Settings that keep more than the defaults bind every process that has none of its own.
+"""A setting that keeps more than its default is stored, and binds processes that do not set it.
 
-Else a command in another shell, or a worker on another machine, would reclaim what a server has
-promised to keep.
+Otherwise a command in another shell, or a worker on another machine, would reclaim what a server
+has promised to keep.
 """
 
 import time

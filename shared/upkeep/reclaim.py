@@ -12,8 +12,8 @@ from viewcone.shared.catalogue.catalogue import Catalogue
 from viewcone.shared.catalogue.changes import forget_changes
 from viewcone.shared.catalogue.edits import edit_catalogue, migrate
 from viewcone.shared.catalogue.storage import read_catalogue, sweep_pages
-from viewcone.shared.catalogue.undo import let_go
-from viewcone.shared.feedback.expiry import expire_field
+from viewcone.shared.catalogue.undo import release_taken_out
+from viewcone.shared.feedback.expiry import expire_feedback
 from viewcone.shared.jobs.expiry import expire_jobs
 from viewcone.shared.jobs.records import job_id_at
 from viewcone.shared.models.registry import REGISTRY, Registry
@@ -59,7 +59,8 @@ def reclaim(
 ) -> ReclaimReport:
     """Keep the published model, and `keep_models` others: earlier publications, then the newest.
 
-    What nobody asked for also spares earlier releases' models, and the undo window's candidates.
+    A `scheduled` reclaim also keeps earlier releases' models, and those that were trained within
+    the undo window and not published.
     """
     settings = as_promised(store, settings)
     kept = settings.keep_models if keep_models is None else keep_models
@@ -87,7 +88,7 @@ class _Reclaim:
     def _settle_records(self) -> None:
         expire_jobs(self._store, self._settings)
         migrate(self._store)
-        expire_field(self._store)
+        expire_feedback(self._store)
         finish_erasures(self._store)
         _close_undo_window(self._store, self._settings.undo_since)
 
@@ -125,7 +126,7 @@ class _Reclaim:
                 self._store.backend.delete(key)
 
     def _expendable_batches(self) -> Iterator[list[str]]:
-        """What may go with no lease, as the worst that can come of it is work."""
+        """Keys that a full store may lose without a lease, since they can all be made again."""
         yield [keys.RESERVE]
         store, in_use = self._store, InUse()
         in_use.survey(store)
@@ -166,7 +167,7 @@ class _Reclaim:
 def _close_undo_window(store: Store, since: datetime) -> None:
     def edit(draft: Catalogue) -> None:
         forget_changes(draft, since)
-        let_go(draft, job_id_at(since))
+        release_taken_out(draft, job_id_at(since))
 
     if (catalogue := read_catalogue(store)).changes or catalogue.restorable():
         edit_catalogue(store, edit)

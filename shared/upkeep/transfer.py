@@ -36,8 +36,8 @@ class Transfer:
     def __init__(self, source: Store, target: Store, on_object: Callable[[], object]) -> None:
         self.source, self.target, self._on_object = source, target, on_object
         self.report = CopyReport()
-        self._held = _sizes(target)
-        self._incoming: dict[str, int] = {}
+        self._in_target = _sizes(target)
+        self._in_source: dict[str, int] = {}
         self._unsound: set[str] = set()
 
     def copy_objects(self) -> Records:
@@ -46,23 +46,23 @@ class Transfer:
         while True:
             records = self._settled_records()
             self._copy_new()
-            missing = mentioned_by(records, self.target) - self._held.keys()
+            missing = mentioned_by(records, self.target) - self._in_target.keys()
             # What was deleted during the copy is not missed by the records as they are now.
             if not missing or (records, missing) == missed_before:
-                self.report.damaged = sorted((self._unsound | missing) - self._held.keys())
+                self.report.damaged = sorted((self._unsound | missing) - self._in_target.keys())
                 return records
             missed_before = records, missing
 
     def surplus(self) -> set[str]:
         """What the target has and the source no longer does."""
-        return self._held.keys() - self._incoming.keys()
+        return self._in_target.keys() - self._in_source.keys()
 
     def count(self, data: bytes) -> None:
         self.report.objects += 1
         self.report.bytes += len(data)
 
     def _settled_records(self) -> Records:
-        """With no erasure half done, as finishing one would be a change to the copy."""
+        """The source's records with no erasure half done, as the copy could not finish one."""
         while True:
             finish_erasures(self.source)
             records = records_of(self.source)
@@ -72,9 +72,9 @@ class Transfer:
                     return records
 
     def _copy_new(self) -> None:
-        self._incoming = _sizes(self.source)
-        rewritten = [key for key in self._incoming if key.startswith(REWRITTEN)]
-        new = {key for key, _ in self._incoming.items() - self._held.items()} - set(rewritten)
+        self._in_source = _sizes(self.source)
+        rewritten = [key for key in self._in_source if key.startswith(REWRITTEN)]
+        new = {key for key, _ in self._in_source.items() - self._in_target.items()} - set(rewritten)
         # A manifest that a check has given other parts must come after them.
         for wanted in (sorted(new), rewritten):
             for data in in_threads(self._copy, wanted):
@@ -88,11 +88,11 @@ class Transfer:
         if not is_sound(key, stored.data):
             self._unsound.add(key)
             return None
-        held = self.target.backend.get(key) if key in self._held else None
+        held = self.target.backend.get(key) if key in self._in_target else None
         if held and held.data == stored.data:
             return None
         self.target.backend.put(key, stored.data)
-        self._held[key] = len(stored.data)
+        self._in_target[key] = len(stored.data)
         return stored.data
 
 
@@ -123,7 +123,7 @@ def mentioned_by(records: Records, store: Store) -> set[str]:
 
 
 def _sizes(store: Store) -> dict[str, int]:
-    """Of all its content but the records."""
+    """By key, the size of each lasting object other than the records."""
     entries = (entry for prefix in keys.LASTING for entry in store.entries(prefix))
     return {
         entry.key: entry.size

@@ -21,7 +21,7 @@ from viewcone.shared.feedback import inbox, senders
 from viewcone.shared.feedback.answer_ids import DAY_S, Asked, Signer
 from viewcone.shared.feedback.copies import kept_copy
 from viewcone.shared.feedback.counts import AnswerCounter
-from viewcone.shared.feedback.expiry import expire_field
+from viewcone.shared.feedback.expiry import expire_feedback
 from viewcone.shared.feedback.verdicts import Feedback, Origin, take_feedback
 from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.photos.header import Header, read_header
@@ -158,7 +158,7 @@ def test_it_still_does_after_a_year_in_a_restored_store(
     later = time.time() + 365 * DAY_S
     with monkeypatch.context() as patch:
         patch.setattr(time, "time", lambda: later)
-        expire_field(store := restored.store())
+        expire_feedback(store := restored.store())
     assert {it.photo for it in senders.every_link(store)} <= set(read_catalogue(store).photos)
     with Served(restored, tmp_path, VIEWCONE_PROCESSES="1") as server:
         Client(server.address, raw.key).erase_answer(answer_id)
@@ -190,7 +190,7 @@ def test_what_an_earlier_release_kept_is_stripped_and_erasable(
     old = new = left_by_0_2_0(kept, asked, photo)
     [before] = inbox.read_inbox(kept)
     if step == "expiry":
-        expire_field(kept)
+        expire_feedback(kept)
         [after] = inbox.find_items(kept, [old])
         assert after.model_copy(update={"id": old, "bytes": before.bytes}) == before
         assert not read_header(inbox.photo_bytes(kept, new := after.id)).tags.position

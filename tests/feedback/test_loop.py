@@ -27,7 +27,7 @@ from viewcone.shared.errors import BadInputError, ConflictError, NotFoundError, 
 from viewcone.shared.feedback import inbox
 from viewcone.shared.feedback.answer_ids import DAY_S, Signer
 from viewcone.shared.feedback.copies import kept_copy
-from viewcone.shared.feedback.expiry import expire_field
+from viewcone.shared.feedback.expiry import expire_feedback
 from viewcone.shared.feedback.inbox import waiting_photos
 from viewcone.shared.feedback.replies import Counts
 from viewcone.shared.photos.header import read_header
@@ -257,7 +257,7 @@ def test_photos_ids_and_marks_expire(deployment, store, view, another_file, monk
     assert [item.id for item in inbox.read_inbox(store)] == [lasting]
     with pytest.raises(NotFoundError):
         inbox.photo_bytes(store, brief)
-    expire_field(store)
+    expire_feedback(store)
     assert inbox.waiting_photos(store) == {lasting} and store.keys_under(keys.FEEDBACK)
     assert Signer(store).read(answer.id, "environment").candidate == answer.landmark_id
     after(31)

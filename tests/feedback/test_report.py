@@ -8,7 +8,7 @@ from viewcone.shared.catalogue.landmark_import import LandmarkRow, import_landma
 from viewcone.shared.errors import UnavailableError
 from viewcone.shared.feedback.answer_ids import DAY_S
 from viewcone.shared.feedback.counts import AnswerCounter
-from viewcone.shared.feedback.expiry import expire_field
+from viewcone.shared.feedback.expiry import expire_feedback
 from viewcone.shared.feedback.report import field_report
 from viewcone.shared.hashes import landmark_id
 from viewcone.shared.store import keys
@@ -49,7 +49,7 @@ def test_weeks_and_merged_landmarks_add_up_until_they_expire(store, tally):
     edit_catalogue(store, lambda draft: merge_landmarks(draft, "Quiet", "Busy"))
     [row] = field_report(store).items
     assert (row.landmark, row.named, len(row.weeks)) == ("Busy", 4, 2)
-    expire_field(store)
+    expire_feedback(store)
     assert field_report(store, weeks=100).items[0].named == 6
 
 

@@ -20,7 +20,7 @@ from viewcone.shared.catalogue import landmark_edits
 from viewcone.shared.catalogue.edits import edit_catalogue
 from viewcone.shared.catalogue.photo_edits import Credit
 from viewcone.shared.catalogue.storage import read_catalogue
-from viewcone.shared.catalogue.undo import let_go
+from viewcone.shared.catalogue.undo import release_taken_out
 from viewcone.shared.jobs import ledger
 from viewcone.shared.jobs.records import new_job_id
 from viewcone.shared.store.store import Store
@@ -166,7 +166,7 @@ def erase_file(world, store, span):
 
 def expire(world, store, span):
     """As though the time to undo a sync had passed."""
-    edit_catalogue(store, lambda draft: let_go(draft, new_job_id()))
+    edit_catalogue(store, lambda draft: release_taken_out(draft, new_job_id()))
     reclaim(store, CLUSTER, keep_models=1)
 
 

@@ -116,9 +116,8 @@ class Labelling:
         groups = [group for step in last for group in context.read(step).groups]
         metadata = CatalogueMetadata(read_catalogue(context.store.within(self._scope)))
         found: dict[str, tuple[Any, ...]] = {}
-        for number, (group, naming) in enumerate(
-            sorted(groups, key=lambda it: (-len(it[0]), it[0])), 1
-        ):
+        groups.sort(key=lambda it: (-len(it[0]), it[0]))
+        for number, (group, naming) in enumerate(groups, 1):
             basis = "model"
             if not (landmark := metadata.landmark(naming.landmark or "")):
                 tags = [
@@ -180,9 +179,8 @@ class Labelling:
         links = [found.get(id_, NO_LINKS) for id_ in self._ids]
         vectors = self._gallery(context).vectors(np.arange(len(self._ids)))
         groups = defaultdict(list)
-        for id_, group in zip(
-            self._ids, group_photos(PileGraph(links, vectors, circumstances)), strict=True
-        ):
+        numbers = group_photos(PileGraph(links, vectors, circumstances))
+        for id_, group in zip(self._ids, numbers, strict=True):
             if id_ in found:
                 groups[group].append(id_)
         return Groups(groups=[(group, Naming()) for group in groups.values()])

@@ -87,7 +87,7 @@ def open_model(store: Store, model: str) -> OpenModel:
 def _model(store: Store, manifest: Manifest) -> Model:
     config, weights = manifest.spec.config, manifest.spec.training_options.deep
     network = network_of(store, weights) if weights else None
-    if "roster" in manifest.parts:
+    if "roster" in manifest.parts:  # the stored role of the `Numbering`, which format 1 lacks
         return Model(manifest.id, config, *_mapped_parts(store, manifest), network)
     whole = config.retrieval.model_copy(update={"most_scanned": 2**31})
     config = config.model_copy(update={"retrieval": whole})

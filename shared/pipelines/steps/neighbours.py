@@ -53,10 +53,8 @@ def neighbours(
 ) -> dict[str, Neighbours]:
     def of(photo: str, model: Model, current: CurrentLandmarks) -> Neighbours:
         assert model.cascade
-        gallery, features = (
-            model.cascade.gallery,
-            features_of(context, photo, model.config.features),
-        )
+        gallery = model.cascade.gallery
+        features = features_of(context, photo, model.config.features)
         seen, found, matches, things = cross_match(
             first + photos.index(photo), features, gallery, current
         )
