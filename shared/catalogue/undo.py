@@ -1,12 +1,13 @@
 """Taking one change back, by its marks. What was done since stays as it is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 
 from pydantic import BaseModel
 
 from viewcone.shared.catalogue import indexes
 from viewcone.shared.catalogue.catalogue import Catalogue
+from viewcone.shared.catalogue.changes import moved_by
 from viewcone.shared.catalogue.directory import LandmarkDirectory
 from viewcone.shared.catalogue.landmark_edits import renamed, require_own_id, require_own_name
 from viewcone.shared.catalogue.photo_edits import remove_photos, with_free_id, withdraw_photos
@@ -57,7 +58,7 @@ def latest_undoable(catalogue: Catalogue) -> str | None:
 
 
 def undo(draft: Catalogue, id_: str) -> UndoReport:
-    """An ingest need not be in the list of changes any more."""
+    """Take a change back. An ingest can be undone even after it has left the list of changes."""
     _require_in_scope(draft, id_)
     listed = draft.changes.get(id_)
     if not listed or listed.is_ingest:
@@ -77,8 +78,8 @@ def undo(draft: Catalogue, id_: str) -> UndoReport:
     touched = list(draft.photos.under(indexes.photos_of_change(id_)))
     reverted = [_reverted(draft, it, change) for it in touched if (change := _mark_of(it, id_))]
     draft.photos.update((photo.id, photo) for photo in reverted)
-    peers = _as_seen_by(draft, listed)
-    restored = sum(_bring_back(draft, peers, tombstone, listed) for tombstone in taken_out)
+    peers, merges = _as_seen_by(draft, listed), _standing_merges(draft) if taken_out else {}
+    restored = sum(_bring_back(draft, peers, it, listed, merges) for it in taken_out)
     _reopen_decisions(draft, id_)
 
     landmarks = list(draft.landmarks.under(indexes.landmarks_of_change(id_)))
@@ -99,11 +100,11 @@ def undo(draft: Catalogue, id_: str) -> UndoReport:
     )
 
 
-def let_go(draft: Catalogue, before_job: str) -> None:
+def release_taken_out(draft: Catalogue, before_job: str) -> None:
     """Give up undoing what syncs before this job took out, so that it can be reclaimed."""
     for tombstone in list(draft.tombstones.values()):
         if tombstone.photo and tombstone.taken_by and tombstone.taken_by < before_job:
-            draft.tombstones[tombstone.photo.id] = tombstone.awaiting(tombstone.photo)
+            draft.tombstones[tombstone.photo.id] = tombstone.awaiting_return(tombstone.photo)
 
 
 def _require_in_scope(draft: Catalogue, id_: str) -> None:
@@ -129,17 +130,17 @@ def _as_seen_by(draft: Catalogue, change: Change | None) -> Catalogue:
 
 def _revive_landmarks(draft: Catalogue, change: Change) -> None:
     for before, after in change.landmarks:
-        draft.landmarks[before.id] = _unended(draft.landmarks[before.id], before, after)
+        draft.landmarks[before.id] = _landmark_reverted(draft.landmarks[before.id], before, after)
     directory = LandmarkDirectory(_as_seen_by(draft, change))
     for before, after in change.landmarks:
         if after.merged_into and (joined := draft.landmarks[after.merged_into]).removed:
             raise _removed_since(joined)
         if not after.is_live:
-            require_own_name(directory, draft.landmarks[before.id])
-            require_own_id(directory, draft.landmarks[before.id])
+            require_own_name(directory, draft.landmarks[before.id], change.namesakes)
+            require_own_id(directory, draft.landmarks[before.id], change.namesakes)
 
 
-def _unended(now: Landmark, before: Landmark, after: Landmark) -> Landmark:
+def _landmark_reverted(now: Landmark, before: Landmark, after: Landmark) -> Landmark:
     kept = {name: text for name, text in now.fields.items() if text != after.fields.get(name)}
     fields = {name: text for name, text in before.fields.items() if name in now.fields} | kept
     earlier = {it: getattr(before, it) for it in _UNDONE if getattr(now, it) == getattr(after, it)}
@@ -147,7 +148,7 @@ def _unended(now: Landmark, before: Landmark, after: Landmark) -> Landmark:
 
 
 def _withdraw(draft: Catalogue, id_: str) -> int:
-    """Take out what it added."""
+    """Take out the photos that this change added, and count them."""
     added = [it for it in draft.photos.under(indexes.photos_of_change(id_)) if it.added_by == id_]
     # What had been removed before goes back to that. Any later ingest may add the rest again.
     restored = {photo.id for photo in added if _mark_of(photo, id_)}
@@ -158,7 +159,7 @@ def _withdraw(draft: Catalogue, id_: str) -> int:
         if removal and _still_stands(draft, removal.taken_by):
             draft.tombstones[photo.id] = removal
         elif photo.has_returned:
-            draft.tombstones[photo.id] = draft.tombstones[photo.id].awaiting(photo)
+            draft.tombstones[photo.id] = draft.tombstones[photo.id].awaiting_return(photo)
     checks = list(draft.checks.under(indexes.checks_of_change(id_)))
     for photo in checks:
         draft.tombstones[photo.id] = Tombstone.of(draft.checks.pop(photo.id))
@@ -170,7 +171,11 @@ def _still_stands(draft: Catalogue, id_: str | None) -> bool:
 
 
 def _bring_back(
-    draft: Catalogue, peers: Catalogue, tombstone: Tombstone, change: Change | None
+    draft: Catalogue,
+    peers: Catalogue,
+    tombstone: Tombstone,
+    change: Change | None,
+    merges: Mapping[str, str],
 ) -> bool:
     if not (photo := tombstone.photo) or photo.id in draft.erased_photos:
         return False
@@ -178,6 +183,7 @@ def _bring_back(
         del draft.tombstones[photo.id]
         draft.checks[photo.id] = photo
         return True
+    photo = _with_missed_merges(draft, photo, merges)
     if not (home := draft.successor(photo.landmark)) and photo.landmark:
         if not change or change.is_ingest:
             return False
@@ -197,8 +203,27 @@ def _bring_back(
     return True
 
 
+def _standing_merges(draft: Catalogue) -> dict[str, str]:
+    """For each merged landmark, the id of its merge, while that can be undone."""
+    changes = (change for change in draft.whole.changes.values() if not change.undone)
+    return {after.id: it.id for it in changes for _, after in it.landmarks if after.merged_into}
+
+
+def _with_missed_merges(draft: Catalogue, photo: Photo, merges: Mapping[str, str]) -> Photo:
+    """The photo as it would be had it been in while merges were made and undone."""
+    while photo.landmark and (survivor := draft.whole.landmarks[photo.landmark].merged_into):
+        if merge := merges.get(photo.landmark):  # its undo finds the photo by this mark
+            photo = moved_by(merge, photo, photo.landmark, survivor)
+        photo = replace(photo, details=replace(photo.details, landmark=survivor))
+    for mark in reversed(photo.corrections):
+        change = draft.whole.changes.get(mark.job)
+        if change and change.undone and any(after.merged_into for _, after in change.landmarks):
+            photo = _reverted(draft, photo, mark)
+    return photo
+
+
 def _reopen_decisions(draft: Catalogue, id_: str) -> None:
-    """Its photos wait again, in the inbox or the pile."""
+    """Put the photos that this change decided on back in the inbox or the pile."""
     for photo in list(names_under(draft.tree, indexes.reviews_of_change(id_))):
         del draft.reviewed[photo]
     for photo in list(names_under(draft.tree, indexes.piled_of_change(id_))):
