@@ -17,7 +17,8 @@ from viewcone.coordinator.inputs.columns import (
 )
 from viewcone.coordinator.inputs.geometry import middle_of
 from viewcone.coordinator.inputs.limits import MAX_CELLS
-from viewcone.coordinator.inputs.map_files import MapFile, read_map_file
+from viewcone.coordinator.inputs.map_files.features import MapFile
+from viewcone.coordinator.inputs.map_files.formats import read_map_file
 from viewcone.coordinator.inputs.notes import (
     NO_OPTIONS,
     TableNotes,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from viewcone.coordinator.inputs.limits import MAX_TABLE_BYTES, check_table_size
 from viewcone.coordinator.inputs.notes import TableNotes, quoted
-from viewcone.coordinator.inputs.sparql import TSV_HEADER, tsv_rows
+from viewcone.coordinator.inputs.sparql_tsv import TSV_HEADER, tsv_rows
 from viewcone.coordinator.inputs.spreadsheet import unguarded
 from viewcone.coordinator.inputs.workbooks import XLS_START, ZIP_START, Grid, grids_of
 from viewcone.shared.errors import BadInputError

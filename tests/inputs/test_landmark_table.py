@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import strategies as st
 
 from viewcone.coordinator.inputs.landmark_export import landmarks_as_csv, landmarks_as_geojson
 from viewcone.coordinator.inputs.landmark_table import parse_landmarks
+from viewcone.coordinator.inputs.map_files import formats
+from viewcone.coordinator.inputs.map_files.features import MapFeature, MapFile
 from viewcone.coordinator.inputs.spreadsheet import csv_bytes
 from viewcone.shared.catalogue.landmark_import import LandmarkRow
 from viewcone.shared.errors import BadInputError
@@ -83,6 +86,22 @@ def test_geojson_as_map_tools_write_it():
         LandmarkRow("Park", None, (51, 11)),
         LandmarkRow("Ferry", None, (-17, -179)),
     ]
+
+
+def test_geojson_may_be_a_single_feature():
+    data = json.dumps(feature([18, 59], name="Hall")).encode()
+    assert parse_landmarks(data).rows == [LandmarkRow("Hall", None, (59, 18))]
+
+
+def test_a_new_format_needs_only_its_reader(monkeypatch):
+    def read(document):
+        sights = [MapFeature(it.attrib, it.text.split()) for it in document.xml]
+        return MapFile(sights, document.notes)
+
+    reader = SimpleNamespace(recognises=lambda it: it.has_xml_root("sights"), read=read)
+    monkeypatch.setattr(formats, "READERS", [*formats.READERS, reader])
+    listed = parse_landmarks(b'<sights><sight name="Hall">18 59</sight></sights>')
+    assert listed.rows == [LandmarkRow("Hall", None, (59, 18))]
 
 
 @pytest.mark.parametrize(

@@ -1,23 +1,13 @@
-"""Reads the two standard forms of a SPARQL result that wrap their values: JSON and TSV."""
+"""Reads a SPARQL result in TSV, whose cells wrap their values in quotes or angle brackets."""
 
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 TSV_HEADER = re.compile(r"\?\w+(\t\?\w+)*\r?\n")
 # An address in angle brackets, or text in quotes with its language or its type.
 _TERM = re.compile(r'<(?P<address>[^<>]*)>|(?P<text>".*")(@[\w-]+|\^\^\S+)?')
-
-
-def binding_record(variables: list[Any], binding: object) -> dict[str, Any]:
-    """A row of the JSON, which leaves out a variable that has no value."""
-    terms = binding if isinstance(binding, dict) else {}
-    return {
-        name: term.get("value") if isinstance(term := terms.get(name), dict) else None
-        for name in map(str, variables)
-    }
 
 
 def tsv_rows(text: str) -> Iterator[list[str]]:

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from viewcone.coordinator.inputs.map_files import geojson
+from viewcone.coordinator.inputs.map_files.document import Document
+from viewcone.coordinator.inputs.map_files.features import MapFile
 from viewcone.coordinator.inputs.notes import TableNotes, quoted
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import counted
@@ -10,7 +13,23 @@ from viewcone.shared.names import counted
 Elements = dict[str, dict[str, Any]]  # by ids such as way/7
 
 
-def overpass_features(entries: list[Any], remark: object, notes: TableNotes) -> list[Any]:
+def recognises(document: Document) -> bool:
+    match document.json:
+        case {"elements": list()}:
+            return True
+        case list(entries):  # the elements alone, taken out of the reply
+            kinds = (entry.get("type") for entry in entries if isinstance(entry, dict))
+            return any(kind in ("node", "way", "relation", "count") for kind in kinds)
+    return False
+
+
+def read(document: Document) -> MapFile:
+    reply = document.json if isinstance(document.json, dict) else {"elements": document.json}
+    entries = _features(reply["elements"], reply.get("remark"), document.notes)
+    return geojson.from_entries(document, entries)
+
+
+def _features(entries: list[Any], remark: object, notes: TableNotes) -> list[Any]:
     """The entries as in GeoJSON, without those that are only parts of another's shape."""
     if "error" in str(remark):  # the server still answers 200, with what it had found by then
         raise BadInputError(
