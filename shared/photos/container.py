@@ -3,41 +3,14 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
+from pkgutil import resolve_name
 
-from PIL import (
-    AvifImagePlugin,
-    ExifTags,
-    Image,
-    JpegImagePlugin,
-    PngImagePlugin,
-    TiffImagePlugin,
-    WebPImagePlugin,
-)
-from pillow_heif import HeifImageFile
+from PIL import ExifTags, Image
 
 from viewcone.shared.errors import UnreadablePhotoError
-from viewcone.shared.photos.formats import FORMAT_NAMES, photo_format
+from viewcone.shared.photos.formats import FORMAT_NAMES, FORMATS, photo_format
 from viewcone.shared.photos.limits import check_dimensions, check_file_size
 from viewcone.shared.photos.repair import split_png, with_metadata_hidden
-
-
-class _Tiff(TiffImagePlugin.TiffImageFile):
-    def load_prepare(self) -> None:
-        if self._im is None:
-            self.im = Image.core.new(self.mode, self._tile_size)
-        super().load_prepare()
-
-
-# `Image.open` has a limit on size that would refuse a 200-megapixel phone photo. It belongs to the
-# whole process, so it is left alone, and ours is checked instead.
-_READERS: dict[str, Callable[[BytesIO], Image.Image]] = {
-    "JPEG": JpegImagePlugin.jpeg_factory,
-    "PNG": PngImagePlugin.PngImageFile,
-    "WEBP": WebPImagePlugin.WebPImageFile,
-    "TIFF": _Tiff,
-    "AVIF": AvifImagePlugin.AvifImageFile,
-    "HEIF": HeifImageFile,
-}
 
 
 @contextmanager
@@ -47,8 +20,11 @@ def opened(data: bytes) -> Iterator[Image.Image]:
     name = photo_format(data)
     if name is None:
         raise UnreadablePhotoError(f"not a {FORMAT_NAMES} photo" if data else "the file is empty")
+    # `Image.open` would refuse a 200-megapixel phone photo. Its limit is shared by the whole
+    # process, so we leave it alone, call the format's own opener, and check our own limit.
+    opener = resolve_name(FORMATS[name].opener)
     try:
-        image = _open(data, name)
+        image = _open(data, name, opener)
         check_dimensions(*image.size)
         if name == "TIFF" and exif_directory(image).get(ExifTags.Base.NewSubfileType) == 1:
             raise UnreadablePhotoError("a camera's raw file: export it as JPEG first")
@@ -64,18 +40,18 @@ def opened(data: bytes) -> Iterator[Image.Image]:
         ) from error
 
 
-def _open(data: bytes, name: str) -> Image.Image:
+def _open(data: bytes, name: str, opener: Callable[[BytesIO], Image.Image]) -> Image.Image:
     if name == "PNG":
         pixels_only, metadata = split_png(data)
-        image = _READERS[name](BytesIO(pixels_only))
+        image = opener(BytesIO(pixels_only))
         image.info.update(metadata)
         return image
     try:
-        return _READERS[name](BytesIO(data))
+        return opener(BytesIO(data))
     except Exception:
         for plainer in with_metadata_hidden(data):
             with suppress(Exception):
-                return _READERS[name](BytesIO(plainer))
+                return opener(BytesIO(plainer))
         raise
 
 

@@ -8,15 +8,12 @@ from pathlib import PurePath
 
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import UNKNOWN_FOLDER, clean_name, printable
-from viewcone.shared.photos.formats import is_video, photo_format
+from viewcone.shared.photos.formats import PHOTO_SUFFIXES, is_video, photo_format
 from viewcone.shared.photos.other_programs import NameRole, folded, has_role, without_ending
 
 # These look like photos inside: raw files are TIFFs, and video posters are small JPEGs.
 _COMPANION_SUFFIXES = set(
     ".3fr .arw .cr2 .dcr .dng .erf .iiq .kdc .mos .nef .nrw .pef .sr2 .srf .srw .thm".split()  # noqa: SIM905
-)
-PHOTO_SUFFIXES = set(
-    ".avif .heic .heif .hif .jfif .jpe .jpeg .jpg .mpo .png .tif .tiff .webp".split()  # noqa: SIM905
 )
 _VIDEO_SUFFIXES = {".3gp", ".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm"}
 _LIVE_SUFFIXES = {".mov", ".mp4"}

@@ -137,6 +137,7 @@ def _extents(locations: memoryview) -> Iterator[tuple[int, bool, int, int]]:
             yield item, method == 1, base + number(start_size), number(length_size)
 
 
+# A format that is not listed here is hashed whole, with its metadata.
 _READERS: dict[str, Callable[[bytes], Pieces]] = {
     "JPEG": _jpeg,
     "PNG": _png,

@@ -11,7 +11,8 @@ from typing import Any
 
 from viewcone.shared.errors import BadInputError
 from viewcone.shared.photos.files import names_in, read_start, status_of
-from viewcone.shared.photos.layout import PHOTO_SUFFIXES, without_stub
+from viewcone.shared.photos.formats import PHOTO_SUFFIXES
+from viewcone.shared.photos.layout import without_stub
 from viewcone.shared.photos.limits import MAX_SIDECAR_BYTES, MAX_TAKEOUT_BYTES
 from viewcone.shared.photos.other_programs import NameRole, folded, without_ending
 from viewcone.shared.photos.tags import NO_SIDECAR, NO_TAGS, Sidecar, Tags, given_tags

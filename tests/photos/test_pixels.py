@@ -6,6 +6,7 @@ from PIL import Image, ImageOps
 from PIL.ExifTags import IFD, Base
 
 from viewcone.shared.errors import UnreadablePhotoError
+from viewcone.shared.photos import formats
 from viewcone.shared.photos.header import read_header
 from viewcone.shared.photos.pixels import decode_colour, decode_grey, thumbnail
 
@@ -181,3 +182,11 @@ def test_a_thumbnail_is_upright_and_carries_no_metadata(scene, saved):
     assert (image.format, image.size) == ("JPEG", (32, 48))
     assert [segment for segment, _ in image.applist] == ["APP0"]
     assert b"secret" not in small
+
+
+def test_a_new_format_needs_only_its_entry(monkeypatch):
+    bmp = formats.PhotoFormat("BMP", rb"BM", ".bmp", "PIL.BmpImagePlugin:BmpImageFile")
+    monkeypatch.setitem(formats.FORMATS, "BMP", bmp)
+    Image.new("RGB", (40, 20), "red").save(file := BytesIO(), "BMP")
+    assert decode_colour(file.getvalue(), 10).tolist() == [[[255, 0, 0]] * 10] * 5
+    assert read_header(file.getvalue()).width == 40
