@@ -26,5 +26,8 @@ def global_extractor(tensors: Tensors, digest: str) -> GlobalExtractor:
 
 
 def embedding_name(digest: str) -> str:
-    """What the network with these weights stores its embeddings under. It changes when they do."""
+    """The name under which embeddings are stored. The digest tells the networks apart.
+
+    The prefix is the same for every network. Change it when the same weights give other embeddings.
+    """
     return f"dino2-{digest[:16]}"

@@ -10,4 +10,9 @@ def _measure(seen: ViewEvidence) -> Signals:
     )
 
 
-SOURCE = SignalSource("embeddings", _measure, signs(rising="cosine, mean cosine, share"))
+SOURCE = SignalSource(
+    "embeddings",
+    _measure,
+    signs(rising="cosine, mean cosine, share"),
+    compared=("cosine", "mean cosine", "share"),
+)

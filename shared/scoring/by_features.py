@@ -27,6 +27,7 @@ SOURCE = SignalSource(
         falling="photos",
         either="no phrases, likeness, pairs",
     ),
+    compared=("support", "second support", "kernel", "phrases"),
 )
 
 

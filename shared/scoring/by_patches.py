@@ -35,6 +35,7 @@ SOURCE = SignalSource(
         falling="moving, astray",
         either="patch likeness, best patches",
     ),
+    compared=("patches",),
 )
 
 

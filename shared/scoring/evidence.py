@@ -44,10 +44,14 @@ class SignalSource:
     needs: Tier
     measure: Callable[[ViewEvidence], Signals]
     signs: dict[str, int]  # the signals that the fit is to weigh, from `signs`
+    compared: tuple[str, ...] = ()  # those that are also weighed against the rivals' values
 
 
 def signs(rising: str = "", falling: str = "", either: str = "") -> dict[str, int]:
-    """From lists of names with commas. A rising signal can only speak for a candidate."""
+    """Each argument lists names with commas between them.
+
+    A rising signal can only speak for a candidate, and a falling one only against it.
+    """
     listed = {1: rising, -1: falling, 0: either}
     return {name: sign for sign, names in listed.items() for name in names.split(", ") if name}
 

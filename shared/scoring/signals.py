@@ -7,26 +7,18 @@ from viewcone.shared.photos.views import View
 from viewcone.shared.scoring import by_embeddings, by_features, by_patches
 from viewcone.shared.scoring.evidence import Signals, ViewEvidence
 
-# A new source of signals is a module beside this, and a line here.
+# A new source of signals is a module beside this, and a line here. It changes no answer until
+# the scorers are fitted again.
 SOURCES = [
     by_features.SOURCE,
     by_embeddings.SOURCE,
     by_patches.SOURCE,
 ]
 
-# Of these, a scorer also sees the best rival's, and the background's: the third best of all
-# the others, which shows how well the photo matches by chance. The first two may be in view too,
-# or be doubles.
-COMPARED = (
-    "support",
-    "second support",
-    "kernel",
-    "phrases",
-    "cosine",
-    "mean cosine",
-    "share",
-    "patches",
-)
+# For each of these signals, a scorer also sees the best rival's value and the background's. The
+# background is the third best of the other candidates, which shows how well the photo matches by
+# chance. The first two may be in view as well, or be look-alikes.
+COMPARED = tuple(name for source in SOURCES for name in source.compared)
 
 
 def visual_signals(seen: ViewEvidence) -> Signals:
