@@ -6,7 +6,7 @@ Each has the signature of `shared.phrases.similarity.Distance`, and ignores λ.
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from viewcone.shared.phrases.similarity import topic_votes, weighted_kl
+from viewcone.shared.phrases.similarity import kl_factors, topic_votes
 
 
 def euclidean(joint: np.ndarray, _: np.ndarray) -> np.ndarray:
@@ -19,7 +19,8 @@ def euclidean(joint: np.ndarray, _: np.ndarray) -> np.ndarray:
 
 
 def kl(joint: np.ndarray, _: np.ndarray) -> np.ndarray:
-    return weighted_kl(joint, np.ones(joint.shape[1]))
+    left, right = kl_factors(joint, np.ones(joint.shape[1]))
+    return left @ right.T
 
 
 def mean_kl(joint: np.ndarray, weights: np.ndarray) -> np.ndarray:

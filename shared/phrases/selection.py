@@ -1,6 +1,6 @@
 """One landmark's discriminative visual phrases (section 3.1)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +11,6 @@ from viewcone.shared.phrases.candidates import find_candidates
 from viewcone.shared.phrases.examples import TrainingExamples
 from viewcone.shared.phrases.phraserank import Candidates, phrase_rank
 from viewcone.shared.phrases.words import PhotoWords
-
-Ranker = Callable[[Candidates, PhraseConfig], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,6 @@ def select_phrases(
     background: Background,
     own: np.ndarray,
     config: PhraseConfig,
-    ranking: Ranker = phrase_rank,
 ) -> RankedPhrases:
     """The best phrases of the landmark that `photos` show.
 
@@ -35,7 +32,7 @@ def select_phrases(
     phrases = find_candidates(examples.photos, config)
     if not len(phrases):
         return RankedPhrases(phrases)
-    ranks = ranking(measure_candidates(phrases, examples, background), config)
+    ranks = phrase_rank(measure_candidates(phrases, examples, background), config)
     best = np.argsort(-ranks, kind="stable")[: config.phrases_per_landmark]
     return RankedPhrases(phrases[best])
 

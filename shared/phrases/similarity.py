@@ -12,15 +12,9 @@ Distance = Callable[[np.ndarray, np.ndarray], np.ndarray]
 _SMOOTHING = 0.01  # the share of P(z|x) that is spread evenly, which keeps KL finite
 
 
-def weighted_kl(joint: np.ndarray, topic_weights: np.ndarray) -> np.ndarray:
-    """KL_λ(i‖j), eq. 7."""
-    left, right = _kl_factors(joint, topic_weights)
-    return left @ right.T
-
-
 def symmetric_kl(joint: np.ndarray, topic_weights: np.ndarray) -> np.ndarray:
     """Eqs. 8 and 9: (Pᵢ KL_λ(i‖j) + Pⱼ KL_λ(j‖i)) / (Pᵢ + Pⱼ)."""
-    left, right = _kl_factors(joint, topic_weights)
+    left, right = kl_factors(joint, topic_weights)
     priors = _priors(joint)
     distances = np.hstack([priors * left, right]) @ np.hstack([right, priors * left]).T
     distances /= priors + priors.T
@@ -66,8 +60,8 @@ def _priors(joint: np.ndarray) -> np.ndarray:
     return normalised(joint.sum(axis=1, keepdims=True), 0).astype(np.float32)
 
 
-def _kl_factors(joint: np.ndarray, topic_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two (n, topics + 2) matrices whose product is Σ λ (p log(p/q) − p + q) for all pairs.
+def kl_factors(joint: np.ndarray, topic_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two (n, topics + 2) matrices whose product is KL_λ (eq. 7): Σ λ (p log(p/q) − p + q).
 
     The last two terms cancel when λ is constant, and keep the sum from going negative when not.
     """

@@ -24,8 +24,14 @@ class PartFinder:
         self._carried = lru_cache(KEPT_LANDMARKS)(partial(carried, gallery))
 
     def in_references(self, landmark: str, current: CurrentLandmarks) -> Mapping[int, Outlines]:
-        """By the photos' numbers. A part that is drawn on a photo that was not learnt has none."""
-        if not (drawn := current.metadata.parts(landmark)):
+        """The parts that each of the landmark's photos shows, by the photo's number."""
+        return self._outlines(landmark, current.metadata.parts(landmark), current)
+
+    def _outlines(
+        self, landmark: str, drawn: Sequence[tuple[str, Region]], current: CurrentLandmarks
+    ) -> Mapping[int, Outlines]:
+        """What is drawn on a photo that the model has not learnt is left out."""
+        if not drawn:
             return {}
         photos = current.numbering.photos_of(current.metadata.learnt_as(landmark))
         photos = photos[current.classes_of(photos) != REMOVED].tolist()
@@ -41,14 +47,15 @@ class PartFinder:
         languages: Sequence[str],
     ) -> list[Part]:
         landmark = sighting.landmark
-        outlines = self.in_references(landmark.id, current)
+        drawn = current.metadata.parts(landmark.id)
+        outlines = self._outlines(landmark.id, drawn, current)
         witnesses = [it for it in sighting.matches if outlines.get(it.photo)][:WITNESSES]
         found = parts_in_view(
             (homography_of(it, sighting.view.locate), outlines[it.photo]) for it in witnesses
         )
-        drawn = {it.name: it for _, it in current.metadata.parts(landmark.id)} if found else {}
+        regions = {it.name: it for _, it in drawn}
         return [
-            _part(drawn[name], landmark, np.clip(found[name], 0, 1) * size, languages)
+            _part(regions[name], landmark, np.clip(found[name], 0, 1) * size, languages)
             for name in sorted(found)
         ]
 

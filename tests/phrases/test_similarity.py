@@ -7,11 +7,11 @@ from scipy.stats import entropy
 from viewcone.shared.phrases.similarity import (
     best_matching,
     gaussian_similarity,
+    kl_factors,
     kl_to_mean,
     log_similarity,
     symmetric_kl,
     topic_votes,
-    weighted_kl,
 )
 
 JOINT = np.array([[0.6, 0.15], [0.05, 0.2]])  # P(x) is 0.75 and 0.25
@@ -23,7 +23,8 @@ def test_votes_are_the_smoothed_topic_shares():
 
 
 def test_with_equal_weights_it_is_plain_kl():
-    assert weighted_kl(JOINT, np.ones(2))[0, 1] == pytest.approx(entropy(FIRST, SECOND), abs=1e-6)
+    left, right = kl_factors(JOINT, np.ones(2))
+    assert left[0] @ right[1] == pytest.approx(entropy(FIRST, SECOND), abs=1e-6)
 
 
 def test_both_directions_are_weighted_by_how_common_each_is():
