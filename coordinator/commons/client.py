@@ -1,4 +1,4 @@
-"""A MediaWiki client that is a good guest: one request at a time, named, and patient when told.
+"""A MediaWiki client that names itself, sends one request at a time, and waits when it is told to.
 
 mwclient does not wait out a 429, and Pywikibot needs a user's configuration files.
 """
@@ -26,7 +26,7 @@ _BUSY = {"maxlag", "ratelimited"}  # the API's own ways to ask for patience
 
 
 class RefusedError(NotFoundError):
-    """The API's answer to one request, such as for an item that does not exist."""
+    """The API refused one request, such as one for an item that does not exist."""
 
     def __init__(self, error: Mapping[str, Any]) -> None:
         super().__init__(f"the wiki answered: {error.get('info') or error.get('code')}")
@@ -42,7 +42,7 @@ class WikiClient:
         self._session.headers["User-Agent"] = agent
 
     def call(self, api: str, **parameters: object) -> dict[str, Any]:
-        data = self.download(api, {"format": "json", "formatversion": 2, "maxlag": 5, **parameters})
+        data = self.download(api, {"format": "json", "formatversion": 2, **parameters})
         try:
             reply = dict(json.loads(data))
         except (ValueError, TypeError):
@@ -53,9 +53,12 @@ class WikiClient:
 
     def query(self, api: str, **parameters: object) -> Iterator[dict[str, Any]]:
         """Each page of the result. The next is asked for only when it is needed."""
+        # Wikidata's items are read without maxlag. There it includes the query service's lag, which
+        # is meant to slow down edits and can outlast all our attempts.
+        parameters |= {"action": "query", "maxlag": 5}
         position: dict[str, Any] | None = {}
         while position is not None:
-            reply = self.call(api, action="query", **parameters, **position)
+            reply = self.call(api, **parameters, **position)
             yield reply.get("query", {})
             position = reply.get("continue")
 
@@ -70,6 +73,9 @@ class WikiClient:
                 ) as reply:
                     cause = reply.headers.get("MediaWiki-API-Error", "")
                     if cause not in _BUSY and reply.status_code not in (429, 500, 502, 503, 504):
+                        return _body(reply, host)
+                    if reply.status_code == 500 and attempt == ATTEMPTS and not parameters:
+                        # A file whose thumbnail cannot be made must not stop every run.
                         return _body(reply, host)
                     cause = f"is busy ({cause or reply.status_code})"
                     wait_s = _asked_wait_s(reply) or wait_s

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from html.parser import HTMLParser
 from itertools import islice
 from typing import Any
@@ -9,11 +10,11 @@ from urllib.parse import urljoin
 
 from pydantic import BaseModel
 
-from viewcone.coordinator.commons.client import WikiClient
-from viewcone.coordinator.commons.sources import CATEGORY, FILE, MOST_TITLES
-from viewcone.shared.errors import NotFoundError
+from viewcone.coordinator.commons.client import RefusedError, WikiClient
+from viewcone.coordinator.commons.sources import CATEGORY, FILE, MOST_TITLES, title_of
+from viewcone.shared.errors import BadInputError, NotFoundError
 from viewcone.shared.groups import runs_of, taking_turns
-from viewcone.shared.names import MAX_NAME_CHARACTERS
+from viewcone.shared.names import MAX_NAME_CHARACTERS, clean_name
 
 WIDTH = 960  # one of the few that Wikimedia serves, and more than the recogniser uses
 PAGE_SIZE, MOST_PAGES, MOST_SUBCATEGORIES = 500, 4, 8
@@ -32,7 +33,7 @@ _SOFT_REDIRECT = re.compile(
 
 
 class CommonsFile(BaseModel):
-    id: int  # its page's, which outlasts a renaming
+    id: int  # the id of its page, which stays when the file is renamed
     title: str
     url: str
     source_page: str
@@ -49,7 +50,7 @@ class Commons:
         self._client, self._api = client, api
 
     def candidates(self, titles: Sequence[str], most: int) -> list[CommonsFile]:
-        """The named files, and then those of the categories, with series taking turns."""
+        """The named files, then the categories' files, spread over their numbered series."""
         leads = [it for it in titles if it.startswith(FILE) and _PHOTO.search(it)]
         categories = [it for it in dict.fromkeys(titles) if it.startswith(CATEGORY)]
         listed = sorted({file for it in categories for file in self._photos_in(it, most)})
@@ -66,25 +67,29 @@ class Commons:
 
     def _photos_in(self, category: str, wanted: int) -> list[str]:
         """A well-kept category has few photos of its own, so it may look one level down."""
-        members = self._members(category) or self._members(self._successor(category))
+        if not (members := self._members(category)) and (successor := self._successor(category)):
+            category, members = successor, self._members(successor)
         photos = [it for it in members if it.startswith(FILE) and _PHOTO.search(it)]
+        own_name = category.removeprefix(CATEGORY)  # which may be "Museum of History"
         below = [
             it
             for it in members
-            if it.startswith(CATEGORY)
-            and not _NOT_THE_OUTSIDE.search(it.replace(category.removeprefix(CATEGORY), ""))
+            if it.startswith(CATEGORY) and not _NOT_THE_OUTSIDE.search(it.replace(own_name, ""))
         ]
-        for subcategory in below[: MOST_SUBCATEGORIES * (len(photos) < wanted)]:
+        for subcategory in below[:MOST_SUBCATEGORIES] if len(photos) < wanted else ():
             members = self._members(subcategory)
             photos += [it for it in members if it.startswith(FILE) and _PHOTO.search(it)]
         return photos
 
-    def _members(self, category: str | None) -> list[str]:
-        if not category:
-            return []
+    def _members(self, category: str) -> list[str]:
         asked = {"cmtitle": category, "cmtype": "subcat|file", "cmlimit": PAGE_SIZE}
         pages = islice(self._client.query(self._api, list="categorymembers", **asked), MOST_PAGES)
-        return [member["title"] for page in pages for member in page["categorymembers"]]
+        try:
+            return [it["title"] for page in pages for it in page.get("categorymembers", [])]
+        except RefusedError as refusal:
+            if refusal.error.get("code") != "invalidtitle":
+                raise
+            return []  # the landmark's other titles may still be good
 
     def _successor(self, category: str) -> str | None:
         """A category that was renamed has a redirect, which on Commons is mostly a template."""
@@ -93,7 +98,7 @@ class Commons:
         for page in result.get("pages", []):
             for revision in page.get("revisions", []):
                 if found := _SOFT_REDIRECT.search(revision["slots"]["main"].get("content", "")):
-                    return CATEGORY + found[1].strip()
+                    return title_of(CATEGORY + found[1])
             if result.get("redirects") and page["title"].startswith(CATEGORY):
                 return page["title"]
         return None
@@ -102,13 +107,13 @@ class Commons:
         asked = {
             "prop": "imageinfo|coordinates",
             "iiprop": "url|user|extmetadata",
-            "iiextmetadatafilter": "Artist|LicenseShortName",
+            "iiextmetadatafilter": "Attribution|Artist|LicenseShortName",
             "iiurlwidth": WIDTH,
             "coprop": "type",
             "colimit": MOST_TITLES,
             "redirects": 1,
         }
-        # Fewer than the limit, as titles are long and an address is not.
+        # Fewer than the API allows, or long titles would make the URL too long.
         for batch in runs_of(MOST_TITLES // 5, titles):
             pages: dict[str, dict[str, Any]] = {}
             for result in self._client.query(self._api, titles="|".join(batch), **asked):
@@ -116,41 +121,58 @@ class Commons:
                     pages[page["title"]] = page | pages.get(page["title"], {})
                 if all("imageinfo" in it or "missing" in it for it in pages.values()):
                     break  # what would follow is a file's older versions
-            yield from (self._file(it) for it in pages.values() if it.get("imageinfo"))
+            # A file that is borrowed from another wiki has no page id, and a hidden one no URL.
+            for page in pages.values():
+                if "pageid" in page and "url" in (page.get("imageinfo") or [{}])[0]:
+                    yield self._file(page)
 
     def _file(self, page: dict[str, Any]) -> CommonsFile:
         info = page["imageinfo"][0]
         said = {name: _text(it["value"]) for name, it in (info.get("extmetadata") or {}).items()}
-        # The others are of the object, and would pass for a camera that stands inside it.
+        # Any other position is the object's, and would pass for a camera that stands inside it.
         cameras = [it for it in page.get("coordinates", []) if it.get("type") == "camera"]
         return CommonsFile(
             id=page["pageid"],
             title=page["title"].removeprefix(FILE),
             url=urljoin(self._api, info.get("thumburl") or info["url"]),
             source_page=urljoin(self._api, info["descriptionshorturl"]),
-            author=said.get("Artist") or info.get("user"),
+            # Attribution is the wording that the author asks for.
+            author=said.get("Attribution") or said.get("Artist") or info.get("user"),
             licence=said.get("LicenseShortName"),
             latitude=cameras[0]["lat"] if cameras else None,
             longitude=cameras[0]["lon"] if cameras else None,
         )
 
 
-class _Text(HTMLParser):
+class _VisibleText(HTMLParser):
+    """Commons' templates repeat some texts in hidden elements, for machines to read."""
+
     def __init__(self) -> None:
         super().__init__()
         self.parts: list[str] = []
+        self._hidden: list[str] = []  # the open elements, from a hidden one inwards
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in ("br", "p", "div", "li", "dd", "td"):
             self.parts.append(" ")
+        is_hidden = "display:none" in (dict(attrs).get("style") or "").replace(" ", "")
+        if tag in ("span", "div") and (is_hidden or self._hidden):
+            self._hidden.append(tag)
+
+    def handle_endtag(self, tag: str) -> None:
+        if self._hidden[-1:] == [tag]:
+            self._hidden.pop()
 
     def handle_data(self, data: str) -> None:
-        if not self.cdata_elem:  # a style or a script
+        if not (self._hidden or self.cdata_elem):  # the latter is a style or a script
             self.parts.append(data)
 
 
 def _text(markup: object) -> str | None:
-    parser = _Text()
+    """None unless `ingest` would accept it, as one bad cell fails the whole table."""
+    parser = _VisibleText()
     parser.feed(str(markup))
     parser.close()
-    return " ".join("".join(parser.parts).split())[:MAX_NAME_CHARACTERS] or None
+    with suppress(BadInputError):
+        return clean_name(" ".join("".join(parser.parts).split())[:MAX_NAME_CHARACTERS])
+    return None

@@ -5,10 +5,11 @@ A photo is <page id>.jpg, and a landmark is done once .done/ has its list of pho
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from viewcone.coordinator.commons.client import WikiClient
 from viewcone.coordinator.commons.files import Commons, CommonsFile
@@ -22,7 +23,7 @@ DOWNLOADS_PER_PHOTO = 2  # to choose from
 
 
 class Downloads(BaseModel):
-    """Of one landmark."""
+    """One landmark's record in .done/."""
 
     files: list[CommonsFile]
 
@@ -35,9 +36,10 @@ class Folder:
         return self.path / f"{file.id}.jpg"
 
     def downloads(self, landmark: Landmark) -> list[CommonsFile] | None:
-        if not (record := self._record(landmark)).exists():
-            return None
-        return Downloads.model_validate_json(record.read_bytes()).files
+        """None if the landmark is not done, or if its record is damaged."""
+        with suppress(FileNotFoundError, ValidationError):
+            return Downloads.model_validate_json(self._record(landmark).read_bytes()).files
+        return None
 
     def finish(self, landmark: Landmark, files: list[CommonsFile]) -> None:
         write_whole(self._record(landmark), Downloads(files=files).model_dump_json().encode())
@@ -92,6 +94,9 @@ def fill(
 
 
 def _download(client: WikiClient, file: CommonsFile, path: Path) -> None:
-    if not path.exists():
+    """Unless a whole photo is there already. A power cut can leave an empty file."""
+    try:
+        decode_grey(path.read_bytes(), 64)
+    except (FileNotFoundError, UnreadablePhotoError):
         decode_grey(data := client.download(file.url), 64)
         write_whole(path, data)

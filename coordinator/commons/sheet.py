@@ -34,8 +34,10 @@ def write_table_and_sheet(folder: Folder, landmarks: Sequence[Landmark]) -> list
         own_id = landmark.own_id or ID_PREFIX + landmark.id
         for file in [] if own_id in listed else folder.downloads(landmark) or []:
             path = folder.photo(file).name
-            if not file.left_out and (owner := owners.setdefault(path, landmark.name)):
-                file.left_out = None if owner == landmark.name else f"it is kept for {owner}"
+            if not file.left_out and path in owners:
+                file.left_out = f"it is kept for {owners[path]}"
+            elif not file.left_out:
+                owners[path] = landmark.name
             rows.append(_row(landmark, own_id, path, file))
     if len(rows) > known:
         header = list(dict.fromkeys([*HEADER, *(heading for row in rows for heading in row)]))

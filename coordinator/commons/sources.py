@@ -16,7 +16,8 @@ MOST_TITLES = 50  # in one request
 _ITEM_FIELDS = {"wikidata", "wikidataid", "wikidataitem", "qid", "item"}
 _COMMONS_FIELDS = {"wikimediacommons", "commons", "commonscategory", "commonscat", "p373"}
 _ITEM = re.compile(r"(?:<?https?://www\.wikidata\.org/\w+/|wd:)?(Q[1-9]\d{0,9})>?")
-_ADDRESS = re.compile(r"https?://commons\.wikimedia\.org/wiki/")
+_ADDRESS = re.compile(r"https?://commons\.(?:m\.)?wikimedia\.org/wiki/([^?#]*)")
+_NAMESPACES = {"category": CATEGORY, "file": FILE, "image": FILE}
 
 
 @dataclass
@@ -32,7 +33,7 @@ def source_of(landmark: Landmark) -> Source | None:
         if (name := re.sub(r"[\W_]", "", heading.lower())) in _ITEM_FIELDS:
             ids.insert(0, text.partition(";")[0].strip())
         elif name in _COMMONS_FIELDS:
-            source.titles += [_title(it) for it in re.split(r";\s*(?=Category:|File:)", text)]
+            source.titles += map(title_of, re.split(r"(?i);\s*(?=Category:|File:|http)", text))
     source.item = next((found[1] for it in ids if (found := _ITEM.fullmatch(it))), None)
     return source if source.item or source.titles else None
 
@@ -51,7 +52,7 @@ def add_wikidata(client: WikiClient, api: str, sources: Sequence[Source]) -> Non
 
 
 def _entities(client: WikiClient, api: str, items: list[str]) -> dict[str, Any]:
-    """One id that was never given out fails the request for all of them."""
+    """One id that Wikidata refuses fails the whole request, so it is asked again without it."""
     try:
         asked = {"ids": "|".join(items), "props": "claims|sitelinks", "sitefilter": "commonswiki"}
         return client.call(api, action="wbgetentities", **asked)["entities"]
@@ -70,6 +71,11 @@ def _values(entity: dict[str, Any], property_: str) -> list[str]:
     ]
 
 
-def _title(text: str) -> str:
-    title = unquote(text[found.end() :]) if (found := _ADDRESS.match(text)) else text.strip()
-    return title if title.startswith((CATEGORY, FILE)) else CATEGORY + title
+def title_of(text: str) -> str:
+    """A title or a page's address, spelt as the API spells titles. A bare name is a category."""
+    if found := _ADDRESS.match(text := text.strip()):
+        text = unquote(found[1])
+    namespace, _, name = (text := text.replace("_", " ")).partition(":")
+    if prefix := _NAMESPACES.get(namespace.strip().lower()):
+        return prefix + name.strip()
+    return CATEGORY + text

@@ -23,7 +23,7 @@ LEAST_RESEMBLANCE = 0.35
 class Selector:
     def __init__(self, most: int) -> None:
         weights, tensors = fetch_weights(DEFAULT_WEIGHTS)
-        self.most, self._recipe = most, TrainingOptions(deep=weights)
+        self.most, self._options = most, TrainingOptions(deep=weights)
         self._network = global_extractor(tensors, weights.digest)
 
     def reasons(self, photos: Sequence[bytes], is_lead: Sequence[bool]) -> list[str | None]:
@@ -38,7 +38,7 @@ class Selector:
         reasons: dict[str, str | None] = dict.fromkeys(ids, PAPER)
         if pictures:
             memory = Memory(pictures.__getitem__, lambda _: self._network)
-            signals, vectors = compare_in_memory(list(pictures), self._recipe, memory)
+            signals, vectors = compare_in_memory(list(pictures), self._options, memory)
             is_chosen = np.array([id_ in leads for id_ in pictures])
             belongs = belonging(list(map(links_of, signals)), vectors, is_chosen)
             kept = _varied(vectors, belongs, is_chosen, self.most)

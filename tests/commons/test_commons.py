@@ -16,6 +16,7 @@ from tests.commons.wiki import Wiki
 from tests.curation.curator import table
 from tests.manual.pages import shown, text_of
 from viewcone.coordinator.commons import client, files
+from viewcone.coordinator.commons.sources import title_of
 from viewcone.coordinator.demo.town import plan_town
 
 FIRST, SECOND, THIRD, FOURTH = (building.name for building in plan_town(4))
@@ -186,6 +187,53 @@ def test_a_download_that_is_cut_is_never_kept_and_the_next_run_goes_on(wiki, fet
     fetch()
     assert len(downloads(wiki)) == 3 - len(before) + 1
     assert [Image.open(Path("out", row["path"])).load() is not None for row in rows()] == [True] * 3
+
+
+def test_a_thumbnail_that_cannot_be_made_does_not_stop_the_run(wiki, fetch, waits):
+    wiki.faults += [("Large.jpg/", (500,))] * client.ATTEMPTS
+    # Nor does a title that no page can have.
+    assert "A: Large.jpg" in fetch(("A", "", "Category:[x]; category:Third"), status=1).stderr
+    assert [row["landmark"] for row in rows()] == ["A", "A"]
+
+
+def test_namesakes_share_no_photo_and_damaged_files_are_fetched_again(viewcone, wiki, fetch):
+    listed = [("Hall", id_, "File:Third 0.jpg") for id_ in "ab"]
+    viewcone.run("landmarks", "import", table(Path("list.csv"), ("name", "id", "commons"), *listed))
+    fetch()
+    assert [row["left_out"] for row in rows()] == ["", "it is kept for Hall"]
+    before, photo = rows(), Path("out", rows()[0]["path"])
+    for path in (photo, *Path("out/.done").glob("*.json")):
+        path.write_bytes(b"")
+    fetch()
+    assert rows() == before and Image.open(photo).width
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "Museum of History",
+        "category: Museum_of_History ",
+        "https://commons.m.wikimedia.org/wiki/Category:Museum_of%20History?uselang=de#Files",
+    ],
+)
+def test_a_category_is_spelt_as_the_api_spells_it(written):
+    assert title_of(written) == "Category:Museum of History"
+
+
+@pytest.mark.parametrize(
+    ("said", "author"),
+    [
+        ({"Artist": 'Unknown<span style="display: none;"><span>a</span>b</span>.'}, "Unknown."),
+        ({"Artist": "A", "Attribution": "© A / <b>Archive</b>"}, "© A / Archive"),
+        ({"Artist": "&lrm;"}, "Maintenance script"),
+    ],
+)
+def test_the_credit_is_what_the_page_shows(wiki, monkeypatch, said, author):
+    credit = {"extmetadata": {name: {"value": it} for name, it in said.items()}}
+    monkeypatch.setitem(wiki.additions, "File:Cake.jpg", credit)
+    commons = files.Commons(client.WikiClient(CONTACT[1], print), wiki.api)
+    [file] = commons.candidates(["File:Cake.jpg"], 1)
+    assert file.author == author
 
 
 def test_mistakes_are_refused_before_any_request(viewcone, wiki, fetch):

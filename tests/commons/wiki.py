@@ -118,6 +118,8 @@ class _StandIn(BaseHTTPRequestHandler):
         elif address.path.startswith("/images/"):
             name = requests.utils.unquote(address.path[1:])
             self.reply((wiki.data / name).read_bytes(), is_cut=happens == "cut")
+        elif asked.get("action") == "wbgetentities" and "maxlag" in asked:
+            self.reply(b"{}", 200, {"MediaWiki-API-Error": "maxlag"})  # its query service lags
         elif asked.get("action") == "wbgetentities":
             self.reply(json.dumps(self.entities(asked["ids"].split("|"))).encode())
         else:
