@@ -24,7 +24,8 @@ _ROOM = 8 * 2**20  # numba fails a call whose code it cannot save
 def compiled(**options: object) -> Callable[[F], F]:
     """`numba.njit`, with a cache that no change to the source can outlive.
 
-    Loading one that uses NumPy's reductions imports SciPy, so those that every query needs do not.
+    Loading a function that uses NumPy's reductions imports SciPy, which is slow. Avoid them in
+    functions that every query needs.
     """
 
     def decorate(function: F) -> F:
@@ -59,7 +60,7 @@ class _RuntimeOnly:
 
 @cache
 def _cache_folder(module: str, chosen: str) -> Path | None:
-    """One for each state of the source, as numba compiles in other files but watches only one."""
+    """A folder for each state of the source: numba inlines other files, but watches only one."""
     digest = hashlib.sha256(b"".join(_sources(module, {}).values())).hexdigest()[:16]
     installed = Path(__file__).parent
     own = hashlib.sha256(bytes(installed)).hexdigest()[:8]  # installations may share a place

@@ -82,7 +82,7 @@ class VocabularyConfig(Immutable):
 class RetrievalConfig(Immutable):
     """The match kernel, and which photos it scores."""
 
-    # Of each query feature's words.
+    # How many of each query feature's words are searched.
     searched_words: PositiveInt = 5
     # Signatures vote up to this distance. Unrelated ones differ in about 64 bits.
     farthest_bits: PositiveInt = 48
@@ -100,7 +100,8 @@ class RetrievalConfig(Immutable):
     # shortlist so many, with a few of each landmark, and more of the leading ones.
     most_scanned: PositiveInt = 3000
     shortlist: PositiveInt = 160
-    # The network's are sought among so many, whose embeddings' signs are most like the query's.
+    # The network's shortlist is drawn from so many photos: those whose embeddings' signs are most
+    # like the query's.
     most_compared: PositiveInt = 32_000
     # The inverted file compares so many features of the query and of each photo.
     listed_features: PositiveInt = 500
@@ -176,7 +177,7 @@ class ContextConfig(Immutable):
 class ViewConfig(Immutable):
     """Other views of a query, which are tried while it leaves doubt."""
 
-    # In degrees. Upright features bear about as much again.
+    # A tilt of more degrees is straightened. Upright features tolerate about twice as many.
     least_tilt: PositiveInt = 7
     # A second direction is tried if it has this share of the first one's edges.
     second_tilt: float = 0.7
@@ -201,7 +202,7 @@ class Scorer(Immutable):
 class Fitted(Immutable):
     # By the evidence at hand: "local" features, with "embeddings", and with their "patches" too.
     scorers: dict[str, Scorer]
-    # Likewise, that a clear match is only of a thing that stood before both cameras.
+    # Likewise, the scorers for the odds that a clear match is only of a van, a sign or a stamp.
     things: dict[str, Scorer]
     # Log odds that a patch shows a person or a vehicle: a weight for each bit, and a bias.
     movers: list[float]
@@ -291,7 +292,7 @@ class Config(Immutable):
 
 
 def usual_odds(training_options: TrainingOptions) -> float | None:
-    """What a name needs at a strictness of 1. The papers' methods name every photo."""
+    """The odds that a name needs at a strictness of 1. The papers' methods name every photo."""
     is_default = training_options.method is Method.DEFAULT
     return DecisionConfig().threshold(bool(training_options.deep)) if is_default else None
 

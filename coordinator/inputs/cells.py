@@ -26,9 +26,9 @@ _WKT = re.compile(
     r"(SRID=\d+;)?(MULTI)?(POINT|LINESTRING|POLYGON|GEOMETRYCOLLECTION) ?[ZM]* ?(\(|EMPTY)",
     re.IGNORECASE,
 )
-# What may part the two halves of a position, from the surest to the least sure.
-_PARTINGS = r"[;/|]", r"(?<=[ns]),? ?(?=[\d.])", r",? (?=[ew] ?\d)", r", ", r" ", r","
-_WINDS = {"north": "n", "south": "s", "east": "e", "west": "w"}
+# What may separate the two halves of a position, from the surest to the least sure.
+_SEPARATORS = r"[;/|]", r"(?<=[ns]),? ?(?=[\d.])", r",? (?=[ew] ?\d)", r", ", r" ", r","
+_CARDINAL_LETTERS = {"north": "n", "south": "s", "east": "e", "west": "w"}
 _COMPASS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw".split()  # noqa: SIM905
 _NORTH_SUFFIX = re.compile(r"(?<=[\d°]) ?(t|true|m|mag|magnetic)$")
 
@@ -96,15 +96,15 @@ def _position(cells: Mapping[str, str], crs: str | None) -> Position | None:
 
 def _halves(cell: str) -> list[str]:
     text = _abbreviated(_plain(cell, "position") or "").removeprefix("geo:").strip("()[] ")
-    for parting in _PARTINGS:
-        halves = re.split(parting, text)
-        if len(halves) == 2 and (parting != "," or "." in text):  # "59,33" is one number
+    for separator in _SEPARATORS:
+        halves = re.split(separator, text)
+        if len(halves) == 2 and (separator != "," or "." in text):  # "59,33" is one number
             return halves
     raise BadInputError(f"position {quoted(cell)} is not two coordinates, such as 59.33, 18.04")
 
 
 def _abbreviated(text: str) -> str:
-    return re.sub("|".join(_WINDS), lambda word: _WINDS[word[0]], text)
+    return re.sub("|".join(_CARDINAL_LETTERS), lambda word: _CARDINAL_LETTERS[word[0]], text)
 
 
 def _letter(cell: str, what: str, allowed: str) -> str:

@@ -149,7 +149,7 @@ def unused_warnings(samples: Samples, used: Collection[str], columns: Columns) -
 
 
 def _plainest(matches: Sequence[str], column: str) -> str:
-    """Of `id` and `@id`, the first."""
+    """Prefers a heading without punctuation, such as `id` to `@id`."""
     plain = [heading for heading in matches if heading.isalnum()] or matches
     if len(plain) > 1:
         raise BadInputError(

@@ -14,11 +14,18 @@ _TAKEN = {"name", "id"}.union(*(COLUMNS[it] for it in COLUMNS if it not in ("nam
 def landmarks_as_csv(rows: Sequence[LandmarkRow]) -> bytes:
     fields = list(dict.fromkeys(name for row in rows for name in row.fields))
     return csv_bytes(
-        ["name", "id", "latitude", "longitude", *map(_escaped, fields), *_marks(LandmarkRow())],
+        [
+            "name",
+            "id",
+            "latitude",
+            "longitude",
+            *map(_escaped, fields),
+            *_viewcone_columns(LandmarkRow()),
+        ],
         (
             [
                 *(row.name, row.own_id, *(row.position or (None, None))),
-                *(*map(row.fields.get, fields), *_marks(row).values()),
+                *(*map(row.fields.get, fields), *_viewcone_columns(row).values()),
             ]
             for row in rows
         ),
@@ -32,7 +39,7 @@ def landmarks_as_geojson(rows: Sequence[LandmarkRow]) -> bytes:
                 row.position,
                 {"name": row.name, "id": row.own_id}
                 | {_escaped(name): value for name, value in row.fields.items()}
-                | _marks(row),
+                | _viewcone_columns(row),
             )
             for row in rows
         ]
@@ -53,7 +60,7 @@ def feature_collection(points: Sequence[tuple[tuple[float, float] | None, object
     return (json.dumps(collection, ensure_ascii=False, indent=2) + "\n").encode()
 
 
-def _marks(row: LandmarkRow) -> dict[str, str | None]:
+def _viewcone_columns(row: LandmarkRow) -> dict[str, str | None]:
     return {
         "viewcone_id": row.landmark_id and ID_PREFIX + row.landmark_id,
         "viewcone_estimate": row.estimate and str(row.estimate),

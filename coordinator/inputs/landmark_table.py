@@ -61,8 +61,8 @@ COLUMNS: Columns = {
 _OSM_HEADINGS = {"@id", "@lat", "osm_id", "full_id"}
 OSM_ID = re.compile(r"(node|way|relation)/(\d+)")
 _OSM_TYPE_HEADINGS = {"@id": "@type", "osm_id": "osm_type"}
-# What a query tells about the thing that it lists.
-_ASIDES = "city", "town", "municipality", "district", "region", "country", "type", "architect"
+# A query's variables with these names usually describe the landmark, and do not name it.
+_ATTRIBUTES = "city", "town", "municipality", "district", "region", "country", "type", "architect"
 _WIKIDATA_ITEM = re.compile(r"^<?https?://www\.wikidata\.org/(?:entity|wiki)/(Q\d+)>?$")
 _NO_NAME = re.compile(r"yes|<?https?://\S+")
 
@@ -93,7 +93,7 @@ def parse_landmarks(data: bytes, options: TableOptions = NO_OPTIONS) -> Landmark
     if unusable and not rows:
         raise BadInputError(f"{unusable[0]}. No other entry can be used either")
     if "name" not in options.columns:
-        notes.warnings += _doubted_name(rows, notes.columns.get("name", ""))
+        notes.warnings += _name_warnings(rows, notes.columns.get("name", ""))
     placed = ((row.name or row.place, row.position) for row in rows)
     notes.warnings += outside_grid(placed, map_file.crs if map_file else options.crs)
     notes.warnings += [f"{entry}, so it was left out" for entry in unusable]
@@ -132,14 +132,16 @@ def _subject(keys: Collection[str]) -> str | None:
     is_query = not plain and (paired or set(keys).isdisjoint(COLUMNS["id"]))
     subjects = {f"{it}label": it for it in (labelled if is_query else paired)}
     candidates = (key for key in keys if key in subjects or key in plain)
-    return subjects.get(min(candidates, key=lambda key: subjects.get(key) in _ASIDES, default=""))
+    return subjects.get(
+        min(candidates, key=lambda key: subjects.get(key) in _ATTRIBUTES, default="")
+    )
 
 
-def _doubted_name(rows: list[LandmarkRow], name: str) -> list[str]:
+def _name_warnings(rows: list[LandmarkRow], name: str) -> list[str]:
     if _labelled([heading_key(name)]) in ([], ["item"]):
         return []
     fields = {field for row in rows for field in row.fields}
-    if not set(_labelled(map(heading_key, fields))).difference(_ASIDES):
+    if not set(_labelled(map(heading_key, fields))).difference(_ATTRIBUTES):
         return []
     return [f"Of several labels, {quoted(name)} gave the name. For another, give --column name=."]
 

@@ -19,7 +19,7 @@ def most_unpacked_bytes(size_bytes: int) -> int:
 
 
 def most_xml_elements(size_bytes: int) -> int:
-    """Only a packed file can have more."""
+    """Only a zipped file can have more elements than it has bytes."""
     return 100_000 + size_bytes
 
 
@@ -29,5 +29,5 @@ def most_memory_bytes(size_bytes: int) -> int:
 
 
 def most_seconds(size_bytes: int) -> int:
-    """Of a processor's time, and far more than a slow one needs."""
+    """Processor time. The limit is far more than a slow processor needs."""
     return 30 + 30 * size_bytes // MIB

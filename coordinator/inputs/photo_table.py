@@ -103,7 +103,7 @@ def parse_photo_table(
     found.notes = table.notes.lines()
     from_exiftool = table.notes.columns.get("path") == "SourceFile"
     listed: set[PhotoFile] = set()
-    placed = []  # by row, as a job keeps its notes past an erasure
+    placed = []  # named by row and not by file, since a job's notes outlive an erasure
     first_with_id: dict[str, tuple[int, Path]] = {}
     for row in rows:
         with errors_at(f"row {row.number}"):

@@ -55,7 +55,7 @@ class Readers:
 
 
 def parse_apart(parser: Callable[..., T], table: bytes, *arguments: object) -> T:
-    """For a command. It has no limit of time, as a row may lead to a photo that has to be read."""
+    """Parses in a new process, for a command. It has no time limit, as rows may open photos."""
     with closing(Readers(timed=False)) as readers:
         return readers.parse(parser, table, *arguments)
 
@@ -64,7 +64,7 @@ def _within(
     memory_bytes: int, seconds: int | None, function: Callable[..., T], *arguments: object
 ) -> T:
     with ExitStack() as limits:
-        limits.enter_context(_without_last_words())
+        limits.enter_context(_quiet_aborts())
         if seconds:
             limits.enter_context(_limited(resource.RLIMIT_CPU, int(time.process_time()) + seconds))
         if in_use := _data_bytes():
@@ -73,7 +73,7 @@ def _within(
 
 
 def _data_bytes() -> int | None:
-    """Only Linux tells, and only Linux would hold a process to a limit on them."""
+    """The size of this process's data. Only Linux reports it, or enforces a limit on it."""
     with suppress(OSError):
         if found := re.search(rb"VmData:\s*(\d+) kB", Path("/proc/self/status").read_bytes()):
             return 1024 * int(found[1])
@@ -91,7 +91,7 @@ def _limited(kind: int, most: int) -> Iterator[None]:
 
 
 @contextmanager
-def _without_last_words() -> Iterator[None]:
+def _quiet_aborts() -> Iterator[None]:
     """An abort would print a message of its own, and leave a core file."""
     stderr = os.dup(_STDERR)
     try:

@@ -81,7 +81,7 @@ def _sheets(data: bytes) -> list["CalamineSheet"]:
 
 
 def _check_parts(data: bytes) -> None:
-    """By what they say of themselves. If that is false, the reader's allowance stops them."""
+    """Checks the sizes that the sheets declare. If they lie, the memory limit stops the reader."""
     with unpacked(data) as archive:
         for entry in archive.infolist():
             if entry.filename.lower().endswith(".shp"):

@@ -9,7 +9,7 @@ _BLOCK_CELLS = 1 << 20  # distances computed at once: few enough to stay in the 
 def learn_codebook(descriptors: np.ndarray, words: int, seed: int) -> np.ndarray:
     """(words, d) float32 centres of (n, d) float32 descriptors, by Lloyd's k-means.
 
-    With fewer descriptors than words, the spare words repeat others and are never the nearest.
+    With fewer descriptors than words, the extra words repeat others and are never the nearest.
     """
     if len(descriptors) == 0:
         return np.zeros((words, descriptors.shape[1]), np.float32)

@@ -13,9 +13,12 @@ from viewcone.shared.features.runtime import open_session
 from viewcone.shared.tensors import Tensors
 
 PINNED_DIGEST = "f3b40c6fa8060f41420ed7cdf4394b4e8ab9d56ce39311279b866fed31e0f16b"
-# The giant has no fc1, and at 4.5 GB is more than one ONNX graph can hold.
-_TELLTALES = {"embeddings.cls_token", "encoder.layer.0.layer_scale1.lambda1"}
-_TELLTALES |= {"encoder.layer.0.mlp.fc1.weight", "encoder.layer.0.attention.attention.key.weight"}
+# Asking for fc1 rules out DINOv2's giant size, whose 4.5 GB do not fit in one ONNX graph.
+_REQUIRED_TENSORS = {"embeddings.cls_token", "encoder.layer.0.layer_scale1.lambda1"}
+_REQUIRED_TENSORS |= {
+    "encoder.layer.0.mlp.fc1.weight",
+    "encoder.layer.0.attention.attention.key.weight",
+}
 _PATCHES = 256  # as many as the 224 px squares that the network learnt from
 _GRIDS = 8  # whose positions are remembered: most photos have one of a few shapes
 IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
@@ -68,7 +71,7 @@ class Dinov2:
 
     @staticmethod
     def accepts(tensors: Tensors) -> bool:
-        return tensors.keys() >= _TELLTALES and not tensors["embeddings.cls_token"].size % 64
+        return tensors.keys() >= _REQUIRED_TENSORS and not tensors["embeddings.cls_token"].size % 64
 
     @classmethod
     def from_weights(cls, tensors: Tensors, digest: str) -> Self:

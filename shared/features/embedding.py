@@ -20,7 +20,7 @@ class Embedding:
 
 
 class GlobalExtractor(Protocol):
-    """It knows only one way up, so a turned picture is embedded anew."""
+    """A network. An embedding cannot be turned, so a turned picture is embedded again."""
 
     longest_side: int  # of the picture that it wants
     title: ClassVar[str]  # for the message that refuses other weights

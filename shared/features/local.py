@@ -25,7 +25,7 @@ class Features:
         return Features(self.points[kept], self.sizes[kept], self.descriptors[kept], self.frame)
 
     def outside(self, outlines: Sequence[Polygon]) -> "Features":
-        """Without those that lie in these regions, or mostly describe them."""
+        """Without the features that lie in these regions, or that mostly describe them."""
         clear = (~mask_of(outlines, self.frame.tolist())).view(np.uint8)
         x, y = np.clip(self.points.round().astype(int), 0, self.frame - 1).T
         return self.only(cv2.distanceTransform(clear, cv2.DIST_L2, 3)[y, x] > self.sizes)

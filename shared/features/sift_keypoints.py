@@ -118,9 +118,9 @@ def _refined(levels: np.ndarray, layer: int, y: int, x: int) -> tuple[float, ...
         coarser, finer = _at(levels, layer + 1, y, x), _at(levels, layer - 1, y, x)
         slope = (right - left) / 2, (down - up) / 2, (coarser - finer) / 2
         xx, yy, ss = right + left - 2 * here, down + up - 2 * here, coarser + finer - 2 * here
-        xy = _twist(levels, layer, y, x, (0, 0, 1), (0, 1, 0))
-        xs = _twist(levels, layer, y, x, (0, 0, 1), (1, 0, 0))
-        ys = _twist(levels, layer, y, x, (0, 1, 0), (1, 0, 0))
+        xy = _mixed_derivative(levels, layer, y, x, (0, 0, 1), (0, 1, 0))
+        xs = _mixed_derivative(levels, layer, y, x, (0, 0, 1), (1, 0, 0))
+        ys = _mixed_derivative(levels, layer, y, x, (0, 1, 0), (1, 0, 0))
         dx, dy, ds = _newton_step(slope, (xx, xy, xs), (xy, yy, ys), (xs, ys, ss))
         if max(abs(dx), abs(dy), abs(ds)) < 0.5:
             most = (_MOST_ELONGATION + 1) ** 2 / _MOST_ELONGATION
@@ -141,7 +141,9 @@ Vector = tuple[float, float, float]
 
 
 @compiled()
-def _twist(levels: np.ndarray, layer: int, y: int, x: int, first: Step, second: Step) -> float:
+def _mixed_derivative(
+    levels: np.ndarray, layer: int, y: int, x: int, first: Step, second: Step
+) -> float:
     """The mixed second derivative along two axes."""
     total = 0.0
     for along in (1, -1):

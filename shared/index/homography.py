@@ -74,7 +74,7 @@ def homography_of(
 
 
 def agreed(guesses: Sequence[Guess]) -> Guess | None:
-    """Nothing where photos disagree, as they do over a row of like windows, or know too little."""
+    """The guesses' mean. None if they rest on few pairs, or disagree, as over a row of windows."""
     if not guesses or not (best := max(guesses, key=lambda it: it.pairs)).pairs:
         return None
     size, middle = np.ptp(best.outline, axis=0) + TIGHT, best.outline.mean(axis=0)

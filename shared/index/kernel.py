@@ -47,7 +47,7 @@ def probes_of(query: QueryFeatures, words_each: int, word_count: int) -> Probes:
 
 
 def similarities(farthest_bits: int, selectivity: int) -> np.ndarray:
-    """By Hamming distance."""
+    """The similarity at each Hamming distance up to `farthest_bits`."""
     return ((1 - np.arange(farthest_bits + 1) / (BITS / 2)) ** selectivity).astype(np.float32)
 
 

@@ -21,7 +21,7 @@ def at(grid: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def covered(match: Match, config: RegionConfig) -> np.ndarray:
-    """(2, cells, cells) masks of the query and the reference: each firm pair, and all round it."""
+    """(2, cells, cells) masks of the query and the reference: the cells around each firm pair."""
     firm = match.inliers & (match.weights >= config.least_weight)
     grids = np.zeros((2, config.cells, config.cells), np.uint8)
     for grid, points in zip(grids, (match.ours, match.theirs), strict=True):

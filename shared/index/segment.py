@@ -12,7 +12,7 @@ from viewcone.shared.index.kernel import FULL_WEIGHT, burst_weights
 from viewcone.shared.index.rows import NO_ROWS, Rows
 from viewcone.shared.tensors import flattened, ids_as_rows
 
-_NOBODY = "0" * 32
+_EMPTY_SLOT = "0" * 32
 
 
 class IndexedPhoto(NamedTuple):
@@ -53,12 +53,14 @@ class Segment:
         return Embedding(self.vectors[slot], patches.reshape(rows, columns, patches.shape[1]))
 
     def without(self, erased: Collection[str]) -> "Segment":
-        ids = [_NOBODY if (id_ := row.tobytes().hex()) in erased else id_ for row in self.photos]
-        gone = [slot for slot, id_ in enumerate(ids) if id_ == _NOBODY]
+        ids = [
+            _EMPTY_SLOT if (id_ := row.tobytes().hex()) in erased else id_ for row in self.photos
+        ]
+        gone = [slot for slot, id_ in enumerate(ids) if id_ == _EMPTY_SLOT]
         kept = {
             id_: IndexedPhoto(self.rows(slot), self.embedding(slot))
             for slot, id_ in enumerate(ids)
-            if id_ != _NOBODY
+            if id_ != _EMPTY_SLOT
         }
         return replace(build_segment(ids, kept, 0, 0), first_stage=self.first_stage.without(gone))
 
@@ -77,7 +79,7 @@ def build_segment(
     sizes, depth = shapes.prod(axis=1), some.patches.shape[2]
     patches = [it.patches.reshape(size, depth) for it, size in zip(embeddings, sizes, strict=True)]
     return Segment(
-        photos=ids_as_rows([id_ if id_ in indexed else _NOBODY for id_ in ids]),
+        photos=ids_as_rows([id_ if id_ in indexed else _EMPTY_SLOT for id_ in ids]),
         frames=np.array([each.frame for each in rows], np.int32),
         masses=np.array([each.sum() for each in weights]),
         starts=np.cumsum([0, *map(len, weights)]),

@@ -17,6 +17,7 @@ from viewcone.shared.index.hamming import BITS
 
 _CELL_SAMPLE = 30_000
 _CELL_ITERATIONS = 8
+_GATHER = 0x8040201008040201  # a product with this has eight bytes' low bits in its top byte
 
 
 @dataclass(frozen=True)
@@ -91,12 +92,8 @@ def _signs(
             vector, word = vectors[rows[feature, rank]], words[chosen[feature, rank]]
             for bit in range(BITS):
                 above[bit] = vector[bit] > word[bit]
-            for byte in range(
-                BITS // 8
-            ):  # the product gathers eight bytes' low bits in its top one
-                packed[feature, rank, byte] = eights[byte] * np.uint64(
-                    0x8040201008040201
-                ) >> np.uint64(56)
+            for byte in range(BITS // 8):
+                packed[feature, rank, byte] = eights[byte] * np.uint64(_GATHER) >> np.uint64(56)
     return signs
 
 

@@ -22,7 +22,7 @@ _ALIGNMENT = 64
 def build_graph(
     network: Network, classes: Sequence[PackedClass], scorer: Scorer | None = None
 ) -> dict[str, bytes]:
-    """By their names."""
+    """The pack's files, by name."""
     graph, scorer = Graph(), scorer or Scorer.model_validate_json(FITTED.read_bytes())
     image = graph.input("image", TensorProto.UINT8, ["height", "width", 3])
     context = graph.input("context", FLOAT, [4])
@@ -33,7 +33,7 @@ def build_graph(
 
 
 def _moved_out(graph: Graph, prefix: str) -> tuple[str, bytes]:
-    """The file is named by its content, so that no graph can be given another's."""
+    """Moves large constants to a file, which is named by its hash so that none is mixed up."""
     own = (it for it in graph.constants if it.name.startswith(prefix))
     large = [constant for constant in own if len(constant.raw_data) >= _LEAST_BYTES]
     pieces = [it.raw_data + bytes(-len(it.raw_data) % _ALIGNMENT) for it in large]

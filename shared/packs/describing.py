@@ -56,7 +56,7 @@ def _encoded(graph: Graph, tokens: Any, network: Network) -> list[Any]:
 
 
 def float_encoder(network: Network) -> onnx.ModelProto:
-    """The server's, whose weights stay in eight bits until a runtime opens them.
+    """The server's encoder in floating point. Its weights are still stored in eight bits.
 
     Eight-bit arithmetic is faster, but amplifies the last bit of each machine's rounding until
     their scores differ by tenths.

@@ -40,7 +40,7 @@ def packed_classes(model: Model, current: CurrentLandmarks) -> list[PackedClass]
 
 
 def covering(vectors: np.ndarray, most: int) -> list[int]:
-    """Each next one brings the photos nearest to one that is chosen (greedy facility location)."""
+    """Chooses photos so that every other is close to one of them (greedy facility location)."""
     cosines, nearest, chosen = vectors @ vectors.T, np.full(len(vectors), -1.0), list[int]()
     for _ in range(min(most, len(vectors))):
         gains = np.maximum(cosines - nearest, 0).sum(axis=1)

@@ -28,7 +28,7 @@ class Graph:
         return Tensor(self, name)
 
     def constant(self, values: np.ndarray, name: str = "") -> Any:
-        """In its own type."""
+        """A constant that keeps the array's dtype."""
         self.constants.append(numpy_helper.from_array(values, name or next(self._names)))
         return Tensor(self, self.constants[-1].name)
 

@@ -53,7 +53,7 @@ class PhotoFile:
     sidecars: tuple[Path, ...] = ()
 
     def given_tags(self) -> Tags:
-        """Its row's, with their gaps filled from its sidecars, which this reads."""
+        """The tags of its row, with their gaps filled from its sidecars, which this reads."""
         return self.tags.over(read_sidecars(self.path, self.sidecars).tags)
 
 
@@ -222,7 +222,7 @@ def _walk(root: Path, found: FoundPhotos, videos: bool) -> Iterator[tuple[Path, 
 
 
 def _without_live_videos(folder: Path, found: FoundPhotos) -> list[str]:
-    """A Live Photo's video adds no view. A longer one by a photo's name has that as its poster."""
+    """Leaves out a Live Photo's video, which adds no view. A longer video of that name stays."""
     names = names_in(folder)
     live = {
         video.name

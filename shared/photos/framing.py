@@ -16,7 +16,7 @@ _EDGE_SPREAD_DEGREES = 6  # perspective fans a building's edges out
 
 
 def other_views(grey: np.ndarray, size: tuple[int, int], config: ViewConfig) -> list[View]:
-    """Of an ordinary photo, there are none. `grey` is the photo of this `size`, reduced."""
+    """An ordinary photo has none. `grey` is the photo of this `size`, reduced."""
     height, width = grey.shape
     if min(width, height) < 16:
         return []

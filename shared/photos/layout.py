@@ -65,7 +65,7 @@ def is_video_file(relative: PurePath, start: bytes) -> bool:
 
 
 def live_videos(paths: Collection[PurePath]) -> set[PurePath]:
-    """Those that are named as a Live Photo's video is: after a photo beside them."""
+    """The videos that are named after a photo beside them, as a Live Photo's video is."""
     videos = [path for path in paths if path.suffix.lower() in _LIVE_SUFFIXES]
     stills = {(it.parent, folded(it.stem)) for it in paths if videos and has_photo_suffix(it)}
     return {

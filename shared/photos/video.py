@@ -18,7 +18,7 @@ from viewcone.shared.photos.limits import MAX_VIDEO_MINUTES, check_dimensions
 from viewcone.shared.photos.video_header import MATROSKA_START
 
 MOST_FRAMES = 60
-_LOOKS_A_SECOND = 6
+_SAMPLES_A_SECOND = 6
 _SHORTEST_STRETCH_S = 0.5
 _LONGEST_SIDE = 1920
 _JUDGED_SIDE = 640
@@ -76,8 +76,8 @@ def _stretches(video: cv2.VideoCapture, is_matroska: bool) -> Iterator[Frame]:
     check_dimensions(
         int(video.get(cv2.CAP_PROP_FRAME_WIDTH)), int(video.get(cv2.CAP_PROP_FRAME_HEIGHT))
     )
-    looks = _looks(video)
-    opening = list(islice(looks, 1))
+    samples = _samples(video)
+    opening = list(islice(samples, 1))
     rate = video.get(cv2.CAP_PROP_FPS) or np.inf
     length_s = video.get(cv2.CAP_PROP_FRAME_COUNT) / rate
     # Matroska states when it ends, and a part of a longer recording does not start at zero.
@@ -87,7 +87,7 @@ def _stretches(video: cv2.VideoCapture, is_matroska: bool) -> Iterator[Frame]:
     shortest_s = max(_SHORTEST_STRETCH_S, length_s / MOST_FRAMES)
     first: Frame | None = None
     best: Frame | None = None
-    for seconds, picture in chain(opening, looks):
+    for seconds, picture in chain(opening, samples):
         grey = cv2.cvtColor(_reduced(picture, _JUDGED_SIDE), cv2.COLOR_BGR2GRAY)
         if (thumbnail := _thumbnail(grey)) is None:
             continue
@@ -104,14 +104,14 @@ def _stretches(video: cv2.VideoCapture, is_matroska: bool) -> Iterator[Frame]:
         yield best
 
 
-def _looks(video: cv2.VideoCapture) -> Iterator[tuple[float, np.ndarray]]:
+def _samples(video: cv2.VideoCapture) -> Iterator[tuple[float, np.ndarray]]:
     """A few upright pictures of each second."""
     due_s = -np.inf
     while video.grab():
         seconds = video.get(cv2.CAP_PROP_POS_MSEC) / 1000
         _check_length(seconds)
         if seconds >= due_s and (picture := video.retrieve()[1]) is not None:
-            due_s = seconds + 0.99 / _LOOKS_A_SECOND
+            due_s = seconds + 0.99 / _SAMPLES_A_SECOND
             yield seconds, picture
 
 
@@ -143,7 +143,7 @@ def _alike(first: np.ndarray, second: np.ndarray) -> bool:
 
 
 class _Stream(io.BufferedIOBase):
-    """A file whose errors wait, since one that is raised into FFmpeg ends the process."""
+    """Keeps a read error for later, since an exception inside FFmpeg would end the process."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file

@@ -21,7 +21,7 @@ Projection = Callable[[np.ndarray], np.ndarray]
 Decoder = Callable[[int], np.ndarray]
 
 _LONGEST_DECODED = 4096
-_LEAST_DECODED_SLOWLY = 640  # it takes no longer, and is what a close look will want
+_LEAST_DECODED_SLOWLY = 640  # no slower than a smaller size, and the fine pass will need it
 _GRID_STEP = 8  # a projection is smooth, so it is worked out for every eighth pixel
 
 
@@ -43,7 +43,7 @@ class View:
         return np.clip(self.project(points), 0, 1) if self.project else points
 
 
-WHOLE = View(aspect=1)  # which only a projection needs
+WHOLE = View(aspect=1)  # the aspect is read only where there is a projection
 
 
 class Picture:

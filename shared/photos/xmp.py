@@ -84,7 +84,7 @@ def gps_directory(properties: Properties) -> Directory:
 
 
 def _sexagesimal(coordinate: str) -> str:
-    """XMP's commas part degrees from minutes, as in "59,19.650N". None is a decimal mark."""
+    """In XMP a comma separates degrees from minutes, as in "59,19.650N", and is never decimal."""
     return coordinate.replace(",", " ")
 
 

@@ -19,7 +19,7 @@ from viewcone.shared.phrases.words import PhotoWords
 
 
 class PhraseScorer:
-    """Landmarks are numbered as `classifiers` are, of which it touches only those that it needs."""
+    """A landmark's number is its index in `classifiers`. Only the needed ones are read."""
 
     def __init__(self, dictionary: Dictionary, classifiers: Sequence[Classifier]) -> None:
         self._dictionary, self._classifiers = dictionary, classifiers

@@ -15,13 +15,13 @@ from viewcone.shared.recognizer.gallery import Gallery
 Outlines = Mapping[str, np.ndarray]  # by the part's name
 Drawn = tuple[tuple[int, str, Polygon], ...]  # a photo's number, a part's name and its outline
 
-HOPS = 4  # each adds its own error
+HOPS = 4  # from photo to photo. Each hop adds its own error
 NEIGHBOURS = 16  # a photo gets its parts from so many that are most like it, and the marked ones
 MOST_PHOTOS = 300
 
 
 def carried(gallery: Gallery, photos: tuple[int, ...], drawn: Drawn) -> dict[int, Outlines]:
-    """For each of a landmark's photos, the parts that it shows. What is drawn stands."""
+    """For each of a landmark's photos, the parts that it shows. Drawn outlines stay as drawn."""
     known: dict[int, dict[str, np.ndarray]] = defaultdict(dict)
     for photo, name, outline in drawn:
         known[photo][name] = np.reshape(outline, (-1, 2))
@@ -42,20 +42,12 @@ def carried(gallery: Gallery, photos: tuple[int, ...], drawn: Drawn) -> dict[int
     for _ in range(HOPS):
         before = {photo: dict(parts) for photo, parts in known.items()}
         for target in (it for it in targets if known[it].keys() != names):
-            incoming_photos = (
-                (
-                    source,
-                    {
-                        name: it
-                        for name, it in before.get(source, {}).items()
-                        if len(it) and name not in known[target]
-                    },
-                )
-                for source in sorted(neighbours(target))
-            )
-            known[target] |= parts_in_view(
-                (homography(target, it), parts) for it, parts in incoming_photos if parts
-            )
+            views = []
+            for source in sorted(neighbours(target)):
+                parts = before.get(source, {}).items()
+                if new := {name: it for name, it in parts if len(it) and name not in known[target]}:
+                    views.append((homography(target, source), new))
+            known[target] |= parts_in_view(views)
     return {
         photo: {name: it for name, it in parts.items() if len(it)} for photo, parts in known.items()
     }
@@ -73,7 +65,7 @@ def parts_in_view(views: Iterable[tuple[Homography | None, Outlines]]) -> dict[s
 
 
 def _is_in_view(outline: Sequence[np.ndarray] | np.ndarray) -> bool:
-    """Half of it at least."""
+    """Whether at least half of the outline's box lies in the photo."""
     whole, seen = (np.ptp(it, axis=0).prod() for it in (outline, np.clip(outline, 0, 1)))
     return bool(seen >= whole / 2)
 

@@ -35,14 +35,14 @@ class Cascade:
     def run(
         self, picture: Picture, tags: Tags, current: CurrentLandmarks, certain: float
     ) -> list[Look]:
-        """It looks no further once the odds are `certain`, for one landmark or against all."""
-        config, close = self.gallery.config, self.describer
+        """Stops early once the odds reach `certain`, for one landmark or against them all."""
+        config, fine = self.gallery.config, self.describer
         nearby = nearby_photos(current, tags, config.context)
         look = partial(self.look, current=current, nearby=nearby)
         # A panorama may hold more landmarks than the first.
         may_stop = certain < np.inf and not is_panorama(picture.size, config.views)
         coarse = Describer(config.coarse.features, self.network, config.coarse.patches)
-        describers = [coarse, close] if may_stop else [close]
+        describers = [coarse, fine] if may_stop else [fine]
 
         @cache
         def by_network(describer: Describer) -> ViewFeatures:
@@ -66,23 +66,23 @@ class Cascade:
         for scope in scopes:
             for describer in describers:
                 looks = look(by_both(describer), scope)
-                verdicts = decide(looks, tags, current, config, certain) if may_stop else []
-                if any(each.is_visible for each in verdicts):
+                decisions = decide(looks, tags, current, config, certain) if may_stop else []
+                if any(each.is_visible for each in decisions):
                     return looks
                 ways = [way for whole in looks for way in self._other_ways(whole)]
-                is_hopeless = all(it.probability * certain < 1 for it in verdicts if it.landmark)
+                is_hopeless = all(it.probability * certain < 1 for it in decisions if it.landmark)
                 if is_hopeless and not (ways or views()):
                     break
 
         # 3. Other views, where the photo calls for them.
         others = [describe() for describe in ways]
-        others += [close.with_features(picture, close.by_network(picture, it)) for it in views()]
+        others += [fine.with_features(picture, fine.by_network(picture, it)) for it in views()]
         return looks + [each for seen in others for each in look(seen, scopes[-1])]
 
     def look(
         self, seen: ViewFeatures, among: np.ndarray, current: CurrentLandmarks, nearby: np.ndarray
     ) -> list[Look]:
-        """One, or none if all these photos have been removed."""
+        """One look at the photos `among`, or none if they have all been removed."""
         search = partial(
             retrieve, gallery=self.gallery, current=current, among=among, nearby=nearby
         )
@@ -109,7 +109,7 @@ class Cascade:
         return cosines.max(initial=0) < self.gallery.config.fitted.least_cosine
 
     def _other_ways(self, whole: Look) -> Iterator[Callable[[], ViewFeatures]]:
-        """The photo the right way up, and without what may have got in the way."""
+        """The photo turned upright, and the photo with a van, a sign or a stamp masked out."""
         if whole.found.upright:
             yield partial(self.describer.turned, whole.seen, whole.found.upright)
         match, regions = whole.best_match, self.gallery.config.regions

@@ -22,7 +22,7 @@ _NONE = np.empty(0, int)
 
 
 class CrossMatch(NamedTuple):
-    """It goes without phrases, as those were learnt from this very photo."""
+    """Phrases are not used, because they were learnt from this very photo."""
 
     seen: ViewFeatures
     found: Retrieved
@@ -52,7 +52,7 @@ def cross_match(
     return CrossMatch(seen, found, best_first(matches), best_first(things))
 
 
-def verdicts(
+def decisions_for(
     seen: ViewFeatures, found: Retrieved, gallery: Gallery, current: CurrentLandmarks
 ) -> list[Decision]:
     if not len(found.photos):

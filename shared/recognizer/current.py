@@ -16,7 +16,7 @@ REMOVED, _UNASKED = -1, -2
 
 
 class CurrentLandmarks:
-    """It asks for nothing until it is needed, so it holds for one revision of the metadata.
+    """Reads the metadata lazily and keeps what it read, so it is valid for one revision only.
 
     A photo's *learnt class* is the number of the landmark that it was trained under. Landmarks that
     were merged since share one class, and the negatives are a class like any other.
@@ -30,19 +30,17 @@ class CurrentLandmarks:
 
     def classes_of(self, photos: np.ndarray) -> np.ndarray:
         new = photos[self._classes[photos] == _UNASKED]
-        for photo, learnt_class in zip(
-            new.tolist(), self.numbering.learnt_classes_of(new).tolist(), strict=True
-        ):
+        learnt = self.numbering.learnt_classes_of(new)
+        for photo, learnt_class in zip(new.tolist(), learnt.tolist(), strict=True):
             is_there = self.metadata.has_photo(self.numbering.photo_id(photo))
             self._classes[photo] = self._class_of(learnt_class) if is_there else REMOVED
         return self._classes[photos]
 
     def landmark(self, learnt_class: int) -> LandmarkInfo | None:
-        """The one that a class speaks for. None for the negatives, or if removed."""
+        """Today's landmark for a learnt class. None for the negatives, or if it was removed."""
         if learnt_class not in self._landmarks:
-            self._landmarks[learnt_class] = self.metadata.landmark(
-                self.numbering.landmark_id(learnt_class)
-            )
+            id_ = self.numbering.landmark_id(learnt_class)
+            self._landmarks[learnt_class] = self.metadata.landmark(id_)
         return self._landmarks[learnt_class]
 
     def reference(self, photo: int) -> Reference | None:
@@ -59,7 +57,7 @@ class CurrentLandmarks:
 
     @cached_property
     def successors(self) -> list[LandmarkInfo | None]:
-        """For each learnt landmark, the one that it now speaks for."""
+        """For each learnt landmark, the one that answers for it today."""
         return list(map(self.landmark, range(len(self.numbering.landmarks))))
 
     def _class_of(self, learnt_class: int) -> int:

@@ -20,7 +20,7 @@ from viewcone.shared.scoring.signals import tag_signals
 
 
 class Decision(NamedTuple):
-    """On one class, with the view that shows it best."""
+    """The decision on one class, with the view that shows it best."""
 
     landmark: LandmarkInfo | None  # None: the negatives
     seen: ViewFeatures
@@ -53,13 +53,13 @@ def decide(
     chances = probabilities(np.array(totals), rivals)
     is_beaten = (rivals & (chances > chances[:, None])).any(axis=1)
     is_visible = ~is_beaten & (chances >= _chance(threshold))
-    verdicts = [
+    decisions = [
         each._replace(probability=float(chance), is_visible=bool(visible))
         for each, chance, visible in zip(best, chances, is_visible, strict=True)
     ]
     sure = _chance(config.decision.certain_odds)
     return sorted(
-        verdicts,
+        decisions,
         key=lambda it: (
             not it.is_visible,
             -area(it.region) * (it.probability >= sure),

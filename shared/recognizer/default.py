@@ -25,8 +25,8 @@ class DefaultMethod:
         threshold = config.decision.threshold(bool(self.cascade.network)) * query.strictness
         certain = max(config.decision.certain_odds, threshold)
         looks = self.cascade.run(query.picture, tags, current, certain)
-        verdicts = decide(looks, tags, current, config, threshold)
-        ranked = [(each, each.landmark) for each in verdicts if each.landmark]
+        decisions = decide(looks, tags, current, config, threshold)
+        ranked = [(each, each.landmark) for each in decisions if each.landmark]
         if not ranked:
             return MethodResult([], 0, "not used", ContextReport(effect="not used"))
         leader, visible = ranked[0][1], [it for each, it in ranked if each.is_visible]
@@ -52,22 +52,24 @@ class DefaultMethod:
         )
 
     def _candidate(
-        self, verdict: Decision, landmark: LandmarkInfo, current: CurrentLandmarks
+        self, decision: Decision, landmark: LandmarkInfo, current: CurrentLandmarks
     ) -> Candidate:
-        candidate, (local, _) = landmark.as_candidate(verdict.probability), _witness(verdict)
-        if local.support or verdict.seen.embedding:
+        candidate, (local, _) = landmark.as_candidate(decision.probability), _witness(decision)
+        if local.support or decision.seen.embedding:
             candidate.reference = current.reference(local.photo)
             candidate.matches = int(local.inliers.sum())
-        corners = outline(verdict.evidence.matches, self.cascade.gallery.config.regions)
-        if verdict.is_visible and corners is not None:
-            candidate.outline = verdict.seen.view.locate(corners).tolist()
+        corners = outline(decision.evidence.matches, self.cascade.gallery.config.regions)
+        if decision.is_visible and corners is not None:
+            candidate.outline = decision.seen.view.locate(corners).tolist()
         return candidate
 
-    def _explanation(self, verdicts: list[Decision]) -> Explanation:
-        (local, patches), seen = _witness(verdicts[0]), verdicts[0].seen
+    def _explanation(self, decisions: list[Decision]) -> Explanation:
+        (local, patches), seen = _witness(decisions[0]), decisions[0].seen
         phrases, features = self.cascade.phrases, seen.features
         assert phrases
-        pairs = features.points[phrases.voters(phrases.words(features), verdicts[0].evidence.label)]
+        pairs = features.points[
+            phrases.voters(phrases.words(features), decisions[0].evidence.label)
+        ]
 
         def ends(match: Match) -> list[tuple[float, float, float, float]]:
             both = np.hstack([seen.view.locate(match.ours), match.theirs])
@@ -77,12 +79,12 @@ class DefaultMethod:
             matches=ends(local),
             phrases=seen.view.locate(pairs / features.frame).reshape(-1, 4).round(4).tolist(),
             patches=ends(patches) if patches else [],
-            cosines=[round(float(each), 3) for it in verdicts for each in it.evidence.cosines[:1]],
+            cosines=[round(float(each), 3) for it in decisions for each in it.evidence.cosines[:1]],
         )
 
 
-def _witness(verdict: Decision) -> tuple[Match, Match | None]:
+def _witness(decision: Decision) -> tuple[Match, Match | None]:
     """The matches, by features and by patches, of the photo that has most support by both."""
-    patches = {each.match.photo: each.match for each in verdict.evidence.patch_matches}
-    both = [(match, patches.get(match.photo)) for match in verdict.evidence.matches]
+    patches = {each.match.photo: each.match for each in decision.evidence.patch_matches}
+    both = [(match, patches.get(match.photo)) for match in decision.evidence.matches]
     return max(both, key=lambda pair: sum(match.support for match in pair if match))

@@ -35,7 +35,7 @@ class Describer:
         return local_extractor(self.config)
 
     def by_network(self, picture: Picture, view: View) -> ViewFeatures:
-        """As yet without local features."""
+        """The view's embedding. Its local features stay empty until `with_features`."""
         colour, features = None, self.extractor.extract(np.zeros((1, 1), np.uint8))
         if self.network:
             colour = picture.colour(min(self.network.longest_side, self.config.longest_side), view)
@@ -55,7 +55,7 @@ class Describer:
         return self._of(replace(seen.view, is_mirrored=True), features, colour)
 
     def masked(self, seen: ViewFeatures, hidden: np.ndarray) -> ViewFeatures:
-        """Without the cells of a mask over the view."""
+        """The view without the cells that are set in `hidden`, a coarse grid over it."""
         features = seen.features.only(
             ~hidden[at(hidden, seen.features.points / seen.features.frame)]
         )

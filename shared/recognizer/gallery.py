@@ -49,7 +49,7 @@ class Gallery:
         return cosines
 
     def differing_signs(self, vector: np.ndarray) -> np.ndarray:
-        """(photos,) how many of each embedding's signs differ. They are a 32nd of its size."""
+        """(photos,) how many signs differ from `vector`'s. It reads a 32nd of what cosines do."""
         differing = np.bitwise_count(self._signs ^ _signs_of(vector)[:, None])
         return differing.sum(axis=0, dtype=np.uint16)
 
@@ -95,7 +95,7 @@ class Gallery:
         return np.vstack([_signs_of(self.vectors(np.array(run))) for run in runs]).T.copy()
 
     def _by_segment(self, photos: np.ndarray) -> Iterator[tuple[Segment, np.ndarray, np.ndarray]]:
-        """With the indices of the photos that lie in it, and their slots."""
+        """Each segment, with the indices in `photos` of those that lie in it, and their slots."""
         segments, slots = self.numbering.places(photos)
         order = np.argsort(segments, kind="stable")
         for own in np.split(order, np.flatnonzero(np.diff(segments[order])) + 1):

@@ -9,7 +9,7 @@ from viewcone.shared.errors import BadInputError
 from viewcone.shared.names import printable
 
 MOST_LANGUAGES = 20
-# Only these have translations whose language has three letters: `contact:fax` is none.
+# Only these fields take three-letter language tags, or `contact:fax` would be a translation.
 IN_ANY_LANGUAGE = frozenset({"name", "description"})
 # In CLDR's measure, a language's regions are at most this far apart, and other languages farther.
 _SAME_LANGUAGE = 5

@@ -51,13 +51,13 @@ class Metadata(Protocol):
         """The ids that a live landmark answers for."""
 
     def parts(self, id_: str) -> Sequence[tuple[str, Region]]:
-        """A live landmark's, each with the photo that it is drawn on."""
+        """A live landmark's parts, each with the photo that it is drawn on."""
 
     def around(self, position: Position, margin_m: float) -> Iterable[str]:
         """At least the landmarks whose surroundings come within the margin."""
 
     def unplaced(self) -> Iterable[str] | None:
-        """None if they are too many to list."""
+        """The landmarks that have no position, or None if they are too many to list."""
 
     def in_scope(self) -> Iterable[str] | None:
         """The only landmarks that may be named, or None for all."""

@@ -39,7 +39,7 @@ class Sighting(NamedTuple):
 
     landmark: LandmarkInfo
     view: View
-    witness: Match  # with the answer's reference
+    witness: Match  # the match with the photo that the answer gives as its reference
     matches: Sequence[Match]  # best first
 
 

@@ -36,14 +36,10 @@ class Numbering:
         return np.searchsorted(self.class_starts, photos, side="right") - 1
 
     def photos_of(self, landmarks: Iterable[str]) -> np.ndarray:
-        """Of those that were learnt."""
-        learnt_classes = [
-            self.landmark_numbers[id_] for id_ in landmarks if id_ in self.landmark_numbers
-        ]
-        spans = (
-            np.arange(self.class_starts[each], self.class_starts[each + 1])
-            for each in learnt_classes
-        )
+        """A landmark that the model has not learnt has none."""
+        numbers, starts = self.landmark_numbers, self.class_starts
+        classes = [numbers[id_] for id_ in landmarks if id_ in numbers]
+        spans = (np.arange(starts[each], starts[each + 1]) for each in classes)
         return np.concatenate([np.empty(0, int), *spans])
 
     def places(self, photos: np.ndarray | int) -> tuple[Any, Any]:

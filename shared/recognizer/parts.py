@@ -9,7 +9,8 @@ from viewcone.shared.phrases.classifier import Classifier
 from viewcone.shared.phrases.dictionary import Dictionary
 from viewcone.shared.phrases.words import Codebook
 
-Pack = dict[str, Classifier]  # by landmark
+# Some landmarks' classifiers, which are stored in one file. It is not an offline pack.
+Pack = dict[str, Classifier]
 
 
 @dataclass(frozen=True)

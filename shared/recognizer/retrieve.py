@@ -68,7 +68,7 @@ def retrieve(
     among: np.ndarray,
     nearby: np.ndarray,
 ) -> Retrieved:
-    """Of very many photos `among`, only a shortlist is scored, with room for the `nearby`."""
+    """If `among` is very large, only a shortlist is scored. `nearby` photos get their own."""
     query, config = gallery.prepare(seen.features), gallery.config.retrieval
     if len(photos := among) > config.most_scanned:
         photos = _shortlists(among, gallery.votes(query, among), nearby, gallery)
@@ -79,8 +79,8 @@ def retrieve(
     scores = gallery.kernel(query, photos)
     cosines = gallery.cosines(seen.embedding.vector, photos) if seen.embedding else None
     shares = None if cosines is None else _shares(cosines, photos, gallery)
-    lying = np.square(scores).sum(axis=0) * (config.upright_prior, 1, 1, 1)
-    upright = -int(lying.argmax()) % len(lying)
+    by_turn = np.square(scores).sum(axis=0) * (config.upright_prior, 1, 1, 1)
+    upright = -int(by_turn.argmax()) % len(by_turn)
     kernel, turns = scores.max(axis=1), scores.argmax(axis=1)
     return Retrieved(query, photos, classes, kernel, turns, cosines, shares, upright)
 
@@ -119,10 +119,8 @@ def _shortlist(photos: np.ndarray, scores: np.ndarray, gallery: Gallery) -> np.n
     if (rest := len(scores) - count * config.per_landmark) > 0:  # which are not worth sorting
         some = scores >= np.partition(scores, rest)[rest]
         photos, scores = photos[some], scores[some]
-    learnt_classes = gallery.numbering.learnt_classes_of(photos)
-    wide = leading(scores, learnt_classes, count, config.per_landmark)
-    leaders = np.isin(
-        learnt_classes, learnt_classes[leading(scores, learnt_classes, config.leaders, 1)]
-    )
-    deep = leading(scores[leaders], learnt_classes[leaders], count, config.verified)
+    classes = gallery.numbering.learnt_classes_of(photos)
+    wide = leading(scores, classes, count, config.per_landmark)
+    leaders = np.isin(classes, classes[leading(scores, classes, config.leaders, 1)])
+    deep = leading(scores[leaders], classes[leaders], count, config.verified)
     return np.concatenate([photos[wide], photos[leaders][deep]])

@@ -19,7 +19,8 @@ class Snapshot(BaseModel):
 
     landmarks: dict[str, list[str]]
     negatives: list[str] = []
-    # By photo, what is left out of it. A snapshot is named by its hash, which none must change.
+    # The regions to ignore in each photo. A snapshot is named by its hash, so this field is
+    # written only when it is not empty.
     masks: dict[str, list[Polygon]] = Field(default={}, exclude_if=lambda masks: not masks)
 
     @classmethod
@@ -96,7 +97,7 @@ class ModelSpec(WithStoredNames):
         return sorted(spread[: self.config.vocabulary.photos])
 
     def phrase_sample(self) -> dict[str, str]:
-        """Those of the phrases' words and background, with their landmarks: "" for a negative."""
+        """The photos that the codebook and topics learn from, with their landmarks or ""."""
         photos = [(photo, landmark or "") for photo, landmark in self.frozen.labels().items()]
         order = taking_turns([landmark for _, landmark in photos], self.training_options.seed)
         return dict(photos[index] for index in sorted(order[: self.config.phrases.sample_photos]))

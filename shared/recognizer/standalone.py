@@ -74,9 +74,8 @@ class Recognizer:
             )
         sources = _labelled(photos)
         chosen, tensors = _weights(str(weights), deep if method == Method.DEFAULT else False)
-        return cls(
-            _learn(sources, TrainingOptions(method=Method(method), seed=seed, deep=chosen), tensors)
-        )
+        options = TrainingOptions(method=Method(method), seed=seed, deep=chosen)
+        return cls(_learn(sources, options, tensors))
 
     def recognize(
         self,
@@ -153,8 +152,8 @@ def _learn(
 
     names: dict[str, str | None] = {}
     references, tags = {}, defaultdict(list)
-    metadata_by_photo = in_threads(read, [source for source, _ in sources])
-    for (source, name), (id_, recorded) in zip(sources, metadata_by_photo, strict=True):
+    ids_and_tags = in_threads(read, [source for source, _ in sources])
+    for (source, name), (id_, recorded) in zip(sources, ids_and_tags, strict=True):
         if names.setdefault(id_, name) != name:
             both = " and ".join(f"'{each or UNKNOWN_FOLDER}'" for each in (names[id_], name))
             raise BadInputError(f"{source.name}: the same photo is filed under {both}")

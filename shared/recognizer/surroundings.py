@@ -16,7 +16,7 @@ _ERRORS, _MOST_MARGIN_M = 2.1, 1500
 def nearby_landmarks(
     metadata: Metadata, tags: Tags, config: ContextConfig
 ) -> dict[str, LandmarkInfo]:
-    """By the ids that a model may know them by. The one that the camera faced best is first."""
+    """The landmarks near the camera, keyed by their learnt ids. The best faced one is first."""
     if not tags.position:
         return {}
     margin_m = min(_ERRORS * max(tags.accuracy_m or 0, USUAL_GPS_ERROR_M), _MOST_MARGIN_M)
@@ -50,7 +50,7 @@ def context_report(
     tags: Tags,
     config: ContextConfig,
 ) -> tuple[ContextReport, str]:
-    """With the same in words. `others` must include all that the camera was near."""
+    """The report, and the same in words. `others` must include all that the camera was near."""
     fits = fits_of([each.place for each in [first, *others]], tags, config)
     if np.isnan(fits.remoteness).all():
         return ContextReport(effect="not used"), "not used"

@@ -20,7 +20,7 @@ def gather_evidence(
     phrases: PhraseReader | None,
     nearby: np.ndarray,
 ) -> list[Evidence]:
-    """For the classes that lead by any one kind, and the best of those with `nearby` photos."""
+    """The candidates are the leaders by each kind of evidence, and the best `nearby` classes."""
     config, classes = gallery.config.candidates, found.classes
     first = leading(found.kernel, classes, config.verified, config.per_landmark)
     matches = verify_photos(first.tolist(), found, gallery)
@@ -66,7 +66,7 @@ def gather_evidence(
 
 
 def verify_photos(chosen: Iterable[int], found: Retrieved, gallery: Gallery) -> dict[int, Match]:
-    """By their places in the shortlist."""
+    """`chosen` and the result's keys are indices into `found`."""
     config = gallery.config.verification
     photos = {at: int(found.photos[at]) for at in chosen}
     return {

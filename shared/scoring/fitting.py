@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from viewcone.shared.config import Scorer
-from viewcone.shared.scoring.scorer import bent
+from viewcone.shared.scoring.scorer import activations
 
 ROUNDS = 500
 STARTS = 3
@@ -53,7 +53,7 @@ def _fitted(
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         first, output = flat[units:].reshape(shape), flat[:units].astype(np.float32)
         sums = inputs @ first.astype(np.float32)
-        hidden, bends = bent(sums[:, :-1], units)
+        hidden, bends = activations(sums[:, :-1], units)
         doubts = np.exp(-np.clip(hidden @ output + sums[:, -1], -60, 60), dtype=float)
         odds = 1 / (doubts + examples.things)
         totals, truths = (

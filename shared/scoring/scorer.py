@@ -15,10 +15,10 @@ def log_odds(signals: Signals, scorers: Mapping[str, Scorer]) -> np.ndarray:
     scorer = max(usable, key=lambda each: len(each.signals))
     weights = np.array(scorer.weights)
     sums = np.column_stack([signals[name] for name in scorer.signals]) @ weights[:-1] + weights[-1]
-    return bent(sums[:, :-1], len(scorer.output))[0] @ scorer.output + sums[:, -1]
+    return activations(sums[:, :-1], len(scorer.output))[0] @ scorer.output + sums[:, -1]
 
 
-def bent(sums: np.ndarray, units: int) -> tuple[np.ndarray, np.ndarray]:
+def activations(sums: np.ndarray, units: int) -> tuple[np.ndarray, np.ndarray]:
     """The hidden units' values and slopes. Every other unit says "or", and the rest say "and".
 
     None levels off on both sides, so evidence beyond that of any example still counts.
@@ -28,7 +28,7 @@ def bent(sums: np.ndarray, units: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def thing_odds(signals: Signals, config: Config) -> np.ndarray:
-    """(candidates,) that the best match is only of a van, a sign or a stamp, if it may be."""
+    """(candidates,) the odds that the best match is only of a van, a sign or a stamp."""
     supports, covers = np.expm1(signals["support"]), signals["most cover"]
     odds = np.exp(np.minimum(log_odds(signals, config.fitted.things), 60))
     return odds * may_be_a_thing(supports, covers, config.regions)

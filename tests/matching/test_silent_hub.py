@@ -10,10 +10,10 @@ import pytest
 from safetensors.numpy import save
 
 from tests.product import Viewcone
-from viewcone.shared.features.dinov2 import _TELLTALES
+from viewcone.shared.features.dinov2 import _REQUIRED_TENSORS
 
 PATIENCE_S = 1
-WEIGHTS = save({name: np.zeros(64, np.float32) for name in _TELLTALES})
+WEIGHTS = save({name: np.zeros(64, np.float32) for name in _REQUIRED_TENSORS})
 FETCH = "from viewcone.shared.features.weights import fetch_weights; fetch_weights('some/network')"
 
 

@@ -11,7 +11,7 @@ from viewcone.shared.groups import runs_of
 from viewcone.shared.models.manifest import Manifest
 from viewcone.shared.pipelines.steps.loader import open_model
 from viewcone.shared.plans.step_context import StepContext
-from viewcone.shared.recognizer.cross_matching import cross_match, verdicts
+from viewcone.shared.recognizer.cross_matching import cross_match, decisions_for
 from viewcone.shared.recognizer.current import CurrentLandmarks
 from viewcone.shared.recognizer.model import Model
 from viewcone.shared.recognizer.spec import Snapshot
@@ -63,7 +63,7 @@ def neighbours(
         linked = [match for match in matches if match.support >= _LEAST_LINK_SUPPORT]
         shown = {
             each.landmark.id: each.probability
-            for each in verdicts(seen, found, gallery, current)
+            for each in decisions_for(seen, found, gallery, current)
             if each.landmark and each.is_visible
         }
         return Neighbours(

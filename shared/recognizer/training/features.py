@@ -30,12 +30,12 @@ class Described(NamedTuple):
     masks: dict[str, list[Polygon]] = {}
 
     def features(self, context: Workspace, photo: str) -> Features:
-        """For a part that blends photos: without an erased one, it is not what its key says."""
+        """Fails for an erased photo: a part learnt without it would not be what its key says."""
         if not context.unerased([photo]):
             raise UnusablePhotoError(photo, "it was erased")
-        return self.unmasked(context, photo)
+        return self.outside_masks(context, photo)
 
-    def unmasked(self, context: Workspace, photo: str) -> Features:
+    def outside_masks(self, context: Workspace, photo: str) -> Features:
         features = features_of(context, photo, self.config)
         return features.outside(self.masks[photo]) if photo in self.masks else features
 

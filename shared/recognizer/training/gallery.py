@@ -76,7 +76,7 @@ def segment(
     words, extractor = context.recall(vocabulary), local_extractor(batch.config)
     indexed = {
         photo: IndexedPhoto(
-            index_rows(batch.unmasked(context, photo), words, extractor, config),
+            index_rows(batch.outside_masks(context, photo), words, extractor, config),
             embedding_of(context, photo, weights, batch.masks.get(photo, ())) if weights else None,
         )
         for photo in context.unerased(batch.photos)

@@ -81,7 +81,7 @@ def classifier(
     topics: Step[SampledBackground],
     config: PhraseConfig,
 ) -> Classifier:
-    """`sampled` are its photos in the background, then or now. They are not its negatives."""
+    """`sampled` are the background's photos that are or were its own, and so are no negatives."""
     words, frozen = _words(context, landmark, codebook, config), context.recall(topics)
     own = np.isin([row.tobytes().decode() for row in frozen.photo_ids], sampled)
     ranked = select_phrases(words, frozen.background, own, config)
