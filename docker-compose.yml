@@ -1,4 +1,4 @@
-# Run `make .env`, then `docker compose up --build --detach --wait`. See docs/operations.md.
+# Run `make .env`, then `docker compose up --build --detach --wait`. See docs/production.md.
 #
 # `make cluster` runs these same commands and health checks without Docker. It sets BARE_ADDRESS
 # to 127.0.0.1 and gives each service a folder to work in, which is why data paths are relative.

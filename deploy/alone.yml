@@ -1,4 +1,4 @@
-# The smallest deployment: one container with one volume. See docs/operations.md.
+# The smallest deployment: one container with one volume. See docs/production.md.
 name: viewcone-alone
 
 services:

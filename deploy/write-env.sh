@@ -11,7 +11,7 @@ secret() {
 redis=$(secret) minio=$(secret) flower=$(secret) api_key=$(secret)
 umask 077
 cat > .env << END
-# For docker compose and \`make cluster\`. docs/operations.md lists what else may go here.
+# For docker compose and \`make cluster\`. docs/reference/settings.md lists what else may go here.
 
 # Letters and digits only, as these go into addresses.
 REDIS_PASSWORD=$redis

@@ -1,4 +1,4 @@
-"""Fit the scorers, and print docs/recognition.md's tables: each set by a fit that left it out.
+"""Fit the scorers, and print docs/accuracy.md's tables: each set by a fit that left it out.
 
 WORK keeps features, trained parts and the fit's examples. Empty it after changing what they hold.
 """

@@ -115,7 +115,9 @@ def test_the_readme_leads_from_a_list_to_an_answer(viewcone, wiki, town):
     ]
     Path("landmarks.json").write_text(json.dumps({"elements": elements}))
     shutil.copy(query := town / "test" / FIRST / new_view(town).name, "query.jpg")
-    for words in shown("viewcone", text_of("README", "With no photos of your own")):
+    commands = shown("viewcone", text_of("README", "With no photos of your own"))
+    assert commands[:3] == shown("viewcone", text_of("start", "From Wikimedia Commons"))
+    for words in commands:
         done = viewcone.run(*words, *wiki.options * (words[0] == "commons"))
     assert query.parent.name in done.stdout
     reference = viewcone.json("recognize", "query.jpg")[0]["reference"]

@@ -291,7 +291,7 @@ def test_erasure_reaches_the_inbox_and_no_export_has_it(
 def test_the_docs_walk_through_the_loop(
     deployment, store, view, stranger, another_file, tmp_path, language
 ):
-    page = (REPOSITORY / "docs" / "http.md").read_text(encoding="utf-8")
+    page = (REPOSITORY / "docs" / "app.md").read_text(encoding="utf-8")
     code = re.search(rf"## An app's loop.*?```{language}\n(.*?)```", page, re.DOTALL)[1]
     photo = another_file(stranger if language == "js" else view)
     (tmp_path / "photo.jpg").write_bytes(photo)

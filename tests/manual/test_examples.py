@@ -1,5 +1,6 @@
 """Each page's examples, run in its order, in a folder that holds the files that they name."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -18,9 +19,12 @@ from tests.servers import free_port, require
 from viewcone.shared.config import DEFAULT_WEIGHTS
 from viewcone.shared.features.weights import PINNED_REVISION
 
-RUN_HERE = ("curating", "http", "method", "offline", "operations", "recognition", "regions")
+RUN_HERE = {
+    *("tutorial", "start", "improve", "curating", "regions", "app", "offline", "cities"),
+    *("production", "upgrade", "recognition", "method"),
+}
 CHECKED_ELSEWHERE = {"make", "docker", "python", ".ci/run", "api", "api()", "curl"}
-NOT_RUN = {".", "git", "caddy", "mkcert"}
+NOT_RUN = {".", "export", "git", "caddy", "mkcert"}
 
 
 @pytest.fixture
@@ -42,10 +46,10 @@ def settings_and_words(command):
 
 
 def run_all(viewcone, text, **placeholders):
-    """What each `viewcone` command printed. `ID` is the newest model's."""
+    """What each `viewcone` command printed. `ID` is the newest model's. Callers run the rest."""
     printed = []
     for settings, (program, *words) in map(settings_and_words, shell_commands(text)):
-        if program == "viewcone":
+        if program == "viewcone" and words[0] not in ("serve", "worker", "demo", "commons"):
             if "ID" in words:
                 placeholders["ID"] = viewcone.json("models")[0]["id"]
             typed = [placeholders.get(word, word) for word in words]
@@ -61,27 +65,80 @@ def test_no_example_is_left_out():
             assert is_run or program in CHECKED_ELSEWHERE | NOT_RUN | {"recognize"}, program
 
 
+def served_as_shown(viewcone, folder, text):
+    """On loopback and a free port, whatever the example says."""
+    for command, *options in shown("viewcone", text):
+        if command == "serve":
+            on_loopback = "--host", "127.0.0.1", "--port", free_port()
+            with Served(viewcone, folder, *options, *on_loopback * bool(options)) as served:
+                yield served
+
+
+def run_curl(served, text, key):
+    [curls] = (it for it in blocks(text) if it.startswith("curl"))
+    aimed = curls.replace("http://127.0.0.1:8000", served.address)
+    environment = os.environ | {"KEY": key, "no_proxy": "*"}
+    return subprocess.check_output(["bash", "-ec", aimed], env=environment, text=True)
+
+
+def test_tutorial(viewcone, folder, town):
+    """The demo, which would draw its town, is run with the README's commands."""
+    Path("town").symlink_to(town)
+    *_, answers, _, key = run_all(viewcone, text := text_of("tutorial"))
+    assert re.search(r"00.jpg +Copper Wharf Library .* agreed.*\n.* unknown", answers)
+    replies = [run_curl(it, text, key.strip()) for it in served_as_shown(viewcone, folder, text)]
+    assert ['"landmark":"Copper Wharf Library"' in it for it in replies] == [True, True]
+
+
+def test_start(trained, folder, town):
+    """Its section on Commons is run in tests/commons, against a wiki."""
+    name, text = new_view(town).parent.name, text_of("start")
+    [listed] = blocks(text, "csv")
+    Path("landmarks.csv").write_text(listed)
+    shutil.copytree(town / "test" / name, "pile")
+    known(folder / "checks")[-1].rename(folder / "photos" / name / "undone.jpg")
+    printed = run_all(trained, text.replace(text_of("start", "From Wikimedia Commons"), ""))
+    assert name in printed[-1]
+    counts = {it["name"]: it["photos"] for it in trained.json("landmarks")}
+    assert (counts["Town Hall"], counts[name]) == (0, 6)
+
+
+def test_improve(trained, folder):
+    before = trained.json("models")[0]["id"]
+    new = known(folder / "checks")[-1]  # so that there is a new model to roll back from
+    new.rename(folder / "photos" / new.parent.name / "new.jpg")
+    run_all(trained, text_of("improve"))
+    assert [(it["id"] == before, it["published"]) for it in trained.json("models")] == [
+        (False, False),
+        (True, True),
+    ]
+    assert Path("survey.gpx").exists() and any(Path("why").iterdir())
+
+
 def test_curating(trained, folder):
     first, second, third = known(folder / "photos")[:3]
     shutil.copy(third, "IMG_0412.jpg")
     rows = [(first, first.parent.name, "p-1041"), (second, second.parent.name, "p-1042")]
     trained.run("ingest", table(folder / "ids.csv", ("path", "landmark", "id"), *rows))
-    new = known(folder / "checks")[0]  # so that there is a model to roll back from
-    new.rename(folder / "photos" / new.parent.name / "new.jpg")
     run_all(trained, text_of("curating"))
     photos = trained.json("photos")
     assert len(photos) == len(known(folder / "photos")) - 2
     assert [photo["own_id"] for photo in photos if photo["showable"]] == ["p-1042"]
 
 
-def test_operations(trained, viewcone, folder, town, redis_server):
+def test_cities(trained):
+    run_all(trained, text_of("cities"))
+    assert [key["scope"] for key in trained.json("keys")] == [["city=Stockholm"]] * 2
+
+
+def test_production_and_upgrade(trained, viewcone, folder, town, redis_server):
     def section(heading):
-        return text_of("operations", heading)
+        return text_of("production", heading)
 
     run_all(trained, section("Deploy"))
     assert new_view(town).parent.name in run_all(trained, section("Back up"))[-1]
     restored = Viewcone.embedded(folder / "restored")
-    run_all(restored, section("Restore") + section("Check and reclaim") + section("Upgrade"))
+    run_all(restored, section("Restore") + section("Check and reclaim") + text_of("upgrade"))
     assert restored.json("photos") == trained.json("photos")
 
     [(worker, *options)] = shown("viewcone", section("Scale"))
@@ -90,8 +147,16 @@ def test_operations(trained, viewcone, folder, town, redis_server):
     with Worker(on_a_broker, folder, *options, "--concurrency", 1) as worker:
         worker.wait_until_ready()
 
-    tried = ("Deploy", "Scale", "Back up", "Restore", "Check and reclaim", "Upgrade")
-    assert blocks("".join(map(section, tried))) == blocks(text_of("operations"))
+    # The certificate stands in for mkcert's.
+    certify = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=localhost"
+    subprocess.run([require("openssl"), *certify.split()], check=True, capture_output=True)
+    [(_, *over_tls)] = shown("viewcone", section("HTTPS for phones"))
+    with Served(trained, folder, *over_tls, "--host", "127.0.0.1", "--port", port := free_port()):
+        check = ["curl", "-fsS", "--noproxy", "*", "--cacert", "cert.pem"]
+        subprocess.run([*check, f"https://localhost:{port}/healthz"], check=True)
+
+    tried = ("Deploy", "HTTPS for phones", "Scale", "Back up", "Restore", "Check and reclaim")
+    assert blocks("".join(map(section, tried))) == blocks(text_of("production"))
 
 
 def test_offline(learnt_once, folder):
@@ -117,11 +182,12 @@ def test_recognition(viewcone, folder):
     assert viewcone.json("models")[0]["recipe"]["deep"]["source"] == str(weights.parent.resolve())
 
 
-def test_http_and_python(trained, folder, town):
+def test_app_http_and_python(trained, folder, town):
+    """The app's loop is run in tests/feedback."""
     name = new_view(town).parent.name
-    run_all(trained, text_of("http", "Keys"))
-    plain, over_tls = (it[1:] for it in shown("viewcone", text_of("http")) if it[0] == "serve")
-    with Served(trained, folder, *plain) as served:
+    run_all(trained, text_of("app"))
+    assert shown("viewcone", text_of("app")).count(["serve"]) == 1
+    with Served(trained, folder) as served:
 
         def aimed(code):
             return code.replace("http://127.0.0.1:8000", served.address)
@@ -133,16 +199,7 @@ def test_http_and_python(trained, folder, town):
         [google] = blocks(text_of("http", "Google Cloud Vision's protocol"), "python")
         exec(aimed(google), given | {"photo_bytes": Path("photo.jpg").read_bytes()})
 
-        [curls] = blocks(text_of("http", "Routes"))
-        environment = trained.environment | {"KEY": served.admin.key, "no_proxy": "*"}
-        subprocess.run(["bash", "-ec", aimed(curls)], env=environment, check=True)
+        run_curl(served, text_of("http"), served.admin.key)
         jobs = served.admin.call("GET", "/v1/jobs")["items"][:2]
         assert [served.admin.ended(job)["state"] for job in jobs] == ["done", "done"]
         assert [job["kind"] for job in jobs] == ["train", "ingest"]
-
-    # The certificate stands in for mkcert's, and the server stays on loopback.
-    certify = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=localhost"
-    subprocess.run([require("openssl"), *certify.split()], check=True, capture_output=True)
-    with Served(trained, folder, *over_tls, "--host", "127.0.0.1", "--port", port := free_port()):
-        check = ["curl", "-fsS", "--noproxy", "*", "--cacert", "cert.pem"]
-        subprocess.run([*check, f"https://localhost:{port}/healthz"], check=True)

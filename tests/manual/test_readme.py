@@ -51,7 +51,7 @@ def test_five_commands_lead_from_a_list_and_a_pile_to_an_answer(viewcone, town, 
     (tmp_path / "pile").mkdir()
     for photo in town.glob("train/*/*"):
         shutil.copy(photo, tmp_path / "pile" / f"{id_of(photo)}.jpg")
-    commands = shown("viewcone", text_of("README", "Or from a list and a pile"))
+    commands = shown("viewcone", text_of("README", "From a list and a pile"))
 
     printed = [viewcone.run(*command, cwd=tmp_path).stdout for command in commands]
 
