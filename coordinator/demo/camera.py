@@ -35,7 +35,7 @@ class Camera:
 def place_camera(
     rng: np.random.Generator, design: Architecture, view: int, size: tuple[int, int]
 ) -> Camera:
-    """Frame the building by hand. Any run of consecutive views spreads evenly around its front."""
+    """Frames the building as a person would. Consecutive views spread evenly around its front."""
     angle = WIDEST_ANGLE * (2 * ((0.5 + view * GOLDEN_RATIO) % 1) - 1) + rng.normal(0, 0.03)
     focal = max(size) * rng.uniform(0.85, 1.05)
     snug_distance = focal * max(design.width / size[0], design.height / size[1])

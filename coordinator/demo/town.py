@@ -103,7 +103,7 @@ def write_town(
 def _plan_building(seed: int, number: int) -> Building:
     rng = np.random.default_rng([seed, number])
     plot, east_bank = divmod(number, 2)
-    # Each bank is half a sunflower head: evenly dense, however far it grows.
+    # The plots of a bank lie on a golden-ratio spiral, which stays evenly dense as it grows.
     bearing = 90 if east_bank else 270
     landing = destination(TOWN_CENTRE, bearing, RIVER_WIDTH_M / 2)
     turn = 180 * ((0.5 + plot * GOLDEN_RATIO) % 1) - 90

@@ -16,7 +16,7 @@ from viewcone.shared.store.store import Store
 from viewcone.shared.threads import in_threads
 
 SIDE = 240
-# For each reason. A row takes about 70 kB, and the next audit shows the next ones.
+# The most rows for each reason. A row takes about 70 kB, and the next audit shows the next ones.
 MOST_ROWS = 200
 
 _PAGE = """<!doctype html>

@@ -21,8 +21,8 @@ SIDE = 160
 
 def trained_on(store: Store, model: str, sources: Sequence[Source]) -> list[Leak]:
     """The same files, and resized or recompressed copies of them."""
-    catalogue, spec = read_catalogue(store), load_manifest(store, model).spec
-    learnt = load_spec(store, spec).photos
+    catalogue = read_catalogue(store)
+    learnt = load_spec(store, load_manifest(store, model).spec).photos
     references = [photo for photo in catalogue.photos.values() if photo.id in learnt]
     tests = list(filter(None, in_threads(_identified, sources)))
     twins = near_duplicates([marks for *_, marks in tests], references)

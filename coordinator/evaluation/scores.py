@@ -10,7 +10,7 @@ from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.recognizer.answers import Answer
 
 THRESHOLDS = (0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99)
-# A landmark is weak if fewer of its photos than this are named rightly, and it is not one mishap.
+# A landmark is weak if less than this share of its photos is named rightly, and so many failed.
 WEAK_SHARE, WEAK_FAILURES = 0.8, 2
 
 

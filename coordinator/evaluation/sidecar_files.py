@@ -10,7 +10,10 @@ from pathlib import Path
 
 
 def save_sidecar(path: Path, data: bytes, photo: Path) -> None:
-    """Whole or not at all, where a new file can stand in for the old. A new one is the photo's."""
+    """Replaces the file atomically, unless that would lose its owner, attributes or hard links.
+
+    A new sidecar gets the photo's owner and mode.
+    """
     before = path.stat() if path.exists() else None
     # The administrator may write anywhere, so the mode has to be asked as well.
     if before and not (before.st_mode & 0o222 and os.access(path, os.W_OK)):
@@ -18,7 +21,9 @@ def save_sidecar(path: Path, data: bytes, photo: Path) -> None:
     staged = path.with_name(f".viewcone-{secrets.token_hex(8)}.xmp")
     try:
         with staged.open("xb") as file:
-            is_alike = _take_over(staged, path) if before else _follow(staged, photo)
+            is_alike = (
+                _copy_attributes(staged, path) if before else _protect_like_photo(staged, photo)
+            )
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
@@ -33,8 +38,8 @@ def save_sidecar(path: Path, data: bytes, photo: Path) -> None:
         file.truncate()
 
 
-def _take_over(staged: Path, path: Path) -> bool:
-    """Give it the other's owner, mode and extended attributes, and tell whether that worked."""
+def _copy_attributes(staged: Path, path: Path) -> bool:
+    """Gives `staged` the old file's owner, mode and extended attributes. Returns whether it did."""
     if not hasattr(os, "listxattr"):  # on macOS, Python cannot copy Finder's tags or an ACL
         return False
     with suppress(OSError):
@@ -45,8 +50,8 @@ def _take_over(staged: Path, path: Path) -> bool:
     return False
 
 
-def _follow(staged: Path, photo: Path) -> bool:
-    """It tells where a photo was taken, so it is no more public, and its owner can edit it."""
+def _protect_like_photo(staged: Path, photo: Path) -> bool:
+    """A sidecar tells where its photo was taken, so it gets the photo's owner and mode."""
     with suppress(OSError):
         like = photo.stat()
         os.chown(staged, like.st_uid, like.st_gid)

@@ -54,7 +54,7 @@ class Packet:
         self._add(self._descriptions[0], _OUTCOME, NAMED if shown else unknown_to(answer.model))
 
     def _add_keywords(self, names: list[str], own: Keywords) -> None:
-        """A list here hides the photo's, so each that is begun here starts with all that it hides.
+        """A sidecar's list hides the photo's own, so a new list starts with the hidden keywords.
 
         immich and digiKam read only the first there is of tags, nested keywords and flat ones.
         """

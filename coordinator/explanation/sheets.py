@@ -39,20 +39,18 @@ def write_sheets(
         with suppress(UnreadablePhotoError):
             data = source.read()
             header = read_header(data)
+            tags = options.tags.over(source.tags.over(header.tags))
             sheet = Drawing(
                 answer=answer,
                 query=decode_colour(data, LONGEST_SIDE),
                 size=(header.width, header.height),
                 reference=_reference_pixels(store, answer, 0),
                 runner_up=_reference_pixels(store, answer, 1),
-                tags=options.tags.over(source.tags.over(header.tags))
-                if options.use_context
-                else NO_TAGS,
+                tags=tags if options.use_context else NO_TAGS,
                 landmarks=landmarks,
             )
-            draw_sheet(
-                sheet, folder / f"{number:03}-{PurePath(source.name).stem[:LONGEST_STEM]}.png"
-            )
+            stem = PurePath(source.name).stem[:LONGEST_STEM]
+            draw_sheet(sheet, folder / f"{number:03}-{stem}.png")
             drawn += 1
     return drawn
 
