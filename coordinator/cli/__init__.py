@@ -10,7 +10,7 @@ from viewcone.shared.errors import ViewconeError
 from viewcone.workers.memory import importing
 
 RUN_JOBS = {"audit", "evaluate", "ingest", "label", "recognize", "train"}
-# These reclaim on a timer or when told to, or have a store of their own.
+# No reclaim follows these commands: they do their own, or use a store of their own.
 OWN_UPKEEP = {"demo", "serve", "store", "worker"}
 
 

@@ -4,6 +4,8 @@ from importlib import import_module
 
 import typer
 
+from viewcone.coordinator.cli.help_pages import CommandWithExamples, GroupWithExamples
+
 COMMANDS = {
     "demo": "Draw a small synthetic town, learn it, and recognise new views.",
     "label": "Propose a landmark for each photo of an unsorted pile.",
@@ -43,9 +45,11 @@ def app_for(wanted: str | None) -> typer.Typer:
     for name, summary in COMMANDS.items():
         command = import_module(f"{__package__}.{name}").command if name == wanted else lambda: None
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, short_help=summary)
+            for subcommand in command.registered_commands:
+                subcommand.cls = CommandWithExamples
+            app.add_typer(command, name=name, short_help=summary, cls=GroupWithExamples)
         else:
-            app.command(name, short_help=summary)(command)
+            app.command(name, short_help=summary, cls=CommandWithExamples)(command)
     return app
 
 
@@ -59,7 +63,7 @@ def _show_version(wanted: bool) -> None:
 
 def _root(
     version: bool = typer.Option(
-        False, "--version", callback=_show_version, is_eager=True, help="Show the version."
+        False, "--version", callback=_show_version, is_eager=True, help="Show the version and exit."
     ),
 ) -> None:
     """Recognise landmarks in phone photos. Start with `viewcone demo`.

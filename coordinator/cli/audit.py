@@ -30,7 +30,8 @@ FIXES, SHEET = "fixes.csv", "contact-sheet.html"
 
 command = typer.Typer(
     help="Find reference photos that look misfiled, and landmarks that overlap.\n\n"
-    f"Alone, it runs an audit, and writes {SHEET} and {FIXES} to edit and apply."
+    f"Without a subcommand, it runs an audit. It writes {SHEET}, which shows the "
+    f"evidence, and {FIXES}, which you edit and give to `viewcone audit apply`."
 )
 
 Out = Annotated[
@@ -38,11 +39,16 @@ Out = Annotated[
     typer.Option(
         metavar="DIR",
         file_okay=False,
-        help="Where the two files go. Default: audit-<time>, or nowhere with --json.",
+        help="Write the contact sheet and the table of fixes into this folder. Without it, "
+        "they go into audit-<time>, or nowhere with --json.",
     ),
 ]
-Pairs = Annotated[bool, typer.Option("--pairs", help="List only the pairs of landmarks.")]
-Dismissed = Annotated[bool, typer.Option("--dismissed", help="List dismissed ones as well.")]
+Pairs = Annotated[
+    bool, typer.Option("--pairs", help="List only the pairs of landmarks that overlap.")
+]
+Dismissed = Annotated[
+    bool, typer.Option("--dismissed", help="Also list the suspects that were dismissed.")
+]
 
 
 @command.callback(invoke_without_command=True)
@@ -72,7 +78,7 @@ def _run(
 def show(
     out: Out = None, pairs: Pairs = False, dismissed: Dismissed = False, as_json: AsJson = False
 ) -> None:
-    """Show what still stands of the latest audit."""
+    """Show the latest audit again, without the findings that have been dealt with since."""
     store = Service().store
     if not (job := audit.latest_audit(store)):
         raise NotFoundError("there is no recent audit: run `viewcone audit`")
@@ -82,7 +88,12 @@ def show(
 
 @command.command()
 def apply(
-    table: Annotated[Path, typer.Argument(metavar="FILE", help=f"An audit's {FIXES}.")],
+    table: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE", help=f"Read the fixes from this {FIXES}, which an audit wrote."
+        ),
+    ],
     as_json: AsJson = False,
 ) -> None:
     """Carry out every row that has an action: move, remove, merge or dismiss."""
@@ -94,7 +105,11 @@ def apply(
 @command.command()
 def dismiss(
     suspects: Annotated[
-        list[str], typer.Argument(metavar="SUSPECT...", help="Photos' ids or files, or pairs' ids.")
+        list[str],
+        typer.Argument(
+            metavar="SUSPECT...",
+            help="Dismiss these suspects. Give a photo's id or file, or a pair's id.",
+        ),
     ],
     as_json: AsJson = False,
 ) -> None:

@@ -8,15 +8,16 @@ from viewcone.coordinator.actions.ingest import find_delivery
 from viewcone.coordinator.actions.listings import photo_views
 from viewcone.coordinator.cli.options import AsJson
 from viewcone.coordinator.cli.output import counting, note, print_json, say
-from viewcone.coordinator.cli.photos import Index, by_content, print_photos
+from viewcone.coordinator.cli.photos import PhotoReferences, by_content, print_photos
 from viewcone.coordinator.cli.results import print_failures
 from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.names import counted
 
 command = typer.Typer(
-    help="Keep labelled photos that each new model is tried on. Alone, it lists them.\n\n"
-    "A model that does clearly worse on them than the published one is held back."
+    help="Keep labelled photos that each new model is tried on.\n\n"
+    "A model that does clearly worse on them than the published one is held back. "
+    "Without a subcommand, it lists the photos."
 )
 
 
@@ -43,14 +44,17 @@ def list_checks(as_json: AsJson = False) -> None:
 def add(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Folders of <landmark>/<photos>, or CSV tables."),
+        typer.Argument(
+            metavar="PATH...",
+            help="Add the photos of these CSV tables, or of these folders of <landmark>/<photos>.",
+        ),
     ],
     landmark: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Every photo shows this landmark.")
+        str | None, typer.Option(metavar="NAME", help="Say that every photo shows this landmark.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Store photos in the check set. Those in _unknown must not be named."""
+    """Store photos in the check set. A model must answer "unknown" for those in _unknown."""
     delivery = find_delivery(paths, landmark)
     with counting("upload", len(delivery.files())) as on_file:
         report = add_checks(Service().store, delivery, on_file)
@@ -64,7 +68,7 @@ def add(
 
 
 @command.command()
-def remove(references: Index) -> None:
+def remove(references: PhotoReferences) -> None:
     """Take photos out of the check set."""
     store = Service().store
     removed = remove_checks(store, by_content(store, references))

@@ -21,24 +21,28 @@ from viewcone.shared.names import counted, printable
 
 def command(
     directory: Annotated[
-        Path, typer.Argument(metavar="DIR", file_okay=False, help="Where the photos go.")
+        Path,
+        typer.Argument(
+            metavar="DIR", file_okay=False, help="Download the photos into this folder."
+        ),
     ],
     contact: Annotated[
         str,
         typer.Option(
             metavar="ADDRESS",
             prompt="Wikimedia asks for a way to reach you. Your e-mail or web address",
-            help="Your e-mail or web address. It goes to Wikimedia with each request, as they ask.",
+            help="Send this e-mail or web address of yours with each request, as Wikimedia asks. "
+            "Without the option, you are prompted for one.",
         ),
     ],
     photos: Annotated[
-        int, typer.Option(min=1, max=200, help="How many photos to keep of each landmark.")
+        int, typer.Option(min=1, max=200, help="Keep up to this many photos of each landmark.")
     ] = 20,
     commons_api: Annotated[
-        str, typer.Option(metavar="URL", help="The api.php of the wiki that has the photos.")
+        str, typer.Option(metavar="URL", help="Ask this api.php for the photos.")
     ] = "https://commons.wikimedia.org/w/api.php",
     wikidata_api: Annotated[
-        str, typer.Option(metavar="URL", help="The api.php of the wiki that has the items.")
+        str, typer.Option(metavar="URL", help="Ask this api.php for the Wikidata items.")
     ] = "https://www.wikidata.org/w/api.php",
 ) -> None:
     """Download free photos of the landmarks that have a Wikidata id or a Commons category.

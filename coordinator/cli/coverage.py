@@ -10,14 +10,22 @@ from viewcone.coordinator.service import Service
 
 
 def command(
-    landmark: Annotated[str | None, typer.Argument(metavar="[LANDMARK]", help="Only its.")] = None,
+    landmark: Annotated[
+        str | None, typer.Argument(metavar="[LANDMARK]", help="List only what this landmark lacks.")
+    ] = None,
     gpx: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write waypoints for a map app.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Also write the places to this file, as waypoints for a map app."
+        ),
     ] = None,
     limit: Limit = None,
     as_json: AsJson = False,
 ) -> None:
-    """List what to photograph next, in order of worth: missing sides, thin ones, and nights."""
+    """List what to photograph next, the most useful first.
+
+    It finds the sides of a landmark that have few photos or none, and missing night views.
+    """
     require_writable(gpx)
     errands = errands_of(Service().store, landmark)[:limit]
     if gpx:

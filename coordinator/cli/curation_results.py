@@ -45,9 +45,9 @@ def print_audit(audit: AuditView, as_json: bool, only_pairs: bool = False) -> No
         return
     if not only_pairs:
         rows = [(each.photo, each.landmark, _why(each), each.suggested) for each in audit.suspects]
-        _print_start(["Photo", "Landmark", "Reason", "Suggested"], rows)
+        _print_first_rows(["Photo", "Landmark", "Reason", "Suggested"], rows)
     pairs = [(pair.landmark, pair.other, pair.reason, f"{pair.share:.0%}") for pair in audit.pairs]
-    _print_start(["Landmark", "And", "Reason", ">Photos that match"], pairs)
+    _print_first_rows(["Landmark", "And", "Reason", ">Photos that match"], pairs)
     reasons = Counter(suspect.reason for suspect in audit.suspects)
     found = "".join(f"; {reason}: {count:,}" for reason, count in reasons.items())
     say(f"Audited {counted(audit.photos, 'photo')}{found or '; none looks misfiled'}.")
@@ -91,7 +91,7 @@ def print_scores(scores: Scores) -> None:
     if scores.weak:
         say(f"Weak landmarks: {', '.join(scores.weak)}.")
     confusions = [(each.landmark, each.taken_for, each.photos) for each in scores.confusions]
-    _print_start(["Landmark", "Taken for", ">Photos"], confusions)
+    _print_first_rows(["Landmark", "Taken for", ">Photos"], confusions)
     levels = [
         (
             f"{each.threshold:.2f}",
@@ -104,7 +104,7 @@ def print_scores(scores: Scores) -> None:
         for each in scores.thresholds
     ]
     outcomes = [">Rightly", ">Missed", ">Wrongly", ">Strangers named"]
-    _print_start([">Named from confidence", ">Strictness", *outcomes], levels)
+    _print_first_rows([">Named from confidence", ">Strictness", *outcomes], levels)
 
 
 def _cells(tally: Tally) -> tuple[object, ...]:
@@ -117,7 +117,7 @@ def _why(suspect: SuspectView) -> str:
     return f"{suspect.reason}{distance}{', dismissed' if suspect.dismissed else ''}"
 
 
-def _print_start(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+def _print_first_rows(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     if rows:
         say("")
         print_table(headings, rows[:MOST_LISTED])

@@ -29,7 +29,10 @@ LANDMARKS, REFERENCE_VIEWS, NEW_VIEWS, STRANGERS = 6, 8, 2, 2
 
 def command(
     keep: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep the town's photos and store here.")
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Keep the town's photos and its store in this new folder."
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

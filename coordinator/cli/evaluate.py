@@ -27,27 +27,35 @@ from viewcone.shared.pipelines.recognize import Answers
 def command(
     folders: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[DIR]...", help="Folders of <landmark>/<photos>."),
+        typer.Argument(
+            metavar="[DIR]...", help="Score the photos in these folders of <landmark>/<photos>."
+        ),
     ] = None,
     holdout: Annotated[
-        bool, typer.Option("--holdout", help="Use no test set: split the catalogue instead.")
+        bool,
+        typer.Option(
+            "--holdout",
+            help="Score photos that are held out of the catalogue, instead of a test set.",
+        ),
     ] = False,
     split_shoots: Annotated[
         bool,
         typer.Option(
-            "--split-shoots", help="Let --holdout divide a shoot, to find weak landmarks."
+            "--split-shoots",
+            help="Let --holdout train and test on photos of the same visit. That finds weak "
+            "landmarks, but is no estimate of accuracy.",
         ),
     ] = False,
     no_context: options.NoContext = False,
     model: options.ModelId = None,
     pictures: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Draw confusion.png and reliability.png here."),
+        typer.Option(metavar="DIR", help="Draw confusion.png and reliability.png in this folder."),
     ] = None,
     csv: options.CsvFile = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Score a model on labelled photos. Those in _unknown show no known landmark.
+    """Score a model on labelled photos. Photos in a folder called _unknown show no landmark.
 
     Top-1 counts a photo whose best candidate is right, even if the answer was "unknown".
     --holdout trains throwaway models by the same method, and leaves the published one alone.
@@ -91,7 +99,10 @@ def _on_folders(
         note(f"There is no landmark '{name}', so its photos count as strangers.", "yellow")
     scores = score(paired.trials, model, usual_odds(entry.training_options))
     scores.trained_on = trained_on(service.store, model, sources)
-    print_json(scores) if as_json else print_scores(scores)
+    if as_json:
+        print_json(scores)
+    else:
+        print_scores(scores)
     if leaks := scores.trained_on:
         warning = "which the model was trained on, so these scores are too good"
         note(f"The test set has {counted(len(leaks), 'photo')} {warning}:", "yellow")

@@ -14,7 +14,10 @@ from viewcone.shared.names import counted
 
 def command(
     weeks: Annotated[
-        int, typer.Option(min=1, max=KEPT_WEEKS, help="How many to add up, this one included.")
+        int,
+        typer.Option(
+            min=1, max=KEPT_WEEKS, help="Add up this many weeks, including the current one."
+        ),
     ] = WEEKS,
     limit: Limit = None,
     as_json: AsJson = False,

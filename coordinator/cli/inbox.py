@@ -12,10 +12,16 @@ from viewcone.shared.feedback.replies import Decision, InboxItem
 from viewcone.shared.names import counted
 
 command = typer.Typer(
-    help="Review the photos that visitors sent with their feedback. Alone, it lists them."
+    help="Review the photos that visitors sent with their feedback. Without a "
+    "subcommand, it lists them."
 )
 
-Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="As the list gives them.")]
+Ids = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="ID...", help="Take these photos, by the ids that `viewcone inbox` lists."
+    ),
+]
 
 
 @command.callback(invoke_without_command=True)
@@ -39,10 +45,19 @@ def list_inbox(as_json: AsJson = False) -> None:
 
 @command.command()
 def save(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False)],
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID...]", help="Else all.")] = None,
+    folder: Annotated[
+        Path,
+        typer.Argument(metavar="DIR", file_okay=False, help="Copy the photos into this folder."),
+    ],
+    ids: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ID...]", help="Copy only the photos with these ids."),
+    ] = None,
 ) -> None:
-    """Copy waiting photos to a folder, to look at. No expiry or erasure reaches the copies."""
+    """Copy waiting photos to a folder, to look at.
+
+    Delete the copies yourself: they stay when a photo expires or is erased.
+    """
     store = Service().store
     items = inbox.find_items(store, ids) if ids else inbox.read_inbox(store)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -55,10 +70,19 @@ def save(
 def accept(
     ids: Ids,
     kind: Annotated[
-        Literal["reference", "check", "negative"], typer.Option("--as", help="What they become.")
+        Literal["reference", "check", "negative"],
+        typer.Option(
+            "--as",
+            help="Keep them as reference photos, as photos of the check set, or as negatives, "
+            "which show no landmark.",
+        ),
     ] = "reference",
     landmark: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Instead of the one that the visitor gave.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="File them under this landmark, instead of the one that the visitor gave.",
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -15,7 +15,15 @@ from viewcone.coordinator.actions.ingest import (
 )
 from viewcone.coordinator.actions.undo import undo_ingest
 from viewcone.coordinator.cli.job_progress import detach_job, run_job, service_for_jobs
-from viewcone.coordinator.cli.options import AsJson, Columns, Crs, Detach, Encoding, as_usage_error
+from viewcone.coordinator.cli.options import (
+    AsJson,
+    Columns,
+    Crs,
+    Detach,
+    DryRun,
+    Encoding,
+    as_usage_error,
+)
 from viewcone.coordinator.cli.output import counting, note, print_json, print_table, say
 from viewcone.coordinator.cli.results import finish, print_failures, print_ingest
 from viewcone.coordinator.inputs.notes import TableOptions
@@ -28,26 +36,45 @@ def command(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="PATH...", help="Folders or zips of <landmark>/<photos>, or tables."
+            metavar="[PATH]...",
+            help="Add the photos of these tables, or of these folders or zips of "
+            "<landmark>/<photos>.",
         ),
     ] = None,
     landmark: Annotated[
         str | None, typer.Option(metavar="NAME", help="File every photo under this landmark.")
     ] = None,
     restore: Annotated[
-        bool, typer.Option("--restore", help="Bring back what was removed or moved since.")
+        bool,
+        typer.Option(
+            "--restore",
+            help="Let the files undo the removals and moves that were made since they were "
+            "ingested.",
+        ),
     ] = False,
     sync: Annotated[
-        bool, typer.Option("--sync", help="Also follow deleted, moved and re-saved files.")
+        bool,
+        typer.Option(
+            "--sync",
+            help="Make the catalogue follow the folder: also apply the files that were deleted, "
+            "moved or saved again.",
+        ),
     ] = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Let a sync remove a large share of a folder.")
+        bool,
+        typer.Option(
+            "--force",
+            help="Let --sync remove all of a folder's photos, or more than a third of them.",
+        ),
     ] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what would change, and store nothing.")
-    ] = False,
+    dry_run: DryRun = False,
     undo: Annotated[
-        str | None, typer.Option(metavar="JOB", help="Take back one ingest: its job's id, or last.")
+        str | None,
+        typer.Option(
+            metavar="JOB",
+            help='Take back the ingest that has this job id. The word "last" stands for the '
+            "latest.",
+        ),
     ] = None,
     columns: Columns = None,
     crs: Crs = None,

@@ -1,6 +1,9 @@
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
-from viewcone.coordinator.cli.options import AsJson, Photos
+from viewcone.coordinator.cli.options import AsJson
 from viewcone.coordinator.cli.output import position_text, print_json, print_table
 from viewcone.coordinator.cli.results import print_failures
 from viewcone.shared.errors import Failure, UnreadablePhotoError
@@ -15,8 +18,14 @@ class Inspection(Header):
     photo: str
 
 
-def command(paths: Photos, as_json: AsJson = False) -> None:
-    """Show each photo's upright size, position and heading, from it and its sidecars."""
+def command(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Read the photos in these files, folders or zips."),
+    ],
+    as_json: AsJson = False,
+) -> None:
+    """Show each photo's upright size, position and heading, as its tags and sidecars give them."""
     found = find_photos(paths)
     outcomes = list(map(_inspect, found.photos))
     outcomes += [Failure(printable(path), cause) for path, cause in found.problems]

@@ -1,4 +1,4 @@
-"""Seeing a job through from the command line."""
+"""Starting a job from the command line, and showing its progress until it ends."""
 
 import subprocess
 import sys
@@ -24,7 +24,7 @@ INTERRUPTED = 130
 def service_for_jobs(settings: Settings | None = None, create: bool = False) -> Iterator[Service]:
     """Fails before any upload if the broker cannot be reached."""
     with Service(settings, create) as service:
-        service.engine  # noqa: B018
+        service.engine  # noqa: B018 (the first use connects to the broker)
         if service.is_embedded:
             expire(service.store, service.settings)
         yield service

@@ -10,10 +10,14 @@ from viewcone.coordinator.cli.results import finish, print_result
 from viewcone.coordinator.service import Service
 from viewcone.shared.jobs import ledger
 
-command = typer.Typer(help="List, follow, cancel and retry jobs. Alone, it lists them.")
+command = typer.Typer(
+    help="List, follow, cancel and retry jobs. Without a subcommand, it lists them."
+)
 
-JobId = Annotated[str, typer.Argument(metavar="JOB", help="A job's id.")]
-Limit = Annotated[int, typer.Option(min=1, help="How many ended jobs to list.")]
+JobId = Annotated[
+    str, typer.Argument(metavar="JOB", help="Choose the job by the id that `viewcone jobs` lists.")
+]
+Limit = Annotated[int, typer.Option(min=1, help="List at most this many ended jobs.")]
 
 
 @command.callback(invoke_without_command=True)
@@ -69,7 +73,7 @@ def wait(job_id: JobId, as_json: AsJson = False) -> None:
 
 @command.command()
 def cancel(job_id: JobId) -> None:
-    """Cancel a job. It changes nothing, and its finished steps are kept for later ones."""
+    """Cancel a job. It then changes nothing, and later jobs reuse its finished steps."""
     ledger.cancel_job(Service().store, job_id)
     say(f"Cancelled job {job_id}.")
 

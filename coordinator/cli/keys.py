@@ -10,9 +10,11 @@ from viewcone.coordinator.service import Service
 from viewcone.shared.catalogue.storage import read_catalogue
 from viewcone.shared.names import counted
 
-command = typer.Typer(help="List, add and revoke the keys of the HTTP API. Alone, it lists them.")
+command = typer.Typer(
+    help="List, add and revoke the keys of the HTTP API. Without a subcommand, it lists them."
+)
 
-KeyName = Annotated[str, typer.Argument(metavar="KEY", help="Its name or id.")]
+KeyName = Annotated[str, typer.Argument(metavar="KEY", help="Choose the key by its name or id.")]
 
 
 @command.callback(invoke_without_command=True)
@@ -40,23 +42,43 @@ def list_keys(as_json: AsJson = False) -> None:
 
 @command.command()
 def add(
-    name: Annotated[str, typer.Argument(help="Who or what it is for.")],
-    admin: Annotated[bool, typer.Option("--admin", help="Let it change things, too.")] = False,
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME", help="Name the key after the person or app that will use it."
+        ),
+    ],
+    admin: Annotated[
+        bool,
+        typer.Option("--admin", help="Make an administrator's key, which can also change things."),
+    ] = False,
     per_minute: Annotated[
-        int, typer.Option(min=1, help="The requests a minute that an app's key may make.")
+        int, typer.Option(min=1, help="Let an app's key make this many requests a minute.")
     ] = keys.REQUESTS_PER_MINUTE,
     per_address: Annotated[
-        int | None, typer.Option(min=1, help="Of those, from one client. Default: a sixth, or 300.")
+        int | None,
+        typer.Option(
+            min=1,
+            help="Let one client address make this many of those requests. The default is a "
+            "sixth of them, but at least 300.",
+        ),
     ] = None,
     only: Annotated[
         str | None,
-        typer.Option(metavar="FIELD=VALUE", help="Limit it to the landmarks that have this value."),
+        typer.Option(
+            metavar="FIELD=VALUE", help="Limit the key to the landmarks whose field has this value."
+        ),
     ] = None,
     strictness: Annotated[
-        float | None, typer.Option(min=0, max=100, help="Instead of VIEWCONE_STRICTNESS.")
+        float | None,
+        typer.Option(
+            min=0,
+            max=100,
+            help="Answer this key's queries with this strictness, instead of VIEWCONE_STRICTNESS.",
+        ),
     ] = None,
     offline: Annotated[
-        bool, typer.Option("--offline", help="Let it take a pack to a phone.")
+        bool, typer.Option("--offline", help="Let the key download an offline pack to a phone.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -76,9 +98,12 @@ def add(
 @command.command()
 def offline(
     key: KeyName,
-    off: Annotated[bool, typer.Option("--off", help="Forbid it again.")] = False,
+    off: Annotated[bool, typer.Option("--off", help="Take the permission away again.")] = False,
 ) -> None:
-    """Let a key take a pack to a phone. It holds what was learnt from private photos too."""
+    """Let a key download an offline pack to a phone.
+
+    A pack also holds what was learnt from private photos.
+    """
     name = keys.allow_offline(Service().store, key, not off).name
     say(f"The key '{name}' may {'not ' if off else ''}take a pack.")
 

@@ -21,14 +21,26 @@ TABLE, SHEET, USUAL_FOLDER = "labels.csv", "labels.html", Path("labels")
 
 def command(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Photos, folders, zips or tables.")
+        list[Path],
+        typer.Argument(
+            metavar="PATH...", help="Group the photos in these files, folders, zips or tables."
+        ),
     ],
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="For the table and the contact sheet. Default: labels."),
+        typer.Option(
+            metavar="DIR",
+            help="Write the table and the contact sheet into this folder.",
+            show_default=str(USUAL_FOLDER),
+        ),
     ] = None,
     deep: Annotated[
-        bool | None, typer.Option("--deep/--no-deep", help="With or without learned features.")
+        bool | None,
+        typer.Option(
+            "--deep/--no-deep",
+            help="Use DINOv2's learned features, or do without them. The default is what "
+            "`viewcone train` would do.",
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -15,6 +15,7 @@ from viewcone.coordinator.cli.options import (
     AsJson,
     Columns,
     Crs,
+    DryRun,
     Encoding,
     Latitude,
     Limit,
@@ -41,11 +42,20 @@ from viewcone.shared.names import clean_name, counted, some_of
 from viewcone.shared.photos.tags import given_tags
 from viewcone.shared.store.store import NoStoreError
 
-command = typer.Typer(help="List and change landmarks. Alone, it lists them.")
+command = typer.Typer(help="List and change landmarks. Without a subcommand, it lists them.")
 
-Reference = Annotated[str, typer.Argument(metavar="LANDMARK", help="A name, an id or an own id.")]
-Fields = Annotated[list[str], typer.Argument(metavar="FIELD...", help="Case does not matter.")]
-TableFile = Annotated[Path, typer.Argument(metavar="FILE", help="A .csv or .geojson file.")]
+Reference = Annotated[
+    str,
+    typer.Argument(
+        metavar="LANDMARK", help="Choose the landmark by its name, its id or your own id for it."
+    ),
+]
+Fields = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="FIELD...", help="Choose the fields by their names, in upper or lower case."
+    ),
+]
 
 
 @command.callback(invoke_without_command=True)
@@ -78,13 +88,23 @@ def list_landmarks(
 
 
 @command.command()
-def rename(landmark: Reference, name: str, as_json: AsJson = False) -> None:
+def rename(
+    landmark: Reference,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Give it this name.")],
+    as_json: AsJson = False,
+) -> None:
     """Rename a landmark. Answers use the new name at once."""
     _change(lambda draft: edits.rename_landmark(draft, landmark, name), "Renamed to", as_json)
 
 
 @command.command()
-def merge(landmark: Reference, into: str, as_json: AsJson = False) -> None:
+def merge(
+    landmark: Reference,
+    into: Annotated[
+        str, typer.Argument(metavar="INTO", help="Keep this landmark, which gets the photos.")
+    ],
+    as_json: AsJson = False,
+) -> None:
     """Make LANDMARK and its photos part of INTO."""
     _change(lambda draft: edits.merge_landmarks(draft, landmark, into), "Merged into", as_json)
 
@@ -94,7 +114,12 @@ def place(
     landmark: Reference,
     latitude: Latitude = None,
     longitude: Longitude = None,
-    clear: Annotated[bool, typer.Option("--clear", help="Let its photos' tags decide.")] = False,
+    clear: Annotated[
+        bool,
+        typer.Option(
+            "--clear", help="Forget the given position, so that the tags of its photos place it."
+        ),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Say where a landmark stands."""
@@ -108,10 +133,16 @@ def place(
 @command.command()
 def describe(
     landmark: Reference,
-    fields: Annotated[list[str], typer.Argument(metavar="FIELD=VALUE...")],
+    fields: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FIELD=VALUE...",
+            help="Set each field to its value. An empty value deletes the field.",
+        ),
+    ],
     as_json: AsJson = False,
 ) -> None:
-    """Set free fields. Apps see those that are published. An empty value deletes its field."""
+    """Set a landmark's free fields. Apps see only the fields that are published."""
     for field in fields:
         if "=" not in field:
             raise typer.BadParameter(f"{field!r} is not FIELD=VALUE, such as description=Old")
@@ -149,7 +180,7 @@ def publish(fields: Fields) -> None:
 
 @command.command()
 def unpublish(fields: Fields) -> None:
-    """Keep these fields and their translations from apps, in stored answers too."""
+    """Hide these fields and their translations from apps, in stored answers too."""
     edit_catalogue(Service().store, lambda draft: publishing.unpublish_fields(draft, fields))
     say(f"Apps no longer see {', '.join(map(quoted, fields))}.")
 
@@ -162,10 +193,13 @@ def remove(landmark: Reference, as_json: AsJson = False) -> None:
 
 @command.command("import")
 def import_table(
-    file: Annotated[Path, typer.Argument(help="CSV, a workbook, GeoJSON, KML or GPX.")],
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what would change, and store nothing.")
-    ] = False,
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE", help="Read the list from this CSV, workbook, GeoJSON, KML or GPX file."
+        ),
+    ],
+    dry_run: DryRun = False,
     columns: Columns = None,
     crs: Crs = None,
     encoding: Encoding = None,
@@ -194,9 +228,15 @@ def import_table(
 
 @command.command()
 def language(
-    tag: Annotated[str | None, typer.Argument(help='Such as sv. "" forgets it.')] = None,
+    tag: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[TAG]",
+            help="Set the language to this tag, such as sv. An empty text clears it.",
+        ),
+    ] = None,
 ) -> None:
-    """Say what language the plain names and fields are in, or with no tag show it."""
+    """Show or set the language of the names and fields that are not translations."""
     store = Service().store
     if tag is not None:
         edit_catalogue(store, lambda draft: publishing.set_plain_language(draft, tag))
@@ -205,7 +245,9 @@ def language(
 
 
 @command.command()
-def export(file: TableFile) -> None:
+def export(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Write the list to this file.")],
+) -> None:
     """Write the landmarks as GeoJSON if FILE ends in .geojson or .json, else as CSV."""
     rows = landmark_rows(read_catalogue(Service().store))
     as_geojson = file.suffix.lower() in {".geojson", ".json"}

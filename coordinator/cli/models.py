@@ -15,11 +15,18 @@ from viewcone.shared.recognizer.languages import given_languages
 from viewcone.shared.store.scope import scope_of
 
 command = typer.Typer(
-    help="List, compare, publish, roll back and export models. Alone, it lists them."
+    help="List, compare, publish, roll back and export models. Without a subcommand, it lists them."
 )
 
-Model = Annotated[str, typer.Argument(metavar="MODEL", help="A model's id, or its start.")]
-OtherModel = Annotated[str | None, typer.Argument(metavar="[OTHER]", help="Another.")]
+Model = Annotated[
+    str, typer.Argument(metavar="MODEL", help="Choose the model by its id, or the start of its id.")
+]
+OtherModel = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[OTHER]", help="Compare MODEL with this model, instead of the published one."
+    ),
+]
 
 
 @command.callback(invoke_without_command=True)
@@ -53,10 +60,8 @@ def compare(model: Model, other: OtherModel = None, as_json: AsJson = False) -> 
     if as_json:
         print_json(comparison)
         return
-    for model_id, training_options in zip(
-        (before, after), comparison.training_options_used, strict=True
-    ):
-        say(f"{model_id}: {training_options.label}, seed {training_options.seed}")
+    for model_id, options in zip((before, after), comparison.training_options_used, strict=True):
+        say(f"{model_id}: {options.label}, seed {options.seed}")
     say(f"Their frozen parts {'are the same' if comparison.same_frozen_parts else 'differ'}.")
     rows = [(each.landmark, each.photos_before, each.photos_after) for each in comparison.changes]
     if rows:
@@ -79,12 +84,26 @@ def rollback() -> None:
 
 @command.command()
 def export(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new one, or an earlier pack's.")],
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DIR",
+            help="Write the pack into this folder, which is new or holds an earlier pack.",
+        ),
+    ],
     only: Annotated[
         str | None,
-        typer.Option(metavar="FIELD=VALUE", help="Only the landmarks that have this value."),
+        typer.Option(
+            metavar="FIELD=VALUE", help="Pack only the landmarks whose field has this value."
+        ),
     ] = None,
-    language: Annotated[str | None, typer.Option(help="Of names and texts, such as fr.")] = None,
+    language: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TAG",
+            help="Give names and fields in this language, such as fr, where they are translated.",
+        ),
+    ] = None,
 ) -> None:
     """Write an offline pack of the published model, which any ONNX Runtime can run."""
     from viewcone.coordinator.actions import packs

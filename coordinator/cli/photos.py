@@ -22,13 +22,21 @@ from viewcone.shared.photos.files import read_photo_file
 from viewcone.shared.photos.layout import has_video_suffix
 from viewcone.shared.store.store import Store
 
-command = typer.Typer(help="List and change reference photos. Alone, it lists them.")
+command = typer.Typer(help="List and change reference photos. Without a subcommand, it lists them.")
 
-Index = Annotated[
-    list[str], typer.Argument(metavar="PHOTO...", help="Ids, own ids, or the photos' files.")
+PhotoReferences = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="PHOTO...",
+        help="Choose the photos by their ids, your own ids for them, or their files.",
+    ),
 ]
 OfLandmark = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Only this landmark's, or _unknown's.")
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="List only the photos of this landmark, or with _unknown those of none.",
+    ),
 ]
 
 
@@ -67,8 +75,13 @@ def list_photos(
 
 @command.command()
 def move(
-    references: Index,
-    to: Annotated[str, typer.Option(metavar="LANDMARK", help="A landmark, or _unknown.")],
+    references: PhotoReferences,
+    to: Annotated[
+        str,
+        typer.Option(
+            metavar="LANDMARK", help="File them under this landmark, or with _unknown under none."
+        ),
+    ],
 ) -> None:
     """File photos under another landmark."""
     store = Service().store
@@ -77,7 +90,7 @@ def move(
 
 
 @command.command()
-def remove(references: Index) -> None:
+def remove(references: PhotoReferences) -> None:
     """Take photos out of the catalogue. A repeated ingest leaves them out."""
     store = Service().store
     removed = photos.remove_photos(store, by_content(store, references))
@@ -86,11 +99,18 @@ def remove(references: Index) -> None:
 
 @command.command()
 def credit(
-    references: Index,
-    author: Annotated[str | None, typer.Option(help="An empty text clears it.")] = None,
-    licence: Annotated[str | None, typer.Option(help="An empty text clears it.")] = None,
+    references: PhotoReferences,
+    author: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Credit this author. An empty text clears the author."),
+    ] = None,
+    licence: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Name this licence. An empty text clears the licence."),
+    ] = None,
     showable: Annotated[
-        bool | None, typer.Option("--show/--hide", help="Whether answers may show the photo.")
+        bool | None,
+        typer.Option("--show/--hide", help="Let answers show the photos to apps, or hide them."),
     ] = None,
 ) -> None:
     """Set photos' author and licence, and whether they may be shown."""
@@ -105,19 +125,26 @@ def credit(
 def erase(
     references: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PHOTO]...", help="Ids, own ids, or the photos' files."),
+        typer.Argument(
+            metavar="[PHOTO]...", help="Erase the photos that have these ids, own ids or files."
+        ),
     ] = None,
     authors: Annotated[
-        list[str] | None, typer.Option("--author", metavar="NAME", help="All that they took.")
+        list[str] | None,
+        typer.Option(
+            "--author",
+            metavar="NAME",
+            help="Erase every photo by this author. The option can be repeated.",
+        ),
     ] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what would go, and erase nothing.")
+        bool, typer.Option("--dry-run", help="Show what would be erased, and erase nothing.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Delete photos for good, with their features and positions, from kept models too.
 
-    They can never be ingested again. Near-copies are listed, and stay.
+    They can never be ingested again. Near-copies of them are listed, but not erased.
     """
     from viewcone.coordinator.actions.erasure import Selection, erase_photos  # it loads OpenCV
 
@@ -126,13 +153,11 @@ def erase(
     store, files = Service().store, list(filter(_is_photo_file, references or []))
     named = [name for name in references or [] if name not in files]
     catalogue = read_catalogue(store)
-    tombstones = (
-        tombstone.source for tombstone in catalogue.tombstones.values() if tombstone.source
-    )
+    taken_out = [it.source for it in catalogue.tombstones.values() if it.source]
     piled = [path for paths in pile_photos(store).values() for path in paths]
     piled += [it.incoming.source for it in catalogue.pile.values()]
     selection = Selection(
-        references=by_path(catalogue, named, [*tombstones, *piled]),
+        references=by_path(catalogue, named, [*taken_out, *piled]),
         authors=authors or [],
         files=(read_photo_file(Path(name)) for name in files),
     )
@@ -168,7 +193,7 @@ def by_content(store: Store, references: list[str]) -> list[str]:
 
 
 def by_path(catalogue: Catalogue, references: list[str], others: Iterable[str] = ()) -> list[str]:
-    """A path, however it is typed, as the catalogue or `others` have it. A video is its frames."""
+    """Respells each path as the catalogue or `others` have it. A video stands for its frames."""
     sources = {*others, *(photo.source for photo in catalogue.checks.values())}
 
     def meant(reference: str) -> list[str]:

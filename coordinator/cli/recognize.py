@@ -26,39 +26,69 @@ from viewcone.shared.recognizer.languages import given_languages
 
 def command(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Photos, folders, zips or tables.")
+        list[Path],
+        typer.Argument(
+            metavar="PATH...", help="Recognise the photos in these files, folders, zips or tables."
+        ),
     ],
     latitude: options.Latitude = None,
     longitude: options.Longitude = None,
     accuracy: Annotated[
-        float | None, typer.Option(help="The position's reported error, in metres.")
+        float | None,
+        typer.Option(
+            metavar="METRES",
+            help="Take this as the error that the phone reported for the position.",
+        ),
     ] = None,
     heading: Annotated[
-        float | None, typer.Option(help="Degrees clockwise from true north.")
+        float | None,
+        typer.Option(
+            metavar="DEGREES", help="Take this as the camera's heading, clockwise from true north."
+        ),
     ] = None,
     no_context: options.NoContext = False,
     model: options.ModelId = None,
     language: Annotated[
         str | None,
-        typer.Option(metavar="TAG", help="Use fields such as name:fr, where they exist."),
+        typer.Option(
+            metavar="TAG",
+            help="Answer in this language, where landmarks have translations such as name:fr.",
+        ),
     ] = None,
     explain: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", file_okay=False, help="Draw the reasons for each answer here."),
+        typer.Option(
+            metavar="DIR",
+            file_okay=False,
+            help="Draw a picture of the evidence for each answer in this folder.",
+        ),
     ] = None,
     csv: options.CsvFile = None,
     geojson: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", dir_okay=False, help="Also write the answers as GeoJSON."),
+        typer.Option(
+            metavar="FILE", dir_okay=False, help="Also write the answers to this file as GeoJSON."
+        ),
     ] = None,
     xmp: Annotated[
-        bool, typer.Option("--xmp", help="Write each landmark into a sidecar, as 1.jpg.xmp.")
+        bool,
+        typer.Option(
+            "--xmp",
+            help="Write each landmark into an XMP sidecar beside its photo, such as 1.jpg.xmp.",
+        ),
     ] = False,
     xmp_short: Annotated[
-        bool, typer.Option("--xmp-short", help="The same, but call a new sidecar 1.xmp.")
+        bool,
+        typer.Option(
+            "--xmp-short",
+            help="Do as --xmp does, but call a new sidecar 1.xmp instead of 1.jpg.xmp.",
+        ),
     ] = False,
     skip_done: Annotated[
-        bool, typer.Option("--skip-done", help="Pass over photos whose sidecar has an answer.")
+        bool,
+        typer.Option(
+            "--skip-done", help="With --xmp, skip the photos whose sidecar already has an answer."
+        ),
     ] = False,
     columns: options.Columns = None,
     crs: options.Crs = None,
@@ -68,7 +98,9 @@ def command(
 ) -> None:
     """Name the landmark in each photo, or say "unknown".
 
-    Position and heading come from here, or else a photo's row, its sidecars or its own tags.
+    A photo's position and heading come from the first of these that has them: the options, its
+    row in a table, its sidecars, and its own tags.
+
     VIEWCONE_STRICTNESS above 1 names fewer strangers, and below 1 misses fewer landmarks.
     """
     xmp |= xmp_short
@@ -116,9 +148,8 @@ def command(
     if xmp and isinstance(job.result, Answers):
         unwritten = _write_sidecars(found.photos, job.result.answers, xmp_short, skip_done)
     if explain and isinstance(job.result, Answers):
-        from viewcone.coordinator.explanation.sheets import (
-            write_sheets,  # matplotlib is slow to import
-        )
+        # matplotlib is slow to import.
+        from viewcone.coordinator.explanation.sheets import write_sheets
 
         drawn = write_sheets(service.store, sources, job.result.answers, asked, explain)
         note(f"Drew {counted(drawn, 'picture')} in {explain}.")

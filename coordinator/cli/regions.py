@@ -19,11 +19,25 @@ from viewcone.shared.photos.regions import Kind, Region
 
 command = typer.Typer(help="Mark a landmark's parts on a photo, and what to ignore or blur.")
 
-OnePhoto = Annotated[str, typer.Argument(metavar="PHOTO", help="Its id, own id or file.")]
-OneRegion = Annotated[str, typer.Argument(metavar="REGION", help="Its id.")]
+OnePhoto = Annotated[
+    str,
+    typer.Argument(
+        metavar="PHOTO", help="Choose the photo by its id, your own id for it, or its file."
+    ),
+]
+OneRegion = Annotated[
+    str,
+    typer.Argument(
+        metavar="REGION", help="Choose the region by the id that `viewcone regions list` shows."
+    ),
+]
 Fields = Annotated[
     list[str] | None,
-    typer.Option("--field", metavar="NAME=TEXT", help="A part's, such as description or name:fr."),
+    typer.Option(
+        "--field",
+        metavar="NAME=TEXT",
+        help="Set a field of the part, such as description or name:fr. The option can be repeated.",
+    ),
 ]
 
 
@@ -45,19 +59,44 @@ def list_regions(photo: OnePhoto, as_json: AsJson = False) -> None:
 def add(
     photo: OnePhoto,
     box: Annotated[
-        str | None, typer.Option(metavar="X,Y,WIDTH,HEIGHT", help="In the upright photo's pixels.")
+        str | None,
+        typer.Option(
+            metavar="X,Y,WIDTH,HEIGHT", help="Draw this box, in the upright photo's pixels."
+        ),
     ] = None,
-    polygon: Annotated[str | None, typer.Option(metavar="X,Y,X,Y…", help="Its corners.")] = None,
+    polygon: Annotated[
+        str | None,
+        typer.Option(
+            metavar="X,Y,X,Y…",
+            help="Draw a polygon with these corners, in the upright photo's pixels.",
+        ),
+    ] = None,
     absent: Annotated[
-        bool, typer.Option("--absent", help="The part is not in this photo.")
+        bool,
+        typer.Option(
+            "--absent",
+            help="Say that the part is not in this photo, so that it is not carried here.",
+        ),
     ] = False,
-    part: Annotated[str | None, typer.Option(metavar="NAME", help="Answers will label it.")] = None,
-    ignore: Annotated[bool, typer.Option("--ignore", help="Leave it out of training.")] = False,
-    blur: Annotated[bool, typer.Option("--blur", help="Hide it from apps, and ignore it.")] = False,
+    part: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Make the region a part with this name, which answers will label."
+        ),
+    ] = None,
+    ignore: Annotated[
+        bool, typer.Option("--ignore", help="Leave the region out of training.")
+    ] = False,
+    blur: Annotated[
+        bool, typer.Option("--blur", help="Blur the region for apps, and leave it out of training.")
+    ] = False,
     fields: Fields = None,
     as_json: AsJson = False,
 ) -> None:
-    """Draw a region. A part is carried to other photos; draw it there too to correct that."""
+    """Draw a region on a photo.
+
+    A part is carried to the landmark's other photos. Where it lands wrongly, draw it there too.
+    """
     if (box is not None) + (polygon is not None) + absent != 1:
         raise typer.BadParameter("give one of --box, --polygon and --absent")
     if (part is not None) + ignore + blur != 1:
@@ -78,7 +117,9 @@ def add(
 def describe(
     photo: OnePhoto,
     region: OneRegion,
-    name: Annotated[str | None, typer.Option(help="Rename it.")] = None,
+    name: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Give the part this name.")
+    ] = None,
     fields: Fields = None,
     as_json: AsJson = False,
 ) -> None:
@@ -89,7 +130,7 @@ def describe(
 
 @command.command()
 def remove(photo: OnePhoto, region: OneRegion, as_json: AsJson = False) -> None:
-    """Remove a region. A part goes once it is drawn on no photo."""
+    """Remove a region. A part is deleted when no photo has it drawn any more."""
     _change(photo, lambda draft, it, _: edits.remove_region(draft, it, region), "Removed", as_json)
 
 
@@ -103,7 +144,10 @@ def _change(
     photo = find_photo(read_catalogue(store), by_content(store, [reference])[0]).id
     size = regions.size_of(store, photo)
     region, _ = make_change(store, new_change(), lambda it: edit(it, find_photo(it, photo), size))
-    print_json(RegionView.of(region, size)) if as_json else say(f"{verb} region {region.id}.")
+    if as_json:
+        print_json(RegionView.of(region, size))
+    else:
+        say(f"{verb} region {region.id}.")
 
 
 def _corners(box: str | None, polygon: str | None) -> Corners:

@@ -19,13 +19,13 @@ from viewcone.workers.process import use_one_thread
 command = typer.Typer(help="Check, clean up, export and import the store.", no_args_is_help=True)
 
 Location = Annotated[
-    str, typer.Argument(metavar="PLACE", help="A folder, or s3://bucket[/prefix].")
+    str, typer.Argument(metavar="PLACE", help="Use this folder, or this s3://bucket[/prefix].")
 ]
 
 
 @command.command()
 def check(as_json: AsJson = False) -> None:
-    """Read every object, and mend what can be mended. Exits with 1 if anything was wrong."""
+    """Read every object, and mend what can be mended. It exits with 1 if anything was wrong."""
     use_one_thread()  # a rebuilt part must come out as a worker's would
     with counting("check") as on_object:
         report = check_store(Service().store, on_object)
@@ -45,7 +45,9 @@ def reclaim(
     keep_models: Annotated[
         int | None,
         typer.Option(
-            min=0, help="Models to keep for rollback.  [default: VIEWCONE_KEEP_MODELS, else 2]"
+            min=0,
+            help="Keep this many earlier models for rollback.",
+            show_default="VIEWCONE_KEEP_MODELS",
         ),
     ] = None,
     scheduled: Annotated[bool, typer.Option("--scheduled", hidden=True)] = False,

@@ -13,26 +13,40 @@ DEFAULTS = TrainingOptions()
 
 
 def command(
-    method: Annotated[Method, typer.Option(help="The recogniser to build.")] = DEFAULTS.method,
+    method: Annotated[
+        Method, typer.Option(help="Build the recogniser by this method.")
+    ] = DEFAULTS.method,
     deep: Annotated[
         bool | None,
         typer.Option(
             "--deep/--no-deep",
-            help="With or without DINOv2's learned features. Later trainings go on alike.",
-            show_default="with",
+            help="Use DINOv2's learned features, or do without them. Later trainings keep the "
+            "choice.",
+            show_default="--deep at first",
         ),
     ] = None,
     weights: Annotated[
         str | None,
-        typer.Option(help="DINOv2's hub name or folder.", show_default=DEFAULT_WEIGHTS),
+        typer.Option(
+            metavar="SOURCE",
+            help="Take DINOv2's weights from this folder or Hugging Face name.",
+            show_default=DEFAULT_WEIGHTS,
+        ),
     ] = None,
     full: Annotated[
-        bool, typer.Option("--full", help="Learn the frozen parts again, too.")
+        bool,
+        typer.Option(
+            "--full",
+            help="Learn everything again, including the frozen parts that a training usually "
+            "keeps.",
+        ),
     ] = False,
     no_publish: Annotated[
-        bool, typer.Option("--no-publish", help="Build a candidate, and leave it unpublished.")
+        bool, typer.Option("--no-publish", help="Build the model, but do not publish it.")
     ] = False,
-    seed: Annotated[int, typer.Option(min=0, help="Seeds every random choice.")] = DEFAULTS.seed,
+    seed: Annotated[
+        int, typer.Option(min=0, help="Seed every random choice with this number.")
+    ] = DEFAULTS.seed,
     detach: Detach = False,
     as_json: AsJson = False,
 ) -> None:

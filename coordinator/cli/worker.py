@@ -11,12 +11,18 @@ from viewcone.workers.supervisor import run_worker
 
 
 def command(
-    queues: Annotated[str, typer.Option(help="Queues to serve, with commas.")] = ",".join(QUEUES),
+    queues: Annotated[
+        str, typer.Option(metavar="NAMES", help="Serve these queues, with commas between them.")
+    ] = ",".join(QUEUES),
     concurrency: Annotated[
-        int | None, typer.Option(min=1, help="Processes.  [default: one a core]")
+        int | None,
+        typer.Option(min=1, help="Run this many processes.", show_default="VIEWCONE_PROCESSES"),
     ] = None,
     check: Annotated[
-        bool, typer.Option("--check", help="Only check that a worker on this machine serves them.")
+        bool,
+        typer.Option(
+            "--check", help="Start no worker, but check that one on this machine serves the queues."
+        ),
     ] = False,
 ) -> None:
     """Run a Celery worker for the store and broker in VIEWCONE_STORE and VIEWCONE_BROKER.
