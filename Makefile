@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check
 
-.PHONY: demo cluster test lint install install-dev servers lock vendor
+.PHONY: demo cluster test lint install install-dev servers lock vendor reference
 
 demo: install
 	$(BIN)/viewcone demo
@@ -26,6 +26,10 @@ lint: install-dev node_modules
 	npx biome ci --error-on-warnings
 	$(BIN)/python -m tests.web.schema | npx openapi-typescript --output build/api.d.ts
 	npx tsc
+
+# Writes docs/reference from the code: run it after changing a command, a setting or a route.
+reference: install
+	$(BIN)/python -m docs.generate
 
 install: .venv/installed
 
