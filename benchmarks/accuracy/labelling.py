@@ -43,7 +43,10 @@ DEEP |= signs("cosine, mean cosine, whitened cosine, whitened mean cosine", "gap
 UNITS, PENALTY, ROUNDS = 4, 1.0, 3
 MOST_ROWS = 400  # of one pile's pairs, in each way that it is grouped
 # By a pile's kind. Synthetic buildings match each other far better than real ones, so count less.
-WEIGHTS, SYNTHETIC_WEIGHT = {"whole": 300, "thinned": 100, "small": 30, "forty": 30}, 0.1
+WEIGHTS, SYNTHETIC_WEIGHT = (
+    {"whole": 300, "thinned": 100, "small": 30, "forty": 30, "look-alikes": 50},
+    0.1,
+)
 
 
 def graph_of(
@@ -140,7 +143,8 @@ def _examples(
         parts.append(_rows(rows, is_true[new], np.ones(len(new))))
         return scores if scorer else np.where(is_true, scores, -1)
 
-    agglomerate(graph, judge, least=0)  # past where the rule will stop, to see what lies there
+    # From single photos to past where the rule will stop, to see all that may come about.
+    agglomerate(graph, np.arange(graph.size), judge, least=0)
     every = joined(parts)
     kept = np.sort(random.permutation(len(every.weights))[:MOST_ROWS])
     signals, is_true = {name: it[kept] for name, it in every.signals.items()}, every.is_true[kept]

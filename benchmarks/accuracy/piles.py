@@ -8,7 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.accuracy.catalogues import KeptParts, remembering_extractors
-from benchmarks.accuracy.sets import SETS, STRANGERS_TO_FIT, Labelled, photos_of, some, thinned
+from benchmarks.accuracy.sets import (
+    DISTINCT,
+    SETS,
+    STRANGERS_TO_FIT,
+    Labelled,
+    photos_of,
+    some,
+    thinned,
+)
 from viewcone.shared.config import TrainingOptions
 from viewcone.shared.features.weights import PINNED
 from viewcone.shared.hashes import photo_id
@@ -19,6 +27,7 @@ from viewcone.shared.scoring.evidence import Signals
 SPARSE = ("paintings", "shropshire", "armenia")
 # Landmarks, photos of each, and strangers.
 SMALL = ((1, 8, 0), (2, 2, 0), (2, 6, 2), (3, 12, 4), (5, 8, 0), (8, 4, 8), (16, 3, 0))
+LOOK_ALIKES = 6
 SAMPLES = 5  # of 40 of notredame's photos
 
 
@@ -52,6 +61,10 @@ def _choices(work: Path, name: str) -> Iterator[tuple[str, Labelled]]:
             f"thinned to {each}",
             thinned(tests + training, names[:24], each, np.random.default_rng(each)),
         )
+    # Synthetic buildings share their windows, and a tiny pile has no other landmark to show that.
+    for number in range(LOOK_ALIKES * (name not in DISTINCT)):
+        own = np.random.default_rng(number)
+        yield f"look-alikes {number}", thinned(training, some(names, 2, own), 2 + number % 2, own)
     for number in range(SAMPLES * (name == "notredame")):
         yield f"forty {number}", some(training, 40, random)
 

@@ -37,7 +37,7 @@ def command(
     ],
     photos: Annotated[
         int, typer.Option(min=1, max=200, help="Keep up to this many photos of each landmark.")
-    ] = 20,
+    ] = 30,
     commons_api: Annotated[
         str, typer.Option(metavar="URL", help="Ask this api.php for the photos.")
     ] = "https://commons.wikimedia.org/w/api.php",

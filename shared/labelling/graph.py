@@ -19,7 +19,7 @@ from viewcone.shared.photos.tags import USUAL_GPS_ERROR_M
 from viewcone.shared.scoring.evidence import Signals
 
 _FAINTEST = -8.0  # the log odds of a pair that was not compared
-_CHANCE_SUPPORT = np.log1p(4)
+_CHANCE_SUPPORT, _CLEAR_SUPPORT = np.log1p([4, 20])
 _LARGE_PILE = 200
 _PAIRS_AT_ONCE = 20_000
 
@@ -51,7 +51,11 @@ class PileGraph:
             "share": column(np.maximum(shares, 0), 0, len(linked)),
             "support": column(supports, 0, len(linked)),
         }
+        self._best = {name: self._at_photos(it) for name, it in self._strengths.items()}
+        # Where buildings share their windows, chance reaches a good share of a photo's best match.
+        is_clear = supports > np.maximum(_CLEAR_SUPPORT, self._best["support"][ours] - np.log(3))
         self._amounts = {
+            "clear matches": column(is_clear, 0, len(linked)),
             "links": column(expit(log_odds), 0, len(linked)),
             "matches": column(np.maximum(supports - _CHANCE_SUPPORT, 0), 0, len(linked)),
             "mixture": column(np.maximum(shares, 0), 0, len(linked)),
@@ -59,7 +63,6 @@ class PileGraph:
             "near": column(1, len(linked), len(near)),
             "soon": column(soon, len(linked) + len(near), len(soon)),
         }
-        self._best = {name: self._at_photos(it) for name, it in self._strengths.items()}
         self._spaces: dict[str, np.ndarray] = {}
         if vectors.size:
             self._spaces = {"": vectors, "whitened ": whitened(vectors, linked[log_odds > 0])}

@@ -28,14 +28,24 @@ Judge = Callable[[np.ndarray, np.ndarray, Signals], np.ndarray]
 
 
 def group_photos(graph: PileGraph, scorers: Mapping[str, Scorer] | None = None) -> np.ndarray:
-    """(photos,) each one's group, which goes by the number of one of its photos."""
+    """(photos,) each one's group, which goes by the number of one of its photos.
+
+    The clearest matches of local features come first. Among many photos that all match well, no
+    single link stands out, and the fitted rule would not get started.
+    """
     chosen = scorers or _shipped()
-    return agglomerate(graph, lambda _, __, signals: log_odds(signals, chosen), LEAST_LOG_ODDS)
+    rough = agglomerate(graph, np.arange(graph.size), _by_clear_matches, 0)
+    return agglomerate(graph, rough, lambda _, __, it: log_odds(it, chosen), LEAST_LOG_ODDS)
 
 
-def agglomerate(graph: PileGraph, judge: Judge, least: float) -> np.ndarray:
+def _by_clear_matches(groups: np.ndarray, pairs: np.ndarray, signals: Signals) -> np.ndarray:
+    """Above 0 where these are many, beside the groups' other matches and numbers of photos."""
+    count, share = np.expm1(signals["clear matches"]), signals["share of clear matches"]
+    return np.log(share * np.sqrt(count) + 1e-9) + 2.8 * signals["density of clear matches"] - 1.6
+
+
+def agglomerate(graph: PileGraph, groups: np.ndarray, judge: Judge, least: float) -> np.ndarray:
     """Each round judges all pairs at once and joins the surer half, so the rounds are few."""
-    groups = np.arange(graph.size)
     while len((found := graph.between(groups))[0]):
         scores = judge(groups, *found)
         order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > least)]

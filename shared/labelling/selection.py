@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from viewcone.shared.config import DEFAULT_WEIGHTS, TrainingOptions
+from viewcone.shared.config import DEFAULT, DEFAULT_WEIGHTS, TrainingOptions
 from viewcone.shared.features.extractors import global_extractor
 from viewcone.shared.features.weights import fetch_weights
 from viewcone.shared.hashes import photo_id
@@ -18,6 +18,8 @@ PAPER, STRANGER = "it looks like a plan or a document", "it is unlike the other 
 REPEAT = "other photos show the same view"
 # Of the mean of a photo's best two cosines with those that surely show the landmark.
 LEAST_RESEMBLANCE = 0.35
+# Among many good matches of one landmark, even a clear one has poor odds of being the best.
+_CLEAR_MATCH = np.log1p(2 * DEFAULT.regions.clear_support)
 
 
 class Selector:
@@ -51,7 +53,7 @@ def belonging(links: Sequence[Links], vectors: np.ndarray, is_lead: np.ndarray) 
     """(photos,) whether each matches or resembles the main set of photos that match each other."""
     matches, cosines = np.zeros((len(links),) * 2, bool), vectors @ vectors.T
     for photo, own in enumerate(links):
-        matches[photo, own.photos[own.log_odds > 0]] = True
+        matches[photo, own.photos[(own.log_odds > 0) | (own.supports > _CLEAR_MATCH)]] = True
     places = connected_components(matches, directed=False)[1]
     # Where sets are equally large, the most typical photo breaks the tie.
     main = places[np.argmax(np.bincount(places)[places] + cosines.mean(axis=1))]

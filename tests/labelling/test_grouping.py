@@ -22,7 +22,7 @@ def grouped(supports, vectors=None, circumstances=None):
         others = np.delete(np.arange(count), photo)
         best = others[np.argsort(-supports[photo, others] - cosines[photo, others])[:12]]
         own = np.log1p(supports[photo, best])
-        log_odds = 4 * own - 2 * np.quantile(own, 0.8) - 5 if len(own) else own
+        log_odds = 4 * (own - np.quantile(own, 0.8)) - 4.5 if len(own) else own
         shares = np.linalg.solve(
             cosines[best][:, best] + 0.5 * np.eye(len(best)), cosines[photo, best]
         )

@@ -84,6 +84,18 @@ def test_the_table_has_own_ids_and_finds_a_file_of_any_name(viewcone, pile, tmp_
     assert [(it["own_id"], it["photos"]) for it in viewcone.json("landmarks")] == [("Q7", 5)]
 
 
+@pytest.mark.parametrize("sizes", [(5,), (2, 2), (5, 5, 5, 5)])
+def test_buildings_that_share_their_windows_each_get_one_group(viewcone, town, tmp_path, sizes):
+    truths = {}
+    for building, size in zip(TOWN, sizes, strict=False):
+        for path in sorted((town / "train" / building.name).iterdir())[:size]:
+            Image.open(path).save(bare := tmp_path / f"{len(truths)}.png")
+            truths[str(bare)] = building.name
+    lines = viewcone.json("label", *truths, "--no-deep")
+    found = {(line["group"], truths[line["photo"]]) for line in lines}
+    assert sorted(group for group, _ in found) == list(range(1, len(sizes) + 1))
+
+
 def test_a_badly_tagged_photo_is_outvoted(viewcone, pile, tmp_path):
     listed(viewcone, tmp_path, TOWN)
     stray = next(path for path, name in pile.items() if name == TOWN[0].name)

@@ -4,7 +4,7 @@ from deploy.services import COMPOSE_FILE, REPOSITORY
 from tests.compatibility.interface import settings
 from viewcone.shared.settings import Settings
 
-PAGE = (REPOSITORY / "docs" / "operations.md").read_text(encoding="utf-8")
+PAGE = (REPOSITORY / "docs" / "production.md").read_text(encoding="utf-8")
 
 
 def test_the_reference_lists_every_setting_and_no_other():
