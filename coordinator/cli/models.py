@@ -62,7 +62,8 @@ def compare(model: Model, other: OtherModel = None, as_json: AsJson = False) -> 
         return
     for model_id, options in zip((before, after), comparison.training_options_used, strict=True):
         say(f"{model_id}: {options.label}, seed {options.seed}")
-    say(f"Their frozen parts {'are the same' if comparison.same_frozen_parts else 'differ'}.")
+    verdict = "are the same" if comparison.same_frozen_parts else "differ"
+    say(f"Their frozen parts, such as the visual words, {verdict}.")
     rows = [(each.landmark, each.photos_before, each.photos_after) for each in comparison.changes]
     if rows:
         print_table(["Landmark whose photos differ", f">{before}", f">{after}"], rows)
@@ -73,7 +74,9 @@ def compare(model: Model, other: OtherModel = None, as_json: AsJson = False) -> 
 @command.command()
 def publish(model: Model) -> None:
     """Let a model answer from now on, even one that is older or was held back."""
-    say(f"Published model {registry.publish(Service().store, model).id}.")
+    before = REGISTRY.read(store := Service().store).published
+    id_ = registry.publish(store, model).id
+    say(f"Model {id_} was already published." if id_ == before else f"Published model {id_}.")
 
 
 @command.command()

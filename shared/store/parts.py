@@ -9,6 +9,7 @@
 """
 
 from collections.abc import Collection
+from dataclasses import is_dataclass
 from functools import partial
 from typing import TypeVar, cast, get_origin
 
@@ -27,8 +28,10 @@ _ID_BYTES = 16
 def save_part(store: Store, key: str, value: object) -> None:
     if isinstance(value, BaseModel):
         store.save(key, value)
-    else:
+    elif is_dataclass(value) or isinstance(value, dict | list):
         save_arrays(store, key, value)
+    else:  # a bare value would be read back as its type's default
+        raise TypeError(f"a step cannot return {type(value).__name__}: see {__name__}")
 
 
 def load_part(store: Store, key: str, kind: type[T]) -> T:

@@ -1,8 +1,10 @@
+import pytest
 from pydantic import BaseModel
 
 from viewcone.shared.graph import Step, stage
 from viewcone.shared.plans.step_context import StepContext
 from viewcone.shared.plans.steps import missing_steps, ready_steps
+from viewcone.shared.store.parts import save_part
 
 
 class Number(BaseModel):
@@ -41,3 +43,8 @@ def test_what_a_finished_step_needed_is_not_missed(store):
     waves(store, goal)
     store.backend.delete(number(1).key)
     assert waves(store, goal) == []
+
+
+def test_a_result_that_could_not_be_read_back_is_refused(store):
+    with pytest.raises(TypeError, match="cannot return int"):
+        save_part(store, "parts/count/" + "0" * 32, 42)
