@@ -15,7 +15,7 @@ cluster: install-dev servers .env
 	@sh deploy/write-env.sh
 
 test: install-dev servers node_modules
-	$(BIN)/pytest --no-fold-skipped --durations 15 --numprocesses 3 --dist loadfile
+	$(BIN)/pytest --no-fold-skipped --durations 15 --numprocesses 4 --dist loadfile
 
 lint: install-dev node_modules
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ from viewcone.shared.store.store import Store
 from viewcone.workers.process import use_one_thread
 
 TOWN_SIZE = (400, 300)
+LONGEST = ("simulation", "faults", "deploy", "web", "library", "manual")
 # A small job is done sooner than a second process starts.
 ONE_PROCESS = {"VIEWCONE_PROCESSES": "1"}
 
@@ -23,7 +25,8 @@ def pytest_configure():
 
 def pytest_collection_modifyitems(items):
     """The longest files start first, so that no core waits for them at the end."""
-    items.sort(key=lambda it: it.path.parent.name not in ("simulation", "faults", "deploy"))
+    gc.freeze()  # or each full collection would walk through every library
+    items.sort(key=lambda it: it.path.parent.name not in LONGEST)
 
 
 @pytest.fixture(scope="session")

@@ -40,7 +40,7 @@ LOCAL = amounts("links", "matches", "neighbours", "near", "soon") | strengths("o
 LOCAL |= signs(falling="apart", either="fewer, more, pile, tagged")
 DEEP = LOCAL | amounts("mixture") | strengths("share")
 DEEP |= signs("cosine, mean cosine, whitened cosine, whitened mean cosine", "gap, whitened gap")
-UNITS, PENALTY, ROUNDS = 4, 1.0, 3
+UNITS, PENALTY, ROUNDS = 4, 3.0, 2
 MOST_ROWS = 400  # of one pile's pairs, in each way that it is grouped
 # By a pile's kind. Synthetic buildings match each other far better than real ones, so count less.
 WEIGHTS, SYNTHETIC_WEIGHT = (

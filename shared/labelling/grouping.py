@@ -20,8 +20,8 @@ from viewcone.shared.scoring.scorer import log_odds
 # Written by `python -m benchmarks.accuracy WORK --only piles --ship`.
 FITTED = Path(__file__).with_name("fitted.json")
 SCORERS = TypeAdapter(dict[str, Scorer])
-# A wrong join spoils many pairs and is never taken back, so it needs odds of 55 to 1.
-LEAST_LOG_ODDS = 4.0
+# A wrong join spoils many pairs and is never taken back, so it needs odds of 33 to 1.
+LEAST_LOG_ODDS = 3.5
 
 # From each photo's group, (n, 2) groups and their signals, to the log odds that each pair is one.
 Judge = Callable[[np.ndarray, np.ndarray, Signals], np.ndarray]

@@ -56,6 +56,12 @@ def wheel(tracked, tmp_path_factory):
     return built(REPOSITORY, tmp_path_factory.mktemp("wheel"))
 
 
+@pytest.fixture(scope="module")
+def installed(wheel, tmp_path_factory):
+    shutil.unpack_archive(wheel, folder := tmp_path_factory.mktemp("installed"), "zip")
+    return folder
+
+
 def test_the_wheel_holds_every_tracked_file_of_the_packages_and_nothing_from_elsewhere(
     wheel, tracked
 ):
@@ -91,9 +97,8 @@ def test_a_checkout_without_links_runs_in_place(clone, viewcone, tmp_path):
     assert b"\r" not in (clone / "deploy" / "install-servers.sh").read_bytes()
 
 
-def test_the_demo_runs_from_it_outside_the_checkout(wheel, viewcone, tmp_path):
+def test_the_demo_runs_from_it_outside_the_checkout(installed, viewcone, tmp_path):
     """And so from the clone's, which holds the same files."""
-    shutil.unpack_archive(wheel, installed := tmp_path / "installed", "zip")
     demo = "from viewcone.coordinator import cli; print(cli.__file__); cli.main()"
     printed = subprocess.check_output(
         [sys.executable, "-c", demo, "demo"],
@@ -105,10 +110,9 @@ def test_the_demo_runs_from_it_outside_the_checkout(wheel, viewcone, tmp_path):
 
 
 def test_the_readmes_example_runs_from_it_beside_a_users_own_shared(
-    wheel, viewcone, town, tmp_path
+    installed, viewcone, town, tmp_path
 ):
-    installed, query = tmp_path / "installed", new_view(town)
-    shutil.unpack_archive(wheel, installed, "zip")
+    query = new_view(town)
     shutil.copytree(town / "train" / query.parent.name, tmp_path / "photos" / "Hall")
     shutil.copy(query, tmp_path / "query.jpg")
     for name in ("shared", "workers"):

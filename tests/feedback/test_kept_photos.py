@@ -210,13 +210,13 @@ def test_what_an_earlier_release_kept_is_stripped_and_erasable(
     assert not [it for it in kept.backend.entries("") if old in it.key or new in it.key]
 
 
-@pytest.mark.parametrize("moment", ["add_link", "_put", "reading_of", "make_change"])
+@pytest.mark.parametrize("moment", ["add_link", "_put", "metadata_of", "make_change"])
 def test_an_erasure_wins_against_a_feedback_or_a_review_under_way(
     trained, view, moment, monkeypatch
 ):
     store, copy, sender = trained.store(), kept_copy(view.read_bytes()), "1" * 32
     asked = Asked(new_job_id(), int(time.time()), "", "model", "", 0, 0)
-    module = {"add_link": senders, "_put": inbox, "reading_of": file_metadata}.get(
+    module = {"add_link": senders, "_put": inbox, "metadata_of": file_metadata}.get(
         moment, reviewing
     )
     original = getattr(module, moment)

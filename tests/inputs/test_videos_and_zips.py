@@ -39,7 +39,7 @@ def write_video(path, pictures, codec="mp4v"):
 @pytest.fixture(scope="module")
 def walk():
     """A synthetic walk round the town's first building. Every other picture is shaken."""
-    seed = plan_town(1)[0].spec
+    seed = plan_town(1)[0].design
     spec, faces, pictures = invent_architecture(seed), build_faces(seed), []
     for share in np.linspace(-0.49, 0.49, STEPS):
         camera = place_camera(np.random.default_rng(1), spec, share / GOLDEN_RATIO, SIZE)

@@ -128,7 +128,7 @@ def test_curating(trained, folder):
 
 def test_cities(trained):
     run_all(trained, text_of("cities"))
-    assert [key["scope"] for key in trained.json("keys")] == [["city=Stockholm"]] * 2
+    assert [key["only"] for key in trained.json("keys")] == ["city=Stockholm"] * 2
 
 
 def test_production_and_upgrade(trained, viewcone, folder, town, redis_server):

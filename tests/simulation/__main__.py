@@ -5,6 +5,7 @@ python -m tests.simulation --first 4711 --schedules 1 --trace
 """
 
 import argparse
+import gc
 import logging
 import os
 import pkgutil
@@ -50,6 +51,7 @@ def main():
     for module in pkgutil.walk_packages(viewcone.shared.__path__, "viewcone.shared."):
         import_module(module.name)
     remember_arithmetic()
+    gc.freeze()
     sabotage = SABOTAGES.get(arguments.without, nullcontext)
     failures = passes = 0
     with tempfile.TemporaryDirectory() as folder, Seams.installed(), sabotage():
