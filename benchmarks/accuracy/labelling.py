@@ -172,8 +172,13 @@ def recorded(pile: Pile) -> list[Circumstances]:
 def print_tables(
     work: Path, fits: Mapping[str, Fitted], scorers: Mapping[str, dict[str, Scorer]]
 ) -> None:
-    def grouped(name: str, pile: Pile, tagged: bool = True, deep: bool = True) -> np.ndarray:
-        graph = graph_of(pile, fits[name], recorded(pile) if tagged else None, deep)
+    random = np.random.default_rng(1)
+
+    def grouped(
+        name: str, pile: Pile, tagged: bool = True, deep: bool = True, walked: bool = False
+    ) -> np.ndarray:
+        tags = made_up_walk(pile.places, random) if walked else recorded(pile) if tagged else None
+        graph = graph_of(pile, fits[name], tags, deep)
         return group_photos(graph, scorers[name])
 
     def rows(way: str, kind: str, **options: bool) -> Iterator[Row]:
@@ -195,6 +200,7 @@ def print_tables(
             *rows("whole set", "whole"),
             *rows("whole set, tags ignored", "whole", tagged=False),
             *rows("small piles", "small"),
+            *rows("small piles, synthetic tags", "small", walked=True),
             *rows("whole set, --no-deep", "whole", deep=False),
         ],
     )

@@ -22,6 +22,7 @@ FITTED = Path(__file__).with_name("fitted.json")
 SCORERS = TypeAdapter(dict[str, Scorer])
 # A wrong join spoils many pairs and is never taken back, so it needs odds of 33 to 1.
 LEAST_LOG_ODDS = 3.5
+_LARGE_GROUP, _LARGE_LEAD, _NEAR_LEAD = 8, 2.0, 3.0
 
 # From each photo's group, (n, 2) groups and their signals, to the log odds that each pair is one.
 Judge = Callable[[np.ndarray, np.ndarray, Signals], np.ndarray]
@@ -35,7 +36,15 @@ def group_photos(graph: PileGraph, scorers: Mapping[str, Scorer] | None = None) 
     """
     chosen = scorers or _shipped()
     rough = agglomerate(graph, np.arange(graph.size), _by_clear_matches, 0)
-    return agglomerate(graph, rough, lambda _, __, it: log_odds(it, chosen), LEAST_LOG_ODDS)
+    return agglomerate(
+        graph, rough, lambda _, __, it: log_odds(it, chosen) + _lead(it), LEAST_LOG_ODDS
+    )
+
+
+def _lead(signals: Signals) -> np.ndarray:
+    """Log odds for two cases that the fit has too few real examples of, and so undervalues."""
+    both_are_large = np.maximum(signals["fewer"] - np.log(_LARGE_GROUP), 0)
+    return _LARGE_LEAD * both_are_large + _NEAR_LEAD * signals["share of near"]
 
 
 def _by_clear_matches(groups: np.ndarray, pairs: np.ndarray, signals: Signals) -> np.ndarray:
