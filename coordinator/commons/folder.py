@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from viewcone.coordinator.commons.client import WikiClient
 from viewcone.coordinator.commons.files import Commons, CommonsFile
-from viewcone.coordinator.commons.sources import Source
+from viewcone.coordinator.commons.sources import CommonsSource
 from viewcone.shared.catalogue.records import Landmark
 from viewcone.shared.errors import Failure, NotFoundError, UnreadablePhotoError
 from viewcone.shared.labelling.selection import Selector
@@ -58,7 +58,7 @@ def fill(
     folder: Folder,
     client: WikiClient,
     commons: Commons,
-    sources: Sequence[Source],
+    sources: Sequence[CommonsSource],
     selector: Selector,
     on_landmark: Callable[[], None],
 ) -> Iterator[Failure]:

@@ -21,14 +21,14 @@ _NAMESPACES = {"category": CATEGORY, "file": FILE, "image": FILE}
 
 
 @dataclass
-class Source:
+class CommonsSource:
     landmark: Landmark
     item: str | None = None
     titles: list[str] = field(default_factory=list)  # of categories, and of files that show it best
 
 
-def source_of(landmark: Landmark) -> Source | None:
-    source, ids = Source(landmark), [landmark.own_id or ""]
+def source_of(landmark: Landmark) -> CommonsSource | None:
+    source, ids = CommonsSource(landmark), [landmark.own_id or ""]
     for heading, text in landmark.fields.items():
         if (name := re.sub(r"[\W_]", "", heading.lower())) in _ITEM_FIELDS:
             ids.insert(0, text.partition(";")[0].strip())
@@ -38,7 +38,7 @@ def source_of(landmark: Landmark) -> Source | None:
     return source if source.item or source.titles else None
 
 
-def add_wikidata(client: WikiClient, api: str, sources: Sequence[Source]) -> None:
+def add_wikidata(client: WikiClient, api: str, sources: Sequence[CommonsSource]) -> None:
     """Each item's image (P18), and its Commons category (P373) or link."""
     entities: dict[str, Any] = {}
     for items in runs_of(MOST_TITLES, sorted({it.item for it in sources if it.item})):

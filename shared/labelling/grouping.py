@@ -49,6 +49,7 @@ def _lead(signals: Signals) -> np.ndarray:
 
 def _by_clear_matches(groups: np.ndarray, pairs: np.ndarray, signals: Signals) -> np.ndarray:
     """Above 0 where these are many, beside the groups' other matches and numbers of photos."""
+    # Both constants are set by hand. Two single photos join if each is the other's clear match.
     count, share = np.expm1(signals["clear matches"]), signals["share of clear matches"]
     return np.log(share * np.sqrt(count) + 1e-9) + 2.8 * signals["density of clear matches"] - 1.6
 
