@@ -51,7 +51,7 @@ class Commons:
 
     def candidates(self, titles: Sequence[str], most: int) -> list[CommonsFile]:
         """The named files, then the categories' files, spread over their numbered series."""
-        leads = [it for it in titles if it.startswith(FILE) and _PHOTO.search(it)]
+        leads = _photos_among(titles)
         categories = [it for it in dict.fromkeys(titles) if it.startswith(CATEGORY)]
         listed = sorted({file for it in categories for file in self._photos_in(it, most)})
         series = [re.sub(r"[\W\d_]+", "", title) for title in listed]
@@ -69,7 +69,7 @@ class Commons:
         """A well-kept category has few photos of its own, so it may look one level down."""
         if not (members := self._members(category)) and (successor := self._successor(category)):
             category, members = successor, self._members(successor)
-        photos = [it for it in members if it.startswith(FILE) and _PHOTO.search(it)]
+        photos = _photos_among(members)
         own_name = category.removeprefix(CATEGORY)  # which may be "Museum of History"
         below = [
             it
@@ -77,8 +77,7 @@ class Commons:
             if it.startswith(CATEGORY) and not _NOT_THE_OUTSIDE.search(it.replace(own_name, ""))
         ]
         for subcategory in below[:MOST_SUBCATEGORIES] if len(photos) < wanted else ():
-            members = self._members(subcategory)
-            photos += [it for it in members if it.startswith(FILE) and _PHOTO.search(it)]
+            photos += _photos_among(self._members(subcategory))
         return photos
 
     def _members(self, category: str) -> list[str]:
@@ -142,6 +141,10 @@ class Commons:
             latitude=cameras[0]["lat"] if cameras else None,
             longitude=cameras[0]["lon"] if cameras else None,
         )
+
+
+def _photos_among(titles: Sequence[str]) -> list[str]:
+    return [it for it in titles if it.startswith(FILE) and _PHOTO.search(it)]
 
 
 class _VisibleText(HTMLParser):

@@ -6,7 +6,6 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from viewcone.shared.groups import runs_of
 from viewcone.shared.labelling.circumstances import (
     Circumstances,
     aims_of,
@@ -125,9 +124,8 @@ def _columns(links: Links) -> tuple[np.ndarray, ...]:
 
 
 def _products(vectors: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    runs = (pairs[run] for run in runs_of(_PAIRS_AT_ONCE, range(len(pairs))))
-    parts = [np.einsum("ij,ij->i", vectors[run[:, 0]], vectors[run[:, 1]]) for run in runs]
-    return np.concatenate([np.empty(0), *parts])
+    runs = np.array_split(pairs, len(pairs) // _PAIRS_AT_ONCE + 1)
+    return np.concatenate([np.einsum("ij,ij->i", *vectors[run.T]) for run in runs])
 
 
 def _log_distance(cosines: np.ndarray) -> np.ndarray:

@@ -2,19 +2,16 @@
 
 from typing import TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from viewcone.shared import hashes
 from viewcone.shared.catalogue.cache import cached_until_erasure
-from viewcone.shared.config import PRESETS, TrainingOptions
 from viewcone.shared.errors import NotFoundError
-from viewcone.shared.recognizer.migration import RecordedConfig
-from viewcone.shared.recognizer.spec import ModelSpec, Segmentation, Snapshot
+from viewcone.shared.recognizer.spec import ModelSpec, Parameters, Segmentation, Snapshot
 from viewcone.shared.store import keys
 from viewcone.shared.store.checksum import LostObjectError
 from viewcone.shared.store.mutable_record import read_or_restore
 from viewcone.shared.store.store import Store, parse_record
-from viewcone.shared.stored_names import WithStoredNames
 
 R = TypeVar("R", bound=BaseModel)
 
@@ -22,11 +19,7 @@ R = TypeVar("R", bound=BaseModel)
 StoredSnapshot = str | Snapshot
 
 
-class StoredSpec(WithStoredNames):
-    training_options: TrainingOptions
-    config: RecordedConfig = Field(
-        default_factory=lambda given: PRESETS[given["training_options"].method]
-    )
+class StoredSpec(Parameters):
     frozen: StoredSnapshot
     current: StoredSnapshot
     vocabulary: StoredSnapshot | None = None

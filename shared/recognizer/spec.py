@@ -64,13 +64,18 @@ class Segmentation(BaseModel):
     segments: list[list[str]]
 
 
-class ModelSpec(WithStoredNames):
-    """Everything that a model is built from."""
+class Parameters(WithStoredNames):
+    """How a model is trained, apart from its photos."""
 
     training_options: TrainingOptions
     config: RecordedConfig = Field(
         default_factory=lambda given: PRESETS[given["training_options"].method]
     )
+
+
+class ModelSpec(Parameters):
+    """Everything that a model is built from."""
+
     # What every landmark depends on is learnt from these photos, until it is rebuilt.
     frozen: Snapshot
     current: Snapshot
